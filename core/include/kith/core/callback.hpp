@@ -1,0 +1,69 @@
+// Type-erased callables, without the compile time of <functional>.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+namespace kith {
+
+template <class Signature>
+class FunctionRef;
+
+/// Borrows a callable for the length of a call.
+template <class R, class... Args>
+class FunctionRef<R(Args...)> {
+public:
+    template <class F>
+        requires(!std::is_same_v<std::remove_cvref_t<F>, FunctionRef> && std::is_invocable_r_v<R, F&, Args...>)
+    FunctionRef(F&& function)
+        : object_{&function}, call_{[](const void* object, Args... args) -> R {
+              auto& callable = *static_cast<std::remove_reference_t<F>*>(const_cast<void*>(object));
+              return static_cast<R>(callable(std::forward<Args>(args)...));
+          }} {}
+
+    R operator()(Args... args) const { return call_(object_, std::forward<Args>(args)...); }
+
+private:
+    const void* object_;
+    R (*call_)(const void*, Args...);
+};
+
+template <class Signature>
+class Callback;
+
+/// Owns a callable, which may be move-only. The default one is empty.
+template <class R, class... Args>
+class Callback<R(Args...)> {
+public:
+    Callback() = default;
+    template <class F>
+        requires(!std::is_same_v<F, Callback> && std::is_invocable_r_v<R, F&, Args...>)
+    Callback(F function)
+        : object_{new F(std::move(function))},
+          call_{[](void* object, Args... args) -> R {
+              return static_cast<R>((*static_cast<F*>(object))(std::forward<Args>(args)...));
+          }},
+          destroy_{[](void* object) { delete static_cast<F*>(object); }} {}
+    Callback(Callback&& other) noexcept
+        : object_{std::exchange(other.object_, nullptr)}, call_{other.call_}, destroy_{other.destroy_} {}
+    Callback& operator=(Callback other) noexcept {
+        std::swap(object_, other.object_);
+        std::swap(call_, other.call_);
+        std::swap(destroy_, other.destroy_);
+        return *this;
+    }
+    ~Callback() {
+        if (object_) destroy_(object_);
+    }
+
+    /// Whether it holds a callable.
+    explicit operator bool() const { return object_ != nullptr; }
+    R operator()(Args... args) const { return call_(object_, std::forward<Args>(args)...); }
+
+private:
+    void* object_ = nullptr;
+    R (*call_)(void*, Args...) = nullptr;
+    void (*destroy_)(void*) = nullptr;
+};
+
+}  // namespace kith

@@ -1,0 +1,55 @@
+// Entities, and the ids that an entity can have: another entity, or a pair of them.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace kith {
+
+/// A handle to an entity of one world. The default one is null; a dead one never names a live entity.
+struct Entity {
+    std::uint32_t index = 0;
+    std::uint32_t generation = 0;
+
+    /// False for the null entity only: ask the world whether an entity is alive.
+    explicit constexpr operator bool() const { return index != 0; }
+    /// Both halves as one number, for hashing.
+    [[nodiscard]] constexpr std::uint64_t bits() const { return std::uint64_t{generation} << 32U | index; }
+    friend constexpr auto operator<=>(Entity, Entity) = default;
+};
+
+/// A relation and its target.
+struct Pair {
+    Entity relation;
+    Entity target;
+
+    friend constexpr bool operator==(Pair, Pair) = default;
+};
+
+/// What an entity can have: a component or tag (`first` alone), or a pair.
+struct Id {
+    Entity first;
+    Entity second;
+
+    constexpr Id() = default;
+    constexpr Id(Entity component) : first{component} {}
+    constexpr Id(Pair pair) : first{pair.relation}, second{pair.target} {}
+    constexpr Id(Entity relation, Entity target) : first{relation}, second{target} {}
+
+    /// Whether this is a `(relation, target)` pair.
+    [[nodiscard]] constexpr bool is_pair() const { return second.index != 0; }
+    /// False for the null id.
+    explicit constexpr operator bool() const { return first.index != 0; }
+    friend constexpr auto operator<=>(Id, Id) = default;
+};
+
+namespace detail {
+
+/// An entity's slot. Storage holds these without generations, as deleting an entity removes every mention of it.
+using Index = std::uint32_t;
+
+/// The generation of built-in entities and of those that stand for C++ types. Other slots retire on reaching it.
+inline constexpr std::uint32_t reserved_generation = 1U << 20U;
+
+}  // namespace detail
+}  // namespace kith
