@@ -1,5 +1,60 @@
 cmake_minimum_required(VERSION 3.22)
-project(kith VERSION 0.0.1 LANGUAGES CXX)
+project(kith
+    VERSION 0.0.1
+    DESCRIPTION "An entity component system with first-class relationships and a query language"
+    LANGUAGES CXX)
 
+# As a subproject, kith builds its libraries and nothing else.
+option(KITH_BUILD_TOOLS "Build the kith program" ${PROJECT_IS_TOP_LEVEL})
+option(KITH_BUILD_INSPECTOR "Build kith::inspector, if cpp-httplib is found" ${PROJECT_IS_TOP_LEVEL})
+option(KITH_BUILD_BENCHMARKS "Build the benchmark drivers" ${PROJECT_IS_TOP_LEVEL})
+option(KITH_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(KITH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KITH_BUILD_FUZZERS "Build the libFuzzer targets with the tests (use the fuzz preset)" OFF)
+option(KITH_INSTALL "Add kith's install rules" ${PROJECT_IS_TOP_LEVEL})
 option(KITH_WERROR "Treat warnings in kith's own code as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_CXX_EXTENSIONS OFF)
+    set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    enable_testing()
+endif()
+
+include(GNUInstallDirs)
 include(cmake/KithTargets.cmake)
+include(cmake/KithDependencies.cmake)
+
+# Each folder may use only those before it.
+set(folders core relations query serialization systems)
+if(KITH_BUILD_INSPECTOR AND TARGET httplib::httplib)
+    list(APPEND folders tools/inspector)
+endif()
+if(KITH_BUILD_TOOLS)
+    list(APPEND folders tools/cli)
+endif()
+if(KITH_BUILD_BENCHMARKS)
+    list(APPEND folders tools/bench)
+endif()
+if(KITH_BUILD_EXAMPLES)
+    list(APPEND folders examples)
+endif()
+if(KITH_BUILD_TESTS)
+    list(APPEND folders tests)
+endif()
+
+add_library(kith INTERFACE)
+add_library(kith::kith ALIAS kith)
+kith_install_library(kith)
+
+foreach(folder IN LISTS folders)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+
+kith_link_available(kith INTERFACE kith::serialization kith::query kith::relations kith::core)
+
+if(KITH_INSTALL)
+    include(cmake/KithPackage.cmake)
+endif()

@@ -8,9 +8,58 @@ function(kith_set_warnings target)
     endif()
 endfunction()
 
-# Makes kith::<name> from the calling folder's src/ and include/. DEPENDS names the modules that it may include.
+# Links those of the given targets that this build has. `scope` is PUBLIC, PRIVATE or INTERFACE.
+function(kith_link_available target scope)
+    foreach(library IN LISTS ARGN)
+        if(TARGET ${library})
+            target_link_libraries(${target} ${scope} ${library})
+        endif()
+    endforeach()
+endfunction()
+
+# Compiles `target` with header-only libraries that its users never see, not even in a static package.
+function(kith_use_privately target)
+    foreach(library IN LISTS ARGN)
+        target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:${library}>)
+    endforeach()
+endfunction()
+
+# Installs kith_<name> as kith::<name>, with the calling folder's include/.
+function(kith_install_library target)
+    string(REGEX REPLACE "^kith_" "" name ${target})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${kith_VERSION}
+        SOVERSION ${kith_VERSION_MAJOR}.${kith_VERSION_MINOR} WINDOWS_EXPORT_ALL_SYMBOLS ON)
+    if(NOT KITH_INSTALL)
+        return()
+    endif()
+    kith_find_libraries_from(${target} ${CMAKE_INSTALL_FULL_LIBDIR})
+    install(TARGETS ${target} EXPORT kith-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/include)
+        install(DIRECTORY include/ TYPE INCLUDE)
+    endif()
+endfunction()
+
+# Installs an executable.
+function(kith_install_program target)
+    if(KITH_INSTALL)
+        kith_find_libraries_from(${target} ${CMAKE_INSTALL_FULL_BINDIR})
+        install(TARGETS ${target})
+    endif()
+endfunction()
+
+# Lets `target`, once installed in `folder`, find kith's shared libraries wherever the package is moved.
+function(kith_find_libraries_from target folder)
+    if(BUILD_SHARED_LIBS AND NOT DEFINED CMAKE_INSTALL_RPATH)
+        file(RELATIVE_PATH to_libraries ${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+        set_target_properties(${target} PROPERTIES
+            INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${to_libraries}")
+    endif()
+endfunction()
+
+# Makes and installs kith::<name> from the calling folder's src/ and include/. DEPENDS names the modules that it may
+# include, and USES the header-only libraries that its sources need.
 function(kith_add_module name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEPENDS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEPENDS;USES")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
     add_library(kith_${name} ${sources})
     add_library(kith::${name} ALIAS kith_${name})
@@ -20,5 +69,7 @@ function(kith_add_module name)
         PRIVATE src)
     list(TRANSFORM arg_DEPENDS PREPEND kith::)
     target_link_libraries(kith_${name} PUBLIC ${arg_DEPENDS})
+    kith_use_privately(kith_${name} ${arg_USES})
     kith_set_warnings(kith_${name})
+    kith_install_library(kith_${name})
 endfunction()

@@ -1,0 +1,15 @@
+# Provides httplib::httplib if cpp-httplib is installed. Debian describes it only to pkg-config.
+# The installed package includes this file too, for a static kith::inspector.
+if(NOT TARGET httplib::httplib)
+    find_package(httplib CONFIG QUIET)
+endif()
+if(NOT TARGET httplib::httplib)
+    find_package(PkgConfig QUIET)
+    if(PKG_CONFIG_FOUND)
+        pkg_check_modules(kith_httplib QUIET IMPORTED_TARGET cpp-httplib)
+    endif()
+    if(TARGET PkgConfig::kith_httplib)
+        add_library(httplib::httplib INTERFACE IMPORTED)
+        target_link_libraries(httplib::httplib INTERFACE PkgConfig::kith_httplib)
+    endif()
+endif()

@@ -1,0 +1,65 @@
+# One test program for each module. Tests include shared code as "support/..." and "reference/...".
+
+add_library(kith_test_support INTERFACE)
+target_include_directories(kith_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(kith_test_support INTERFACE cxx_std_20)
+target_compile_definitions(kith_test_support INTERFACE
+    KITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    DOCTEST_CONFIG_SUPER_FAST_ASSERTS  # quicker to compile
+    DOCTEST_CONFIG_USE_STD_HEADERS)
+target_link_libraries(kith_test_support INTERFACE doctest::doctest nlohmann_json::nlohmann_json Threads::Threads)
+
+add_library(kith_test_main OBJECT support/main.cpp)
+target_link_libraries(kith_test_main PRIVATE kith_test_support)
+
+# The naive world that the real one is compared with.
+file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.cpp)
+if(reference_sources)
+    add_library(kith_reference STATIC ${reference_sources})
+    target_link_libraries(kith_reference PUBLIC kith_test_support kith::kith)
+    kith_set_warnings(kith_reference)
+endif()
+
+# Makes kith_<folder>_tests from the sources in `folder`, linked with the libraries that follow.
+function(kith_add_tests folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    if(NOT sources)
+        return()
+    endif()
+    set(target kith_${folder}_tests)
+    add_executable(${target} ${sources})
+    target_link_libraries(${target} PRIVATE kith_test_main kith_test_support)
+    kith_link_available(${target} PRIVATE ${ARGN})
+    kith_set_warnings(${target})
+    add_test(NAME ${folder} COMMAND ${target})
+endfunction()
+
+kith_add_tests(core kith::core)
+kith_add_tests(relations kith::relations kith_reference)
+kith_add_tests(query kith::query kith_reference)
+kith_add_tests(serialization kith::kith kith_reference)
+kith_add_tests(systems kith::kith kith::systems kith::tbb)
+
+if(TARGET kith_cli)
+    kith_add_tests(tools kith::kith kith::inspector httplib::httplib)
+endif()
+if(TARGET kith_tools_tests)
+    target_compile_definitions(kith_tools_tests PRIVATE KITH_PROGRAM="$<TARGET_FILE:kith_cli>")
+    add_dependencies(kith_tools_tests kith_cli)
+endif()
+
+# Other builds compile the fuzz targets without linking them, so that they are checked and linted too.
+add_custom_target(kith_fuzzers)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+foreach(source IN LISTS fuzz_sources)
+    cmake_path(GET source STEM name)
+    if(KITH_BUILD_FUZZERS)
+        add_executable(kith_fuzz_${name} ${source})
+        target_link_options(kith_fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(kith_fuzz_${name} OBJECT ${source})
+    endif()
+    kith_link_available(kith_fuzz_${name} PRIVATE kith::kith kith_test_support kith_reference)
+    kith_set_warnings(kith_fuzz_${name})
+    add_dependencies(kith_fuzzers kith_fuzz_${name})
+endforeach()
