@@ -1,0 +1,72 @@
+// Which entities are alive, and the table and row of each.
+#pragma once
+
+#include <cstdint>
+
+#include "kith/core/detail/flat_array.hpp"
+#include "kith/core/entity.hpp"
+
+namespace kith::detail {
+
+using TableId = std::uint32_t;  // 0 is no table
+
+/// One slot. A free one has no table, its next generation, and in `row` the next free slot.
+struct Record {
+    std::uint32_t generation;
+    TableId table;
+    std::uint32_t row;
+};
+
+/// Hands out generational ids. Some slots are reserved for built-ins and C++ types, so that registering a type never
+/// changes the ids that other entities get, and a restored snapshot has room for the types registered since.
+class EntityIndex {
+public:
+    static constexpr Index low_slots = 512;
+    static constexpr Index reserved_stride = 128;
+    static constexpr bool is_reserved(Index index) { return index < low_slots || index % reserved_stride == 0; }
+
+    EntityIndex() { records_.resize(low_slots); }
+
+    [[nodiscard]] bool alive(Entity entity) const {
+        if (entity.index >= records_.size()) return false;
+        const Record& record = records_[entity.index];
+        return record.generation == entity.generation && record.table != 0;
+    }
+    /// The handle of a live slot; null for slot 0.
+    [[nodiscard]] Entity handle(Index index) const { return {index, records_[index].generation}; }
+    Record& operator[](Index index) const { return records_[index]; }
+
+    /// The number of live entities.
+    [[nodiscard]] std::size_t count() const { return count_; }
+    /// Above every index in use.
+    [[nodiscard]] std::size_t span() const { return records_.size(); }
+    /// Whether this handle has been given out, alive or not.
+    [[nodiscard]] bool issued(Entity entity) const;
+
+    /// Takes a free slot. The caller puts it in a table.
+    Index allocate() {
+        ++count_;
+        if (free_ != 0) return std::exchange(free_, records_[free_].row);
+        if (fresh_ % reserved_stride == 0) ++fresh_;
+        while (records_.size() <= fresh_) records_.push_back({});
+        return fresh_++;
+    }
+    /// Takes the given reserved slot, which is free.
+    void allocate_reserved(Index index);
+
+    /// Frees a slot for its next generation, or retires it if there is none. Reserved slots are used once.
+    void release(Index index) {
+        --count_;
+        Record& record = records_[index];
+        record.table = 0;
+        if (++record.generation < reserved_generation) record.row = std::exchange(free_, index);
+    }
+
+private:
+    FlatArray<Record> records_;
+    Index free_ = 0;
+    Index fresh_ = low_slots;
+    std::size_t count_ = 0;
+};
+
+}  // namespace kith::detail

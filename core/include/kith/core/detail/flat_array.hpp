@@ -1,0 +1,71 @@
+// A vector of plain data over `Memory`, for the arrays that grow with the number of entities.
+#pragma once
+
+#include <cassert>
+#include <cstddef>
+#include <cstring>
+
+#include "kith/core/detail/memory.hpp"
+
+namespace kith::detail {
+
+/// T is copied as bytes, and new elements are zero bytes. Assignment reuses the capacity.
+template <class T>
+class FlatArray {
+public:
+    FlatArray() = default;
+    FlatArray(const FlatArray& other) { *this = other; }
+    FlatArray(FlatArray&& other) noexcept : memory_{std::move(other.memory_)}, size_{std::exchange(other.size_, 0)} {}
+    FlatArray& operator=(const FlatArray& other) {
+        if (this == &other) return *this;
+        size_ = 0;
+        reserve(other.size_);
+        size_ = other.size_;
+        if (size_ != 0) std::memcpy(memory_.data(), other.data(), size_ * element_size);
+        return *this;
+    }
+    FlatArray& operator=(FlatArray&& other) noexcept {
+        memory_ = std::move(other.memory_);
+        size_ = std::exchange(other.size_, 0);
+        return *this;
+    }
+    ~FlatArray() = default;
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.data()); }
+    [[nodiscard]] T* begin() const { return data(); }
+    [[nodiscard]] T* end() const { return data() + size_; }
+    [[nodiscard]] T& back() const { return (*this)[size_ - 1]; }
+    T& operator[](std::size_t i) const {
+        assert(i < size_);
+        return data()[i];
+    }
+
+    void push_back(T value) {
+        reserve(size_ + 1);
+        data()[size_++] = value;
+    }
+    void pop_back() { --size_; }
+    void clear() { size_ = 0; }
+
+    void resize(std::size_t size) {
+        reserve(size);
+        if (size > size_) std::memset(memory_.data() + size_ * element_size, 0, (size - size_) * element_size);
+        size_ = size;
+    }
+    void reserve(std::size_t size) {
+        if (size * element_size > memory_.size()) [[unlikely]] {
+            memory_.resize((size > 2 * size_ ? size : 2 * size_) * element_size, size_ * element_size);
+        }
+    }
+    void shrink_to_fit() { memory_.resize(size_ * element_size, size_ * element_size); }
+
+private:
+    static constexpr std::size_t element_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
+
+    Memory memory_;
+    std::size_t size_ = 0;
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,50 @@
+// What the storage knows about an entity that serves as a component, a tag or a relation.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "kith/core/detail/relation.hpp"
+#include "kith/core/detail/shared_values.hpp"
+#include "kith/core/detail/sparse_set.hpp"
+#include "kith/core/detail/table.hpp"
+#include "kith/core/type.hpp"
+
+namespace kith::detail {
+
+/// How an id is stored. It can change only while nothing has the id.
+struct Layout {
+    const Type* type = nullptr;  // null for a tag
+    bool sparse = false;
+    bool shared = false;
+    bool toggled = false;
+    bool partitioned = false;
+    bool exact_stamps = false;
+
+    friend bool operator==(const Layout&, const Layout&) = default;
+};
+
+/// A record lives as long as its entity. Its stores come and go with `Storage::schema_version`.
+struct IdRecord {
+    Index id = 0;
+    Layout layout;
+    bool watched = false;      // stamps are kept
+    std::uint64_t traits = 0;  // for the layer above: the storage only copies them
+
+    /// The tables with a column for the id, in no particular order.
+    [[nodiscard]] std::span<const TableId> tables() const { return tables_by_target.get(id_alone); }
+
+    static constexpr Index id_alone = 1;  // no entity can be a target here
+    ListMap<TableId> tables_by_target;    // under `id_alone`, and under each target of a partitioned relation
+    std::unique_ptr<Relation> relation;  // null until the first pair
+    std::unique_ptr<SparseSet> sparse;   // null until the first holder
+    std::unique_ptr<SharedValues> shared;
+    std::uint32_t relation_number = 0;  // in their `Memberships`
+    std::uint32_t sparse_number = 0;
+
+    /// The type of the relation's pairs. An enum's pairs name its constants, and carry no value.
+    [[nodiscard]] const Type* pair_type() const { return layout.type && !layout.type->is_enum() ? layout.type : nullptr; }
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,125 @@
+// A map keyed by entity index: a plain array when most entities are in it, a hash table when few are.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "kith/core/detail/flat_map.hpp"
+#include "kith/core/entity.hpp"
+
+namespace kith::detail {
+
+/// Sorts distinct indexes that are all below `span`, in linear time unless they are very few.
+void sort_indexes(Index* first, std::size_t count, std::size_t span);
+
+/// T is plain data whose zero value converts to false and means "absent". Memory is linear in the number of entries.
+/// Inserting or erasing invalidates pointers.
+template <class T>
+class IndexMap {
+public:
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+
+    [[nodiscard]] T* find(Index index) const {
+        if (index < array_.size()) return array_[index] ? &array_[index] : nullptr;
+        return hashed_.find(index);
+    }
+    /// The value, or zero.
+    [[nodiscard]] T get(Index index) const {
+        if (index < array_.size()) return array_[index];
+        const T* found = hashed_.find(index);
+        return found ? *found : T{};
+    }
+    /// The entry of an index that is there.
+    [[nodiscard]] T& at(Index index) const { return index < array_.size() ? array_[index] : *hashed_.find(index); }
+
+    /// The entry, added if absent. The caller makes a new one non-zero before using the map again.
+    T& ensure(Index index) {
+        if (index >= array_.size()) return ensure_outside_array(index);
+        size_ += array_[index] ? 0 : 1;
+        return array_[index];
+    }
+
+    /// Erases an index that is there, even if its entry has just been made zero.
+    void erase(Index index) {
+        if (index < array_.size()) {
+            array_[index] = T{};
+        } else {
+            hashed_.erase(hashed_.find(index));
+        }
+        --size_;
+    }
+
+    /// Calls `visit(index, value)` in an order that depends on history: use `keys` where the order shows.
+    template <class Visit>
+    void each(Visit visit) const {
+        for (std::size_t i = 0; i < array_.size(); ++i) {
+            if (array_[i]) visit(static_cast<Index>(i), array_[i]);
+        }
+        hashed_.each(visit);
+    }
+
+    /// Appends the indexes in ascending order.
+    void keys(std::vector<Index>& out) const {
+        const std::size_t start = out.size();
+        out.resize(start + size_);
+        Index* next = out.data() + start;
+        each([&](Index index, const T&) { *next++ = index; });
+        if (array_.empty()) sort_indexes(out.data() + start, size_, span_);
+    }
+
+    /// Gives memory back if the map is mostly empty.
+    void shrink() {
+        if (array_.size() > 4 * sparseness * size_ + step) to_hashed();
+        hashed_.shrink();
+    }
+
+private:
+    static constexpr std::size_t sparseness = 16;  // an array is worth it from one entry in this many
+    static constexpr std::size_t step = 256;
+
+    T& ensure_outside_array(Index index) {
+        if (T* found = hashed_.find(index)) return *found;
+        if (index >= span_) span_ = std::size_t{index} + 1;
+        ++size_;
+        if (array_.empty()) {
+            if (!hashed_.full() || span_ > sparseness * size_) return hashed_.insert(index, T{});
+        } else if (span_ > 2 * sparseness * size_ + step) {
+            to_hashed();
+            return hashed_.insert(index, T{});
+        }
+        array_.resize(span_ + (span_ < step ? span_ : step));
+        span_ = array_.size();
+        hashed_.each([&](Index key, const T& value) { array_[key] = value; });
+        hashed_ = {};
+        return array_[index];
+    }
+
+    void to_hashed() {
+        for (std::size_t i = 0; i < array_.size(); ++i) {
+            if (array_[i]) hashed_.insert(static_cast<Index>(i), array_[i]);
+        }
+        array_ = {};
+    }
+
+    FlatArray<T> array_;  // one of these two is empty
+    FlatMap<Index, T> hashed_;
+    std::size_t size_ = 0;
+    std::size_t span_ = 0;  // above every index
+};
+
+/// A set of entities, such as those that a walk has visited. It costs in proportion to its size, not the world's.
+class IndexSet {
+public:
+    /// Whether the index was new.
+    bool insert(Index index) { return !std::exchange(members_.ensure(index), true); }
+    /// Whether the index was there.
+    bool erase(Index index) { return contains(index) && (members_.erase(index), true); }
+    [[nodiscard]] bool contains(Index index) const { return members_.get(index); }
+    [[nodiscard]] std::size_t size() const { return members_.size(); }
+
+private:
+    IndexMap<bool> members_;
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,104 @@
+// A growable list for each of some entities: the adjacency lists of a relation.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <span>
+#include <vector>
+
+#include "kith/core/detail/index_map.hpp"
+
+namespace kith::detail {
+
+/// T is plain data of at most 8 bytes. The shortest lists are stored in the map itself, and an empty one is absent.
+template <class T>
+class ListMap {
+public:
+    ListMap() = default;
+    ListMap(const ListMap& other) { *this = other; }
+    ListMap& operator=(const ListMap& other) {
+        if (this == &other) return *this;
+        release_all();
+        lists_ = other.lists_;
+        lists_.each([](Index, List& list) {
+            if (list.capacity > inline_capacity) list.heap = copy_to_heap(list.heap, list.size, list.capacity);
+        });
+        return *this;
+    }
+    ~ListMap() { release_all(); }
+
+    /// The number of lists.
+    [[nodiscard]] std::size_t size() const { return lists_.size(); }
+    /// Appends the entities that have a list, in ascending order.
+    void keys(std::vector<Index>& out) const { lists_.keys(out); }
+
+    /// An entity's list, valid until the next `push` or `truncate` on any list.
+    [[nodiscard]] std::span<T> get(Index index) const {
+        List* list = lists_.find(index);
+        return list ? std::span<T>{list->data(), list->size} : std::span<T>{};
+    }
+    /// An item that is known to be there.
+    [[nodiscard]] T& at(Index index, std::uint32_t position) const { return lists_.at(index).data()[position]; }
+
+    /// Appends an item and returns its position.
+    std::uint32_t push(Index index, T item) {
+        List& list = lists_.ensure(index);
+        if (list.size == list.capacity) reallocate(list, list.size == 0 ? inline_capacity : grown(list.size));
+        list.data()[list.size] = item;
+        return list.size++;
+    }
+
+    /// Keeps the first `size` items of a list that is there.
+    void truncate(Index index, std::uint32_t size) {
+        List& list = lists_.at(index);
+        list.size = size;
+        if (size == 0) {
+            release(list);
+            lists_.erase(index);
+        } else if (list.capacity > 64 && size < list.capacity / 4) {
+            reallocate(list, list.capacity / 2);
+        }
+    }
+
+    void shrink() { lists_.shrink(); }
+
+private:
+    static constexpr std::uint32_t inline_capacity = 8 / sizeof(T);
+
+    struct List {
+        std::uint32_t size;
+        std::uint32_t capacity;
+        union {
+            T local[inline_capacity];
+            T* heap;
+        };
+
+        explicit operator bool() const { return size != 0; }
+        T* data() { return capacity > inline_capacity ? heap : local; }
+    };
+
+    static std::uint32_t grown(std::uint32_t size) { return size < 4 ? 4 : size < 16 ? 4 * size : 2 * size; }
+
+    static T* copy_to_heap(const T* items, std::uint32_t size, std::uint32_t capacity) {
+        return static_cast<T*>(std::memcpy(::operator new(capacity * sizeof(T)), items, size * sizeof(T)));
+    }
+    static void reallocate(List& list, std::uint32_t capacity) {
+        if (capacity > inline_capacity) {
+            T* heap = copy_to_heap(list.data(), list.size, capacity);
+            release(list);
+            list.heap = heap;
+        }
+        list.capacity = capacity;
+    }
+    static void release(List& list) {
+        if (list.capacity > inline_capacity) ::operator delete(list.heap);
+    }
+    void release_all() {
+        lists_.each([](Index, List& list) { release(list); });
+    }
+
+    IndexMap<List> lists_;
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,97 @@
+// The pairs of one relation, seen from both ends.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kith/core/detail/list_map.hpp"
+#include "kith/core/detail/pool.hpp"
+
+namespace kith::detail {
+
+/// One end of a pair: the entity at the other end, and the position of the pair in that entity's list.
+struct Link {
+    Index entity;
+    std::uint32_t twin;
+};
+
+/// Adding, finding and removing a pair take amortised constant time at any degree.
+///
+///     targets(Moon)  = [ {Earth, 1} ]
+///     sources(Earth) = [ {Station, 0}, {Moon, 0} ]
+///
+/// Removing a pair moves the last of each list into its place, unless the sources' order is to be kept: then it
+/// leaves a hole, a link to entity 0, which readers skip. A list never ends in a hole, and is at most half holes.
+class Relation {
+public:
+    static constexpr std::uint32_t absent = ~0U;
+
+    /// `type` is that of the pairs' values, or null.
+    explicit Relation(const Type* type);
+
+    /// The number of pairs.
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] std::size_t source_count() const { return targets_.size(); }
+    [[nodiscard]] std::size_t target_count() const { return sources_.size(); }
+    /// Appends each entity that has a pair, in ascending order.
+    void all_sources(std::vector<Index>& out) const { targets_.keys(out); }
+    /// Appends each entity that is the target of a pair, in ascending order.
+    void all_targets(std::vector<Index>& out) const { sources_.keys(out); }
+
+    [[nodiscard]] std::span<const Link> targets(Index source) const { return targets_.get(source); }
+    /// May have holes.
+    [[nodiscard]] std::span<const Link> sources(Index target) const { return sources_.get(target); }
+    /// The first target, or 0.
+    [[nodiscard]] Index target(Index source) const {
+        const auto links = targets(source);
+        return links.empty() ? 0 : links[0].entity;
+    }
+
+    /// The pair's position in `targets(source)`, or `absent`.
+    [[nodiscard]] std::uint32_t find(Index source, Index target) const {
+        const auto links = targets(source);
+        const std::size_t count = links.size() < scanned ? links.size() : scanned;
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if (links[i].entity == target) return i;
+        }
+        const std::uint32_t* position = links.size() > scanned ? overflow_.find(pack(source, target)) : nullptr;
+        return position ? *position : absent;
+    }
+
+    /// The value of the pair at a position in `targets(source)`, or null if pairs have none.
+    [[nodiscard]] void* value(Index source, std::uint32_t position) const {
+        return values ? values->at(slots_.at(source, position)) : nullptr;
+    }
+    /// Its stamp, or null.
+    [[nodiscard]] Stamp* stamp(Index source, std::uint32_t position) const {
+        return values ? values->stamp(slots_.at(source, position)) : nullptr;
+    }
+
+    /// Adds a pair that is not there. Returns the memory in which the caller constructs its value, if it has one.
+    void* insert(Index source, Index target, Tick now);
+    void erase(Index source, std::uint32_t position, bool keep_order);
+    /// Puts a target's sources in the given order, which lists each of them once.
+    void reorder(Index target, std::span<const Index> order);
+    void shrink();
+
+    std::optional<Pool> values;
+    /// The storage's edit count when a pair last came or went.
+    std::uint64_t edited = 0;
+
+private:
+    static constexpr std::uint32_t scanned = 32;  // a source's later targets are found by hash
+
+    void remove_source(Index target, std::uint32_t position, bool keep_order);
+    void close_holes(Index target);
+
+    ListMap<Link> targets_;
+    ListMap<Link> sources_;
+    ListMap<std::uint32_t> slots_;  // in `values`, parallel to `targets_`
+    FlatMap<std::uint64_t, std::uint32_t> overflow_;
+    IndexMap<std::uint32_t> holes_;
+    std::size_t size_ = 0;
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,58 @@
+// The holders of a component or tag that is stored outside the tables.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kith/core/detail/index_map.hpp"
+#include "kith/core/detail/pool.hpp"
+
+namespace kith::detail {
+
+/// Adding and removing move nothing, and a value keeps its address for as long as it exists.
+class SparseSet {
+public:
+    /// `type` is null for a tag.
+    explicit SparseSet(const Type* type) {
+        if (type) values.emplace(*type);
+    }
+
+    [[nodiscard]] std::size_t size() const { return slots_.size(); }
+    [[nodiscard]] bool contains(Index entity) const { return slots_.get(entity) != 0; }
+    /// Appends the holders in ascending order.
+    void holders(std::vector<Index>& out) const { slots_.keys(out); }
+
+    /// The entity's value, or null.
+    [[nodiscard]] void* value(Index entity) const {
+        const std::uint32_t slot = slots_.get(entity);
+        return slot != 0 && values ? values->at(slot - 1) : nullptr;
+    }
+    /// A holder's stamp, or null.
+    [[nodiscard]] Stamp* stamp(Index entity) const { return values ? values->stamp(slots_.at(entity) - 1) : nullptr; }
+
+    /// Adds an entity that is not there. Returns the memory in which the caller constructs its value, if it has one.
+    void* insert(Index entity, Tick now) {
+        const std::uint32_t slot = values ? values->allocate(now) : 0;
+        slots_.ensure(entity) = slot + 1;
+        return values ? values->at(slot) : nullptr;
+    }
+    /// Removes an entity that is there.
+    void erase(Index entity) {
+        if (values) values->release(slots_.at(entity) - 1);
+        slots_.erase(entity);
+    }
+
+    void shrink() {
+        slots_.shrink();
+        if (values) values->shrink();
+    }
+
+    std::optional<Pool> values;
+    /// The storage's edit count when a holder last came or went.
+    std::uint64_t edited = 0;
+
+private:
+    IndexMap<std::uint32_t> slots_;  // each one more than its slot in `values`
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,229 @@
+// All the entities, values and pairs of a world, with no policy: it does what it is told.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kith/core/detail/id_record.hpp"
+#include "kith/core/detail/memberships.hpp"
+#include "kith/core/detail/table.hpp"
+
+namespace kith::detail {
+
+/// An entity's archetype is its table plus its pairs. Tables hold components and tags; each relation holds its own
+/// pairs, so that changing one moves no component and makes no table.
+///
+/// Entities are given by index and must be alive. Where an id is two indexes, `second` is 0 unless it is a pair.
+/// Reads may run on many threads at once. Any edit invalidates pointers into columns and spans of links.
+class Storage : public Directory {
+public:
+    /// The sources of an entity that has `ordering_tag` keep their order.
+    explicit Storage(Index ordering_tag = 0);
+    Storage(const Storage&) = delete;
+    Storage& operator=(const Storage&) = delete;
+    ~Storage();
+
+    // ---- Ids ----
+
+    /// Null for an entity that has never served as an id.
+    [[nodiscard]] IdRecord* id(Index index) const { return ids_.get(index); }
+    IdRecord& ensure_id(Index index) {
+        IdRecord* record = id(index);
+        return record ? *record : make_id(index);
+    }
+    /// Appends every entity that has an `IdRecord`, in ascending order.
+    void all_ids(std::vector<Index>& out) const { ids_.keys(out); }
+    /// Null for an entity that has never had a pair as a relation.
+    [[nodiscard]] const Relation* relation(Index index) const {
+        const IdRecord* record = id(index);
+        return record ? record->relation.get() : nullptr;
+    }
+    /// The type of an id's values, or null if it has none.
+    [[nodiscard]] const Type* type(Index first, Index second = 0) const {
+        const IdRecord* record = id(first);
+        return !record ? nullptr : second != 0 ? record->pair_type() : record->layout.type;
+    }
+    /// Whether an entity has the id, alone or as a relation.
+    [[nodiscard]] bool in_use(Index index) const;
+    /// Changes the layout of an id that is not in use.
+    void configure(IdRecord& record, const Layout& layout);
+    /// Rebuilds an id's values in a type of the same shape.
+    void retype(IdRecord& record, const Type& type);
+
+    // ---- Reading ----
+
+    /// Whether the entity owns the id, switched on or not.
+    [[nodiscard]] bool has(Index entity, Index first, Index second = 0) const;
+    /// The entity's own value, or null.
+    [[nodiscard]] void* value(Index entity, Index first, Index second = 0) const;
+    /// Whether the entity owns the component or tag, and it is not switched off.
+    [[nodiscard]] bool enabled(Index entity, Index index) const;
+    /// Appends the entities that own a component or tag, in an order that depends on the state alone.
+    void holders(Index index, std::vector<Index>& out) const;
+
+    /// Calls `visit(IdRecord&)` for each relation in which the entity may be a source or a target.
+    template <class Visit>
+    void each_relation(Index entity, Visit visit) const {
+        in_relations_.each(entity, [&](Index index) { visit(*id(index)); });
+    }
+    /// Calls `visit(IdRecord&)` for each sparse id that the entity has.
+    template <class Visit>
+    void each_sparse(Index entity, Visit visit) const {
+        in_sparse_sets_.each(entity, [&](Index index) {
+            if (IdRecord& record = *id(index); record.sparse->contains(entity)) visit(record);
+        });
+    }
+    /// Calls `visit(first, second)` for each id that the entity owns.
+    template <class Visit>
+    void each_id(Index entity, Visit visit) const {
+        for (const Column& column : table_of(entity).columns()) visit(column.id, Index{0});
+        each_sparse(entity, [&](const IdRecord& record) { visit(record.id, Index{0}); });
+        each_relation(entity, [&](const IdRecord& record) {
+            for (const Link& link : record.relation->targets(entity)) visit(record.id, link.entity);
+        });
+    }
+    /// False if the entity is at neither end of any pair.
+    [[nodiscard]] bool may_be_related(Index entity) const { return in_relations_.any(entity); }
+    /// Every entity with a `Relation`, and some zeros.
+    [[nodiscard]] const std::vector<Index>& relations() const { return in_relations_.ids(); }
+
+    // ---- Tables ----
+
+    /// The table of entities without components or tags.
+    [[nodiscard]] Table& root() const { return *tables[root_id]; }
+    /// The table whose key is that of `from` with `part` added, or removed if it is there. Edges are cached.
+    Table& neighbour(const Table& from, KeyPart part) {
+        const Edge* edge = table_links_[from.id()].edges.find(pack(part.id, part.variant));
+        return edge && is_current(*edge) ? *tables[edge->table] : make_edge(from, part);
+    }
+    /// The table with a sorted key, made if there is none.
+    Table& table_for(const std::vector<KeyPart>& key);
+    /// The tables of a partitioned pair, in no particular order.
+    [[nodiscard]] std::span<const TableId> partition_tables(Index relation, Index target) const;
+
+    /// How many times a table has been made or deleted.
+    [[nodiscard]] std::uint64_t table_events() const { return log_start_ + log_.size(); }
+    /// The ids of the tables made or deleted since `table_events()` was `since`. Nothing if that is too long ago,
+    /// in which case rebuilding a cache costs no more than catching up would.
+    [[nodiscard]] std::optional<std::span<const TableId>> tables_changed_since(std::uint64_t since) const;
+
+    // ---- Editing. Values that an edit adds are raw memory, which the caller constructs. ----
+
+    /// Puts an entity that `entities` has just allocated in a table, and returns its row.
+    std::uint32_t place(Index entity, Table& table) {
+        Record& record = entities[entity];
+        record.table = table.id();
+        table.edited = ++edits_;
+        return record.row = table.append(entity, now());
+    }
+    /// Moves an entity to another table, and returns its row.
+    std::uint32_t move(Index entity, Table& to);
+    /// Adds a component or tag that the entity lacks and that is not shared. Returns its value's memory, if any.
+    void* add(Index entity, IdRecord& record);
+    /// Adds or replaces a shared component. `value` may be moved from.
+    void set_shared(Index entity, IdRecord& record, void* value);
+    /// Removes a component or tag that the entity has.
+    void remove(Index entity, IdRecord& record);
+    /// Switches a toggled id that the entity has.
+    void set_enabled(Index entity, Index index, bool on);
+
+    /// Adds a pair that is not there. Returns its value's memory, if any.
+    void* link(Index source, IdRecord& record, Index target);
+    /// Removes the pair at a position in the source's targets.
+    void unlink(Index source, IdRecord& record, std::uint32_t position);
+    void reorder(IdRecord& record, Index target, std::span<const Index> sources);
+
+    /// Removes every mention of the entity: its pairs, the pairs to it, and its uses as an id.
+    void isolate(Index entity);
+    /// Isolates an entity, destroys its values and frees its slot.
+    void erase(Index entity);
+
+    /// Now and then, deletes the tables that have stayed empty and gives memory back. Call it between edits.
+    void tidy() {
+        if (edits_ >= next_sweep_) sweep();
+    }
+
+    /// Grows with every structural edit.
+    [[nodiscard]] std::uint64_t edits() const { return edits_; }
+    /// Grows when an `IdRecord` or one of its stores is made, changed or deleted.
+    [[nodiscard]] std::uint64_t schema_version() const { return schema_version_; }
+    void note_schema_change() { ++schema_version_, ++edits_; }
+
+    // ---- Change tracking ----
+
+    /// The stamp for a change made now.
+    [[nodiscard]] Tick now() const { return clock_.load(std::memory_order_relaxed) + 1; }
+    /// For a run that asks for changes: returns a tick that no earlier change is after, and every later one is.
+    Tick advance_clock() const { return clock_.fetch_add(1, std::memory_order_relaxed) + 1; }
+    /// Starts keeping stamps for an id. All its present values count as new.
+    void watch(IdRecord& record);
+    /// The stamp of a watched id that the entity has. Pairs and sparse ids without a value have a zero stamp.
+    [[nodiscard]] Stamp stamp(Index entity, Index first, Index second = 0) const;
+    /// Marks an id that the entity has as changed, if it is watched.
+    void touch(Index entity, const IdRecord& record, Index second, Tick tick) const {
+        if (record.watched) touch_watched(entity, record, second, tick);
+    }
+
+    // ---- The whole ----
+
+    /// Becomes an exact copy, in its own buffers. Values that cannot be copied are default-constructed. Ids that
+    /// were watched here still are, with every value new.
+    void assign(const Storage& other);
+    /// The first broken invariant, or an empty string.
+    [[nodiscard]] std::string audit() const;
+
+private:
+    static constexpr TableId root_id = 1;
+
+    struct Edge {
+        TableId table;
+        std::uint64_t serial;  // the table may have been deleted since
+    };
+    struct TableLinks {
+        FlatMap<std::uint64_t, Edge> edges;
+        std::vector<std::uint32_t> positions;  // for each part of the key, in `tables_with(part)`
+    };
+
+    IdRecord& make_id(Index index);
+    void reset_stores(IdRecord& record);
+    void remove_uses(IdRecord& record);
+    void close_gap(Table& table, std::uint32_t row);
+    void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;
+    [[nodiscard]] Stamp* pooled_stamp(Index entity, const IdRecord& record, Index second) const;
+
+    [[nodiscard]] bool is_current(const Edge& edge) const {
+        return tables[edge.table] && tables[edge.table]->serial() == edge.serial;
+    }
+    Table& make_edge(const Table& from, KeyPart part);
+    [[nodiscard]] std::vector<Column> make_columns(const std::vector<KeyPart>& key) const;
+    [[nodiscard]] bool is_partition(KeyPart part) const { return part.variant != 0 && !id(part.id)->layout.shared; }
+    void list_table(Table& table);
+    void delete_table(TableId table_id);
+    void log_table(TableId table_id);
+    void sweep();
+    void assign_ids(const Storage& other);
+    void assign_tables(const Storage& other);
+
+    IndexMap<IdRecord*> ids_;
+    Memberships in_relations_;
+    Memberships in_sparse_sets_;
+    Index ordering_tag_;
+
+    std::vector<TableLinks> table_links_;  // by table id
+    FlatMap<std::uint64_t, TableId> tables_by_key_;
+    std::vector<TableId> free_tables_;
+    std::vector<TableId> log_;
+    std::uint64_t log_start_ = 0;
+    std::uint64_t next_serial_ = 1;
+
+    std::uint64_t edits_ = 0;
+    std::uint64_t last_sweep_ = 0;
+    std::uint64_t next_sweep_ = 0;
+    std::uint64_t schema_version_ = 0;
+    mutable std::atomic<Tick> clock_ = 0;
+};
+
+}  // namespace kith::detail

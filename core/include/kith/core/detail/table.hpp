@@ -1,0 +1,130 @@
+// A table: the entities that have the same components and tags, with one aligned column for each component.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kith/core/detail/entity_index.hpp"
+#include "kith/core/detail/flat_map.hpp"
+#include "kith/core/detail/stamps.hpp"
+#include "kith/core/detail/toggle_bits.hpp"
+
+namespace kith {
+class Type;
+}
+
+namespace kith::detail {
+
+/// One part of a table's key. `variant` is 0, or the target of a partitioned pair, or the number of a shared value.
+struct KeyPart {
+    Index id;
+    std::uint32_t variant = 0;
+
+    friend constexpr auto operator<=>(KeyPart, KeyPart) = default;
+};
+
+/// What a table holds for one component or tag.
+struct Column {
+    std::byte* data = nullptr;  // null for a tag; the one value of a shared component
+    std::uint32_t stride = 0;   // 0 for both of those
+    bool trivial = true;        // values are copied and moved as bytes
+    Index id = 0;
+    const Type* type = nullptr;
+    std::optional<ToggleBits> enabled;
+    mutable std::optional<Stamps> stamps;  // present once a query asks for changes of this id
+    Memory memory;
+
+    [[nodiscard]] void* at(std::uint32_t row) const { return data + std::size_t{row} * stride; }
+};
+
+/// Rows have no gaps: removing one moves the last into its place. Any change to the rows may move the columns.
+class Table {
+public:
+    /// `key` is sorted, and `columns` are sorted by id. A partitioned pair is in the key but has no column.
+    Table(TableId id, std::uint64_t serial, std::vector<KeyPart> key, std::vector<Column> columns);
+    Table(const Table&) = delete;
+    Table& operator=(const Table&) = delete;
+    ~Table() { clear(); }
+
+    [[nodiscard]] TableId id() const { return id_; }
+    /// Tells this table from earlier ones with the same id.
+    [[nodiscard]] std::uint64_t serial() const { return serial_; }
+    [[nodiscard]] const std::vector<KeyPart>& key() const { return key_; }
+    [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(entities_.size()); }
+    [[nodiscard]] std::span<const Index> entities() const { return {entities_.data(), entities_.size()}; }
+    [[nodiscard]] std::span<const Column> columns() const { return columns_; }
+
+    /// A bit for each id of the key. A table that lacks an id's bit lacks the id.
+    [[nodiscard]] std::uint64_t signature() const { return signature_; }
+    static constexpr std::uint64_t signature_of(Index id) { return std::uint64_t{1} << (id % 64); }
+
+    /// The column of a component or tag, or null.
+    [[nodiscard]] const Column* find(Index id) const {
+        if (id < low_columns_.size()) return low_columns_[id];
+        return (signature_ & signature_of(id)) != 0 ? search(id) : nullptr;
+    }
+    [[nodiscard]] Column* find(Index id) { return const_cast<Column*>(std::as_const(*this).find(id)); }
+    [[nodiscard]] bool has(KeyPart part) const;
+
+    /// Adds a row whose values the caller constructs, and returns it.
+    std::uint32_t append(Index entity, Tick now) {
+        const std::uint32_t row = size();
+        if (row == capacity_) reallocate(row < 4 ? 8 : 2 * row);
+        entities_.push_back(entity);
+        if (!decorated_.empty()) decorate(row, now);
+        return row;
+    }
+    /// Moves a row to the end of `to`. The caller constructs the values that only `to` has.
+    void move_row(std::uint32_t row, Table& to, Tick now);
+    /// Destroys a row.
+    void erase(std::uint32_t row);
+
+    void reserve(std::uint32_t rows);
+    /// Gives memory back if most of it is unused.
+    void shrink();
+    /// Starts keeping stamps for a column, with every row new.
+    void watch(Index id, bool exact, Tick now);
+    /// Rebuilds a column's values in a type of the same shape.
+    void retype(Index id, const Type& type);
+    /// Becomes a copy of the rows of a table with the same columns, less the stamps.
+    void assign(const Table& other);
+
+    /// The storage's edit count when rows last came, went, moved in memory or were toggled.
+    std::uint64_t edited = 0;
+
+private:
+    [[nodiscard]] const Column* search(Index id) const;
+    void reallocate(std::uint32_t capacity);
+    void list_decorated();
+    void decorate(std::uint32_t row, Tick now);
+    void fill_gap(std::uint32_t row);
+    void clear();
+
+    std::vector<Column*> low_columns_;  // by id, for the low slots that C++ types take
+    std::uint64_t signature_ = 0;
+    FlatArray<Index> entities_;
+    std::uint32_t capacity_ = 0;
+    TableId id_;
+    std::vector<Column*> stored_;     // those with a value for each row
+    std::vector<Column*> decorated_;  // those with toggle bits or stamps
+    std::vector<Column> columns_;
+    std::vector<KeyPart> key_;
+    std::uint64_t serial_;
+};
+
+/// The order in which queries visit tables. It depends on their keys alone, never on when they were made.
+inline bool visited_before(const Table& a, const Table& b) { return a.key() < b.key(); }
+
+/// All that it takes to find an entity's row: the part of the storage that inlined reads see.
+struct Directory {
+    EntityIndex entities;
+    FlatArray<Table*> tables;  // by id; null where there is none
+
+    /// The table of a live entity.
+    [[nodiscard]] Table& table_of(Index entity) const { return *tables[entities[entity].table]; }
+};
+
+}  // namespace kith::detail
