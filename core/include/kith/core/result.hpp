@@ -108,7 +108,7 @@ private:
 }  // namespace kith
 
 /// Returns the error of a failed result from the enclosing function.
-#define KITH_TRY(...)                                                                    \
-    do {                                                                                 \
+#define KITH_TRY(...)                                                                       \
+    do {                                                                                    \
         if (const auto& kith_tried = (__VA_ARGS__); !kith_tried) return kith_tried.error(); \
     } while (false)
