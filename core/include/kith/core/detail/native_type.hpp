@@ -1,0 +1,119 @@
+// What the compiler knows about a C++ type, as constant data that belongs to no world.
+#pragma once
+
+#include <cstdint>
+#include <new>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "kith/core/detail/type_traits.hpp"
+
+namespace kith {
+class Type;
+}
+
+namespace kith::detail {
+
+class TypeRegistry;
+
+/// The name, layout and special members of a C++ type.
+struct NativeType {
+    std::string_view name;    ///< As this compiler spells it.
+    std::uint32_t name_hash;  ///< Equal across shared libraries.
+    std::uint32_t size;       ///< 0 for an empty type.
+    std::uint32_t alignment;
+    bool file_local;     ///< In an anonymous namespace or a function. Clang hides the latter: use `same_type`.
+    bool trivial;        ///< memcpy copies and relocates it, and it has no destructor.
+    const void* binary;  ///< Differs between an executable and each shared library.
+
+    void (*construct)(void* at);                  ///< Null without a default constructor.
+    void (*destroy)(void* value);                 ///< Null when there is nothing to do.
+    void (*copy)(void* to, const void* from);     ///< Null when trivial or not copyable.
+    void (*move)(void* to, void* from);           ///< Null when trivial or immovable.
+    void (*relocate)(void* to, void* from);       ///< Null when trivial or immovable.
+    bool (*equal)(const void* a, const void* b);  ///< Null without an `operator==` of its own.
+    void (*describe)(TypeRegistry& registry, Type& type);
+};
+
+/// Whether two records stand for one type: a shared library may have a record of its own.
+[[nodiscard]] bool same_type(const NativeType& a, const NativeType& b);
+
+/// The type's name split at its namespaces and spelled alike on every compiler: `{"game", "Position"}`.
+[[nodiscard]] std::vector<std::string> default_path(const NativeType& type);
+
+/// Defined in reflect.hpp, which whoever uses `native_type` includes.
+template <class T>
+void describe_native(TypeRegistry& registry, Type& type);
+
+#if defined(__GNUC__) && !defined(_WIN32)
+[[gnu::visibility("hidden")]]
+#endif
+inline char this_binary = 0;
+
+template <class T>
+constexpr const char* signature_with() {
+#if defined(_MSC_VER) && !defined(__clang__)
+    return __FUNCSIG__;
+#else
+    return __PRETTY_FUNCTION__;
+#endif
+}
+
+template <class T>
+constexpr std::string_view type_name() {
+    constexpr std::string_view sample = signature_with<double>();
+    constexpr std::size_t before = sample.find("double");
+    const std::string_view signature = signature_with<T>();
+    return signature.substr(before, signature.size() - sample.size() + std::string_view{"double"}.size());
+}
+
+constexpr std::uint32_t hash_name(std::string_view name) {
+    std::uint32_t hash = 2166136261U;
+    for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
+    return hash;
+}
+
+constexpr bool is_local_name(std::string_view name) {
+    const auto has = [name](std::string_view mark) { return name.find(mark) != std::string_view::npos; };
+    return has("{anonymous}") || has("(anonymous ") || has("`") || has(")::") || has(" const::") || has("<lambda");
+}
+
+template <class T>
+constexpr NativeType make_native_type() {
+    constexpr std::string_view name = type_name<T>();
+    constexpr bool trivial = std::is_trivially_copyable_v<T> && std::is_copy_constructible_v<T>;
+    NativeType type{name,    hash_name(name), std::is_empty_v<T> ? 0 : sizeof(T), alignof(T), is_local_name(name),
+                    trivial, &this_binary};
+    type.describe = &describe_native<T>;
+    if constexpr (std::is_default_constructible_v<T>) {
+        type.construct = [](void* at) { ::new (at) T(); };
+    }
+    if constexpr (!std::is_trivially_destructible_v<T>) {
+        type.destroy = [](void* value) { static_cast<T*>(value)->~T(); };
+    }
+    if constexpr (!trivial && is_copyable<T>) {
+        type.copy = [](void* to, const void* from) { ::new (to) T(*static_cast<const T*>(from)); };
+    }
+    if constexpr (!trivial && std::is_move_constructible_v<T>) {
+        type.move = [](void* to, void* from) { ::new (to) T(std::move(*static_cast<T*>(from))); };
+        type.relocate = [](void* to, void* from) {
+            ::new (to) T(std::move(*static_cast<T*>(from)));
+            static_cast<T*>(from)->~T();
+        };
+    }
+    if constexpr (std::is_class_v<T> && !Wrapper<T> && requires(const T& a) { static_cast<bool>(a == a); }) {
+        type.equal = [](const void* a, const void* b) {
+            return static_cast<bool>(*static_cast<const T*>(a) == *static_cast<const T*>(b));
+        };
+    }
+    return type;
+}
+
+/// The record of `T`.
+template <class T>
+inline constexpr NativeType native_type = make_native_type<T>();
+
+}  // namespace kith::detail

@@ -1,0 +1,73 @@
+// Owns the types of a world, and is the only writer of a Type.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "kith/core/callback.hpp"
+#include "kith/core/detail/native_type.hpp"
+#include "kith/core/result.hpp"
+#include "kith/core/type.hpp"
+#include "kith/core/type_spec.hpp"
+
+namespace kith::detail {
+
+/// Types keep their addresses until the registry ends.
+class TypeRegistry {
+public:
+    /// The type that an entity stands for, or null.
+    using TypeOf = FunctionRef<const Type*(Entity)>;
+
+    /// A registry for run-time types only.
+    TypeRegistry() = default;
+    /// `register_named` gives the type of a struct, enum or codec that a field uses, calling `add` if it is new.
+    explicit TypeRegistry(Callback<const Type&(const NativeType&)> register_named)
+        : register_named_{std::move(register_named)} {}
+    TypeRegistry(const TypeRegistry&) = delete;
+    TypeRegistry& operator=(const TypeRegistry&) = delete;
+    ~TypeRegistry();
+
+    /// Makes a C++ type, still opaque. Record it before `describe`, which may ask for it again.
+    Type& add(const NativeType& native, Entity entity);
+    /// Fills in what the compiler and `KITH_REFLECT` know.
+    void describe(Type& type) { type.native_->describe(*this, type); }
+
+    /// Makes a run-time type. A refusal leaves the registry as it was.
+    Result<Type*> define(const TypeSpec& spec, TypeOf type_of);
+    /// Makes a run-time type that containers can hold before it is defined.
+    Type& declare();
+    /// Completes a declared type.
+    Result<> define(Type& declared, const TypeSpec& spec, TypeOf type_of);
+    /// Says which entity stands for a type.
+    static void bind(Type& type, Entity entity) { type.entity_ = entity; }
+    /// Takes over the types of a scratch registry.
+    void absorb(TypeRegistry& scratch);
+
+    // The steps of describing a C++ type. Repeating a name replaces that field or constant.
+    const Type& named(const NativeType& native) { return register_named_(native); }
+    const Type& array_of(const Type& element, std::size_t count);
+    static Type make_primitive(Primitive primitive, const NativeType& native);
+    static void set_kind(Type& type, TypeKind kind) { type.kind_ = kind; }
+    static void set_enum(Type& type, Primitive underlying);
+    static void set_array(Type& type, const Type& element, std::size_t count);
+    static void set_container(Type& type, TypeKind kind, const ContainerOps& ops, const Type* key, const Type& element);
+    static void set_codec(Type& type, const Type& stored, Callback<void(const void*, void*)> encode,
+                          Callback<Result<>(const void*, void*)> decode);
+    static void add_field(Type& type, std::string_view name, std::size_t offset, const Type& field_type);
+    static void add_constant(Type& type, std::string_view name, std::int64_t value);
+
+private:
+    static void set_native(Type& type, const NativeType& native);
+    static void reshape(Type& type, TypeKind kind);
+    static void hold_by_value(Type& whole, const Type& part);
+    static Result<> define_enum(Type& type, const TypeSpec& spec);
+    Result<> define_struct(Type& type, const TypeSpec& spec, TypeOf type_of);
+    Result<> define_alias(Type& type, const FieldType& target, TypeOf type_of);
+    Result<const Type*> resolve(const FieldType& spec, TypeOf type_of, std::size_t depth);
+
+    Callback<const Type&(const NativeType&)> register_named_;
+    std::vector<Type*> types_;
+};
+
+}  // namespace kith::detail

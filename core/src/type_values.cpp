@@ -1,0 +1,258 @@
+// Compares, hashes, remaps and converts values by reflection.
+#include <algorithm>
+#include <cstring>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "kith/core/detail/native_type.hpp"
+#include "kith/core/type.hpp"
+
+namespace kith {
+
+using detail::at_offset;
+using detail::Boxed;
+
+namespace {
+
+std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+    hash = (hash ^ value) * 0x9E3779B97F4A7C15U + 1;
+    return hash ^ (hash >> 29U);
+}
+
+std::uint64_t hash_bytes(const void* bytes, std::size_t size) {
+    std::uint64_t hash = size;
+    for (std::size_t i = 0; i < size; ++i) hash = mix(hash, static_cast<const unsigned char*>(bytes)[i]);
+    return hash;
+}
+
+// Both zeroes hash alike, as a type's own `==` calls them equal.
+template <class Float>
+std::uint64_t hash_float(const void* value) {
+    return *static_cast<const Float*>(value) == 0 ? 0 : hash_bytes(value, sizeof(Float));
+}
+
+Boxed encoded(const Type& codec, const void* value) {
+    Boxed stored{*codec.element()};
+    codec.encode(value, stored.get());
+    return stored;
+}
+
+bool equal_sequences(const Type& type, const void* a, const void* b) {
+    // A bool may be a temporary, so it is swapped for one that lasts.
+    static constexpr bool yes = true;
+    static constexpr bool no = false;
+    const bool bools = type.element()->kind() == TypeKind::boolean;
+    std::vector<const void*> elements;
+    type.each(a, [&](const void*, const void* element) {
+        if (bools) element = *static_cast<const bool*>(element) ? &yes : &no;
+        elements.push_back(element);
+    });
+    bool equal = true;
+    auto next = elements.begin();
+    type.each(b, [&](const void*, const void* element) { equal = equal && type.element()->equal(*next++, element); });
+    return equal;
+}
+
+bool equal_maps(const Type& type, const void* a, const void* b) {
+    std::unordered_multimap<std::uint64_t, std::pair<const void*, const void*>> entries;
+    type.each(a, [&](const void* key, const void* element) {
+        entries.emplace(type.key()->hash(key), std::pair{key, element});
+    });
+    bool equal = true;
+    type.each(b, [&](const void* key, const void* element) {
+        const auto [first, last] = entries.equal_range(type.key()->hash(key));
+        equal = equal && std::any_of(first, last, [&](const auto& entry) {
+                    return type.key()->equal(entry.second.first, key) &&
+                           type.element()->equal(entry.second.second, element);
+                });
+    });
+    return equal;
+}
+
+// Keys cannot change in place. Of keys that become equal, the first is kept.
+void map_keys(const Type& type, void* map, FunctionRef<Entity(Entity)> replacement) {
+    const Type& key_type = *type.key();
+    Boxed rebuilt{type};
+    std::vector<Boxed> keys;
+    std::unordered_multimap<std::uint64_t, const void*> seen;
+    type.each(map, [&](const void* old_key, const void* element) {
+        void* key = keys.emplace_back(key_type).get();
+        key_type.destroy(key);
+        key_type.copy(key, old_key);
+        key_type.map_entities(key, replacement);
+        const std::uint64_t hash = key_type.hash(key);
+        const auto [first, last] = seen.equal_range(hash);
+        if (std::any_of(first, last, [&](const auto& other) { return key_type.equal(other.second, key); })) return;
+        seen.emplace(hash, key);
+        const Boxed inserted{key_type};
+        key_type.destroy(inserted.get());
+        key_type.copy(inserted.get(), key);
+        type.insert(rebuilt.get(), inserted.get(), const_cast<void*>(element));
+    });
+    type.destroy(map);
+    type.move(map, rebuilt.get());
+}
+
+bool may_hold_entities(const Type& type) { return type.kind() == TypeKind::entity || type.kind() > TypeKind::flags; }
+
+const Type& stored_as(const Type& type) { return type.kind() == TypeKind::codec ? stored_as(*type.element()) : type; }
+
+bool same_constants(const Type& a, const Type& b) {
+    return a.constants().size() == b.constants().size() &&
+           std::ranges::all_of(a.constants(), [&](const Constant& constant) { return b.constant(constant.name); });
+}
+
+// Enums carry over by name, so that their numbers and widths may differ.
+std::int64_t convert_enum(const Type& to_type, const Type& from_type, std::int64_t number) {
+    if (const Constant* constant = from_type.constant(number)) return to_type.constant(constant->name)->value;
+    if (from_type.kind() != TypeKind::flags) return number;
+    std::int64_t converted = 0;
+    std::int64_t unnamed = number;
+    for (const Constant& constant : from_type.constants()) {
+        if ((number & constant.value) != constant.value) continue;
+        converted |= to_type.constant(constant.name)->value;
+        unnamed &= ~constant.value;
+    }
+    return converted | unnamed;
+}
+
+bool assign(const Type& to_type, void* to, const Type& from_type, const void* from);
+
+bool assign_elements(const Type& to_type, void* to, const Type& from_type, const void* from) {
+    const Type& element_type = *to_type.element();
+    bool whole = true;
+    std::size_t index = 0;
+    if (to_type.is_container()) to_type.clear(to);
+    from_type.each(from, [&](const void* from_key, const void* from_element) {
+        if (!to_type.is_container()) {
+            whole &=
+                assign(element_type, at_offset(to, index++ * element_type.size()), *from_type.element(), from_element);
+            return;
+        }
+        const Boxed element{element_type};
+        whole &= assign(element_type, element.get(), *from_type.element(), from_element);
+        if (!from_key) return to_type.insert(to, nullptr, element.get());
+        const Boxed key{*to_type.key()};
+        whole &= assign(*to_type.key(), key.get(), *from_type.key(), from_key);
+        to_type.insert(to, key.get(), element.get());
+    });
+    return whole;
+}
+
+bool assign(const Type& to_type, void* to, const Type& from_type, const void* from) {
+    if (from_type.kind() == TypeKind::codec)
+        return assign(to_type, to, *from_type.element(), encoded(from_type, from).get());
+    if (to_type.kind() == TypeKind::codec) {
+        const Boxed stored{*to_type.element()};
+        return assign(*to_type.element(), stored.get(), from_type, from) && to_type.decode(stored.get(), to);
+    }
+    if (to_type.is_enum()) {
+        to_type.set_integer(to, convert_enum(to_type, from_type, from_type.integer(from)));
+        return true;
+    }
+    if (to_type.element()) return assign_elements(to_type, to, from_type, from);
+    if (to_type.kind() != TypeKind::structure) {
+        to_type.destroy(to);
+        to_type.copy(to, from);
+    }
+    bool whole = true;
+    for (const Field& field : to_type.fields()) {
+        const Field& source = *from_type.field(field.name);
+        whole &= assign(*field.type, at_offset(to, field.offset), *source.type, at_offset(from, source.offset));
+    }
+    return whole;
+}
+
+}  // namespace
+
+bool Type::equal(const void* a, const void* b) const {
+    if (native_ && native_->equal) return native_->equal(a, b);
+    switch (kind_) {
+        case TypeKind::string: return *static_cast<const std::string*>(a) == *static_cast<const std::string*>(b);
+        case TypeKind::structure:
+            return std::ranges::all_of(fields_, [=](const Field& field) {
+                return field.type->equal(at_offset(a, field.offset), at_offset(b, field.offset));
+            });
+        case TypeKind::array:
+        case TypeKind::list:
+        case TypeKind::optional: return length(a) == length(b) && equal_sequences(*this, a, b);
+        case TypeKind::map: return length(a) == length(b) && equal_maps(*this, a, b);
+        case TypeKind::codec: return element_->equal(encoded(*this, a).get(), encoded(*this, b).get());
+        default: return trivial_ && std::memcmp(a, b, size_) == 0;
+    }
+}
+
+std::uint64_t Type::hash(const void* value) const {
+    std::uint64_t hash = 0;
+    switch (kind_) {
+        case TypeKind::f32: return hash_float<float>(value);
+        case TypeKind::f64: return hash_float<double>(value);
+        case TypeKind::string: {
+            const auto& text = *static_cast<const std::string*>(value);
+            return hash_bytes(text.data(), text.size());
+        }
+        case TypeKind::structure:
+            for (const Field& field : fields_) hash = mix(hash, field.type->hash(at_offset(value, field.offset)));
+            return hash;
+        case TypeKind::array:
+        case TypeKind::list:
+        case TypeKind::optional:
+            each(value, [&](const void*, const void* element) { hash = mix(hash, element_->hash(element)); });
+            return hash;
+        case TypeKind::map:  // A sum, so that the order of entries does not matter.
+            each(value, [&](const void* key, const void* element) {
+                hash += mix(mix(0, key_->hash(key)), element_->hash(element));
+            });
+            return hash;
+        case TypeKind::codec: return element_->hash(encoded(*this, value).get());
+        case TypeKind::opaque: return 0;
+        default: return hash_bytes(value, size_);
+    }
+}
+
+void Type::map_entities(void* value, FunctionRef<Entity(Entity)> replacement) const {
+    if (kind_ == TypeKind::entity) {
+        if (auto& entity = *static_cast<Entity*>(value)) entity = replacement(entity);
+    } else if (kind_ == TypeKind::structure) {
+        for (const Field& field : fields_) field.type->map_entities(at_offset(value, field.offset), replacement);
+    } else if (kind_ == TypeKind::codec) {
+        if (!may_hold_entities(*element_) || !has_entities()) return;
+        const Boxed stored = encoded(*this, value);
+        element_->map_entities(stored.get(), replacement);
+        static_cast<void>(decode(stored.get(), value));  // A codec that refuses keeps its value.
+    } else if (element_ && may_hold_entities(*element_)) {
+        each(value, [&](const void*, const void* element) {
+            element_->map_entities(const_cast<void*>(element), replacement);
+        });
+    }
+    if (key_ && may_hold_entities(*key_) && key_->has_entities()) map_keys(*this, value, replacement);
+}
+
+bool same_shape(const Type& a, const Type& b) {
+    std::set<std::pair<const Type*, const Type*>> seen;
+    std::vector<std::pair<const Type*, const Type*>> pending{{&a, &b}};
+    while (!pending.empty()) {
+        const Type& left = stored_as(*pending.back().first);
+        const Type& right = stored_as(*pending.back().second);
+        pending.pop_back();
+        if (!seen.emplace(&left, &right).second) continue;
+        if (left.kind() != right.kind() || !left.reflected() || left.count() != right.count()) return false;
+        if (left.fields().size() != right.fields().size() || !same_constants(left, right)) return false;
+        for (const Field& field : left.fields()) {
+            const Field* other = right.field(field.name);
+            if (!other) return false;
+            pending.emplace_back(field.type, other->type);
+        }
+        if (left.element() && !left.is_enum()) pending.emplace_back(left.element(), right.element());
+        if (left.key()) pending.emplace_back(left.key(), right.key());
+    }
+    return true;
+}
+
+bool convert(const Type& to_type, void* to, const Type& from_type, const void* from) {
+    to_type.construct(to);
+    return assign(to_type, to, from_type, from);
+}
+
+}  // namespace kith
