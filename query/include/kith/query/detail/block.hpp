@@ -1,0 +1,83 @@
+// How the compiled engine hands rows to the typed loops.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "kith/core/callback.hpp"
+#include "kith/core/entity.hpp"
+
+namespace kith {
+class World;
+struct QueryNumber;
+}  // namespace kith
+
+namespace kith::detail {
+
+struct Plan;
+struct Matches;
+class QueryState;
+
+/// One of the `T...` of a typed query.
+struct TypedField {
+    Entity type;
+    bool writes = false;
+    bool optional = false;
+    bool tag = false;
+};
+
+/// Where the values of one typed field lie. Null values stand for an optional field that is absent.
+struct FieldData {
+    /// Contiguous: the value of row 0. Gathered: an array with a pointer for each row.
+    void* data = nullptr;
+    /// Contiguous only: 1, or 0 if the rows share one value.
+    std::size_t step = 0;
+};
+
+/// The rows `begin` to `end` of a table (contiguous), or of a batch of unrelated rows (gathered).
+struct Block {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    const FieldData* fields = nullptr;
+    bool contiguous = false;
+    /// Contiguous only: whether each field that is present has a step of 1.
+    bool unit_steps = false;
+
+    const Plan* plan = nullptr;
+    /// Contiguous only: the table's entities, and the value of each other slot of the plan.
+    const Index* entities = nullptr;
+    const Index* values = nullptr;
+    /// Gathered only: a column for each slot of the plan, and the `result` of each row if there is one.
+    const Index* const* columns = nullptr;
+    const QueryNumber* results = nullptr;
+};
+
+using BlockSink = FunctionRef<void(const Block&)>;
+
+/// A finished run, cut into parts that may be visited from any thread. The world stays locked while it lives.
+class QueryBlocks {
+public:
+    QueryBlocks() = default;
+    QueryBlocks(QueryBlocks&& other) noexcept : held_{std::exchange(other.held_, nullptr)} {}
+    QueryBlocks& operator=(QueryBlocks other) noexcept {
+        std::swap(held_, other.held_);
+        return *this;
+    }
+    ~QueryBlocks();
+
+    /// The number of parts. It depends on the world and the part size alone.
+    [[nodiscard]] std::size_t size() const;
+    /// The blocks of a part: first, and one past the last. None is empty.
+    [[nodiscard]] std::pair<const Block*, const Block*> part(std::size_t index) const;
+    /// The blocks of all parts.
+    [[nodiscard]] std::pair<const Block*, const Block*> all() const;
+
+private:
+    friend class QueryState;
+    struct Held;
+
+    Held* held_ = nullptr;
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,124 @@
+// The loops that call a user's function for the rows of a block.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "kith/query/detail/block.hpp"
+#include "kith/query/row.hpp"
+
+namespace kith::detail {
+
+/// What a parameter of `Query<T...>` means: `T` writes, `const T` reads, a pointer is optional, an empty type is a tag.
+template <class T>
+struct FieldTraits {
+    static_assert(!std::is_reference_v<T>, "name a query's fields T, const T, T* or const T*, without a reference");
+
+    using Value = std::remove_pointer_t<T>;
+    using Component = std::remove_const_t<Value>;
+    using Argument = std::conditional_t<std::is_pointer_v<T>, T, T&>;
+    static constexpr bool optional = std::is_pointer_v<T>;
+    static constexpr bool tag = std::is_empty_v<Component>;
+    static constexpr bool writes = !std::is_const_v<Value> && !tag;
+
+    static Argument at(void* data, std::size_t index) {
+        auto* values = static_cast<Value*>(data);
+        if constexpr (tag) index = 0;
+        if constexpr (optional) {
+            return values ? values + index : nullptr;
+        } else {
+            return values[index];
+        }
+    }
+    static Argument gathered(void* pointers, std::size_t index) { return at(static_cast<void**>(pointers)[index], 0); }
+    static Argument in(const Block& block, const FieldData& field, std::size_t index) {
+        return block.contiguous ? at(field.data, index * field.step) : gathered(field.data, index);
+    }
+    static std::span<Value> span(const Block& block, const FieldData& field, std::size_t begin, std::size_t end) {
+        auto* first = block.contiguous ? FieldTraits<Value*>::at(field.data, begin * field.step)
+                                       : FieldTraits<Value*>::gathered(field.data, begin);
+        if (!first) return {};
+        return {first, tag || (block.contiguous && field.step == 0) ? 1 : end - begin};
+    }
+};
+
+/// The end of the run of gathered rows from `begin` whose values follow each other in memory.
+std::size_t contiguous_end(const Block& block, std::size_t begin);
+
+/// A field that a callback takes: its type, and its place among the query's fields.
+template <class T, std::size_t Place>
+struct Parameter : FieldTraits<T> {
+    static constexpr std::size_t place = Place;
+};
+
+template <class... P>
+struct Loops {
+    template <class F, class... Lead>
+    static constexpr bool takes = std::is_invocable_v<F&, Lead..., typename P::Argument...>;
+    template <class F>
+    static constexpr bool takes_rows = takes<F> || takes<F, Row> || takes<F, Entity>;
+    template <class F>
+    static constexpr bool takes_chunks = std::is_invocable_v<F&, Chunk, std::span<typename P::Value>...>;
+
+    template <class F>
+    static void each(const Block& block, F& function) {
+        const auto call = [&](std::size_t row, typename P::Argument... values) {
+            if constexpr (takes<F>) {
+                (void)row, function(values...);
+            } else if constexpr (takes<F, Row>) {
+                function(Row{block, row}, values...);
+            } else {
+                function(Row{block, row}.entity(), values...);
+            }
+        };
+        loop(block, call, FieldData{block.fields[P::place]}...);
+    }
+
+    template <class F>
+    static void each_chunk(const Block& block, F& function) {
+        for (std::size_t begin = block.begin, end = 0; begin < block.end; begin = end) {
+            end = block.contiguous ? block.end : contiguous_end(block, begin);
+            function(Chunk{block, begin, end}, P::span(block, block.fields[P::place], begin, end)...);
+        }
+    }
+
+    static auto row(const Block& block, std::size_t index) {
+        if constexpr (sizeof...(P) == 0) {
+            return Row{block, index};
+        } else {
+            return std::tuple<Row, typename P::Argument...>{Row{block, index},
+                                                            P::in(block, block.fields[P::place], index)...};
+        }
+    }
+
+private:
+    // The fields come by value, so that the compiler knows the callback cannot change them.
+    template <class Call, class... Data>
+    static void loop(const Block& block, const Call& call, const Data... field) {
+        const std::size_t end = block.end;
+        if (block.unit_steps) {
+            for (std::size_t row = block.begin; row < end; ++row) call(row, P::at(field.data, row)...);
+        } else if (block.contiguous) {
+            for (std::size_t row = block.begin; row < end; ++row) call(row, P::at(field.data, row * field.step)...);
+        } else {
+            for (std::size_t row = block.begin; row < end; ++row) call(row, P::gathered(field.data, row)...);
+        }
+    }
+};
+
+/// The loops over `T...`, with or without the required tags.
+template <bool KeepTags, std::size_t Place, class Chosen, class... T>
+struct ChooseLoops {
+    using Type = Chosen;
+};
+
+template <bool KeepTags, std::size_t Place, class... P, class T, class... Rest>
+struct ChooseLoops<KeepTags, Place, Loops<P...>, T, Rest...>
+    : ChooseLoops<KeepTags, Place + 1,
+                  std::conditional_t<KeepTags || !std::is_empty_v<T>, Loops<P..., Parameter<T, Place>>, Loops<P...>>,
+                  Rest...> {};
+
+}  // namespace kith::detail

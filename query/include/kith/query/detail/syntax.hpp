@@ -1,0 +1,97 @@
+// The syntax tree of a query: what the parser and the builder make, before any name is looked up.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kith/core/entity.hpp"
+#include "kith/core/result.hpp"
+#include "kith/query/options.hpp"
+
+namespace kith::detail::syntax {
+
+/// The offset of something that has no place in the text.
+inline constexpr std::uint32_t nowhere = UINT32_MAX;
+
+/// One word of a term.
+struct Ref {
+    enum class Kind : std::uint8_t {
+        none,
+        path,      ///< `text` is a path, escaped as the world's lookup takes it.
+        entity,    ///< `entity`, and in `text` the path of one of its fields, if any.
+        variable,  ///< `text` is its name, then the path of a lookup, if any: `this.hull`.
+        wildcard,  ///< `*`
+        any,       ///< `_`
+        same,      ///< `$`: the term's own id.
+        nothing,   ///< `#0`, or the source of `A()`.
+        string,
+        number,
+    };
+
+    Kind kind = Kind::none;
+    /// Written with `|self`.
+    bool self = false;
+    std::uint32_t offset = nowhere;
+    Entity entity;
+    std::string text;
+
+    explicit operator bool() const { return kind != Kind::none; }
+};
+
+/// `first(source|traversal via, second)`.
+struct Pattern {
+    Ref first;
+    Ref source;
+    Ref second;
+    Ref via;
+    bool up = false;
+    bool cascade = false;
+    bool descending = false;
+};
+
+enum class Operator : std::uint8_t { required, optional, negated };
+
+/// The word before a `|` that opens a term.
+enum class Prefix : std::uint8_t { none, all_from, any_from, none_from, toggle, changed, added };
+
+struct Term {
+    enum class Kind : std::uint8_t { pattern, comparison, scope, either };
+
+    Kind kind = Kind::pattern;
+    Operator op = Operator::required;
+    Prefix prefix = Prefix::none;
+    Access access = Access::unspecified;
+    Compare compare = Compare::equal;
+    std::uint32_t offset = nowhere;
+    Pattern left;
+    /// The right side of a comparison; empty otherwise. A vector keeps the common term small.
+    std::vector<Pattern> right;
+    /// The terms of a scope, or the alternatives of a `||` chain.
+    std::vector<Term> children;
+};
+
+struct Key {
+    Pattern pattern;
+    SortOrder order = SortOrder::ascending;
+};
+
+struct Stage {
+    enum class Kind : std::uint8_t { sort, limit, aggregate };
+
+    Kind kind = Kind::sort;
+    Aggregate aggregate = Aggregate::count;
+    std::uint32_t offset = nowhere;
+    std::uint64_t limit = 0;
+    std::vector<Key> keys;
+    std::vector<Ref> by;
+};
+
+struct Tree {
+    std::vector<Term> terms;
+    std::vector<Stage> stages;
+};
+
+}  // namespace kith::detail::syntax

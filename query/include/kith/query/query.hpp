@@ -1,0 +1,152 @@
+// Queries with C++ types for their fields.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <utility>
+
+#include "kith/query/detail/loops.hpp"
+#include "kith/query/query_base.hpp"
+
+namespace kith {
+
+class QueryBuilder;
+
+namespace detail {
+
+/// The entity of a C++ type, registered if need be.
+template <class T, class W>
+Entity type_entity(W& world) {
+    return world.template component<T>();
+}
+
+/// Walks the rows of a finished run, which it owns.
+template <class Loops>
+class QueryIterator {
+public:
+    struct End {};
+
+    explicit QueryIterator(QueryBlocks blocks)
+        : blocks_{std::move(blocks)}, left_{blocks_.all()}, row_{*this == End{} ? 0 : left_.first->begin} {}
+
+    auto operator*() const { return Loops::row(*left_.first, row_); }
+    QueryIterator& operator++() {
+        if (++row_ == left_.first->end && ++left_.first != left_.second) row_ = left_.first->begin;
+        return *this;
+    }
+    bool operator==(End /*end*/) const { return left_.first == left_.second; }
+
+private:
+    QueryBlocks blocks_;
+    std::pair<const Block*, const Block*> left_;
+    std::size_t row_;
+};
+
+}  // namespace detail
+
+/// A query whose rows give a value for each of `T...`: `T` is written, `const T` is read, `T*` is optional, and an
+/// empty type is a tag. With text or a builder, each type takes the next free term that names it, or else adds its own.
+template <class... T>
+class Query : public QueryBase {
+    using WithTags = typename detail::ChooseLoops<true, 0, detail::Loops<>, T...>::Type;
+    using WithoutTags = typename detail::ChooseLoops<false, 0, detail::Loops<>, T...>::Type;
+    using Iterator = detail::QueryIterator<WithoutTags>;
+
+public:
+    /// The query of the field types alone.
+    static Query make(World& world) { return Query{compile(world, FieldList{world}.span())}; }
+    /// The query of a text and the field types, or what is wrong with it.
+    static Result<Query> make(World& world, std::string_view text, const QueryLimits& limits = {}) {
+        return typed(compile(world, text, FieldList{world}.span(), limits));
+    }
+
+    /// Calls `function([Row or Entity,] T&...)` for each row. It may leave out all the required tags.
+    template <class F>
+    void each(F&& function) const {
+        run([&](const detail::Block& block) { visit(block, function); });
+    }
+    /// As `each`, but stops with an error if the budget runs out. Some rows may have been visited by then.
+    template <class F>
+    Result<> try_each(const Budget& budget, F&& function) const {
+        return try_run(budget, [&](const detail::Block& block) { visit(block, function); });
+    }
+    /// Calls `function(Chunk, std::span<T>...)` for each run of contiguous rows. The span of an absent field is empty,
+    /// and that of a value which the rows share has one element.
+    template <class F>
+    void each_chunk(F&& function) const {
+        run([&](const detail::Block& block) { visit_chunks(block, function); });
+    }
+    /// As `each`, for the first row only. Returns whether there was one.
+    template <class F>
+    bool first(F&& function) const {
+        return run_first([&](const detail::Block& block) { visit(block, function); });
+    }
+    using QueryBase::first;
+
+    /// Orders later runs, stably, by `less(const C&, const C&)` on the `C` of `$this`. Rows without one come last.
+    template <class C, class F>
+    void order_by(F less) {
+        order_by_value(detail::type_entity<C>(world()), [less = std::move(less)](const void* a, const void* b) {
+            return less(*static_cast<const C*>(a), *static_cast<const C*>(b));
+        });
+    }
+    using QueryBase::order_by;
+
+    /// Starts a run for `for (auto [row, values...] : query)`, without required tags; with no values it gives `Row`s.
+    [[nodiscard]] Iterator begin() const { return Iterator{collect(0)}; }
+    /// Where every run ends.
+    [[nodiscard]] typename Iterator::End end() const { return {}; }
+
+    /// For schedulers: as `each`, for one part of what `collect` gave. Parts may be visited at once.
+    template <class F>
+    static void each_in(const detail::QueryBlocks& blocks, std::size_t part, F&& function) {
+        for (auto [block, last] = blocks.part(part); block != last; ++block) visit(*block, function);
+    }
+    /// For schedulers: as `each_chunk`, for one part of what `collect` gave.
+    template <class F>
+    static void each_chunk_in(const detail::QueryBlocks& blocks, std::size_t part, F&& function) {
+        for (auto [block, last] = blocks.part(part); block != last; ++block) visit_chunks(*block, function);
+    }
+
+private:
+    friend class QueryBuilder;
+
+    struct FieldList {
+        explicit FieldList([[maybe_unused]] World& world)
+            : fields{{detail::type_entity<typename detail::FieldTraits<T>::Component>(world),
+                      detail::FieldTraits<T>::writes, detail::FieldTraits<T>::optional,
+                      detail::FieldTraits<T>::tag}...} {}
+        [[nodiscard]] Fields span() const { return {fields, sizeof...(T)}; }
+
+        detail::TypedField fields[sizeof...(T) + 1];
+    };
+
+    explicit Query(QueryBase&& base) : QueryBase{std::move(base)} {}
+
+    static Result<Query> typed(Result<QueryBase>&& base) {
+        if (!base) return base.error();
+        return Query{std::move(*base)};
+    }
+
+    template <class F>
+    static void visit(const detail::Block& block, F& function) {
+        if constexpr (WithoutTags::template takes_rows<F>) {
+            WithoutTags::each(block, function);
+        } else {
+            static_assert(WithTags::template takes_rows<F>, "the callback must take ([Row or Entity,] T&...)");
+            WithTags::each(block, function);
+        }
+    }
+
+    template <class F>
+    static void visit_chunks(const detail::Block& block, F& function) {
+        if constexpr (WithoutTags::template takes_chunks<F>) {
+            WithoutTags::each_chunk(block, function);
+        } else {
+            static_assert(WithTags::template takes_chunks<F>, "the callback must take (Chunk, std::span<T>...)");
+            WithTags::each_chunk(block, function);
+        }
+    }
+};
+
+}  // namespace kith

@@ -1,0 +1,81 @@
+// One row of a query's answer, and a run of rows whose values are contiguous.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "kith/core/entity.hpp"
+#include "kith/query/detail/block.hpp"
+
+namespace kith {
+
+class Type;
+
+/// What one term found. It is false if the term found nothing, as an optional one may.
+struct QueryField {
+    /// The id found. A half that the term wrote as `_` is `Wildcard`.
+    Id id;
+    /// The entity that it was found on.
+    Entity source;
+    /// Its value and the value's type, or null if it has no data.
+    const void* data = nullptr;
+    const Type* type = nullptr;
+
+    explicit operator bool() const { return static_cast<bool>(source); }
+};
+
+/// The result of an aggregate. Integers stay exact; the `min`, `max` or `avg` of nothing is null.
+struct QueryNumber {
+    enum class Kind : std::uint8_t { null, signed_integer, unsigned_integer, real };
+
+    Kind kind = Kind::null;
+    /// Set when `kind` names it.
+    std::int64_t signed_integer = 0;
+    std::uint64_t unsigned_integer = 0;
+    /// The nearest double, for every kind but null.
+    double real = 0;
+};
+
+/// A view of one row, valid until the callback returns or the loop ends.
+class Row {
+public:
+    Row(const detail::Block& block, std::size_t index) : block_{&block}, index_{index} {}
+
+    /// `$this`, or null if the query has none.
+    [[nodiscard]] Entity entity() const;
+    /// A variable by its name, without the `$`. Null if it is unset, or not among the query's `variables()`.
+    [[nodiscard]] Entity var(std::string_view name) const;
+    /// A variable by its place in the query's `variables()`.
+    [[nodiscard]] Entity var(std::size_t index) const;
+    /// The number of terms that can find an id. A `||` chain counts once; negations and comparisons do not count.
+    [[nodiscard]] std::size_t field_count() const;
+    /// What the term found, for an index below `field_count()`.
+    [[nodiscard]] QueryField field(std::size_t index) const;
+    /// The result of the query's aggregate; null without one.
+    [[nodiscard]] QueryNumber result() const;
+    /// The target that `group_by` filed this row under, or null.
+    [[nodiscard]] Entity group() const;
+
+private:
+    const detail::Block* block_;
+    std::size_t index_;
+};
+
+/// Consecutive rows whose values are contiguous, valid until the callback returns.
+class Chunk {
+public:
+    Chunk(const detail::Block& block, std::size_t begin, std::size_t end) : block_{&block}, begin_{begin}, end_{end} {}
+
+    /// The number of rows, which is never 0.
+    [[nodiscard]] std::size_t size() const { return end_ - begin_; }
+    /// The row at an index below `size()`.
+    [[nodiscard]] Row operator[](std::size_t index) const { return {*block_, begin_ + index}; }
+
+private:
+    const detail::Block* block_;
+    std::size_t begin_;
+    std::size_t end_;
+};
+
+}  // namespace kith
