@@ -185,7 +185,8 @@ struct Graph : World {
 
     template <class Visit>
     void each_target(Entity source, Visit visit) const {
-        for (int i = 0; const Entity target = ecs_get_target(raw, source, link, i); ++i) visit(target);
+        int index = 0;
+        while (const Entity target = ecs_get_target(raw, source, link, index++)) visit(target);
     }
 
     std::uint64_t edge_checksum() {

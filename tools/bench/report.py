@@ -1,0 +1,205 @@
+#!/usr/bin/env python3
+"""Measures kith beside plain arrays and the installed peers, and checks the targets of targets.csv.
+
+It rewrites the table in performance.md, redraws performance.svg and keeps the raw figures in performance.json.
+Exits with 1 if a target is missed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import platform
+import re
+import shlex
+import sys
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import chart
+import compare
+from compare import PLAIN, Result, number
+from scores import Score, Target, exceeds, is_peer, read_targets
+
+ROOT = Path(__file__).resolve().parents[2]
+BEGIN, END = "<!-- results:begin -->", "<!-- results:end -->"
+PEER_PROGRAMS = {"flecs": "kith-bench-flecs", "flecs-nofrag": "kith-bench-flecs", "entt": "kith-bench-entt"}
+
+
+@dataclass
+class Run:
+    """Raw figures by workload and library, and the conditions that they share."""
+
+    machine: str
+    scale: float
+    seed: int
+    results: dict[str, dict[str, Result]] = field(default_factory=dict)
+
+    @staticmethod
+    def load(path: Path) -> Run:
+        saved = json.loads(path.read_text(encoding="utf-8"))
+        run = Run(saved["machine"], saved["scale"], saved["seed"])
+        for row in saved["results"]:
+            workload = row.pop("workload")
+            run.results.setdefault(workload, {})[row["library"]] = Result(**row)
+        return run
+
+    def save(self, path: Path) -> None:
+        """One line for each result, so that a change reads well in a diff."""
+        conditions = json.dumps({"machine": self.machine, "scale": self.scale, "seed": self.seed})
+        rows = ",\n".join(
+            json.dumps({"workload": workload, **asdict(result)})
+            for workload, results in self.results.items() for result in results.values()
+        )
+        path.write_text(f'{conditions[:-1]}, "results": [\n{rows}\n]}}\n', encoding="utf-8")
+
+
+def this_machine() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
+    return f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {platform.system()}"
+
+
+def measure(workload: str, libraries: list[str], args: argparse.Namespace) -> dict[str, Result]:
+    """Runs the given storages of kith, plain arrays, and each installed peer that has the workload."""
+    programs = {library: "kith-bench" for library in libraries} | {PLAIN: "kith-bench-plain"}
+    if not args.reuse_peers:
+        programs |= {peer: program for peer, program in PEER_PROGRAMS.items() if (args.bin / program).exists()}
+    drivers = {shlex.join([str(args.bin / program), "--library", name]): name for name, program in programs.items()}
+    able = [
+        driver for driver, name in drivers.items()
+        if name in libraries or workload in compare.execute(driver, ["--list"], args.timeout).split()
+    ]
+    results = {drivers[driver]: result for driver, result in compare.measure(workload, able, args).items()}
+    for library, result in results.items():
+        result.library = library  # a driver that failed gave no name
+    return results
+
+
+def update(run: Run, targets: list[Target], args: argparse.Namespace) -> None:
+    for workload in args.only.split(",") if args.only else dict.fromkeys(target.workload for target in targets):
+        results = measure(workload, [target.library for target in targets if target.workload == workload], args)
+        if args.reuse_peers:
+            results |= {name: result for name, result in run.results.get(workload, {}).items() if is_peer(name)}
+        run.results[workload] = results
+        print(f"{workload}:", ", ".join(f"{name} {compare.cell(result)}" for name, result in results.items()),
+              file=sys.stderr)
+
+
+def against(value: float | None, limit: float | None) -> str:
+    """A figure and its limit; in bold if it is over."""
+    if value is None or limit is None:
+        return number(value)
+    return f"**{number(value)}** ({limit:g})" if exceeds(value, limit) else f"{number(value)} ({limit:g})"
+
+
+def time_of(result: Result | None) -> str:
+    return "-" if result is None else result.failure or number(result.ns_per_op)
+
+
+def verdict(score: Score) -> str:
+    if misses := score.misses():
+        return f"**no**: {', '.join(misses)}"
+    return "yes" if score.has_yardstick() else "not judged"
+
+
+def table(run: Run, scores: list[Score]) -> str:
+    others = [name for name in (PLAIN, *PEER_PROGRAMS) if any(name in score.results for score in scores)]
+    head = ["workload", "kith", *others, "over best peer", "over plain", "peak MB", "met"]
+    rows = [head, ["---", *["---:"] * (len(head) - 2), "---"]]
+    for score in scores:
+        target = score.target
+        rows.append([
+            target.label,
+            time_of(score.kith),
+            *(time_of(score.results.get(name)) for name in others),
+            against(score.over_peer, target.over_peer) + (f" of {target.only_peer}" if target.only_peer else ""),
+            against(score.over_plain, target.over_plain),
+            against(score.kith.peak_mb, score.peak_limit),
+            verdict(score),
+        ])
+    caption = (f"Times are in ns per operation, at scale {run.scale:g} and seed {run.seed}, on {run.machine}.\n"
+               "Limits are in brackets, and a figure over its limit is in bold.\n\n")
+    return caption + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def picture(scores: list[Score]) -> str | None:
+    bars = [
+        chart.Bar(score.target.label, score.over_peer, score.target.over_peer, score.peer.library)
+        for score in scores if score.over_peer and score.peer
+    ]
+    if bars:
+        return chart.draw("Speed of kith against the best peer", bars)
+    bars = [
+        chart.Bar(score.target.label, score.over_plain, score.target.over_plain, PLAIN)
+        for score in scores if score.over_plain
+    ]
+    return chart.draw("Speed of kith against plain arrays", bars) if bars else None
+
+
+def publish(folder: Path, results_table: str, svg: str | None) -> None:
+    """A page that lacks the markers gets them at its end."""
+    page = folder / "performance.md"
+    before, _, rest = (page.read_text(encoding="utf-8") if page.exists() else "").partition(BEGIN)
+    after = rest.partition(END)[2] or "\n"
+    page.write_text(f"{before}{BEGIN}\n{results_table}{END}{after}", encoding="utf-8")
+    if svg:
+        (folder / "performance.svg").write_text(svg, encoding="utf-8")
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__)
+    compare.add_run_options(parser)
+    parser.set_defaults(timeout=90)
+    parser.add_argument("--bin", type=Path, default=ROOT / "build/release/bin", help="the folder of the drivers")
+    parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder of the three files")
+    parser.add_argument("--reuse-peers", action="store_true", help="take the peers' figures from the saved results")
+    parser.add_argument("--redraw", action="store_true", help="measure nothing: report the saved results")
+    return parser
+
+
+def starting_run(saved: Path, args: argparse.Namespace) -> Run:
+    """The saved results if any are to be kept, which must then come from the same conditions."""
+    if args.redraw:
+        return Run.load(saved)
+    fresh = Run(this_machine(), args.scale, args.seed)
+    if not args.reuse_peers and not (args.only and saved.exists()):
+        return fresh
+    run = Run.load(saved)
+    if (run.machine, run.scale, run.seed) != (fresh.machine, fresh.scale, fresh.seed):
+        raise ValueError("its machine, scale or seed is another; measure everything, or choose another --out")
+    return run
+
+
+def main() -> int:
+    parser = make_parser()
+    args = parser.parse_args()
+    targets = read_targets()
+    saved = args.out / "performance.json"
+    if args.only and (unknown := set(args.only.split(",")) - {target.workload for target in targets}):
+        parser.error(f"no workload {', '.join(sorted(unknown))}")
+    try:
+        run = starting_run(saved, args)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        parser.error(f"cannot use {saved}: {error}")
+    if not args.redraw:
+        if not (args.bin / "kith-bench").exists():
+            parser.error(f"{args.bin} has no kith-bench; `tools/dev bench` builds it")
+        args.out.mkdir(parents=True, exist_ok=True)
+        update(run, targets, args)
+        run.save(saved)
+
+    scores = [
+        Score(target, run.results[target.workload], run.scale)
+        for target in targets if target.library in run.results.get(target.workload, {})
+    ]
+    results_table = table(run, scores)
+    publish(args.out, results_table, picture(scores))
+    missed = [score.target.label for score in scores if score.misses()]
+    print(f"{results_table}\nMissed: {', '.join(missed) or 'none'}")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
