@@ -1,0 +1,11 @@
+// All of kith but its systems: the world, reflection, queries and files.
+#pragma once
+
+#include "kith/core/buffer.hpp"
+#include "kith/core/reflect.hpp"
+#include "kith/query/builder.hpp"
+#include "kith/query/query.hpp"
+#include "kith/relations/world.hpp"
+#include "kith/serialization/json.hpp"
+#include "kith/serialization/load.hpp"
+#include "kith/serialization/save.hpp"

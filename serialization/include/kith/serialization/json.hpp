@@ -1,0 +1,38 @@
+// Values, entities and query results as JSON, for shells, inspectors and scripts.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kith/core/entity.hpp"
+#include "kith/core/result.hpp"
+#include "kith/query/query.hpp"
+
+namespace kith {
+
+class Type;
+class World;
+
+/// Text as a JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
+[[nodiscard]] std::string json_string(std::string_view text);
+
+/// A value on one line. It is for showing: a part that has no reflection is null, and so is a dead entity.
+[[nodiscard]] std::string value_to_json(const World& world, const Type& type, const void* value);
+
+/// An aggregate's result.
+[[nodiscard]] std::string number_to_json(const QueryNumber& number);
+
+/// Adds the id if the entity lacks it, and writes the fields that `json` gives. An error changes nothing.
+Result<> set_json(World& world, Entity entity, Id id, std::string_view json);
+
+/// The entity's record as in a world file, on one line, with whole paths and its own `"path"`. Values are as in
+/// `value_to_json`.
+Result<std::string> entity_to_json(const World& world, Entity entity);
+
+/// Runs a query and gives `{"count":N,"rows":[...]}` on one line, or an error if the budget runs out.
+Result<std::string> query_to_json(const Query<>& query, const Budget& budget = {});
+
+/// One row of a query, as in `query_to_json`.
+[[nodiscard]] std::string row_to_json(const QueryBase& query, Row row);
+
+}  // namespace kith
