@@ -35,7 +35,7 @@ struct IdRecord {
     /// The tables with a column for the id, in no particular order.
     [[nodiscard]] std::span<const TableId> tables() const { return tables_by_target.get(id_alone); }
 
-    static constexpr Index id_alone = 1;  // no entity can be a target here
+    static constexpr Index id_alone = 1;  // the slot of the wildcard, which is never a target
     ListMap<TableId> tables_by_target;    // under `id_alone`, and under each target of a partitioned relation
     std::unique_ptr<Relation> relation;  // null until the first pair
     std::unique_ptr<SparseSet> sparse;   // null until the first holder

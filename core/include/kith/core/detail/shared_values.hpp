@@ -26,6 +26,7 @@ private:
     struct Entry {
         std::uint32_t slot;
         std::uint32_t tables;
+        std::uint64_t hash;
     };
 
     [[nodiscard]] std::uint64_t hash_of(const void* value) const;

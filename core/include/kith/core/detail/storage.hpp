@@ -184,23 +184,28 @@ private:
     };
     struct TableLinks {
         FlatMap<std::uint64_t, Edge> edges;
-        std::vector<std::uint32_t> positions;  // for each part of the key, in `tables_with(part)`
+        std::vector<std::uint32_t> positions;  // for each part of the key, in its id's `tables_by_target`
     };
 
     IdRecord& make_id(Index index);
-    void reset_stores(IdRecord& record);
-    void remove_uses(IdRecord& record);
+    void make_relation(IdRecord& record);
+    void make_sparse_set(IdRecord& record);
+    void delete_stores(IdRecord& record);
+    void delete_id(IdRecord& record);
+
+    void unlink_targets(Index source, IdRecord& record);
     void close_gap(Table& table, std::uint32_t row);
     void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;
-    [[nodiscard]] Stamp* pooled_stamp(Index entity, const IdRecord& record, Index second) const;
+    [[nodiscard]] static Stamp* pooled_stamp(Index entity, const IdRecord& record, Index second);
 
     [[nodiscard]] bool is_current(const Edge& edge) const {
         return tables[edge.table] && tables[edge.table]->serial() == edge.serial;
     }
     Table& make_edge(const Table& from, KeyPart part);
-    [[nodiscard]] std::vector<Column> make_columns(const std::vector<KeyPart>& key) const;
-    [[nodiscard]] bool is_partition(KeyPart part) const { return part.variant != 0 && !id(part.id)->layout.shared; }
-    void list_table(Table& table);
+    [[nodiscard]] Table* make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key) const;
+    void point_at_shared_values(Table& table) const;
+    void unlist_table(KeyPart part, std::uint32_t position);
+    void delete_tables(const IdRecord& record, Index list);
     void delete_table(TableId table_id);
     void log_table(TableId table_id);
     void sweep();
@@ -211,6 +216,7 @@ private:
     Memberships in_relations_;
     Memberships in_sparse_sets_;
     Index ordering_tag_;
+    bool ordering_used_ = false;
 
     std::vector<TableLinks> table_links_;  // by table id
     FlatMap<std::uint64_t, TableId> tables_by_key_;

@@ -83,8 +83,8 @@ public:
     void erase(std::uint32_t row);
 
     void reserve(std::uint32_t rows);
-    /// Gives memory back if most of it is unused.
-    void shrink();
+    /// Gives memory back if most of it is unused, and says whether it did.
+    bool shrink();
     /// Starts keeping stamps for a column, with every row new.
     void watch(Index id, bool exact, Tick now);
     /// Rebuilds a column's values in a type of the same shape.

@@ -1,0 +1,24 @@
+#include "kith/core/detail/memberships.hpp"
+
+namespace kith::detail {
+
+std::uint32_t Memberships::enrol(Index id) {
+    if (unused_.empty()) {
+        ids_.push_back(id);
+        return static_cast<std::uint32_t>(ids_.size() - 1);
+    }
+    const std::uint32_t number = unused_.extract(unused_.begin()).value();
+    ids_[number] = id;
+    return number;
+}
+
+void Memberships::withdraw(std::uint32_t number) {
+    ids_[number] = 0;
+    unused_.insert(number);
+}
+
+void Memberships::clear_overflow(Index entity) {
+    overflow_.erase(overflow_.lower_bound(pack(entity, 0)), overflow_.upper_bound(pack(entity, ~0U)));
+}
+
+}  // namespace kith::detail

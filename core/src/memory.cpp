@@ -1,0 +1,72 @@
+#include "kith/core/detail/memory.hpp"
+
+#include <algorithm>
+#include <new>
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define KITH_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define KITH_SANITIZED
+#endif
+#endif
+
+namespace kith::detail {
+namespace {
+
+// On Linux a large block is a mapping of its own. It grows by remapping, not copying, and asks for huge pages, which
+// make first touches and random reads several times cheaper. Sanitizers need to see every block, so they get none.
+#if defined(__linux__) && !defined(KITH_SANITIZED)
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+bool is_mapped(std::size_t bytes, std::size_t alignment) { return bytes >= huge_page && alignment <= 4096; }
+
+// Maps, remaps or (for 0 bytes) unmaps. Rounds `bytes` up to what it got.
+std::byte* remap(std::byte* old, std::size_t old_bytes, std::size_t& bytes) {
+    if (bytes == 0) return munmap(old, old_bytes), nullptr;
+    bytes = (bytes + huge_page - 1) / huge_page * huge_page;
+    void* block = old ? mremap(old, old_bytes, bytes, MREMAP_MAYMOVE)
+                      : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) throw std::bad_alloc{};
+    madvise(block, bytes, MADV_HUGEPAGE);
+    return static_cast<std::byte*>(block);
+}
+#else
+bool is_mapped(std::size_t, std::size_t) { return false; }
+std::byte* remap(std::byte*, std::size_t, std::size_t&) { return nullptr; }
+#endif
+
+}  // namespace
+
+Memory::Memory(std::size_t bytes, std::size_t alignment) : size_{bytes}, alignment_{std::max(alignment, cache_line)} {
+    if (is_mapped(size_, alignment_)) {
+        data_ = remap(nullptr, 0, size_);
+    } else if (size_ != 0) {
+        data_ = static_cast<std::byte*>(::operator new(size_, std::align_val_t{alignment_}));
+    }
+}
+
+Memory::~Memory() {
+    if (std::size_t none = 0; is_mapped(size_, alignment_)) {
+        remap(data_, size_, none);
+    } else if (data_) {
+        ::operator delete(data_, std::align_val_t{alignment_});
+    }
+}
+
+void Memory::resize(std::size_t bytes, std::size_t used, std::size_t alignment) {
+    if (is_mapped(size_, alignment_) && is_mapped(bytes, alignment)) {
+        data_ = remap(data_, size_, bytes);
+        size_ = bytes;
+        return;
+    }
+    Memory other{bytes, alignment};
+    if (used != 0) std::memcpy(other.data_, data_, used);
+    swap(other);
+}
+
+}  // namespace kith::detail

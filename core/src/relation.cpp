@@ -1,0 +1,90 @@
+#include "kith/core/detail/relation.hpp"
+
+namespace kith::detail {
+
+Relation::Relation(const Type* type) {
+    if (type) values.emplace(*type);
+}
+
+void* Relation::insert(Index source, Index target, Tick now) {
+    const auto position = static_cast<std::uint32_t>(targets_.get(source).size());
+    targets_.push(source, {target, sources_.push(target, {source, position})});
+    if (position >= scanned) overflow_.insert(pack(source, target), position);
+    ++size_;
+    if (!values) return nullptr;
+    const std::uint32_t slot = values->allocate(now);
+    slots_.push(source, slot);
+    return values->at(slot);
+}
+
+void Relation::erase(Index source, std::uint32_t position, bool keep_order) {
+    const std::span<Link> links = targets_.get(source);
+    const auto last = static_cast<std::uint32_t>(links.size() - 1);
+    const Link gone = links[position];
+    if (position >= scanned) overflow_.erase(overflow_.find(pack(source, gone.entity)));
+    if (position != last) {
+        const Link moved = links[position] = links[last];
+        sources_.at(moved.entity, moved.twin).twin = position;
+        if (last >= scanned) overflow_.erase(overflow_.find(pack(source, moved.entity)));
+        if (position >= scanned) overflow_.insert(pack(source, moved.entity), position);
+    }
+    targets_.truncate(source, last);
+    remove_source(gone.entity, gone.twin, keep_order);
+    --size_;
+    if (!values) return;
+    values->release(std::exchange(slots_.at(source, position), slots_.at(source, last)));
+    slots_.truncate(source, last);
+}
+
+inline void Relation::remove_source(Index target, std::uint32_t position, bool keep_order) {
+    const std::span<Link> links = sources_.get(target);
+    auto size = static_cast<std::uint32_t>(links.size() - 1);
+    std::uint32_t holes = holes_.get(target);
+    const bool had_holes = holes != 0;
+    if (position != size && keep_order) {
+        links[position] = {};
+        ++size, ++holes;
+    } else if (position != size) {
+        const Link moved = links[position] = links[size];
+        targets_.at(moved.entity, moved.twin).twin = position;
+    }
+    while (holes != 0 && links[size - 1].entity == 0) --size, --holes;
+    sources_.truncate(target, size);
+
+    if (holes != 0) holes_.ensure(target) = holes;
+    if (holes == 0 && had_holes) holes_.erase(target);
+    if (2 * holes > size) close_holes(target);
+}
+
+void Relation::close_holes(Index target) {
+    if (holes_.get(target) == 0) return;
+    const std::span<Link> links = sources_.get(target);
+    std::uint32_t size = 0;
+    for (const Link link : links) {
+        if (link.entity == 0) continue;
+        targets_.at(link.entity, link.twin).twin = size;
+        links[size++] = link;
+    }
+    sources_.truncate(target, size);
+    holes_.erase(target);
+}
+
+void Relation::reorder(Index target, std::span<const Index> order) {
+    close_holes(target);
+    for (std::uint32_t i = 0; i < order.size(); ++i) {
+        const std::uint32_t position = find(order[i], target);
+        sources_.at(target, i) = {order[i], position};
+        targets_.at(order[i], position).twin = i;
+    }
+}
+
+void Relation::shrink() {
+    targets_.shrink();
+    sources_.shrink();
+    slots_.shrink();
+    overflow_.shrink();
+    holes_.shrink();
+    if (values) values->shrink();
+}
+
+}  // namespace kith::detail

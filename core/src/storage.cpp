@@ -1,0 +1,188 @@
+// The storage's reads and edits of entities.
+#include "kith/core/detail/storage.hpp"
+
+#include <algorithm>
+
+namespace kith::detail {
+namespace {
+
+// The part of a table's key that stands for a component or tag that it has.
+KeyPart part_of(const Table& table, const IdRecord& record) {
+    if (!record.layout.shared) return {record.id};
+    return *std::ranges::lower_bound(table.key(), KeyPart{record.id});
+}
+
+}  // namespace
+
+Storage::Storage(Index ordering_tag) : ordering_tag_{ordering_tag} {
+    tables.push_back(nullptr);
+    table_links_.emplace_back();
+    table_for({});
+}
+
+Storage::~Storage() {
+    for (const Table* table : tables) delete table;
+    ids_.each([](Index, const IdRecord* record) { delete record; });
+}
+
+bool Storage::has(Index entity, Index first, Index second) const {
+    if (second == 0 && table_of(entity).find(first)) return true;
+    const IdRecord* record = id(first);
+    if (!record) return false;
+    if (second == 0) return record->sparse && record->sparse->contains(entity);
+    return record->relation && record->relation->find(entity, second) != Relation::absent;
+}
+
+void* Storage::value(Index entity, Index first, Index second) const {
+    if (second != 0) {
+        const Relation* pairs = relation(first);
+        const std::uint32_t position = pairs ? pairs->find(entity, second) : Relation::absent;
+        return position == Relation::absent ? nullptr : pairs->value(entity, position);
+    }
+    if (const Column* column = table_of(entity).find(first)) return column->at(entities[entity].row);
+    const IdRecord* record = id(first);
+    return record && record->sparse ? record->sparse->value(entity) : nullptr;
+}
+
+bool Storage::enabled(Index entity, Index index) const {
+    const Column* column = table_of(entity).find(index);
+    return column ? !column->enabled || column->enabled->test(entities[entity].row) : has(entity, index);
+}
+
+void Storage::holders(Index index, std::vector<Index>& out) const {
+    const IdRecord* record = id(index);
+    if (!record) return;
+    if (record->sparse) record->sparse->holders(out);
+    std::vector<const Table*> holding;
+    for (const TableId table : record->tables()) holding.push_back(tables[table]);
+    std::ranges::sort(holding, [](const Table* a, const Table* b) { return visited_before(*a, *b); });
+    for (const Table* table : holding) out.insert(out.end(), table->entities().begin(), table->entities().end());
+}
+
+inline void Storage::close_gap(Table& table, std::uint32_t row) {
+    if (row < table.size()) entities[table.entities()[row]].row = row;
+    table.edited = ++edits_;
+}
+
+std::uint32_t Storage::move(Index entity, Table& to) {
+    Record& record = entities[entity];
+    Table& from = *tables[record.table];
+    if (&from == &to) return record.row;
+    from.move_row(record.row, to, now());
+    close_gap(from, record.row);
+    to.edited = edits_;
+    record.table = to.id();
+    return record.row = to.size() - 1;
+}
+
+void* Storage::add(Index entity, IdRecord& record) {
+    if (!record.layout.sparse) {
+        Table& to = neighbour(table_of(entity), {record.id});
+        const std::uint32_t row = move(entity, to);
+        return to.find(record.id)->at(row);
+    }
+    if (!record.sparse) make_sparse_set(record);
+    in_sparse_sets_.mark(entity, record.sparse_number);
+    record.sparse->edited = ++edits_;
+    return record.sparse->insert(entity, now());
+}
+
+void Storage::set_shared(Index entity, IdRecord& record, void* value) {
+    const KeyPart part{record.id, record.shared->intern(value)};
+    const Table* base = &table_of(entity);
+    if (base->find(record.id)) base = &neighbour(*base, part_of(*base, record));
+    move(entity, neighbour(*base, part));
+    touch(entity, record, 0, now());
+}
+
+void Storage::remove(Index entity, IdRecord& record) {
+    if (record.sparse) {
+        record.sparse->edited = ++edits_;
+        record.sparse->erase(entity);
+    } else {
+        const Table& from = table_of(entity);
+        move(entity, neighbour(from, part_of(from, record)));
+    }
+}
+
+void Storage::set_enabled(Index entity, Index index, bool on) {
+    Table& table = table_of(entity);
+    table.find(index)->enabled->set(entities[entity].row, on);
+    table.edited = ++edits_;
+}
+
+void* Storage::link(Index source, IdRecord& record, Index target) {
+    if (!record.relation) make_relation(record);
+    if (record.layout.partitioned) move(source, neighbour(table_of(source), {record.id, target}));
+    in_relations_.mark(source, record.relation_number);
+    in_relations_.mark(target, record.relation_number);
+    record.relation->edited = ++edits_;
+    return record.relation->insert(source, target, now());
+}
+
+void Storage::unlink(Index source, IdRecord& record, std::uint32_t position) {
+    Relation& pairs = *record.relation;
+    const Index target = pairs.targets(source)[position].entity;
+    if (record.layout.partitioned) move(source, neighbour(table_of(source), {record.id, target}));
+    pairs.edited = ++edits_;
+    pairs.erase(source, position, ordering_used_ && table_of(target).find(ordering_tag_));
+}
+
+void Storage::reorder(IdRecord& record, Index target, std::span<const Index> sources) {
+    if (sources.empty()) return;
+    record.relation->edited = ++edits_;
+    record.relation->reorder(target, sources);
+}
+
+void Storage::unlink_targets(Index source, IdRecord& record) {
+    for (auto left = static_cast<std::uint32_t>(record.relation->targets(source).size()); left > 0; --left) {
+        unlink(source, record, left - 1);
+    }
+}
+
+void Storage::isolate(Index entity) {
+    each_relation(entity, [&](IdRecord& record) {
+        unlink_targets(entity, record);
+        for (auto links = record.relation->sources(entity); !links.empty(); links = record.relation->sources(entity)) {
+            unlink(links.back().entity, record, links.back().twin);
+        }
+        if (record.layout.partitioned) delete_tables(record, entity);
+    });
+    in_relations_.clear(entity);
+    if (IdRecord* record = id(entity)) delete_id(*record);
+}
+
+void Storage::erase(Index entity) {
+    if (may_be_related(entity) || id(entity)) isolate(entity);
+    if (in_sparse_sets_.any(entity)) {
+        each_sparse(entity, [&](IdRecord& record) { remove(entity, record); });
+        in_sparse_sets_.clear(entity);
+    }
+    const Record record = entities[entity];
+    Table& table = *tables[record.table];
+    table.erase(record.row);
+    close_gap(table, record.row);
+    entities.release(entity);
+}
+
+Stamp* Storage::pooled_stamp(Index entity, const IdRecord& record, Index second) {
+    if (second == 0) return record.sparse->stamp(entity);
+    return record.relation->stamp(entity, record.relation->find(entity, second));
+}
+
+Stamp Storage::stamp(Index entity, Index first, Index second) const {
+    const IdRecord& record = *id(first);
+    if (second == 0 && !record.sparse) return table_of(entity).find(first)->stamps->get(entities[entity].row);
+    const Stamp* pooled = pooled_stamp(entity, record, second);
+    return pooled ? *pooled : Stamp{};
+}
+
+void Storage::touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const {
+    if (second == 0 && !record.sparse) {
+        table_of(entity).find(record.id)->stamps->touch(entities[entity].row, 1, tick);
+    } else if (Stamp* pooled = pooled_stamp(entity, record, second)) {
+        pooled->changed = tick;
+    }
+}
+
+}  // namespace kith::detail
