@@ -16,7 +16,6 @@ inline void copy_or_default(const Type& type, void* to, const void* from) {
 
 /// Constructs a value from one of another type of the same shape, which it destroys.
 inline void rebuild(const Type& to_type, void* to, const Type& from_type, void* from) {
-    to_type.construct(to);
     convert(to_type, to, from_type, from);
     from_type.destroy(from);
 }

@@ -6,16 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "kith/core/detail/link.hpp"
 #include "kith/core/detail/list_map.hpp"
 #include "kith/core/detail/pool.hpp"
 
 namespace kith::detail {
-
-/// One end of a pair: the entity at the other end, and the position of the pair in that entity's list.
-struct Link {
-    Index entity;
-    std::uint32_t twin;
-};
 
 /// Adding, finding and removing a pair take amortised constant time at any degree.
 ///
@@ -43,6 +38,8 @@ public:
     [[nodiscard]] std::span<const Link> targets(Index source) const { return targets_.get(source); }
     /// May have holes.
     [[nodiscard]] std::span<const Link> sources(Index target) const { return sources_.get(target); }
+    /// How many of `sources(target)` are holes.
+    [[nodiscard]] std::size_t holes(Index target) const { return holes_.get(target); }
     /// The first target, or 0.
     [[nodiscard]] Index target(Index source) const {
         const auto links = targets(source);

@@ -1,0 +1,1 @@
+kith_add_module(relations DEPENDS core)

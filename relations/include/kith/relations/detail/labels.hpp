@@ -1,0 +1,51 @@
+// The N of `#N`: a number that stays with an entity through saves and loads.
+#pragma once
+
+#include <cstdint>
+
+#include "kith/core/detail/entity_index.hpp"
+#include "kith/core/detail/index_map.hpp"
+
+namespace kith::detail {
+
+/// An entity's label is computed from its handle, unless it took one from a file. A slot skips the generations whose
+/// labels a file has taken, and a taken label is remembered after its entity dies, so no label is used twice.
+class Labels {
+public:
+    [[nodiscard]] std::uint64_t of(Entity entity) const;
+    /// Whether the entity's label came from a file.
+    [[nodiscard]] bool is_from_file(Index entity) const { return by_entity_.find(entity) != nullptr; }
+    /// The live entity with this label, or null.
+    [[nodiscard]] Entity find(const EntityIndex& entities, std::uint64_t label) const;
+    /// Whether no entity has had this label, nor has it been reserved.
+    [[nodiscard]] bool is_unused(const EntityIndex& entities, std::uint64_t label) const;
+
+    /// Keeps an unused label from the entities yet to be made. Reserve all of a file's before making any.
+    void reserve(std::uint64_t label);
+    /// Gives a reserved label to an entity.
+    void assign(std::uint64_t label, Entity entity);
+    void forget(Index entity) {
+        if (is_from_file(entity)) by_entity_.erase(entity);
+    }
+
+    /// The lowest generation that a new entity in this slot may have.
+    [[nodiscard]] std::uint32_t first_generation(Index slot) const { return first_generations_.get(slot); }
+
+private:
+    struct Taken {
+        std::uint64_t label;
+        bool present;
+
+        explicit operator bool() const { return present; }
+    };
+
+    [[nodiscard]] const Entity* holder(std::uint64_t label) const;
+
+    IndexMap<Taken> by_entity_;
+    FlatMap<std::uint64_t, Entity> by_label_;
+    Entity holder_of_zero_;  // 0 cannot be a key
+    bool zero_reserved_ = false;
+    IndexMap<std::uint32_t> first_generations_;
+};
+
+}  // namespace kith::detail

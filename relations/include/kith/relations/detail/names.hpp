@@ -1,0 +1,62 @@
+// The names of entities, and the text of paths.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kith/core/detail/index_map.hpp"
+#include "kith/core/result.hpp"
+
+namespace kith::detail {
+
+/// Finds an entity by parent and name. Roots have the parent 0. The caller keeps siblings' names distinct.
+class Names {
+public:
+    [[nodiscard]] std::size_t size() const { return slots_.size(); }
+    /// Empty for an unnamed entity.
+    [[nodiscard]] std::string_view of(Index entity) const {
+        const std::uint32_t slot = slots_.get(entity);
+        return slot == 0 ? std::string_view{} : entries_[slot - 1].name;
+    }
+    /// The child with this name, or 0.
+    [[nodiscard]] Index find(Index parent, std::string_view name) const;
+
+    /// Gives an entity a name under a parent, in place of any that it had.
+    void set(Index entity, Index parent, std::string name);
+    void move(Index entity, Index parent) {
+        if (slots_.get(entity) != 0) set(entity, parent, std::string{of(entity)});
+    }
+    void erase(Index entity) {
+        if (slots_.get(entity) != 0) erase_named(entity);
+    }
+
+private:
+    struct Entry {
+        std::string name;
+        Index entity;
+        Index parent;
+    };
+
+    void erase_named(Index entity);
+
+    IndexMap<std::uint32_t> slots_;  // each one more than its place in `entries_`
+    std::vector<Entry> entries_;
+    FlatMap<std::uint64_t, Index> by_hash_;
+};
+
+/// A path taken apart: `#7.a\.b.c` has the label 7 and the names `a.b` and `c`.
+struct Path {
+    std::optional<std::uint64_t> label;
+    std::vector<std::string> names;
+};
+
+/// Refuses an empty name, a bad label, a backslash at the end, and text that is not UTF-8.
+Result<Path> parse_path(std::string_view text);
+/// Appends a name, with a backslash before each of `\ . ( ) ,` and before a leading `#`.
+void append_escaped(std::string& out, std::string_view name);
+[[nodiscard]] bool is_utf8(std::string_view text);
+
+}  // namespace kith::detail

@@ -1,0 +1,36 @@
+// Where the value of an id that is being added comes from.
+#pragma once
+
+#include "kith/core/entity.hpp"
+
+namespace kith::detail {
+
+/// The default one asks for the type's default value, and leaves a value that is already there alone.
+struct Source {
+    enum class Kind : unsigned char { none, move, copy, entity, build };
+
+    Kind kind = Kind::none;
+    Index holder = 0;
+    void* object = nullptr;
+    void (*build)(void* object, void* at) = nullptr;
+
+    /// The object must not be in a table.
+    static Source moving(void* object) { return {Kind::move, 0, object}; }
+    /// The object must not be in a table.
+    static Source copying(const void* object) { return {Kind::copy, 0, const_cast<void*>(object)}; }
+    /// A copy of the component that another entity has, looked up after tables have grown.
+    static Source from_entity(Index holder) { return {Kind::entity, holder}; }
+    /// `function(void* at)` constructs it in place.
+    template <class Function>
+    static Source building(Function& function) {
+        return {Kind::build, 0, &function, [](void* object, void* at) { (*static_cast<Function*>(object))(at); }};
+    }
+};
+
+/// An id with its value.
+struct Addition {
+    Id id;
+    Source value;
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,211 @@
+// The inside of a world, for kith's other modules: its storage and names, and edits that apply no rules.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kith/core/detail/storage.hpp"
+#include "kith/relations/commands.hpp"
+#include "kith/relations/detail/labels.hpp"
+#include "kith/relations/detail/names.hpp"
+#include "kith/relations/detail/observers.hpp"
+#include "kith/relations/detail/traits.hpp"
+#include "kith/relations/world.hpp"
+
+namespace kith::detail {
+
+/// All that a snapshot holds.
+struct Contents {
+    std::shared_ptr<TypeRegistry> types;  // the world's own, which must outlive the values
+    Storage storage{Ordered.index};
+    Names names;
+    Labels labels;
+
+    void assign(const Contents& other);
+};
+
+/// An id with its value, resolved.
+struct Item {
+    IdRecord* record;
+    Index target = 0;
+    Source value;
+};
+
+/// A C++ type and its entity. It counts while that entity is alive, which a restore can bring about again.
+struct Registration {
+    const NativeType* native;
+    Type* type;
+    Entity entity;
+};
+
+/// An edit is: `check_unlocked()`, its own checks, raw edits, then `finish()`.
+///
+/// Raw edits check nothing and apply no trait: no `With`, mirror, replacement or instantiation. They do keep names and
+/// cached traits right, and queue events. Raw edits of a trait need an id that is not in use, so give traits first.
+class State : public Contents {
+public:
+    explicit State(World& owner);
+
+    // ---- Reading ----
+
+    [[nodiscard]] bool alive(Entity entity) const { return storage.entities.alive(entity); }
+    [[nodiscard]] Entity handle(Index index) const { return storage.entities.handle(index); }
+    [[nodiscard]] Id handle(Index first, Index second) const { return {handle(first), handle(second)}; }
+    [[nodiscard]] Traits traits(Index index) const {
+        const IdRecord* record = storage.id(index);
+        return record ? record->traits : 0;
+    }
+    /// The entity's own targets in a relation.
+    [[nodiscard]] std::span<const Link> targets(Index entity, Index relation) const {
+        const Relation* pairs = storage.relation(relation);
+        return pairs ? pairs->targets(entity) : std::span<const Link>{};
+    }
+    /// May have holes.
+    [[nodiscard]] std::span<const Link> sources(Index entity, Index relation) const {
+        const Relation* pairs = storage.relation(relation);
+        return pairs ? pairs->sources(entity) : std::span<const Link>{};
+    }
+    /// 0 for a root.
+    [[nodiscard]] Index parent(Index entity) const {
+        const auto links = targets(entity, ChildOf.index);
+        return links.empty() ? 0 : links[0].entity;
+    }
+    /// Whether the entity was destroyed, and lives on for its `Cleanup` components.
+    [[nodiscard]] bool lingers(Index entity) const {
+        return has_cleanup && storage.table_of(entity).find(Destroyed.index) != nullptr;
+    }
+
+    /// The entity at a path, or 0. A root hides the built-in of its name, but nothing hides `kith.Name`.
+    [[nodiscard]] Index find(const Path& path) const;
+    /// The built-in with this bare name, or 0.
+    [[nodiscard]] Index find_builtin(std::string_view name) const { return names.find(Any.index, name); }
+    /// Appends the path of a live entity. Costs its depth.
+    void append_path(std::string& out, Index entity) const;
+    /// The path in quotes for a message, shortened if it is long.
+    [[nodiscard]] std::string quoted(Index entity) const;
+    [[nodiscard]] std::string quoted(Index first, Index second) const;
+
+    // ---- Locking ----
+
+    [[nodiscard]] bool locked() const { return locks_.load(std::memory_order_relaxed) != 0; }
+    [[nodiscard]] Result<> check_unlocked() const { return locked() ? locked_error() : Result<>{}; }
+
+    /// Refuses structural edits while it lives. Any thread may hold one.
+    class Lock {
+    public:
+        explicit Lock(const State& state) : state_{&state} { state.locks_.fetch_add(1, std::memory_order_relaxed); }
+        Lock(Lock&& other) noexcept : state_{std::exchange(other.state_, nullptr)} {}
+        Lock& operator=(Lock&&) = delete;
+        ~Lock() {
+            if (state_) state_->locks_.fetch_sub(1, std::memory_order_relaxed);
+        }
+
+    private:
+        const State* state_;
+    };
+
+    // ---- Raw edits ----
+
+    /// A new entity with no ids.
+    Index create() { return create(storage.root()); }
+    /// A new entity, whose values the caller constructs.
+    Index create(Table& table) {
+        const Index entity = allocate();
+        storage.place(entity, table);
+        return entity;
+    }
+    /// A new entity with these distinct ids, placed in its table in one step.
+    Index create(std::span<const Item> items);
+    /// Adds an id, or replaces its value if one is given.
+    void put(Index entity, IdRecord& record, Index target = 0, const Source& value = {});
+    /// As `put` for each of these distinct ids, and `take` for the owned `removals`, in one move between tables.
+    void put_all(Index entity, std::span<const Item> items, std::span<IdRecord* const> removals = {});
+    /// Removes an id that the entity owns. Call `announce_removal` first.
+    void take(Index entity, IdRecord& record, Index target = 0);
+    void toggle(Index entity, Index id, bool on);
+    /// Names an entity under its present parent; empty text takes the name away.
+    void rename(Index entity, std::string name);
+    /// Makes an entity that is not in use a component. An enum's constants are the caller's to create.
+    void set_type(Index entity, const Type& type);
+
+    /// Tells observers, now, that an entity is about to lose an id.
+    void announce_removal(Index entity, Index first, Index second) {
+        if (observers.watches(first)) announce_watched_removal(entity, first, second);
+    }
+    /// Calls observers now, with the world locked. Returns whether one asked to stop.
+    bool notify(Trigger trigger, Entity entity, Id id, const void* value = nullptr, Entity origin = {});
+    /// Ends an edit: delivers its events, runs the commands that observers record, and tidies the storage.
+    void finish() {
+        if (!events_.empty() || !observer_commands_.empty()) deliver();
+        storage.tidy();
+    }
+
+    // ---- C++ types ----
+
+    /// The entity of a C++ type, registered at `path` or else under its C++ name.
+    Result<Entity> register_type(const NativeType& native, std::string_view path = {});
+    /// Gives an enum's entity a child for each constant that lacks one.
+    void create_constants(Index entity, const Type& type);
+    /// A new entity in a reserved slot: the given free one, or else the next.
+    Index create_reserved(Index slot = 0);
+    /// Makes `World::id` agree with the registrations whose entities are alive.
+    void index_registrations();
+
+    World& world;
+    std::vector<Registration> registrations;
+    Observers observers;
+    Callback<void(const Error&)> error_handler;
+    /// Whether any id has ever had the `Cleanup` trait.
+    bool has_cleanup = false;
+    /// Set while systems run, when other threads may be reading.
+    bool parallel = false;
+
+private:
+    struct QueuedEvent {
+        Trigger trigger;
+        Entity entity;
+        Id id;
+    };
+
+    Index allocate() {
+        const Index entity = storage.entities.allocate();
+        if (const std::uint32_t first = labels.first_generation(entity); first != 0) [[unlikely]] {
+            std::uint32_t& generation = storage.entities[entity].generation;
+            if (generation < first) generation = first;
+        }
+        return entity;
+    }
+    [[nodiscard]] Table& table_with(Table& start, std::span<const Item> items);
+    void fill(Index entity, const Table& before, std::span<const Item> items);
+    void construct(const Type& type, void* at, const Source& value, Index id) const;
+    void put_shared(Index entity, IdRecord& record, const Source& value);
+    void after_builtin_edit(Index entity, Index first);
+    void refresh_traits(Index entity);
+    void queue(Index entity, Index first, Index second, bool added, bool set);
+    void announce_watched_removal(Index entity, Index first, Index second);
+    void deliver();
+    void create_builtins();
+    static Error locked_error();
+
+    mutable std::atomic<std::uint32_t> locks_ = 0;
+    std::vector<QueuedEvent> events_;
+    Commands observer_commands_;
+    bool running_observer_commands_ = false;
+    Index next_reserved_ = DontInherit.index + 1;
+};
+
+/// The way into a world.
+struct Access {
+    static State& state(World& world) { return *world.state_; }
+    static const State& state(const World& world) { return *world.state_; }
+    static TypeSlots& type_slots(World& world) { return world.type_slots_; }
+};
+
+inline State& state_of(World& world) { return Access::state(world); }
+inline const State& state_of(const World& world) { return Access::state(world); }
+
+}  // namespace kith::detail

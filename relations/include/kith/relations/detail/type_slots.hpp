@@ -1,0 +1,41 @@
+// Finds the entity of a C++ type in a few instructions.
+#pragma once
+
+#include <cstddef>
+
+#include "kith/core/detail/flat_array.hpp"
+#include "kith/core/detail/native_type.hpp"
+#include "kith/core/entity.hpp"
+
+namespace kith::detail {
+
+/// A hash table keyed by the type's name, whose hash is a compile-time constant. It belongs to one world.
+class TypeSlots {
+public:
+    TypeSlots() { clear(); }
+
+    /// Null if the type is not registered.
+    template <class T>
+    [[nodiscard]] Entity find() const {
+        constexpr std::uint32_t hash = native_type<T>.name_hash;
+        const Slot& home = slots_[hash & mask_];
+        return home.native == &native_type<T> ? home.entity : find(native_type<T>);
+    }
+    /// Also knows a type by the record that another shared library has of it.
+    [[nodiscard]] Entity find(const NativeType& native) const;
+
+    void insert(const NativeType& native, Entity entity);
+    void clear();
+
+private:
+    struct Slot {
+        const NativeType* native;
+        Entity entity;
+    };
+
+    FlatArray<Slot> slots_;
+    std::size_t mask_ = 0;
+    std::size_t size_ = 0;
+};
+
+}  // namespace kith::detail

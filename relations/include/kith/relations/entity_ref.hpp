@@ -1,0 +1,176 @@
+// Handles that carry their world, so that calls can be chained.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "kith/relations/world.hpp"
+
+namespace kith {
+
+/// An entity and its world. Each member is the `World` member of the same name, and edits return the handle.
+class EntityRef {
+public:
+    EntityRef(World& world, Entity entity) : world_{&world}, entity_{entity} {}
+
+    operator Entity() const { return entity_; }
+    operator Id() const { return entity_; }
+    [[nodiscard]] Entity id() const { return entity_; }
+    [[nodiscard]] World& world() const { return *world_; }
+    friend bool operator==(EntityRef a, EntityRef b) { return a.world_ == b.world_ && a.entity_ == b.entity_; }
+    friend bool operator==(EntityRef a, Entity b) { return a.entity_ == b; }
+
+    EntityRef add(Id id) const { return world_->add(entity_, id), *this; }
+    template <Component T>
+    EntityRef add() const {
+        return world_->add<T>(entity_), *this;
+    }
+    template <Component T>
+    EntityRef set(T value) const {
+        return world_->set(entity_, std::move(value)), *this;
+    }
+    template <Component T>
+    EntityRef set(Entity target, T value) const {
+        return world_->set(entity_, target, std::move(value)), *this;
+    }
+    template <Component T, class... Args>
+    EntityRef emplace(Args&&... args) const {
+        return world_->emplace<T>(entity_, std::forward<Args>(args)...), *this;
+    }
+    EntityRef remove(Id id) const { return world_->remove(entity_, id), *this; }
+    template <Component T>
+    EntityRef remove() const {
+        return world_->remove<T>(entity_), *this;
+    }
+    template <Component T>
+    EntityRef toggle(bool on) const {
+        return world_->toggle<T>(entity_, on), *this;
+    }
+
+    EntityRef relate(Entity relation, Entity target) const { return world_->relate(entity_, relation, target), *this; }
+    template <Component Relation>
+    EntityRef relate(Entity target) const {
+        return world_->relate<Relation>(entity_, target), *this;
+    }
+    EntityRef unrelate(Entity relation, Entity target = Any) const {
+        return world_->unrelate(entity_, relation, target), *this;
+    }
+    template <Component Relation>
+    EntityRef unrelate(Entity target = Any) const {
+        return world_->unrelate<Relation>(entity_, target), *this;
+    }
+    /// Adds `(ChildOf, parent)`.
+    EntityRef child_of(Entity parent) const { return relate(ChildOf, parent); }
+    /// Adds `(IsA, base)`.
+    EntityRef is_a(Entity base) const { return relate(IsA, base); }
+    EntityRef set_name(std::string_view name) const { return world_->set_name(entity_, name), *this; }
+    void destroy() const { world_->destroy(entity_); }
+
+    [[nodiscard]] bool alive() const { return world_->alive(entity_); }
+    [[nodiscard]] bool has(Id id) const { return world_->has(entity_, id); }
+    template <Component T>
+    [[nodiscard]] bool has() const {
+        return world_->has<T>(entity_);
+    }
+    template <Component Relation>
+    [[nodiscard]] bool has(Entity target) const {
+        return world_->has<Relation>(entity_, target);
+    }
+    template <Component T>
+    [[nodiscard]] const T* get() const {
+        return world_->get<T>(entity_);
+    }
+    template <Component T>
+    [[nodiscard]] const T* get(Entity target) const {
+        return world_->get<T>(entity_, target);
+    }
+    template <Component T>
+    T* get_mut() const {
+        return world_->get_mut<T>(entity_);
+    }
+    template <Component T>
+    T* get_mut(Entity target) const {
+        return world_->get_mut<T>(entity_, target);
+    }
+
+    [[nodiscard]] Entity target(Entity relation) const { return world_->target(entity_, relation); }
+    template <Component Relation>
+    [[nodiscard]] Entity target() const {
+        return world_->target<Relation>(entity_);
+    }
+    [[nodiscard]] Related targets(Entity relation) const { return world_->targets(entity_, relation); }
+    template <Component Relation>
+    [[nodiscard]] Related targets() const {
+        return world_->targets<Relation>(entity_);
+    }
+    [[nodiscard]] Related sources(Entity relation) const { return world_->sources(entity_, relation); }
+    template <Component Relation>
+    [[nodiscard]] Related sources() const {
+        return world_->sources<Relation>(entity_);
+    }
+    [[nodiscard]] Entity parent() const { return world_->parent(entity_); }
+    [[nodiscard]] Related children() const { return world_->children(entity_); }
+    [[nodiscard]] Entity child(std::string_view name) const { return world_->child(entity_, name); }
+    [[nodiscard]] std::string_view name() const { return world_->name(entity_); }
+    [[nodiscard]] std::string path() const { return world_->path(entity_); }
+
+private:
+    World* world_;
+    Entity entity_;
+};
+
+namespace detail {
+/// Lets `edit` add to the description of a registered C++ type.
+void describe_type(World& world, Entity entity, FunctionRef<void(TypeRegistry&, Type&)> edit);
+}  // namespace detail
+
+/// The entity of a C++ type. It can describe a type that `KITH_REFLECT` cannot reach: see `Describe`.
+template <class T>
+class ComponentRef : public EntityRef {
+public:
+    using EntityRef::EntityRef;
+
+    template <class Member, class Owner>
+    ComponentRef field(std::string_view name, Member Owner::* member) const {
+        return describe([&](Describe<T> type) { type.field(name, member); });
+    }
+    template <class Enum>
+    ComponentRef constant(std::string_view name, Enum value) const {
+        return describe([&](Describe<T> type) { type.constant(name, value); });
+    }
+    ComponentRef flags() const {
+        return describe([](Describe<T> type) { type.flags(); });
+    }
+    template <class Stored, class Encode, class Decode>
+    ComponentRef codec(Encode encode, Decode decode) const {
+        return describe([&](Describe<T> type) { type.template codec<Stored>(encode, decode); });
+    }
+
+private:
+    template <class Edit>
+    ComponentRef describe(Edit edit) const {
+        detail::describe_type(world(), id(), [&](detail::TypeRegistry& types, Type& type) { edit({types, type}); });
+        return *this;
+    }
+};
+
+template <Component T>
+ComponentRef<T> World::component() {
+    return {*this, registered<T>()};
+}
+
+template <Component T>
+ComponentRef<T> World::component(std::string_view path) {
+    return {*this, register_type(detail::native_type<T>, path)};
+}
+
+template <Component... T>
+EntityRef World::spawn(T... values) {
+    const detail::Addition additions[] = {{registered<T>(), detail::Source::moving(&values)}..., {}};
+    return {*this, spawn_with({additions, sizeof...(T)})};
+}
+
+inline EntityRef World::ref(Entity entity) { return {*this, entity}; }
+
+}  // namespace kith

@@ -1,0 +1,30 @@
+// Exact copies of a world in memory, for rollback and undo.
+#pragma once
+
+#include "kith/relations/world.hpp"
+
+namespace kith {
+
+/// Holds ids, the free list, names, values and iteration order; not observers. Reuse one to reuse its memory.
+class Snapshot {
+public:
+    Snapshot() = default;
+    Snapshot(Snapshot&& other) noexcept : contents_{std::exchange(other.contents_, nullptr)} {}
+    Snapshot& operator=(Snapshot&& other) noexcept { return std::swap(contents_, other.contents_), *this; }
+    ~Snapshot();
+
+    /// Copies the world. Refused if it holds a value that cannot be copied, unless that is `Transient`.
+    Result<> take(const World& world);
+    /// Puts the same world back as it was. Queries stay valid, C++ types stay registered, no observer fires, and every
+    /// value counts as changed. A `Transient` value that could not be copied is kept if it still exists.
+    Result<> restore(World& world) const;
+    /// Whether nothing has been taken.
+    [[nodiscard]] bool empty() const { return contents_ == nullptr; }
+
+private:
+    struct Contents;
+
+    Contents* contents_ = nullptr;
+};
+
+}  // namespace kith

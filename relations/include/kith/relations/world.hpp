@@ -1,0 +1,414 @@
+// A world: entities, their components and their relationships, kept within the rules that traits declare.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "kith/core/callback.hpp"
+#include "kith/core/detail/table.hpp"
+#include "kith/core/entity.hpp"
+#include "kith/core/reflect.hpp"
+#include "kith/core/result.hpp"
+#include "kith/core/type_spec.hpp"
+#include "kith/relations/builtins.hpp"
+#include "kith/relations/detail/source.hpp"
+#include "kith/relations/detail/type_slots.hpp"
+#include "kith/relations/event.hpp"
+#include "kith/relations/related.hpp"
+
+namespace kith {
+
+class EntityRef;
+template <class T>
+class ComponentRef;
+template <class... Fields>
+class Query;
+
+namespace detail {
+class State;
+struct Access;
+}  // namespace detail
+
+/// A C++ type that can be a component, a tag (if it is empty) or a relation.
+template <class T>
+concept Component = std::is_object_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> && !std::is_const_v<T> &&
+                    !std::is_convertible_v<T, Id>;
+
+/// Counts of what a world holds. Built-in entities and their traits are left out.
+struct WorldStats {
+    std::size_t entities = 0;
+    std::size_t named_entities = 0;
+    std::size_t tables = 0;
+    std::size_t relations = 0;
+    std::size_t pairs = 0;
+};
+
+/// Reads take a const world, never fail, and give null, false or nothing for a dead entity.
+///
+/// An edit that is refused changes nothing. Its `try_` form returns the error; its plain form calls the error handler.
+/// Structural edits (all that add, remove, create, destroy or rename) invalidate pointers to values that are not
+/// sparse, and are refused during iteration and inside observers: record them in `Commands` there.
+class World {
+public:
+    World();
+    World(const World&) = delete;
+    World& operator=(const World&) = delete;
+    /// Tells the observers of removals about every entity, children first, while all is still readable.
+    ~World();
+
+    // ---- Types ----
+
+    /// The entity of a C++ type, registered under its C++ name if it is new.
+    template <Component T>
+    ComponentRef<T> component();
+    /// The entity of a C++ type, at the given path. An entity that is already there becomes the type's.
+    template <Component T>
+    ComponentRef<T> component(std::string_view path);
+    /// The entity of a C++ type, or null if it has not been registered.
+    template <Component T>
+    [[nodiscard]] Entity id() const {
+        return type_slots_.find<T>();
+    }
+    /// The entity of a constant of a reflected enum, or null.
+    template <class Enum>
+        requires std::is_enum_v<Enum>
+    Entity constant(Enum value) {
+        return constant_of(registered<Enum>(), &value);
+    }
+    /// Makes the entity at `path` a component whose type is defined at run time.
+    Result<EntityRef> define(std::string_view path, const TypeSpec& spec);
+    /// The type of an id's values, or null if it has none.
+    [[nodiscard]] const Type* type(Id id) const;
+
+    // ---- Entities ----
+
+    /// Creates an entity with these components and tags, in one step.
+    template <Component... T>
+    EntityRef spawn(T... values);
+    /// Creates an entity with these ids and their default values.
+    Result<EntityRef> try_spawn(std::span<const Id> ids = {});
+    /// Creates `count` entities, each with copies of these values.
+    template <Component... T>
+    std::vector<Entity> spawn_many(std::size_t count, const T&... values);
+    /// The entity at a path, created with any missing ancestors.
+    EntityRef entity(std::string_view path);
+    Result<EntityRef> try_entity(std::string_view path);
+    /// As `entity`, and tags it `Prefab`.
+    EntityRef prefab(std::string_view path);
+    /// A handle for chaining calls on an entity.
+    EntityRef ref(Entity entity);
+
+    [[nodiscard]] bool alive(Entity entity) const { return directory_->entities.alive(entity); }
+    /// Every live entity but the built-in ones.
+    [[nodiscard]] std::vector<Entity> entities() const;
+
+    /// Deletes an entity, and whatever the `OnDelete` and `OnDeleteTarget` policies add.
+    void destroy(Entity entity) { check(try_destroy(entity)); }
+    Result<> try_destroy(Entity entity);
+
+    // ---- Components, tags and pairs ----
+
+    /// Adds an id with its default value, unless the entity owns it.
+    void add(Entity entity, Id id) { check(try_add(entity, id)); }
+    Result<> try_add(Entity entity, Id id) { return put(entity, id, {}); }
+    template <Component T>
+    void add(Entity entity) {
+        add(entity, registered<T>());
+    }
+
+    /// Adds a component or replaces its value. Replacing is not structural, unless the id is shared or observed.
+    template <Component T>
+    void set(Entity entity, T value) {
+        check(try_set(entity, std::move(value)));
+    }
+    template <Component T>
+    Result<> try_set(Entity entity, T value) {
+        return put(entity, registered<T>(), detail::Source::moving(&value));
+    }
+    /// Adds the pair `(T, target)` or replaces its value.
+    template <Component T>
+    void set(Entity entity, Entity target, T value) {
+        check(try_set(entity, target, std::move(value)));
+    }
+    template <Component T>
+    Result<> try_set(Entity entity, Entity target, T value) {
+        return put(entity, pair(registered<T>(), target), detail::Source::moving(&value));
+    }
+    /// As `set`, with a copy of a value of `type(id)`.
+    void set_raw(Entity entity, Id id, const void* value) { check(try_set_raw(entity, id, value)); }
+    Result<> try_set_raw(Entity entity, Id id, const void* value);
+    /// As `set`, constructing the value in place: the way to give one to a type that cannot be moved.
+    template <Component T, class... Args>
+    void emplace(Entity entity, Args&&... args) {
+        auto build = [&](void* at) { ::new (at) T(std::forward<Args>(args)...); };
+        check(put(entity, registered<T>(), detail::Source::building(build)));
+    }
+
+    /// Removes an id, if the entity owns it. Either half of a pair may be `Any`.
+    void remove(Entity entity, Id id) { check(try_remove(entity, id)); }
+    Result<> try_remove(Entity entity, Id id);
+    template <Component T>
+    void remove(Entity entity) {
+        remove(entity, id_or_absent<T>());
+    }
+
+    /// Whether the entity owns or inherits an id. Either half of a pair may be `Any`.
+    [[nodiscard]] bool has(Entity entity, Id id) const;
+    template <Component T>
+    [[nodiscard]] bool has(Entity entity) const {
+        return has(entity, id<T>());
+    }
+    template <Component Relation>
+    [[nodiscard]] bool has(Entity entity, Entity target) const {
+        return has(entity, pair(id<Relation>(), target));
+    }
+    /// As `has`, without inheritance.
+    [[nodiscard]] bool owns(Entity entity, Id id) const;
+    template <Component T>
+    [[nodiscard]] bool owns(Entity entity) const {
+        return owns(entity, id<T>());
+    }
+    /// All that the entity owns.
+    [[nodiscard]] std::vector<Id> ids(Entity entity) const;
+    /// The entities that own an id. Either half of a pair may be `Any`.
+    [[nodiscard]] std::vector<Entity> owners(Id id) const;
+
+    /// The entity's own or inherited value, or null.
+    template <Component T>
+    [[nodiscard]] const T* get(Entity entity) const;
+    template <Component T>
+    [[nodiscard]] const T* get(Entity entity, Entity target) const {
+        return static_cast<const T*>(get_raw(entity, pair(id<T>(), target)));
+    }
+    [[nodiscard]] const void* get_raw(Entity entity, Id id) const;
+    /// The entity's own value, marked as changed, or null. A shared value can only be `set`.
+    template <Component T>
+    T* get_mut(Entity entity) {
+        return static_cast<T*>(get_raw_mut(entity, id<T>()));
+    }
+    template <Component T>
+    T* get_mut(Entity entity, Entity target) {
+        return static_cast<T*>(get_raw_mut(entity, pair(id<T>(), target)));
+    }
+    void* get_raw_mut(Entity entity, Id id);
+
+    /// Switches an owned `CanToggle` id on or off. Queries take one that is off as absent.
+    void toggle(Entity entity, Entity id, bool on) { check(try_toggle(entity, id, on)); }
+    Result<> try_toggle(Entity entity, Entity id, bool on);
+    template <Component T>
+    void toggle(Entity entity, bool on) {
+        toggle(entity, id_or_absent<T>(), on);
+    }
+    /// Whether the entity owns a component or tag that is not switched off.
+    [[nodiscard]] bool enabled(Entity entity, Entity id) const;
+    template <Component T>
+    [[nodiscard]] bool enabled(Entity entity) const {
+        return enabled(entity, id<T>());
+    }
+
+    // ---- Singletons ----
+
+    /// Gives the type the `Singleton` trait, and sets the value on the type's own entity.
+    template <Component T>
+    void set_singleton(T value) {
+        add(registered<T>(), Singleton);
+        set(id<T>(), std::move(value));
+    }
+    /// The value on the type's own entity, or null.
+    template <Component T>
+    [[nodiscard]] const T* singleton() const {
+        return get<T>(id<T>());
+    }
+    template <Component T>
+    T* singleton_mut() {
+        return get_mut<T>(id<T>());
+    }
+
+    // ---- Relationships ----
+
+    /// Adds the pair `(relation, target)`.
+    void relate(Entity source, Entity relation, Entity target) { check(try_relate(source, relation, target)); }
+    Result<> try_relate(Entity source, Entity relation, Entity target) {
+        return try_add(source, pair(relation, target));
+    }
+    template <Component Relation>
+    void relate(Entity source, Entity target) {
+        relate(source, registered<Relation>(), target);
+    }
+    /// Removes the pair `(relation, target)`; by default, every pair of the relation.
+    void unrelate(Entity source, Entity relation, Entity target = Any) { remove(source, pair(relation, target)); }
+    template <Component Relation>
+    void unrelate(Entity source, Entity target = Any) {
+        unrelate(source, id_or_absent<Relation>(), target);
+    }
+
+    /// One of the source's own targets, or null: the target, if the relation is exclusive.
+    [[nodiscard]] Entity target(Entity source, Entity relation) const;
+    template <Component Relation>
+    [[nodiscard]] Entity target(Entity source) const {
+        return target(source, id<Relation>());
+    }
+    /// The targets of the source's own pairs.
+    [[nodiscard]] Related targets(Entity source, Entity relation) const;
+    template <Component Relation>
+    [[nodiscard]] Related targets(Entity source) const {
+        return targets(source, id<Relation>());
+    }
+    /// The entities that own `(relation, target)`: in order, if the target is `Ordered`.
+    [[nodiscard]] Related sources(Entity target, Entity relation) const;
+    template <Component Relation>
+    [[nodiscard]] Related sources(Entity target) const {
+        return sources(target, id<Relation>());
+    }
+    /// The relations in which the entity is a target.
+    [[nodiscard]] std::vector<Entity> relations_to(Entity target) const;
+    [[nodiscard]] Entity parent(Entity entity) const { return target(entity, ChildOf); }
+    [[nodiscard]] Related children(Entity entity) const { return sources(entity, ChildOf); }
+
+    /// Makes the target `Ordered` and puts its sources in this order, which must list each of them once.
+    void set_order(Entity target, Entity relation, std::span<const Entity> order) {
+        check(try_set_order(target, relation, order));
+    }
+    Result<> try_set_order(Entity target, Entity relation, std::span<const Entity> order);
+
+    // ---- Names ----
+
+    /// Empty for an unnamed entity. Valid until the next structural edit.
+    [[nodiscard]] std::string_view name(Entity entity) const;
+    /// Names an entity, or with empty text takes its name away.
+    void set_name(Entity entity, std::string_view name) { check(try_set_name(entity, name)); }
+    Result<> try_set_name(Entity entity, std::string_view name);
+    /// Text that `lookup` turns back into the entity, such as `Sol.Earth` or `#9001.Hull`; empty for a dead one.
+    [[nodiscard]] std::string path(Entity entity) const;
+    /// As `path`, with a pair written `(Relation,Target)`.
+    [[nodiscard]] std::string id_text(Id id) const;
+    /// The entity at a path, or null.
+    [[nodiscard]] Entity lookup(std::string_view path) const;
+    /// The child with exactly this name, or null. The children of the null entity are the roots.
+    [[nodiscard]] Entity child(Entity parent, std::string_view name) const;
+    /// The N of the entity's `#N`, which never names another entity; 0 for a dead one.
+    [[nodiscard]] std::uint64_t label(Entity entity) const;
+
+    // ---- Observers ----
+
+    /// Calls back on each change of an id, in the order of registration. `Any` may stand for it, or for either half.
+    ObserverId observe(Trigger trigger, Id id, Callback<void(const Event&)> callback, ObserveOptions options = {});
+    /// The callback takes `(const Event&)` or `(const Event&, const T&)`.
+    template <Component T, class Function>
+    ObserverId observe(Trigger trigger, Function function, ObserveOptions options = {}) {
+        return observe(trigger, registered<T>(), typed_observer<T>(std::move(function)), options);
+    }
+    /// The same for the pair `(T, target)`, whose target may be `Any`.
+    template <Component T, class Function>
+    ObserverId observe(Trigger trigger, Entity target, Function function, ObserveOptions options = {}) {
+        return observe(trigger, pair(registered<T>(), target), typed_observer<T>(std::move(function)), options);
+    }
+    /// Ends an observer, which may be the one running.
+    void unobserve(ObserverId observer);
+    /// Tells the observers of `Trigger::event` for `event`. The payload is a value of `type(event)`.
+    void emit_raw(Entity entity, Entity event, const void* payload, EmitOptions options = {});
+    template <Component T>
+    void emit(Entity entity, const T& event, EmitOptions options = {}) {
+        emit_raw(entity, registered<T>(), &event, options);
+    }
+
+    // ---- Queries, which need <kith/query/query.hpp> ----
+
+    /// A `Query` of these fields; with text, a `Result` of one.
+    template <class... Fields, class... Args>
+    auto query(Args&&... args) {
+        return Query<Fields...>::make(*this, std::forward<Args>(args)...);
+    }
+
+    // ---- The whole ----
+
+    /// Called on misuse, before anything changes. It may throw; if it returns, kith prints the error and aborts.
+    void set_error_handler(Callback<void(const Error&)> handler);
+    /// Passes an error to the handler.
+    [[noreturn]] void fail(const Error& error) const;
+    /// Passes a failed result's error to the handler.
+    void check(const Result<>& result) const {
+        if (!result) [[unlikely]] fail(result.error());
+    }
+    template <class T>
+    T check(Result<T> result) const {
+        if (!result) fail(result.error());
+        return *std::move(result);
+    }
+
+    /// Checks every invariant of the storage and every trait. It is slow: use it in tests.
+    [[nodiscard]] Result<> validate() const;
+    [[nodiscard]] WorldStats stats() const;
+
+private:
+    friend detail::Access;
+
+    // A pair with a null target must not pass for the relation alone, so it gets a target that is never alive.
+    static constexpr Id pair(Entity relation, Entity target) { return {relation, target ? target : Entity{Any.index}}; }
+
+    template <class T>
+    Entity registered() {
+        const Entity known = id<T>();
+        return known ? known : register_type(detail::native_type<T>, {});
+    }
+    // Removing a type that was never registered does nothing, unlike removing the null entity.
+    template <class T>
+    [[nodiscard]] Entity id_or_absent() const {
+        const Entity known = id<T>();
+        return known ? known : unregistered;
+    }
+    template <class T, class Function>
+    static Callback<void(const Event&)> typed_observer(Function function) {
+        if constexpr (std::is_invocable_v<Function&, const Event&>) {
+            return function;
+        } else {
+            static_assert(!std::is_empty_v<T>, "a tag has no value: take (const kith::Event&) alone");
+            return [function = std::move(function)](const Event& event) mutable {
+                function(event, *static_cast<const T*>(event.value));
+            };
+        }
+    }
+
+    static constexpr Entity unregistered{Any.index, 1};
+
+    Entity register_type(const detail::NativeType& native, std::string_view path);
+    [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
+    Result<> put(Entity entity, Id id, const detail::Source& value);
+    Entity spawn_with(std::span<const detail::Addition> additions);
+    std::vector<Entity> spawn_copies(std::size_t count, std::span<const detail::Addition> additions);
+
+    detail::TypeSlots type_slots_;
+    detail::State* state_;
+    const detail::Directory* directory_;  // in `state_`
+};
+
+template <Component T>
+inline const T* World::get(Entity entity) const {
+    static_assert(!std::is_empty_v<T>, "a tag has no value: use has<T>()");
+    const Entity component = id<T>();
+    if (!alive(entity)) return nullptr;
+    const detail::Record& record = directory_->entities[entity.index];
+    const detail::Column* column = directory_->tables[record.table]->find(component.index);
+    return static_cast<const T*>(column ? column->at(record.row) : get_raw(entity, component));
+}
+
+template <Component... T>
+std::vector<Entity> World::spawn_many(std::size_t count, const T&... values) {
+    static_assert((std::is_copy_constructible_v<T> && ...), "each entity gets a copy of each value");
+    // The values may be in a table that is about to grow.
+    const auto spawn_from = [&](const T&... copies) {
+        const detail::Addition additions[] = {{registered<T>(), detail::Source::copying(&copies)}..., {}};
+        return spawn_copies(count, {additions, sizeof...(T)});
+    };
+    return spawn_from(T(values)...);
+}
+
+}  // namespace kith
+
+#include "kith/relations/entity_ref.hpp"  // NOLINT(misc-header-include-cycle): defines the members that return a handle

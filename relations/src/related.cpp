@@ -1,0 +1,12 @@
+#include "kith/relations/related.hpp"
+
+namespace kith {
+
+std::vector<Entity> Related::to_vector() const {
+    std::vector<Entity> entities;
+    entities.reserve(size_);
+    for (const Entity entity : *this) entities.push_back(entity);
+    return entities;
+}
+
+}  // namespace kith
