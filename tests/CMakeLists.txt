@@ -63,3 +63,15 @@ foreach(source IN LISTS fuzz_sources)
     kith_set_warnings(kith_fuzz_${name})
     add_dependencies(kith_fuzzers kith_fuzz_${name})
 endforeach()
+
+find_package(Python3 3.10 QUIET)
+if(KITH_BUILD_BENCHMARKS AND Python3_FOUND)
+    set(bench ${PROJECT_SOURCE_DIR}/tools/bench)
+    add_test(NAME benchmark_scores COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/bench/scores_test.py)
+    set_tests_properties(benchmark_scores PROPERTIES ENVIRONMENT PYTHONPATH=${bench})
+    if(TARGET kith-bench)
+        # A small run, for its checksums alone.
+        add_test(NAME benchmark_checksums COMMAND Python3::Interpreter ${bench}/compare.py --scale 0.01 --runs 1
+            "'$<TARGET_FILE:kith-bench>'" "'$<TARGET_FILE:kith-bench-plain>'")
+    endif()
+endif()

@@ -29,11 +29,3 @@ if(EnTT_FOUND)
     kith_add_driver(kith-bench-entt peers/entt.cpp)
     target_link_libraries(kith-bench-entt PRIVATE EnTT::EnTT)
 endif()
-
-# A small run, for its checksums alone.
-find_package(Python3 3.10 QUIET)
-if(KITH_BUILD_TESTS AND TARGET kith-bench AND Python3_FOUND)
-    add_test(NAME benchmark_checksums
-        COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --scale 0.01 --runs 1
-            "'$<TARGET_FILE:kith-bench>'" "'$<TARGET_FILE:kith-bench-plain>'")
-endif()
