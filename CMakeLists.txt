@@ -27,6 +27,9 @@ include(cmake/KithDependencies.cmake)
 
 # Each folder may use only those before it.
 set(folders core relations query serialization systems)
+if(KITH_BUILD_TOOLS OR KITH_BUILD_INSPECTOR)
+    list(APPEND folders tools/console)
+endif()
 if(KITH_BUILD_INSPECTOR AND TARGET httplib::httplib)
     list(APPEND folders tools/inspector)
 endif()

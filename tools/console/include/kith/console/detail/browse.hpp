@@ -1,0 +1,39 @@
+// Lists of entities in the order that people expect, and the JSON that the tools make of them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kith/relations/world.hpp"
+
+namespace kith::detail {
+
+/// Sorts by name, with unnamed entities last, by label.
+void sort_by_name(const World& world, std::vector<Entity>& entities);
+/// The entities without a parent, by name. Built-in ones are left out.
+[[nodiscard]] std::vector<Entity> roots(const World& world);
+/// The sources of a target: in their own order if it is `Ordered`, else by name. Built-in ones are left out.
+[[nodiscard]] std::vector<Entity> listed_sources(const World& world, Entity target, Entity relation);
+/// The entity's name, or `#N`.
+[[nodiscard]] std::string short_name(const World& world, Entity entity);
+
+/// The text of each item, with a separator between them.
+template <class Items, class ToText>
+[[nodiscard]] std::string join(const Items& items, std::string_view separator, ToText to_text) {
+    std::string text;
+    std::string_view before;
+    for (const auto& item : items) text.append(std::exchange(before, separator)).append(to_text(item));
+    return text;
+}
+
+/// A JSON array of the JSON of each item.
+template <class Items, class ToJson>
+[[nodiscard]] std::string json_array(const Items& items, ToJson to_json) {
+    return '[' + join(items, ",", to_json) + ']';
+}
+
+/// A JSON array of paths.
+[[nodiscard]] std::string json_paths(const World& world, const std::vector<Entity>& entities);
+
+}  // namespace kith::detail
