@@ -1,0 +1,60 @@
+// The commands of the kith program, once their arguments are parsed.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kith/relations/world.hpp"
+#include "kith/serialization/load.hpp"
+#include "terminal.hpp"
+
+namespace kith::cli {
+
+/// The arguments of all commands. Each uses some of them.
+struct Options {
+    std::string world;
+    std::string format;
+    std::string query;
+    std::vector<std::string> bindings;
+    std::optional<std::size_t> limit;
+    bool count = false;
+    std::string relation;
+    std::vector<std::string> relations;
+    std::string from;
+    std::string to;
+    std::string weight;
+    std::optional<std::size_t> depth;
+    std::string direction = "both";
+    std::string output = "-";
+    bool indent = false;
+    int port = 7480;
+    bool edit = false;
+    double seconds = 2;
+};
+
+/// What a command works on: its world is loaded.
+struct Invocation {
+    Streams streams;
+    const Options& options;
+    World& world;
+    const LoadReport& loaded;
+};
+
+/// An error without a message has been reported already.
+using Command = Result<> (*)(const Invocation&);
+
+Result<> query_command(const Invocation& call);
+Result<> explain_command(const Invocation& call);
+Result<> shell_command(const Invocation& call);
+Result<> path_command(const Invocation& call);
+Result<> cycles_command(const Invocation& call);
+Result<> tree_command(const Invocation& call);
+Result<> convert_command(const Invocation& call);
+Result<> check_command(const Invocation& call);
+
+/// Loads the world, runs the command and reports its error. Gives the exit status.
+int invoke(Command command, const Options& options, Streams streams);
+
+}  // namespace kith::cli

@@ -1,0 +1,24 @@
+// Where the shell's lines come from: a stream, or a line editor.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "kith/relations/world.hpp"
+#include "terminal.hpp"
+
+namespace kith::cli {
+
+class LineReader {
+public:
+    virtual ~LineReader() = default;
+
+    /// The next line, or nothing at the end of the input.
+    virtual std::optional<std::string> read() = 0;
+};
+
+/// An editor with history and completion if a person is typing and libedit is built in; else plain lines.
+[[nodiscard]] std::unique_ptr<LineReader> make_line_reader(const Streams& streams, const World& world);
+
+}  // namespace kith::cli

@@ -1,0 +1,153 @@
+// The command line of the kith program.
+#include "program.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "commands.hpp"
+
+namespace kith::cli {
+namespace {
+
+// CLI11 alone would read -1 as the largest count.
+std::string check_count(const std::string& text) {
+    const bool digits = !text.empty() && text.size() < 19 && text.find_first_not_of("0123456789") == std::string::npos;
+    return digits ? "" : "expected a whole number from 0 up, not '" + text + "'";
+}
+
+std::string check_binding(const std::string& text) {
+    return text.find('=') == std::string::npos ? "expected NAME=PATH, not '" + text + "'" : "";
+}
+
+class CommandLine {
+public:
+    CommandLine() {
+        app_.set_version_flag("--version", "kith " KITH_VERSION);
+        app_.footer(
+            "Example:\n  kith query fleet.json 'Ship, (DockedTo, $planet)'\n\nEach command has a --help of its own.");
+        app_.require_subcommand(0, 1);
+        add_query();
+        add_shell();
+        add_explain();
+        add_path();
+        add_cycles();
+        add_tree();
+        add_convert();
+        add_check();
+    }
+
+    int run(std::vector<std::string> arguments, const Streams& streams) {
+        constexpr int bad_usage = 2;
+        std::ranges::reverse(arguments);  // as CLI11 takes them
+        try {
+            app_.parse(arguments);
+        } catch (const CLI::ParseError& error) {
+            return app_.exit(error, streams.out, streams.err) == 0 ? 0 : bad_usage;
+        }
+        if (chosen_) return invoke(chosen_, options_, streams);
+        streams.err << app_.help();
+        return bad_usage;
+    }
+
+private:
+    CLI::App& add(const std::string& name, Command command, const std::string& purpose, const std::string& example) {
+        CLI::App& added = *app_.add_subcommand(name, purpose);
+        added.footer("Example:\n  kith " + name + ' ' + example);
+        added.callback([this, command] { chosen_ = command; });
+        added.add_option("world", options_.world, "A world file of kith or flecs, or - for standard input")->required();
+        return added;
+    }
+
+    void add_format(CLI::App& command, const std::vector<std::string>& formats = {"table", "json"}) {
+        command.add_option("--format", options_.format, "How to write the answer (default: " + formats.front() + ')')
+            ->check(CLI::IsMember(formats));
+    }
+
+    static void add_count(CLI::App& command, const std::string& name, std::optional<std::size_t>& count,
+                          const std::string& purpose) {
+        const auto store = [&count](const std::string& text) { count = std::stoull(text); };
+        command.add_option_function<std::string>(name, store, purpose)->check(check_count)->type_name("N");
+    }
+
+    void add_bindings(CLI::App& command) {
+        command.add_option("--var", options_.bindings, "Fix a variable of the query; may be repeated")
+            ->check(check_binding)
+            ->type_name("NAME=PATH")
+            ->allow_extra_args(false);
+    }
+
+    void add_query() {
+        CLI::App& command = add("query", query_command, "Run a query",
+                                "fleet.json 'Ship, Health, (DockedTo, $planet)' --var planet=Sol.Earth");
+        command.add_option("query", options_.query, "The query; single quotes keep its $ from your shell")->required();
+        add_format(command, {"table", "json", "csv"});
+        command.add_flag("--count", options_.count, "Print only the number of rows");
+        add_count(command, "--limit", options_.limit, "Keep only the first rows");
+        add_bindings(command);
+    }
+
+    void add_shell() {
+        CLI::App& command =
+            add("shell", shell_command, "Query and edit a world, from a terminal or a pipe", "fleet.json");
+        command.get_option("world")->required(false);
+        add_format(command);
+    }
+
+    void add_explain() {
+        CLI::App& command = add("explain", explain_command, "Show a query's plan, with estimated and actual rows",
+                                "fleet.json 'Ship, (DockedTo, $planet), Planet($planet)'");
+        command.add_option("query", options_.query, "The query")->required();
+        add_format(command);
+        add_bindings(command);
+    }
+
+    void add_path() {
+        CLI::App& command = add("path", path_command, "Find a shortest path along a relation",
+                                "fleet.json Route Sol.Earth Sol.Saturn.Titan --weight days");
+        command.add_option("relation", options_.relation, "The relation, followed from source to target")->required();
+        command.add_option("from", options_.from, "The path of the start")->required();
+        command.add_option("to", options_.to, "The path of the end")->required();
+        command
+            .add_option("--weight", options_.weight, "Add up this field of the pairs' data instead of counting steps")
+            ->type_name("FIELD");
+        add_format(command);
+    }
+
+    void add_cycles() {
+        CLI::App& command =
+            add("cycles", cycles_command, "Find the sets of entities that all reach each other", "fleet.json Route");
+        command.add_option("relation", options_.relation, "The relation")->required();
+        add_format(command);
+    }
+
+    void add_tree() {
+        CLI::App& command = add("tree", tree_command, "Print a hierarchy", "fleet.json Sol --depth 2");
+        command.add_option("root,--from", options_.from, "Where to start (default: every root)")->type_name("PATH");
+        command.add_option("--relation", options_.relation, "The relation (default: ChildOf)")->type_name("PATH");
+        add_count(command, "--depth", options_.depth, "How many levels to print (default: 64)");
+        add_format(command);
+    }
+
+    void add_convert() {
+        CLI::App& command = add("convert", convert_command, "Rewrite a world as a canonical kith file",
+                                "fleet.json fleet-canonical.json");
+        command.add_option("output,-o,--output", options_.output, "The file to write (default: standard output)");
+        command.add_flag("--indent", options_.indent, "Give each value a line of its own");
+    }
+
+    void add_check() {
+        add_format(add("check", check_command, "Validate a world file and summarise it", "fleet.json"));
+    }
+
+    CLI::App app_{"Queries, edits and draws worlds of entities and their relationships.", "kith"};
+    Options options_;
+    Command chosen_ = nullptr;
+};
+
+}  // namespace
+
+int run(std::vector<std::string> arguments, const Streams& streams) {
+    return CommandLine{}.run(std::move(arguments), streams);
+}
+
+}  // namespace kith::cli

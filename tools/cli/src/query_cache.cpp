@@ -1,0 +1,33 @@
+// The shell's recent queries.
+#include "query_cache.hpp"
+
+#include <algorithm>
+
+namespace kith::cli {
+namespace {
+
+// `and|T`, `or|T` and `not|T` stand for the ids that T had when the query was compiled. Being too eager is harmless.
+bool may_list_ids(std::string_view text) {
+    const auto mentions = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+    return mentions("|") && (mentions("and") || mentions("or") || mentions("not"));
+}
+
+}  // namespace
+
+Result<const Query<>*> QueryCache::get(std::string_view text) {
+    if (const auto known = std::ranges::find(entries_, text, &Entry::text); known != entries_.end()) {
+        entries_.splice(entries_.begin(), entries_, known);
+    } else {
+        auto query = Query<>::make(world_, text);
+        if (!query) return query.error();
+        if (entries_.size() == capacity) entries_.pop_back();
+        entries_.push_front({std::string{text}, *std::move(query)});
+    }
+    return &entries_.front().query;
+}
+
+void QueryCache::edited(EditScope scope) {
+    entries_.remove_if([&](const Entry& entry) { return scope == EditScope::schema || may_list_ids(entry.text); });
+}
+
+}  // namespace kith::cli

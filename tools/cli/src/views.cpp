@@ -1,0 +1,124 @@
+// Prints an entity, a world's counts, a path and cycles.
+#include "views.hpp"
+
+#include <algorithm>
+
+#include "kith/console/detail/browse.hpp"
+#include "kith/relations/graph.hpp"
+#include "kith/serialization/json.hpp"
+#include "table.hpp"
+
+namespace kith::cli {
+namespace {
+
+std::string joined_paths(const World& world, const std::vector<Entity>& entities, std::string_view separator) {
+    return detail::join(entities, separator, [&](Entity entity) { return world.path(entity); });
+}
+
+std::string some_sources(const World& world, Entity target, Entity relation) {
+    constexpr std::size_t most_shown = 8;
+    std::vector<Entity> sources = detail::listed_sources(world, target, relation);
+    const std::size_t hidden = sources.size() - std::min(sources.size(), most_shown);
+    sources.resize(sources.size() - hidden);
+    return joined_paths(world, sources, ", ") + (hidden == 0 ? "" : " and " + std::to_string(hidden) + " more");
+}
+
+std::string value_text(const World& world, Entity entity, Id id) {
+    const void* value = world.get_raw(entity, id);
+    const std::string text = value ? value_to_json(world, *world.type(id), value) : "";
+    return id.is_pair() || world.enabled(entity, id.first) ? text : text + " (off)";
+}
+
+Result<WeightedPath> find_path(const Graph& graph, Entity from, Entity to, const std::string& weight) {
+    if (!weight.empty()) return graph.shortest_path(from, to, weight);
+    return WeightedPath{graph.shortest_path(from, to)};
+}
+
+}  // namespace
+
+Result<> print_entity(const Streams& streams, const World& world, Entity entity) {
+    if (streams.json()) {
+        const auto json = entity_to_json(world, entity);
+        if (!json) return json.error();
+        streams.out << *json << '\n';
+        return {};
+    }
+    Table table(2);
+    const auto add_row = [&](const std::string& key, std::string value) {
+        table[0].cells.push_back({"  " + key});
+        table[1].cells.push_back({std::move(value)});
+    };
+    if (const Type* type = world.type(entity); type && !type->fields().empty()) {
+        add_row("fields", detail::join(type->fields(), ", ", [&](const Field& field) {
+                    const Entity named = field.type->entity();
+                    return field.name + ": " + (named ? world.path(named) : std::string{kind_name(field.type->kind())});
+                }));
+    }
+    for (const Id id : world.ids(entity)) add_row(world.id_text(id), value_text(world, entity, id));
+    for (const Entity relation : world.relations_to(entity)) {
+        add_row("<- " + world.path(relation), some_sources(world, entity, relation));
+    }
+    streams.out << streams.styled(Style::heading, world.path(entity)) << '\n';
+    print_table(streams, table);
+    return {};
+}
+
+void print_stats(const Streams& streams, const World& world) {
+    const WorldStats stats = world.stats();
+    const std::pair<std::string, std::size_t> counts[] = {{"entities", stats.entities},
+                                                          {"named", stats.named_entities},
+                                                          {"relations", stats.relations},
+                                                          {"pairs", stats.pairs},
+                                                          {"tables", stats.tables}};
+    if (streams.json()) {
+        const auto member = [](const auto& count) {
+            return json_string(count.first) + ':' + std::to_string(count.second);
+        };
+        streams.out << '{' << detail::join(counts, ",", member) << "}\n";
+        return;
+    }
+    Table table(2);
+    for (const auto& [name, count] : counts) {
+        table[0].cells.push_back({name});
+        table[1].cells.push_back({std::to_string(count), true});
+    }
+    print_table(streams, table);
+}
+
+Result<> print_path(const Streams& streams, const World& world, Entity relation, Entity from, Entity to,
+                    const std::string& weight) {
+    const auto path = find_path(Graph{world, relation}, from, to, weight);
+    if (!path) return path.error();
+    const bool found = !path->entities.empty();
+    const bool measured = found && !weight.empty();
+    const std::string length = number_to_json({.kind = QueryNumber::Kind::real, .real = path->length});
+    if (streams.json()) {
+        streams.out << R"({"path":)" << (found ? detail::json_paths(world, path->entities) : "null")
+                    << (measured ? R"(,"length":)" + length : "") << "}\n";
+    } else if (found) {
+        const std::string total =
+            counted(path->entities.size() - 1, "step") + (measured ? ", " + weight + ' ' + length : "");
+        streams.out << printable(joined_paths(world, path->entities, " -> ")) << '\n'
+                    << streams.styled(Style::faint, '(' + total + ')') << '\n';
+    } else {
+        streams.out << streams.styled(Style::faint, "(no path)") << '\n';
+    }
+    return {};
+}
+
+void print_cycles(const Streams& streams, const World& world, Entity relation) {
+    std::vector<std::vector<Entity>> cycles = Graph{world, relation}.cycles();
+    for (std::vector<Entity>& cycle : cycles) detail::sort_by_name(world, cycle);
+    std::ranges::sort(cycles, [&](const auto& a, const auto& b) {
+        return a.size() != b.size() ? a.size() > b.size() : world.path(a.front()) < world.path(b.front());
+    });
+    if (streams.json()) {
+        const auto paths = [&](const auto& cycle) { return detail::json_paths(world, cycle); };
+        streams.out << R"({"cycles":)" << detail::json_array(cycles, paths) << "}\n";
+        return;
+    }
+    for (const auto& cycle : cycles) streams.out << printable(joined_paths(world, cycle, ", ")) << '\n';
+    streams.out << streams.styled(Style::faint, '(' + counted(cycles.size(), "cycle") + ')') << '\n';
+}
+
+}  // namespace kith::cli

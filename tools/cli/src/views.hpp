@@ -1,0 +1,34 @@
+// What the command line and the shell print about a world, for people or as one line of JSON.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "kith/relations/world.hpp"
+#include "terminal.hpp"
+
+namespace kith::cli {
+
+/// An entity's ids and values, and the pairs that point at it.
+Result<> print_entity(const Streams& streams, const World& world, Entity entity);
+/// How much the world holds.
+void print_stats(const Streams& streams, const World& world);
+
+/// A shortest path along a relation: by steps, or by a field of the pairs' data if `weight` names one.
+Result<> print_path(const Streams& streams, const World& world, Entity relation, Entity from, Entity to,
+                    const std::string& weight = {});
+/// The sets of entities that all reach each other, the largest first.
+void print_cycles(const Streams& streams, const World& world, Entity relation);
+
+struct TreeOptions {
+    /// Null for all the roots.
+    Entity root;
+    Entity relation = ChildOf;
+    /// Indentation makes the output quadratic in depth, so there is always a limit.
+    std::size_t depth = 64;
+};
+
+/// The sources of a relation below their targets. An entity that is reached twice is expanded once.
+void print_tree(const Streams& streams, const World& world, const TreeOptions& options);
+
+}  // namespace kith::cli

@@ -1,0 +1,19 @@
+// Opens and writes the world files that commands are given.
+#pragma once
+
+#include <string>
+
+#include "kith/serialization/load.hpp"
+#include "kith/serialization/save.hpp"
+#include "terminal.hpp"
+
+namespace kith::cli {
+
+/// Merges a file, or standard input for `-`, into the world. It warns of what was dropped, and a terminal sees
+/// progress.
+Result<LoadReport> open_world(const Streams& streams, World& world, const std::string& file);
+
+/// Saves to a file, or to standard output for `-`.
+Result<> write_world(const Streams& streams, const World& world, const std::string& file, const SaveOptions& options);
+
+}  // namespace kith::cli
