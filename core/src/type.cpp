@@ -180,9 +180,13 @@ void Type::each(const void* value, ElementVisitor visit) const {
     for (std::size_t i = 0; i < count_; ++i) visit(nullptr, at_offset(value, i * element_->size_));
 }
 
-detail::Boxed::Boxed(const Type& type)
+detail::Boxed::Boxed(const Type& type, const void* original)
     : type_{&type}, value_{::operator new(std::max(type.size(), std::size_t{1}), std::align_val_t{type.alignment()})} {
-    type.construct(value_);
+    if (original) {
+        type.copy(value_, original);
+    } else {
+        type.construct(value_);
+    }
 }
 
 detail::Boxed::~Boxed() {

@@ -210,7 +210,8 @@ namespace detail {
 /// A default value of a type, on the heap.
 class Boxed {
 public:
-    explicit Boxed(const Type& type);
+    /// A copy of `original`, if one is given.
+    explicit Boxed(const Type& type, const void* original = nullptr);
     Boxed(Boxed&& other) noexcept : type_{other.type_}, value_{std::exchange(other.value_, nullptr)} {}
     Boxed& operator=(Boxed&&) = delete;
     ~Boxed();

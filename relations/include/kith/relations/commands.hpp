@@ -16,7 +16,7 @@ namespace detail {
 
 /// One recorded edit. Its id's first half is a C++ type if `native` is set, which the flush registers.
 struct Command {
-    enum class Kind : std::uint8_t { spawn, destroy, put, remove, switch_on, switch_off, rename };
+    enum class Kind : std::uint8_t { spawn, destroy, put, remove, switch_on, switch_off, rename, emit };
 
     Kind kind;
     bool is_pair = false;
@@ -24,7 +24,7 @@ struct Command {
     Id id;
     const NativeType* native = nullptr;
     const Type* raw_type = nullptr;
-    void* payload = nullptr;  // of `native`, of `raw_type`, or else a name
+    void* payload = nullptr;  // a value of `native` or of `raw_type`
 };
 
 class Flush;
@@ -101,6 +101,11 @@ public:
     template <Component Relation>
     void unrelate(Entity source, Entity target = Any) {
         record(Kind::remove, source, {{}, target}, &detail::native_type<Relation>).is_pair = true;
+    }
+
+    template <Component T>
+    void emit(Entity entity, T event, EmitOptions options = {}) {
+        record_value(entity, options.up, std::move(event)).kind = Kind::emit;
     }
 
     /// The number of commands waiting.

@@ -146,8 +146,12 @@ public:
     /// As `set`, constructing the value in place: the way to give one to a type that cannot be moved.
     template <Component T, class... Args>
     void emplace(Entity entity, Args&&... args) {
-        auto build = [&](void* at) { ::new (at) T(std::forward<Args>(args)...); };
-        check(put(entity, registered<T>(), detail::Source::building(build)));
+        if constexpr (std::is_move_constructible_v<T>) {
+            set(entity, T(std::forward<Args>(args)...));
+        } else {
+            auto build = [&](void* at) { ::new (at) T(std::forward<Args>(args)...); };
+            check(put(entity, registered<T>(), detail::Source::building(build)));
+        }
     }
 
     /// Removes an id, if the entity owns it. Either half of a pair may be `Any`.
@@ -334,7 +338,8 @@ public:
     [[noreturn]] void fail(const Error& error) const;
     /// Passes a failed result's error to the handler.
     void check(const Result<>& result) const {
-        if (!result) [[unlikely]] fail(result.error());
+        if (!result) [[unlikely]]
+            fail(result.error());
     }
     template <class T>
     T check(Result<T> result) const {

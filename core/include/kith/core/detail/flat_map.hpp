@@ -48,7 +48,8 @@ public:
 
     /// Erases the entry that a `find` returned, and shifts later ones back so that no tombstone is left.
     void erase(const Value* found) {
-        const auto bytes = reinterpret_cast<const std::byte*>(found) - reinterpret_cast<const std::byte*>(slots_.data());
+        const auto bytes =
+            reinterpret_cast<const std::byte*>(found) - reinterpret_cast<const std::byte*>(slots_.data());
         std::size_t gap = static_cast<std::size_t>(bytes) / sizeof(Slot);
         const std::size_t mask = slots_.size() - 1;
         for (std::size_t i = next(gap); slots_[i].key != 0; i = next(i)) {

@@ -37,14 +37,16 @@ struct IdRecord {
 
     static constexpr Index id_alone = 1;  // the slot of the wildcard, which is never a target
     ListMap<TableId> tables_by_target;    // under `id_alone`, and under each target of a partitioned relation
-    std::unique_ptr<Relation> relation;  // null until the first pair
-    std::unique_ptr<SparseSet> sparse;   // null until the first holder
+    std::unique_ptr<Relation> relation;   // null until the first pair
+    std::unique_ptr<SparseSet> sparse;    // null until the first holder
     std::unique_ptr<SharedValues> shared;
     std::uint32_t relation_number = 0;  // in their `Memberships`
     std::uint32_t sparse_number = 0;
 
     /// The type of the relation's pairs. An enum's pairs name its constants, and carry no value.
-    [[nodiscard]] const Type* pair_type() const { return layout.type && !layout.type->is_enum() ? layout.type : nullptr; }
+    [[nodiscard]] const Type* pair_type() const {
+        return layout.type && !layout.type->is_enum() ? layout.type : nullptr;
+    }
 };
 
 }  // namespace kith::detail

@@ -29,13 +29,13 @@ struct NativeType {
     bool trivial;        ///< memcpy copies and relocates it, and it has no destructor.
     const void* binary;  ///< Differs between an executable and each shared library.
 
-    void (*construct)(void* at);                  ///< Null without a default constructor.
-    void (*destroy)(void* value);                 ///< Null when there is nothing to do.
-    void (*copy)(void* to, const void* from);     ///< Null when trivial or not copyable.
-    void (*move)(void* to, void* from);           ///< Null when trivial or immovable.
-    void (*relocate)(void* to, void* from);       ///< Null when trivial or immovable.
-    bool (*equal)(const void* a, const void* b);  ///< Null without an `operator==` of its own.
-    void (*describe)(TypeRegistry& registry, Type& type);
+    void (*construct)(void* at) = nullptr;                  ///< Null without a default constructor.
+    void (*destroy)(void* value) = nullptr;                 ///< Null when there is nothing to do.
+    void (*copy)(void* to, const void* from) = nullptr;     ///< Null when trivial or not copyable.
+    void (*move)(void* to, void* from) = nullptr;           ///< Null when trivial or immovable.
+    void (*relocate)(void* to, void* from) = nullptr;       ///< Null when trivial or immovable.
+    bool (*equal)(const void* a, const void* b) = nullptr;  ///< Null without an `operator==` of its own.
+    void (*describe)(TypeRegistry& registry, Type& type) = nullptr;
 };
 
 /// Whether two records stand for one type: a shared library may have a record of its own.

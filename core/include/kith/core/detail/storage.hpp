@@ -148,6 +148,7 @@ public:
 
     /// Grows with every structural edit.
     [[nodiscard]] std::uint64_t edits() const { return edits_; }
+    void note_edit() { ++edits_; }
     /// Grows when an `IdRecord` or one of its stores is made, changed or deleted.
     [[nodiscard]] std::uint64_t schema_version() const { return schema_version_; }
     void note_schema_change() { ++schema_version_, ++edits_; }

@@ -13,7 +13,9 @@ inline constexpr std::uint32_t block_rows = 64;
 /// A bit for each row, and a summary bit for each block that has a row on. Rows past the table's end are off.
 class ToggleBits {
 public:
-    [[nodiscard]] bool test(std::uint32_t row) const { return (word(row / block_rows) >> (row % block_rows) & 1U) != 0; }
+    [[nodiscard]] bool test(std::uint32_t row) const {
+        return (word(row / block_rows) >> (row % block_rows) & 1U) != 0;
+    }
     /// The bits of one block's rows.
     [[nodiscard]] std::uint64_t word(std::uint32_t block) const { return block < words_.size() ? words_[block] : 0; }
     /// The first block from `block` on that has a row on, or `no_block`. It skips 4,096 rows a step.

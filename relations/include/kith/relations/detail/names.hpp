@@ -16,6 +16,7 @@ namespace kith::detail {
 class Names {
 public:
     [[nodiscard]] std::size_t size() const { return slots_.size(); }
+    [[nodiscard]] bool has(Index entity) const { return slots_.get(entity) != 0; }
     /// Empty for an unnamed entity.
     [[nodiscard]] std::string_view of(Index entity) const {
         const std::uint32_t slot = slots_.get(entity);
@@ -26,11 +27,10 @@ public:
 
     /// Gives an entity a name under a parent, in place of any that it had.
     void set(Index entity, Index parent, std::string name);
-    void move(Index entity, Index parent) {
-        if (slots_.get(entity) != 0) set(entity, parent, std::string{of(entity)});
-    }
+    /// Keeps a named entity's name under another parent.
+    void move(Index entity, Index parent) { set(entity, parent, std::string{of(entity)}); }
     void erase(Index entity) {
-        if (slots_.get(entity) != 0) erase_named(entity);
+        if (has(entity)) erase_named(entity);
     }
 
 private:

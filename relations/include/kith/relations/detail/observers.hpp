@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "kith/core/detail/index_map.hpp"
@@ -44,7 +44,7 @@ private:
         Callback<void(const Event&)> callback;
         bool removed = false;
     };
-    using Key = std::pair<Trigger, Id>;
+    using Key = std::tuple<Trigger, Id, Entity>;
 
     std::map<ObserverId, std::shared_ptr<Observer>> by_id_;
     std::map<Key, std::vector<std::shared_ptr<Observer>>> by_key_;

@@ -14,6 +14,9 @@ struct Source {
     void* object = nullptr;
     void (*build)(void* object, void* at) = nullptr;
 
+    /// Whether a value was given.
+    explicit operator bool() const { return kind != Kind::none; }
+
     /// The object must not be in a table.
     static Source moving(void* object) { return {Kind::move, 0, object}; }
     /// The object must not be in a table.

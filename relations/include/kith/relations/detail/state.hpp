@@ -81,6 +81,8 @@ public:
 
     /// The entity at a path, or 0. A root hides the built-in of its name, but nothing hides `kith.Name`.
     [[nodiscard]] Index find(const Path& path) const;
+    /// The entity at a path, created with its missing ancestors, in reserved slots if `for_type`. It is an edit.
+    Result<Index> find_or_create(const Path& path, bool for_type = false);
     /// The built-in with this bare name, or 0.
     [[nodiscard]] Index find_builtin(std::string_view name) const { return names.find(Any.index, name); }
     /// Appends the path of a live entity. Costs its depth.
@@ -122,11 +124,19 @@ public:
     Index create(std::span<const Item> items);
     /// Adds an id, or replaces its value if one is given.
     void put(Index entity, IdRecord& record, Index target = 0, const Source& value = {});
+    /// `put`, for an id that the entity is known to lack.
+    void insert(Index entity, IdRecord& record, Index target, const Source& value);
+    /// `put`, for an id that the entity is known to own.
+    void overwrite(Index entity, IdRecord& record, Index target, const Source& value);
     /// As `put` for each of these distinct ids, and `take` for the owned `removals`, in one move between tables.
     void put_all(Index entity, std::span<const Item> items, std::span<IdRecord* const> removals = {});
     /// Removes an id that the entity owns. Call `announce_removal` first.
     void take(Index entity, IdRecord& record, Index target = 0);
     void toggle(Index entity, Index id, bool on);
+    /// Queues the event for an id that the entity has lost other than by `take`.
+    void note_loss(Index entity, Index first, Index second) { queue(entity, first, second, false, false); }
+    /// Recomputes an entity's cached traits from its ids.
+    void refresh_traits(Index entity);
     /// Names an entity under its present parent; empty text takes the name away.
     void rename(Index entity, std::string name);
     /// Makes an entity that is not in use a component. An enum's constants are the caller's to create.
@@ -143,11 +153,21 @@ public:
         if (!events_.empty() || !observer_commands_.empty()) deliver();
         storage.tidy();
     }
+    void discard_events() { events_.clear(); }
+    /// Passes an edit's result on, after `finish` if it succeeded and was free to change the structure.
+    Result<> finished(Result<> result) {
+        if (result && !locked()) finish();
+        return result;
+    }
 
     // ---- C++ types ----
 
     /// The entity of a C++ type, registered at `path` or else under its C++ name.
     Result<Entity> register_type(const NativeType& native, std::string_view path = {});
+    /// The registration of a live entity, or null.
+    [[nodiscard]] const Registration* registration(Entity entity) const;
+    /// Makes a C++ type the entity's, carrying over the values of a run-time type of the same shape.
+    Result<> give_type(Index entity, const Type& type);
     /// Gives an enum's entity a child for each constant that lacks one.
     void create_constants(Index entity, const Type& type);
     /// A new entity in a reserved slot: the given free one, or else the next.
@@ -181,14 +201,17 @@ private:
     }
     [[nodiscard]] Table& table_with(Table& start, std::span<const Item> items);
     void fill(Index entity, const Table& before, std::span<const Item> items);
-    void construct(const Type& type, void* at, const Source& value, Index id) const;
+    void construct(const Type& type, void* at, const Source& value, Index id) const noexcept;
     void put_shared(Index entity, IdRecord& record, const Source& value);
-    void after_builtin_edit(Index entity, Index first);
-    void refresh_traits(Index entity);
-    void queue(Index entity, Index first, Index second, bool added, bool set);
+    void after_edit_of(Index entity, Index first, Index second);
+    void queue(Index entity, Index first, Index second, bool added, bool set) {
+        if (observers.watches(first)) queue_watched(entity, first, second, added, set);
+    }
+    void queue_watched(Index entity, Index first, Index second, bool added, bool set);
     void announce_watched_removal(Index entity, Index first, Index second);
     void deliver();
     void create_builtins();
+    Result<> rename_type(Entity entity, std::string_view path);
     static Error locked_error();
 
     mutable std::atomic<std::uint32_t> locks_ = 0;

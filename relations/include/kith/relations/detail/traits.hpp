@@ -23,8 +23,6 @@ inline constexpr Traits deletes_users = Traits{1} << 56U;
 inline constexpr Traits guarded_by_users = Traits{1} << 57U;
 inline constexpr Traits deletes_sources = Traits{1} << 58U;
 inline constexpr Traits guarded_by_sources = Traits{1} << 59U;
-/// On the records of built-in entities.
-inline constexpr Traits builtin_id = Traits{1} << 60U;
 
 /// Either of these forbids cycles.
 inline constexpr Traits no_cycles = bit(Acyclic, Traversable);

@@ -1,0 +1,147 @@
+// Adding ids, with all that their traits bring along.
+#include <algorithm>
+#include <array>
+
+#include "rules.hpp"
+
+namespace kith::detail {
+namespace {
+
+bool has_trait(const Step& step, Traits traits) { return (step.record->traits & traits) != 0; }
+
+bool is_owned(const State& state, const Step& step) {
+    return state.storage.has(step.entity, step.record->id, step.target);
+}
+
+// A copy of the value at the other end of a symmetric pair, if it is there.
+Source mirrored_value(const State& state, const Step& step) {
+    const void* value = step.is_mirrored() ? state.storage.value(step.target, step.record->id, step.entity) : nullptr;
+    return value ? Source::copying(value) : Source{};
+}
+
+Result<> replace(State& state, const Step& step, const Source& value) {
+    if (!value || !state.storage.type(step.record->id, step.target)) return {};
+    if ((step.target == 0 && step.record->layout.shared) || state.observers.watches(step.record->id)) {
+        KITH_TRY(state.check_unlocked());
+    }
+    state.overwrite(step.entity, *step.record, step.target, value);
+    if (step.is_mirrored())
+        state.overwrite(step.target, *step.record, step.entity, mirrored_value(state, step.mirror()));
+    return {};
+}
+
+// Each step has been checked against the world. This checks one against the steps before it.
+Result<> check_beside(const State& state, const Step& step, std::span<const Gain> earlier) {
+    Traits declared = trait_of(step.record->id, step.target);
+    for (const auto& [other, value] : earlier) {
+        if (other.entity == step.entity) declared |= trait_of(other.record->id, other.target);
+        if (other.record != step.record) continue;
+        const bool both_pairs = other.target != 0 && step.target != 0;
+        if (other == step || (both_pairs && other.entity == step.entity && has_trait(step, bit(Exclusive)))) {
+            return refusal(ErrorCode::invalid, state.quoted(step.record->id), " is given twice");
+        }
+        if (other == step.mirror() && has_trait(step, no_cycles)) {
+            return refusal(ErrorCode::cycle, "a symmetric pair would bring a cycle of ", state.quoted(step.record->id));
+        }
+    }
+    const std::string why = is_trait(step.record->id) ? trait_conflict(declared, nullptr) : "";
+    return why.empty() ? Result<>{} : refusal(ErrorCode::constraint, why);
+}
+
+// A spawn whose ids have traits goes by the rules of each. A refusal leaves only a used generation behind.
+Result<Index> spawn_by_rules(State& state, std::span<const Addition> additions) {
+    for (const Addition& addition : additions) KITH_TRY(check_id(state, addition.id));
+    const Index entity = state.create();
+    std::vector<Gain> plan;
+    for (const auto& [id, value] : additions) {
+        plan.push_back({{entity, &state.storage.ensure_id(id.first.index), id.second.index}, value});
+    }
+    expand(state, plan);
+    if (const Result<> allowed = check_plan(state, plan); !allowed) {
+        state.storage.erase(entity);
+        return allowed.error();
+    }
+    apply_plan(state, plan);
+    return entity;
+}
+
+}  // namespace
+
+void expand(State& state, std::vector<Gain>& plan) {
+    const auto include = [&](const Step& step) {
+        if (std::ranges::find(plan, step, &Gain::step) == plan.end()) plan.push_back({step});
+    };
+    for (std::size_t i = 0; i < plan.size(); ++i) {
+        const Step step = plan[i].step;
+        if (step.is_mirrored()) include(step.mirror());
+        for (const Link& companion : state.targets(step.record->id, With.index)) {
+            include({step.entity, &state.storage.ensure_id(companion.entity), step.target});
+        }
+    }
+    std::erase_if(plan, [&](const Gain& gain) { return is_owned(state, gain.step); });
+}
+
+Result<> check_plan(const State& state, std::span<const Gain> plan) {
+    for (std::size_t i = 0; i < plan.size(); ++i) {
+        const auto& [step, value] = plan[i];
+        const bool copies_mirror = i != 0 && step.is_mirrored() && plan[0].step == step.mirror();
+        KITH_TRY(check_gain(state, step, value || copies_mirror));
+        if (i != 0) KITH_TRY(check_beside(state, step, plan.first(i)));
+    }
+    return {};
+}
+
+// Every replaced pair goes first, so that observers of removals see no half-made pair; instances are filled in last,
+// so that what was asked for wins over the base's.
+void apply_plan(State& state, std::span<const Gain> plan) {
+    for (const auto& [step, value] : plan) {
+        if (step.target == 0 || !has_trait(step, bit(Exclusive)) || !step.record->relation) continue;
+        if (const Index old = step.record->relation->target(step.entity)) drop(state, {step.entity, step.record, old});
+    }
+    for (const auto& [step, value] : plan) {
+        state.insert(step.entity, *step.record, step.target, value ? value : mirrored_value(state, step));
+    }
+    for (const auto& [step, value] : plan) {
+        if (step.record->id == IsA.index) instantiate(state, step.entity, step.target);
+    }
+}
+
+Result<> put(State& state, Entity entity, Id id, const Source& value) {
+    KITH_TRY(check_editable(state, entity));
+    KITH_TRY(check_id(state, id));
+    if (state.storage.has(entity.index, id.first.index, id.second.index)) {
+        return replace(state, {entity.index, state.storage.id(id.first.index), id.second.index}, value);
+    }
+    KITH_TRY(state.check_unlocked());
+    const Gain gain{{entity.index, &state.storage.ensure_id(id.first.index), id.second.index}, value};
+    if (!has_trait(gain.step, bit(With, Symmetric))) {
+        KITH_TRY(check_gain(state, gain.step, static_cast<bool>(value)));
+        apply_plan(state, {&gain, 1});
+        return {};
+    }
+    std::vector<Gain> plan{gain};
+    expand(state, plan);
+    KITH_TRY(check_plan(state, plan));
+    apply_plan(state, plan);
+    return {};
+}
+
+Result<> spawn(State& state, std::span<const Addition> additions, Index& entity) {
+    KITH_TRY(state.check_unlocked());
+    std::array<Item, 16> items;
+    bool unruled = additions.size() <= items.size();
+    for (std::size_t i = 0; unruled && i < additions.size(); ++i) {
+        const auto& [id, value] = additions[i];
+        IdRecord* record = state.alive(id.first) && !id.is_pair() ? state.storage.id(id.first.index) : nullptr;
+        const auto repeats = [&](const Item& item) { return item.record == record; };
+        unruled = record && is_unruled(*record, value) && std::none_of(items.begin(), items.begin() + i, repeats);
+        items[i] = {record, 0, value};
+    }
+    if (unruled) return entity = state.create({items.data(), additions.size()}), Result<>{};
+    const Result<Index> spawned = spawn_by_rules(state, additions);
+    KITH_TRY(spawned);
+    entity = *spawned;
+    return {};
+}
+
+}  // namespace kith::detail

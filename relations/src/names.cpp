@@ -1,0 +1,103 @@
+#include "kith/relations/detail/names.hpp"
+
+#include <charconv>
+#include <functional>
+
+namespace kith::detail {
+namespace {
+
+std::uint64_t hash_of(Index parent, std::string_view name) {
+    return hash_combine(std::hash<std::string_view>{}(name), parent);
+}
+
+Error bad_path(std::string_view text, const std::string& why) {
+    return {ErrorCode::syntax, "'" + std::string{text.substr(0, 200)} + "' is not a path: " + why};
+}
+
+// The length of the UTF-8 character that starts the text, or 0 if it is malformed.
+std::size_t character_length(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    if (lead < 0x80) return 1;
+    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
+    std::uint32_t code = lead & (0x7FU >> length);
+    for (const char next : text.substr(1, length - 1)) {
+        if ((next & 0xC0) != 0x80) return 0;
+        code = code << 6U | (next & 0x3FU);
+    }
+    const std::uint32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80;
+    return code < least || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ? 0 : length;
+}
+
+}  // namespace
+
+Index Names::find(Index parent, std::string_view name) const {
+    const Index* found = by_hash_.find_if(hash_of(parent, name), [&](Index entity) {
+        const Entry& entry = entries_[slots_.at(entity) - 1];
+        return entry.parent == parent && entry.name == name;
+    });
+    return found ? *found : 0;
+}
+
+void Names::set(Index entity, Index parent, std::string name) {
+    erase(entity);
+    by_hash_.insert(hash_of(parent, name), entity);
+    entries_.push_back({std::move(name), entity, parent});
+    slots_.ensure(entity) = static_cast<std::uint32_t>(entries_.size());
+}
+
+void Names::erase_named(Index entity) {
+    const std::uint32_t slot = slots_.at(entity);
+    Entry& entry = entries_[slot - 1];
+    by_hash_.erase(by_hash_.find_if(hash_of(entry.parent, entry.name), [&](Index other) { return other == entity; }));
+    std::swap(entry, entries_.back());
+    slots_.at(entry.entity) = slot;
+    slots_.erase(entity);
+    entries_.pop_back();
+}
+
+Result<Path> parse_path(std::string_view text) {
+    if (!is_utf8(text)) return Error{ErrorCode::syntax, "a path must be UTF-8"};
+    Path path;
+    std::string_view rest = text;
+    if (rest.starts_with('#')) {
+        const char* end = rest.data() + rest.size();
+        const auto [stop, failure] = std::from_chars(rest.data() + 1, end, path.label.emplace());
+        if (failure != std::errc{} || (stop != end && *stop != '.')) {
+            return bad_path(text, "a number must follow '#'; write '\\#' for a name that starts with it");
+        }
+        if (stop == end) return path;
+        rest = {stop + 1, end};
+    }
+    path.names.emplace_back();
+    for (std::size_t i = 0; i < rest.size(); ++i) {
+        if (rest[i] == '.') {
+            if (path.names.back().empty()) break;
+            path.names.emplace_back();
+            continue;
+        }
+        if (rest[i] == '\\' && ++i == rest.size()) return bad_path(text, "it ends in a backslash");
+        path.names.back() += rest[i];
+    }
+    if (path.names.back().empty()) return bad_path(text, "it has an empty name");
+    return path;
+}
+
+void append_escaped(std::string& out, std::string_view name) {
+    if (name.starts_with('#')) out += '\\';
+    for (const char letter : name) {
+        if (letter == '\\' || letter == '.' || letter == '(' || letter == ')' || letter == ',') out += '\\';
+        out += letter;
+    }
+}
+
+bool is_utf8(std::string_view text) {
+    while (!text.empty()) {
+        const std::size_t length = character_length(text);
+        if (length == 0) return false;
+        text.remove_prefix(length);
+    }
+    return true;
+}
+
+}  // namespace kith::detail

@@ -1,0 +1,62 @@
+#include "kith/relations/detail/traits.hpp"
+
+namespace kith::detail {
+namespace {
+
+struct Clash {
+    Traits one;  // any of these
+    Traits other;
+    const char* why;
+};
+
+constexpr Clash clashes[] = {
+    {bit(Symmetric), no_cycles, "a Symmetric relation cannot be Acyclic or Traversable: each pair is a cycle"},
+    {bit(Symmetric), bit(Singleton), "a Symmetric relation cannot be a Singleton: both ends have the pair"},
+    {bit(Relationship), bit(Target), "it cannot be both a Relationship and a Target"},
+    {bit(Sparse), bit(Shared), "a Sparse component is in no table, so it cannot be Shared"},
+    {bit(Sparse), bit(CanToggle), "a Sparse id is in no table, so it cannot be CanToggle: add and remove it instead"},
+    {bit(Shared), bit(Partition), "a Shared component cannot be a Partition too"},
+    {bit(Shared, CanToggle, Cleanup), bit(Relationship), "Shared, CanToggle and Cleanup do not apply to pairs"},
+    {bit(Cleanup), bit(Inherit), "a Cleanup component belongs to one entity, so it cannot be inherited"},
+};
+
+Traits policy(Index choice, Traits if_delete, Traits if_panic) {
+    return choice == Delete.index ? if_delete : choice == Panic.index ? if_panic : 0;
+}
+
+}  // namespace
+
+Traits trait_of(Index first, Index second) {
+    if (first == OnDelete.index) return policy(second, deletes_users, guarded_by_users);
+    if (first == OnDeleteTarget.index) return policy(second, deletes_sources, guarded_by_sources);
+    if (first == OnInstantiate.index) {
+        return second == Inherit.index ? bit(Inherit) : second == DontInherit.index ? bit(DontInherit) : 0;
+    }
+    const bool has_pairs = first == With.index || first == OneOf.index;
+    return is_trait(first) && (second == 0 || has_pairs) ? bit(Entity{first}) : 0;
+}
+
+std::string trait_conflict(Traits traits, const Type* type) {
+    for (const Clash& clash : clashes) {
+        if ((traits & clash.one) != 0 && (traits & clash.other) != 0) return clash.why;
+    }
+    const auto has = [traits](auto... builtin) { return (traits & bit(builtin...)) != 0; };
+    if (has(Partition) && !has(Exclusive)) return "a Partition must be Exclusive first";
+    if (has(Shared) && !(type && type->reflected())) return "only a reflected component can be Shared";
+    if (!type) return {};
+    if (has(Shared, CanToggle) && !type->movable()) return "a type that cannot be moved is Sparse, and nothing else";
+    if (has(Symmetric) && !type->copyable()) return "each end of a Symmetric pair needs a copy of its value";
+    return {};
+}
+
+Layout layout_of(Traits traits, const Type* type) {
+    const auto has = [traits](Entity builtin) { return (traits & bit(builtin)) != 0; };
+    return {.type = type,
+            .sparse = has(Sparse) || (type && !type->movable()),
+            .shared = has(Shared) && type,
+            .toggled = has(CanToggle),
+            .partitioned = has(Partition),
+            .exact_stamps = has(Tracked)};
+}
+
+}  // namespace kith::detail

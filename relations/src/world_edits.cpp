@@ -1,0 +1,189 @@
+// A world's edits: each hands over to the rules, then finishes.
+#include <algorithm>
+
+#include "kith/relations/world.hpp"
+#include "rules.hpp"
+
+namespace kith {
+
+using detail::Index;
+using detail::refusal;
+using detail::Step;
+
+Entity World::register_type(const detail::NativeType& native, std::string_view path) {
+    const Entity entity = check(state_->register_type(native, path));
+    check(state_->finished({}));
+    return entity;
+}
+
+Result<EntityRef> World::define(std::string_view path, const TypeSpec& spec) {
+    KITH_TRY(state_->check_unlocked());
+    const Result<detail::Path> parsed = detail::parse_path(path);
+    KITH_TRY(parsed);
+    const Result<Type*> made = state_->types->define(spec, [&](Entity entity) { return type(entity); });
+    KITH_TRY(made);
+    const Result<Index> entity = state_->find_or_create(*parsed);
+    KITH_TRY(entity);
+    const Entity handle = state_->handle(*entity);
+    KITH_TRY(check_parent(*state_, *entity));
+    if (type(handle) || state_->registration(handle) || state_->storage.in_use(*entity)) {
+        return refusal(ErrorCode::constraint, state_->quoted(*entity), " already has a type, or is in use as a tag");
+    }
+    detail::TypeRegistry::bind(**made, handle);
+    state_->set_type(*entity, **made);
+    state_->create_constants(*entity, **made);
+    state_->finish();
+    return ref(handle);
+}
+
+Entity World::spawn_with(std::span<const detail::Addition> additions) {
+    Index index = 0;
+    check(detail::spawn(*state_, additions, index));
+    const Entity entity = state_->handle(index);
+    state_->finish();
+    return entity;
+}
+
+std::vector<Entity> World::spawn_copies(std::size_t count, std::span<const detail::Addition> additions) {
+    std::vector<Entity> entities;
+    entities.reserve(count);
+    while (entities.size() < count) entities.push_back(spawn_with(additions));
+    return entities;
+}
+
+Result<EntityRef> World::try_spawn(std::span<const Id> ids) {
+    std::vector<detail::Addition> additions;
+    additions.reserve(ids.size());
+    for (const Id id : ids) additions.push_back({id});
+    Index index = 0;
+    KITH_TRY(detail::spawn(*state_, additions, index));
+    const Entity entity = state_->handle(index);
+    state_->finish();
+    return ref(entity);
+}
+
+EntityRef World::entity(std::string_view path) { return check(try_entity(path)); }
+
+Result<EntityRef> World::try_entity(std::string_view path) {
+    const Result<detail::Path> parsed = detail::parse_path(path);
+    KITH_TRY(parsed);
+    const Result<Index> index = state_->find_or_create(*parsed);
+    KITH_TRY(index);
+    const Entity entity = state_->handle(*index);
+    KITH_TRY(state_->finished({}));
+    return ref(entity);
+}
+
+EntityRef World::prefab(std::string_view path) { return entity(path).add(Prefab); }
+
+Result<> World::try_destroy(Entity entity) {
+    KITH_TRY(check_editable(*state_, entity));
+    return state_->finished(detail::destroy(*state_, {&entity.index, 1}));
+}
+
+Result<> World::put(Entity entity, Id id, const detail::Source& value) {
+    return state_->finished(detail::put(*state_, entity, id, value));
+}
+
+Result<> World::try_set_raw(Entity entity, Id id, const void* value) {
+    KITH_TRY(check_id(*state_, id));
+    const Type* value_type = type(id);
+    if (!value_type || !value_type->copyable() || !value_type->movable() || !value) {
+        return refusal(ErrorCode::type_mismatch, state_->quoted(id.first.index, id.second.index),
+                       value ? " has no value that can be copied" : " was given a null value");
+    }
+    // The value may be in a table that is about to grow.
+    const detail::Boxed copy{*value_type, value};
+    return put(entity, id, detail::Source::moving(copy.get()));
+}
+
+Result<> World::try_remove(Entity entity, Id id) {
+    KITH_TRY(check_editable(*state_, entity));
+    if (id.first == unregistered) return {};
+    if (id.first != Any && id.second != Any) {
+        KITH_TRY(check_id(*state_, id));
+        if (!state_->storage.has(entity.index, id.first.index, id.second.index)) return {};
+        const Step step{entity.index, state_->storage.id(id.first.index), id.second.index};
+        return state_->finished(detail::remove(*state_, {&step, 1}));
+    }
+    KITH_TRY(check_pattern(*state_, id));
+    std::vector<Step> steps;
+    each_match(*state_, entity.index, id, [&](const Step& step) { steps.push_back(step); });
+    return state_->finished(detail::remove(*state_, steps));
+}
+
+Result<> World::try_toggle(Entity entity, Entity id, bool on) {
+    KITH_TRY(check_editable(*state_, entity));
+    if (id == unregistered) return refusal(ErrorCode::constraint, "cannot toggle a type that is not registered");
+    KITH_TRY(check_alive(*state_, id));
+    const detail::Column* column = state_->storage.table_of(entity.index).find(id.index);
+    if (!column || !column->enabled) {
+        const bool can_toggle = (state_->traits(id.index) & detail::bit(CanToggle)) != 0;
+        return refusal(ErrorCode::constraint, "cannot toggle ", state_->quoted(id.index), " on ",
+                       state_->quoted(entity.index),
+                       can_toggle ? ", which does not own it" : ": it lacks the CanToggle trait");
+    }
+    if (enabled(entity, id) == on) return {};
+    if (state_->parallel || state_->observers.watches(id.index)) KITH_TRY(state_->check_unlocked());
+    state_->toggle(entity.index, id.index, on);
+    return state_->finished({});
+}
+
+Result<> World::try_set_order(Entity target, Entity relation, std::span<const Entity> order) {
+    KITH_TRY(state_->check_unlocked());
+    KITH_TRY(check_editable(*state_, target));
+    KITH_TRY(check_alive(*state_, relation));
+    std::vector<Index> indexes;
+    detail::IndexSet seen;
+    for (const Entity source : order) {
+        if (owns(source, {relation, target}) && seen.insert(source.index)) indexes.push_back(source.index);
+    }
+    if (indexes.size() != order.size() || order.size() != sources(target, relation).size()) {
+        return refusal(ErrorCode::invalid, "the order must list each entity that has ",
+                       state_->quoted(relation.index, target.index), " once, and no other");
+    }
+    KITH_TRY(detail::put(*state_, target, Ordered, {}));
+    state_->storage.reorder(state_->storage.ensure_id(relation.index), target.index, indexes);
+    return state_->finished({});
+}
+
+Result<> World::try_set_name(Entity entity, std::string_view name) {
+    KITH_TRY(state_->check_unlocked());
+    KITH_TRY(check_editable(*state_, entity));
+    if (!detail::is_utf8(name)) return refusal(ErrorCode::invalid, "a name must be UTF-8");
+    if (state_->lingers(entity.index)) return refusal(ErrorCode::dead_entity, "the entity has been destroyed");
+    KITH_TRY(check_name(*state_, entity.index, state_->parent(entity.index), name));
+    state_->rename(entity.index, std::string{name});
+    return {};
+}
+
+ObserverId World::observe(Trigger trigger, Id id, Callback<void(const Event&)> callback, ObserveOptions options) {
+    if (state_->parallel) check(state_->check_unlocked());
+    check(check_pattern(*state_, id));
+    if (options.entity) check(check_alive(*state_, options.entity));
+    if (!callback) fail(refusal(ErrorCode::invalid, "an observer needs a callback"));
+    return state_->observers.add(trigger, id, std::move(callback), options);
+}
+
+void World::unobserve(ObserverId observer) {
+    if (state_->parallel) check(state_->check_unlocked());
+    state_->observers.remove(observer);
+}
+
+void World::emit_raw(Entity entity, Entity event, const void* payload, EmitOptions options) {
+    check(state_->check_unlocked());
+    check(check_alive(*state_, entity));
+    check(check_id(*state_, {event, options.up}));
+    std::vector<Index> route{entity.index};
+    detail::IndexSet seen;
+    seen.insert(entity.index);
+    for (std::size_t next = 0; next < route.size(); ++next) {
+        if (state_->notify(Trigger::event, state_->handle(route[next]), event, payload, entity)) continue;
+        for (const detail::Link& above : state_->targets(route[next], options.up.index)) {
+            if (seen.insert(above.entity)) route.push_back(above.entity);
+        }
+    }
+    state_->finish();
+}
+
+}  // namespace kith
