@@ -6,6 +6,10 @@ function(kith_set_warnings target)
         target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
             -Wno-missing-field-initializers $<$<BOOL:${KITH_WERROR}>:-Werror>)
     endif()
+    # When optimising, g++ 12 reports an overlap in every `"text" + std::string`.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+        target_compile_options(${target} PRIVATE -Wno-restrict)
+    endif()
 endfunction()
 
 # Links those of the given targets that this build has. `scope` is PUBLIC, PRIVATE or INTERFACE.

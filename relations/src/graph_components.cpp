@@ -132,15 +132,15 @@ Entity Graph::lowest_common_ancestor(Entity a, Entity b) const {
     common.insert(common.begin(), a);
     std::erase_if(common, [&](Entity entity) { return component_of.get(entity.index) == 0; });
 
-    std::vector<bool> entered(number + 1);
+    detail::IndexSet entered;
     for (const Entity entity : common) {
         for (const Link& link : graph.next(entity.index)) {
-            if (component_of.get(link.entity) != component_of.get(entity.index))
-                entered[component_of.get(link.entity)] = true;
+            const std::uint32_t next = component_of.get(link.entity);
+            if (next != 0 && next != component_of.get(entity.index)) entered.insert(next);
         }
     }
     const auto lowest =
-        std::ranges::find_if(common, [&](Entity entity) { return !entered[component_of.get(entity.index)]; });
+        std::ranges::find_if(common, [&](Entity entity) { return !entered.contains(component_of.get(entity.index)); });
     return lowest == common.end() ? Entity{} : *lowest;
 }
 

@@ -62,9 +62,8 @@ public:
     /// Appends the indexes in ascending order.
     void keys(std::vector<Index>& out) const {
         const std::size_t start = out.size();
-        out.resize(start + size_);
-        Index* next = out.data() + start;
-        each([&](Index index, const T&) { *next++ = index; });
+        if (start == 0) out.reserve(size_);
+        each([&](Index index, const T&) { out.push_back(index); });
         if (array_.empty()) sort_indexes(out.data() + start, size_, span_);
     }
 
