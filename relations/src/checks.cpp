@@ -14,24 +14,6 @@ Error cannot_add(const State& state, const Step& step, std::string_view why, Err
 
 // ---- Declaring traits ----
 
-bool is_one_of(Index index, std::initializer_list<Entity> builtins) {
-    return std::ranges::find(builtins, index, &Entity::index) != builtins.end();
-}
-
-// Why a trait is not written as it should be, or null.
-const char* malformed_trait(Index first, Index second) {
-    if (is_one_of(first, {OnDelete, OnDeleteTarget})) {
-        return is_one_of(second, {Remove, Delete, Panic}) ? nullptr : "the policy must be Remove, Delete or Panic";
-    }
-    if (first == OnInstantiate.index) {
-        const bool known = is_one_of(second, {Override, Inherit, DontInherit});
-        return known ? nullptr : "the policy must be Override, Inherit or DontInherit";
-    }
-    if (first == With.index)
-        return is_trait(second) || second == Destroyed.index ? "a trait cannot be a companion" : nullptr;
-    return second != 0 && first != OneOf.index ? "this trait is a tag, not a relation" : nullptr;
-}
-
 // Why an entity's traits cannot become `after`, or an empty string. `changed` are those declared or withdrawn.
 std::string refuse_traits(const State& state, Index entity, Traits after, Traits changed) {
     if ((changed & fixed_in_use) != 0 && state.storage.in_use(entity)) return "its traits are fixed, as it is in use";
@@ -47,7 +29,6 @@ std::string refuse_traits(const State& state, Index entity, Traits after, Traits
 
 Result<> check_declaration(const State& state, const Step& step) {
     const Index first = step.record->id;
-    if (const char* why = malformed_trait(first, step.target)) return cannot_add(state, step, why);
     Traits replaced = 0;
     if ((step.record->traits & bit(Exclusive)) != 0) {
         for (const Link& old : state.targets(step.entity, first)) replaced |= trait_of(first, old.entity);
@@ -93,9 +74,7 @@ const char* misuse(const State& state, const Step& step, bool has_value) {
     const IdRecord& record = *step.record;
     if (is_builtin(Entity{step.entity})) return "built-in entities cannot be edited";
     if (record.id == Destroyed.index) return "only destroy adds it";
-    if ((record.traits & bit(Target)) != 0) return "a Target can only be the target of a pair";
-    if ((record.traits & bit(Relationship)) != 0 && step.target == 0) return "a Relationship needs a target";
-    if ((record.traits & bit(Singleton)) != 0 && step.entity != record.id) return "a Singleton goes on itself only";
+    if (const char* why = misuse_of(record.traits, step.entity, record.id, step.target)) return why;
     if (state.has_cleanup &&
         (state.lingers(step.entity) || state.lingers(record.id) || (step.target != 0 && state.lingers(step.target)))) {
         return "one of them has been destroyed";

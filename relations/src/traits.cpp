@@ -1,5 +1,7 @@
 #include "kith/relations/detail/traits.hpp"
 
+#include <algorithm>
+
 namespace kith::detail {
 namespace {
 
@@ -24,7 +26,32 @@ Traits policy(Index choice, Traits if_delete, Traits if_panic) {
     return choice == Delete.index ? if_delete : choice == Panic.index ? if_panic : 0;
 }
 
+bool is_one_of(Index index, std::initializer_list<Entity> builtins) {
+    return std::ranges::find(builtins, index, &Entity::index) != builtins.end();
+}
+
+// Why a trait is not written as it should be, or null.
+const char* malformed_trait(Index first, Index second) {
+    if (is_one_of(first, {OnDelete, OnDeleteTarget})) {
+        return is_one_of(second, {Remove, Delete, Panic}) ? nullptr : "the policy must be Remove, Delete or Panic";
+    }
+    if (first == OnInstantiate.index) {
+        const bool known = is_one_of(second, {Override, Inherit, DontInherit});
+        return known ? nullptr : "the policy must be Override, Inherit or DontInherit";
+    }
+    if (first == With.index)
+        return is_trait(second) || second == Destroyed.index ? "a trait cannot be a companion" : nullptr;
+    return second != 0 && first != OneOf.index ? "this trait is a tag, not a relation" : nullptr;
+}
+
 }  // namespace
+
+const char* misuse_of(Traits traits, Index entity, Index first, Index second) {
+    if ((traits & bit(Target)) != 0) return "a Target can only be the target of a pair";
+    if ((traits & bit(Relationship)) != 0 && second == 0) return "a Relationship needs a target";
+    if ((traits & bit(Singleton)) != 0 && entity != first) return "a Singleton goes on itself only";
+    return is_trait(first) ? malformed_trait(first, second) : nullptr;
+}
 
 Traits trait_of(Index first, Index second) {
     if (first == OnDelete.index) return policy(second, deletes_users, guarded_by_users);

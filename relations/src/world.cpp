@@ -165,7 +165,8 @@ std::string World::path(Entity entity) const {
 }
 
 std::string World::id_text(Id id) const {
-    return id.is_pair() ? "(" + path(id.first) + "," + path(id.second) + ")" : path(id.first);
+    const auto half = [&](Entity entity) { return entity == Any ? "*" : path(entity); };
+    return id.is_pair() ? "(" + half(id.first) + "," + half(id.second) + ")" : half(id.first);
 }
 
 Entity World::lookup(std::string_view path) const {

@@ -179,6 +179,8 @@ public:
     std::vector<Registration> registrations;
     Observers observers;
     Callback<void(const Error&)> error_handler;
+    /// The version of the user's data, as of the last load. A save writes it again.
+    std::uint32_t data_version = 0;
     /// Whether any id has ever had the `Cleanup` trait.
     bool has_cleanup = false;
     /// Set while systems run, when other threads may be reading.

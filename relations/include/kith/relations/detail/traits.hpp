@@ -33,6 +33,9 @@ constexpr bool is_trait(Index first) { return first >= Exclusive.index && first 
 /// The bit that owning an id gives an entity, or 0.
 Traits trait_of(Index first, Index second);
 
+/// Why the entity can never have this id, whose first half has these traits; or null.
+const char* misuse_of(Traits traits, Index entity, Index first, Index second);
+
 /// Why these traits cannot go together on an id of this type (null for a tag), or an empty string.
 std::string trait_conflict(Traits traits, const Type* type);
 
