@@ -77,17 +77,15 @@ void map_keys(const Type& type, void* map, FunctionRef<Entity(Entity)> replaceme
     std::vector<Boxed> keys;
     std::unordered_multimap<std::uint64_t, const void*> seen;
     type.each(map, [&](const void* old_key, const void* element) {
-        void* key = keys.emplace_back(key_type).get();
-        key_type.destroy(key);
-        key_type.copy(key, old_key);
+        keys.emplace_back(key_type).assign(old_key);
+        void* key = keys.back().get();
         key_type.map_entities(key, replacement);
         const std::uint64_t hash = key_type.hash(key);
         const auto [first, last] = seen.equal_range(hash);
         if (std::any_of(first, last, [&](const auto& other) { return key_type.equal(other.second, key); })) return;
         seen.emplace(hash, key);
         const Boxed inserted{key_type};
-        key_type.destroy(inserted.get());
-        key_type.copy(inserted.get(), key);
+        inserted.assign(key);
         type.insert(rebuilt.get(), inserted.get(), const_cast<void*>(element));
     });
     type.destroy(map);

@@ -1,4 +1,4 @@
-if(NOT TARGET kith::serialization)
+if(NOT TARGET kith::query)
     return()
 endif()
 kith_add_module(console DEPENDS serialization)

@@ -217,6 +217,11 @@ public:
     ~Boxed();
 
     [[nodiscard]] void* get() const { return value_; }
+    /// Replaces the value with a copy of another.
+    void assign(const void* value) const {
+        type_->destroy(value_);
+        type_->copy(value_, value);
+    }
 
 private:
     const Type* type_;

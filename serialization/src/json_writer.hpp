@@ -1,0 +1,89 @@
+// Appends JSON to a string, and puts the commas and line breaks in.
+#pragma once
+
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace kith::detail::files {
+
+/// Appends text with JSON's escapes, without quotes. Returns false if some bytes were not UTF-8, and became U+FFFD.
+bool append_json_text(std::string& out, std::string_view text);
+
+class JsonWriter {
+public:
+    /// The items of the outermost `broken_levels` arrays and objects each get a line.
+    explicit JsonWriter(std::size_t broken_levels = 0) : broken_levels_{broken_levels} {}
+
+    /// Starts an array or object.
+    void open(char bracket) {
+        start_item();
+        text_ += bracket;
+        ++depth_;
+        last_ = Last::bracket;
+    }
+    void close(char bracket) {
+        if (depth_-- <= broken_levels_ && last_ != Last::bracket) break_line();
+        text_ += bracket;
+        last_ = Last::value;
+    }
+    [[nodiscard]] std::size_t depth() const { return depth_; }
+
+    /// Returns whether the text was UTF-8.
+    bool string(std::string_view text) {
+        start_item();
+        text_ += '"';
+        const bool valid = append_json_text(text_, text);
+        text_ += '"';
+        return valid;
+    }
+    /// Returns whether the text was UTF-8.
+    bool key(std::string_view text) {
+        const bool valid = string(text);
+        text_ += ':';
+        if (depth_ <= broken_levels_) text_ += ' ';
+        last_ = Last::key;
+        return valid;
+    }
+    /// Writes a value that is already JSON.
+    void raw(std::string_view json) {
+        start_item();
+        text_ += json;
+    }
+    /// Writes the shortest form that reads back the same.
+    template <class Number>
+    void number(Number value) {
+        if constexpr (std::is_floating_point_v<Number>) {
+            if (std::isnan(value)) return raw(R"("NaN")");
+            if (std::isinf(value)) return raw(value < 0 ? R"("-Infinity")" : R"("Infinity")");
+            if (value == 0 && std::signbit(value)) return raw("-0.0");  // Most readers take "-0" for the integer 0.
+        }
+        char digits[32];
+        raw({digits, std::to_chars(digits, digits + sizeof digits, value).ptr});
+    }
+
+    [[nodiscard]] std::string& text() { return text_; }
+
+private:
+    enum class Last { bracket, key, value };
+
+    void start_item() {
+        if (last_ == Last::value) text_ += ',';
+        if (last_ != Last::key && depth_ <= broken_levels_) break_line();
+        last_ = Last::value;
+    }
+    void break_line() {
+        text_ += '\n';
+        text_.append(2 * depth_, ' ');
+    }
+
+    std::string text_;
+    std::size_t broken_levels_;
+    std::size_t depth_ = 0;
+    Last last_ = Last::key;
+};
+
+}  // namespace kith::detail::files

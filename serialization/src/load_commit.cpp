@@ -1,0 +1,178 @@
+// Carries out a checked plan with raw edits: nothing is instantiated, and `With` adds nothing.
+#include <algorithm>
+#include <array>
+
+#include "load_plan.hpp"
+
+namespace kith::detail::files {
+namespace {
+
+// Builds a value that cannot be moved out of the plan.
+struct Rebuild {
+    void operator()(void* at) const { convert(*type, at, *type, value); }
+
+    const Type* type;
+    const void* value;
+};
+
+class Commit {
+public:
+    explicit Commit(LoadPlan& plan) : plan_{plan}, cast_{plan.cast}, file_{plan.file}, state_{plan.state} {}
+
+    LoadReport run() {
+        remove_replaced_pairs();
+        create_entities();
+        define_types();
+        give_traits();
+        for (std::size_t i = 0; i < plan_.grants.size();) i += give_ids(plan_.grants[i].source);
+        name_entities();
+        switch_off();
+        for (const StagedOrder& order : file_.orders) put_in_order(order);
+        return report();
+    }
+
+private:
+    [[nodiscard]] Index index(Actor actor) const {
+        return cast_.is_new(actor) ? created_[actor - cast_.first_new()] : actor;
+    }
+    [[nodiscard]] IdRecord& id(Actor actor) const { return state_.storage.ensure_id(index(actor)); }
+
+    void remove_replaced_pairs() {
+        std::vector<std::array<Index, 3>> pairs;
+        for (const Grant& grant : plan_.grants) {
+            if (cast_.is_new(std::max(grant.source, grant.first))) continue;
+            const Traits traits = plan_.traits(grant.first);
+            if ((traits & bit(Exclusive)) == 0) continue;
+            for (const Link& old : state_.targets(grant.source, grant.first)) {
+                if (!plan_.is_replaced(grant.source, grant.first, old.entity)) continue;
+                pairs.push_back({grant.source, grant.first, old.entity});
+                if ((traits & bit(Symmetric)) != 0) pairs.push_back({old.entity, grant.first, grant.source});
+            }
+        }
+        std::ranges::sort(pairs);
+        pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+        for (const auto& [source, relation, target] : pairs) state_.announce_removal(source, relation, target);
+        for (const auto& [source, relation, target] : pairs) state_.take(source, id(relation), target);
+    }
+
+    void create_entities() {
+        std::vector<std::pair<std::uint64_t, Actor>> labels;
+        for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
+            const std::optional<std::uint64_t>& label = file_.records[record].id;
+            if (!label || !cast_.is_new(cast_.of_record(record))) continue;
+            if (!state_.labels.is_unused(state_.storage.entities, *label)) continue;
+            labels.emplace_back(*label, cast_.of_record(record));
+        }
+        for (const auto& [label, actor] : labels) state_.labels.reserve(label);
+        created_.resize(cast_.newcomers().size());
+        for (Index& entity : created_) entity = state_.create();
+        for (const auto& [label, actor] : labels) state_.labels.assign(label, state_.handle(index(actor)));
+    }
+
+    void define_types() {
+        state_.types->absorb(plan_.new_types);
+        for (const auto& [actor, type] : plan_.defined) {
+            TypeRegistry::bind(*type, state_.handle(index(actor)));
+            state_.set_type(index(actor), *type);
+        }
+    }
+
+    void give_traits() {
+        for (const Grant& grant : plan_.grants) {
+            if (is_trait(grant.first)) state_.put(index(grant.source), id(grant.first), index(grant.second));
+        }
+    }
+
+    // Returns how many grants the source has.
+    std::size_t give_ids(Actor source) {
+        const std::span<const Grant> grants = plan_.grants_of(source);
+        items_.clear();
+        for (const Grant& grant : grants) {
+            if (is_trait(grant.first)) continue;
+            IdRecord& record = id(grant.first);
+            const Type* type = grant.value ? record.layout.type : nullptr;
+            if (type && holds_entities(*type))
+                type->map_entities(grant.value, [&](Entity entity) { return real(entity); });
+            if (type && !type->movable()) {
+                Rebuild rebuild{type, grant.value};
+                state_.put(index(source), record, index(grant.second), Source::building(rebuild));
+            } else {
+                items_.push_back({&record, index(grant.second), type ? Source::moving(grant.value) : Source{}});
+            }
+        }
+        state_.put_all(index(source), items_);
+        for (const Item& item : cast_.is_new(source) ? std::span<Item>{} : items_) {
+            if (item.target == 0 && item.record->layout.toggled) state_.toggle(source, item.record->id, true);
+        }
+        return grants.size();
+    }
+
+    [[nodiscard]] Entity real(Entity entity) const {
+        return entity.generation == Cast::stand_in ? state_.handle(index(entity.index)) : entity;
+    }
+
+    bool holds_entities(const Type& type) {
+        const auto [known, added] = holds_entities_.try_emplace(&type);
+        if (added) known->second = type.has_entities();
+        return known->second;
+    }
+
+    void name_entities() {
+        for (std::size_t i = 0; i < created_.size(); ++i) {
+            const Cast::Newcomer& entity = cast_.newcomers()[i];
+            if (entity.record == none && entity.parent != 0)
+                state_.put(created_[i], id(ChildOf.index), index(entity.parent));
+            if (!entity.name.empty()) state_.rename(created_[i], std::string{entity.name});
+        }
+    }
+
+    void switch_off() {
+        for (const StagedOff& off : file_.switched_off) {
+            state_.toggle(index(cast_.of_record(off.record)), index(cast_.of(off.id)), false);
+        }
+    }
+
+    // The listed sources trade places, so that no other moves.
+    void put_in_order(const StagedOrder& order) {
+        const Index target = index(cast_.of_record(order.record));
+        IdRecord& relation = id(cast_.of(order.relation));
+        state_.put(target, id(Ordered.index));
+        if (order.sources.empty()) return;
+        std::unordered_set<Index> listed;
+        for (const Ref source : order.sources) listed.insert(index(cast_.of(source)));
+        std::vector<Index> sources;
+        auto next = order.sources.begin();
+        for (const Link& link : state_.sources(target, relation.id)) {
+            if (link.entity != 0)
+                sources.push_back(listed.contains(link.entity) ? index(cast_.of(*next++)) : link.entity);
+        }
+        state_.storage.reorder(relation, target, sources);
+    }
+
+    [[nodiscard]] LoadReport report() const {
+        LoadReport report{.format = file_.format, .version = file_.version, .created = created_.size()};
+        report.entities.reserve(file_.records.size());
+        for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
+            const Entity entity = report.entities.emplace_back(state_.handle(index(cast_.of_record(record))));
+            if (const auto& label = file_.records[record].id) report.ids.push_back({*label, entity});
+            if (!cast_.is_new(cast_.of_record(record))) ++report.updated;
+        }
+        std::ranges::sort(report.ids, {}, &LoadedId::id);
+        report.dropped = file_.dropped.lines();
+        return report;
+    }
+
+    LoadPlan& plan_;
+    const Cast& cast_;
+    const StagedFile& file_;
+    State& state_;
+    std::vector<Index> created_;
+    std::vector<Item> items_;
+    std::unordered_map<const Type*, bool> holds_entities_;
+};
+
+}  // namespace
+
+LoadReport commit(LoadPlan& plan) { return Commit{plan}.run(); }
+
+}  // namespace kith::detail::files

@@ -1,0 +1,117 @@
+// Random worlds survive a save and a load, and save to the same bytes again.
+#include <algorithm>
+#include <random>
+#include <set>
+
+#include "fixtures.hpp"
+
+using namespace kith;
+using namespace saved;
+
+namespace {
+
+// Makes random edits, of which the world refuses many.
+class Editor {
+public:
+    Editor(World& world, unsigned seed) : world_{world}, random_{seed} {
+        ids_ = {world.component<Position>(), world.component<Health>(), world.component<Aim>(),
+                world.component<Stance>(),   world.component<Ship>(),   world.component<Likes>(),
+                world.entity("R"),           world.entity("rel.S"),     world.spawn()};
+        const std::vector<Id> traits{Exclusive,
+                                     Symmetric,
+                                     Acyclic,
+                                     Transitive,
+                                     CanToggle,
+                                     Partition,
+                                     Sparse,
+                                     Shared,
+                                     Cleanup,
+                                     {OnDeleteTarget, Delete},
+                                     {OnInstantiate, Inherit},
+                                     {With, ids_[4]}};
+        for (int i = 0; i < 16; ++i) static_cast<void>(world.try_add(pick(ids_), pick(traits)));
+        ids_.insert(ids_.end(), {ChildOf, ChildOf, IsA, Prefab, Disabled, Ordered});
+        entities_ = {world.spawn()};
+    }
+
+    void edit() { static_cast<void>(try_edit(pick(entities_), pick(ids_), pick(entities_))); }
+
+private:
+    template <class T>
+    T pick(const std::vector<T>& choices) {
+        return choices[random_() % choices.size()];
+    }
+
+    Result<> try_edit(Entity entity, Entity id, Entity other) {
+        static const std::vector<std::string> names{"a", "b", "a.b", "#1", "IsA", "kith", "(x,y)", std::string(70, 'n'),
+                                                    ""};
+        switch (random_() % 14) {
+            case 0:
+            case 1: entities_.push_back(world_.spawn()); return {};
+            case 2: return world_.try_set_name(entity, pick(names));
+            case 3: return world_.try_add(entity, id);
+            case 4: return world_.try_set(entity, Position{static_cast<float>(random_()) / 7, 0});
+            case 5: return world_.try_set(entity, other, Health{static_cast<int>(random_() % 3)});
+            case 6: return world_.try_set(entity, Aim{other});
+            case 7: return world_.try_toggle(entity, id, false);
+            case 8: return world_.try_remove(entity, {id, Any});
+            case 9: return random_() % 4 == 0 ? world_.try_destroy(entity) : Result<>{};
+            case 10: return shuffle_sources(entity, id);
+            default: return world_.try_add(entity, {id, other});
+        }
+    }
+
+    Result<> shuffle_sources(Entity target, Entity relation) {
+        std::vector<Entity> sources;
+        for (const Entity source : world_.sources(target, relation)) sources.push_back(source);
+        std::shuffle(sources.begin(), sources.end(), random_);
+        return world_.try_set_order(target, relation, sources);
+    }
+
+    World& world_;
+    std::mt19937 random_;
+    std::vector<Entity> ids_;
+    std::vector<Entity> entities_;
+};
+
+// The whole state as the public API shows it, to judge the save by something other than itself.
+std::set<std::string> facts(const World& world) {
+    std::set<std::string> found;
+    for (const Entity entity : world.entities()) {
+        const std::string subject = world.path(entity);
+        found.insert(subject);
+        for (const Id id : world.ids(entity)) {
+            std::string fact = subject + ' ' + world.id_text(id);
+            if (const Type* type = world.type(id)) fact += value_to_json(world, *type, world.get_raw(entity, id));
+            found.insert(fact + (id.is_pair() || world.enabled(entity, id.first) ? "" : " off"));
+        }
+        for (const Entity relation : world.owns(entity, Ordered) ? world.relations_to(entity) : std::vector<Entity>{}) {
+            found.insert(subject + ' ' + world.path(relation) + ": " + paths(world, world.sources(entity, relation)));
+        }
+    }
+    return found;
+}
+
+}  // namespace
+
+TEST_CASE("random worlds survive a round trip") {
+    for (unsigned seed = 0; seed < 60; ++seed) {
+        CAPTURE(seed);
+        World world;
+        Editor editor{world, seed};
+        for (int i = 0; i < 300; ++i) editor.edit();
+        const std::string text = save(world);
+        World copy;
+        load(copy, text);
+        CHECK((facts(copy) == facts(world)));
+        CHECK(save(copy) == text);
+
+        // Any part of it loads too, alone and on top of the whole.
+        std::vector<Entity> some = world.entities();
+        std::erase_if(some, [](Entity entity) { return entity.index % 3 == 0; });
+        const std::string part = save(world, {.only = some});
+        World alone;
+        load(alone, part);
+        load(copy, part);
+    }
+}
