@@ -17,6 +17,12 @@ void Memberships::withdraw(std::uint32_t number) {
     unused_.insert(number);
 }
 
+void Memberships::mark_slowly(Index entity, std::uint32_t number) {
+    if (entity >= masks_.size()) masks_.resize(std::size_t{entity} + 256);
+    masks_[entity] |= std::uint64_t{1} << (number < overflow_bit ? number : overflow_bit);
+    if (number >= overflow_bit) overflow_.insert(pack(entity, number));
+}
+
 void Memberships::clear_overflow(Index entity) {
     overflow_.erase(overflow_.lower_bound(pack(entity, 0)), overflow_.upper_bound(pack(entity, ~0U)));
 }

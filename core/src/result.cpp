@@ -18,7 +18,7 @@ std::string Error::text() const {
 
 std::ostream& operator<<(std::ostream& out, const Error& error) { return out << error.text(); }
 
-Result<void>::Result(Error error) : error_{new Error{std::move(error)}} {}
+Result<void>::Result(const Error& error) : error_{new Error{error}} {}
 
 void Result<void>::release() { delete error_; }
 

@@ -25,14 +25,6 @@ Storage::~Storage() {
     ids_.each([](Index, const IdRecord* record) { delete record; });
 }
 
-bool Storage::has(Index entity, Index first, Index second) const {
-    if (second == 0 && table_of(entity).find(first)) return true;
-    const IdRecord* record = id(first);
-    if (!record) return false;
-    if (second == 0) return record->sparse && record->sparse->contains(entity);
-    return record->relation && record->relation->find(entity, second) != Relation::absent;
-}
-
 void* Storage::value(Index entity, Index first, Index second) const {
     if (second != 0) {
         const Relation* pairs = relation(first);
@@ -75,16 +67,10 @@ std::uint32_t Storage::move(Index entity, Table& to) {
     return record.row = to.size() - 1;
 }
 
-void* Storage::add(Index entity, IdRecord& record) {
-    if (!record.layout.sparse) {
-        Table& to = neighbour(table_of(entity), {record.id});
-        const std::uint32_t row = move(entity, to);
-        return to.find(record.id)->at(row);
-    }
-    if (!record.sparse) make_sparse_set(record);
-    in_sparse_sets_.mark(entity, record.sparse_number);
-    record.sparse->edited = ++edits_;
-    return record.sparse->insert(entity, now());
+void* Storage::add_to_table(Index entity, const IdRecord& record) {
+    Table& to = neighbour(table_of(entity), {record.id});
+    const std::uint32_t row = move(entity, to);
+    return to.find(record.id)->at(row);
 }
 
 void Storage::set_shared(Index entity, IdRecord& record, void* value) {
@@ -95,14 +81,9 @@ void Storage::set_shared(Index entity, IdRecord& record, void* value) {
     touch(entity, record, 0, now());
 }
 
-void Storage::remove(Index entity, IdRecord& record) {
-    if (record.sparse) {
-        record.sparse->edited = ++edits_;
-        record.sparse->erase(entity);
-    } else {
-        const Table& from = table_of(entity);
-        move(entity, neighbour(from, part_of(from, record)));
-    }
+void Storage::remove_from_table(Index entity, const IdRecord& record) {
+    const Table& from = table_of(entity);
+    move(entity, neighbour(from, part_of(from, record)));
 }
 
 void Storage::set_enabled(Index entity, Index index, bool on) {

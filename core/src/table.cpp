@@ -7,16 +7,32 @@
 namespace kith::detail {
 namespace {
 
-void relocate(const Column& column, void* to, void* from) {
-    if (column.trivial) [[likely]] {
-        copy_bytes(to, from, column.stride);
-    } else {
-        column.type->relocate(to, from);
-    }
+// Reads the first and last `half` bytes of each value, which may overlap, before it writes any.
+template <std::size_t half>
+void shift_halves(void* out, void* gap, const void* filler, std::size_t size) {
+    struct Half {
+        std::byte bytes[half];
+    };
+    const auto copy = [tail = size - half](void* to, const void* from) {
+        Half front;
+        Half back;
+        std::memcpy(&front, from, half);
+        std::memcpy(&back, at_offset(from, tail), half);
+        std::memcpy(to, &front, half);
+        std::memcpy(at_offset(to, tail), &back, half);
+    };
+    if (out) copy(out, gap);
+    copy(gap, filler);
 }
 
-void destroy(const Column& column, std::uint32_t row) {
-    if (!column.trivial) column.type->destroy(column.at(row));
+// Copies a value `out` of a gap, if that is not null, and fills the gap. The filler may be the gap itself.
+// The sizes that most components have take no call.
+inline void shift_bytes(void* out, void* gap, const void* filler, std::size_t size) {
+    if (size >= 8 && size <= 16) return shift_halves<8>(out, gap, filler, size);
+    if (size >= 4 && size < 8) return shift_halves<4>(out, gap, filler, size);
+    if (size > 16 && size <= 32) return shift_halves<16>(out, gap, filler, size);
+    if (out) std::memcpy(out, gap, size);
+    std::memmove(gap, filler, size);
 }
 
 // Gives `column` the toggle bit and stamp that `from` has at `from_row`.
@@ -36,7 +52,7 @@ Table::Table(TableId id, std::uint64_t serial, std::vector<KeyPart> key, std::ve
         low_columns_.resize(column.id + 1);
         low_columns_[column.id] = &column;
     }
-    list_decorated();
+    classify_columns();
 }
 
 const Column* Table::search(Index id) const {
@@ -50,34 +66,44 @@ bool Table::has(KeyPart part) const {
 
 void Table::move_row(std::uint32_t row, Table& to, Tick now) {
     const std::uint32_t to_row = to.append(entities_[row], now);
-    for (Column* column : to.decorated_) {
-        if (const Column* old = find(column->id)) carry_decorations(*column, to_row, *old, row);
+    if (!trivial_ || !decorated_.empty()) [[unlikely]] {
+        return vacate(row, &to, to_row);
     }
+    const std::uint32_t last = size() - 1;
     for (const Column* column : stored_) {
-        if (const Column* kept = to.find(column->id)) {
-            relocate(*column, kept->at(to_row), column->at(row));
-        } else {
-            destroy(*column, row);
-        }
+        const Column* kept = to.find(column->id);
+        shift_bytes(kept ? kept->at(to_row) : nullptr, column->at(row), column->at(last), column->stride);
     }
-    fill_gap(row);
+    entities_[row] = entities_[last];
+    entities_.pop_back();
 }
 
 void Table::erase(std::uint32_t row) {
-    for (const Column* column : stored_) destroy(*column, row);
-    fill_gap(row);
+    if (!trivial_ || !decorated_.empty()) [[unlikely]] {
+        return vacate(row, nullptr, 0);
+    }
+    const std::uint32_t last = size() - 1;
+    for (const Column* column : stored_) shift_bytes(nullptr, column->at(row), column->at(last), column->stride);
+    entities_[row] = entities_[last];
+    entities_.pop_back();
 }
 
-inline void Table::fill_gap(std::uint32_t row) {
+void Table::vacate(std::uint32_t row, Table* to, std::uint32_t to_row) {
     const std::uint32_t last = size() - 1;
-    if (row != last) {
-        entities_[row] = entities_[last];
-        for (const Column* column : stored_) relocate(*column, column->at(row), column->at(last));
-    }
     for (Column* column : decorated_) {
+        if (Column* kept = to ? to->find(column->id) : nullptr) carry_decorations(*kept, to_row, *column, row);
         carry_decorations(*column, row, *column, last);
         if (column->enabled) column->enabled->set(last, false);
     }
+    for (const Column* column : stored_) {
+        if (const Column* kept = to ? to->find(column->id) : nullptr) {
+            column->type->relocate(kept->at(to_row), column->at(row));
+        } else {
+            column->type->destroy(column->at(row));
+        }
+        if (row != last) column->type->relocate(column->at(row), column->at(last));
+    }
+    entities_[row] = entities_[last];
     entities_.pop_back();
 }
 
@@ -88,7 +114,8 @@ void Table::decorate(std::uint32_t row, Tick now) {
     }
 }
 
-void Table::list_decorated() {
+void Table::classify_columns() {
+    trivial_ = std::ranges::all_of(stored_, &Column::trivial);
     decorated_.clear();
     for (Column& column : columns_) {
         if (column.enabled || column.stamps) decorated_.push_back(&column);
@@ -126,7 +153,7 @@ void Table::reallocate(std::uint32_t capacity) {
 void Table::watch(Index id, bool exact, Tick now) {
     Stamps& stamps = find(id)->stamps.emplace(exact);
     for (std::uint32_t row = 0; row < size(); ++row) stamps.put(row, {now, now});
-    list_decorated();
+    classify_columns();
 }
 
 void Table::retype(Index id, const Type& type) {
@@ -143,6 +170,7 @@ void Table::retype(Index id, const Type& type) {
     }
     column.type = &type;
     column.trivial = type.trivial();
+    classify_columns();
 }
 
 void Table::assign(const Table& other) {
@@ -161,12 +189,12 @@ void Table::assign(const Table& other) {
         }
         for (std::uint32_t row = 0; row < size(); ++row) copy_or_default(*column.type, column.at(row), from.at(row));
     }
-    list_decorated();
+    classify_columns();
 }
 
 void Table::clear() {
     for (const Column* column : stored_) {
-        for (std::uint32_t row = 0; !column->trivial && row < size(); ++row) destroy(*column, row);
+        for (std::uint32_t row = 0; !column->trivial && row < size(); ++row) column->type->destroy(column->at(row));
     }
     entities_.clear();
 }

@@ -19,7 +19,20 @@ Source mirrored_value(const State& state, const Step& step) {
     return value ? Source::copying(value) : Source{};
 }
 
-Result<> replace(State& state, const Step& step, const Source& value) {
+// Removes the pair that a new one of an exclusive relation replaces.
+inline void make_room(State& state, const Step& step) {
+    if (step.target == 0 || !has_trait(step, bit(Exclusive)) || !step.record->relation) return;
+    if (const Index old = step.record->relation->target(step.entity)) drop(state, {step.entity, step.record, old});
+}
+
+KITH_NOINLINE Result<> gain_all(State& state, std::vector<Gain> plan) {
+    expand(state, plan);
+    KITH_TRY(check_plan(state, plan));
+    apply_plan(state, plan);
+    return {};
+}
+
+KITH_NOINLINE Result<> replace(State& state, const Step& step, const Source& value) {
     if (!value || !state.storage.type(step.record->id, step.target)) return {};
     if ((step.target == 0 && step.record->layout.shared) || state.observers.watches(step.record->id)) {
         KITH_TRY(state.check_unlocked());
@@ -56,12 +69,10 @@ Result<Index> spawn_by_rules(State& state, std::span<const Addition> additions) 
     for (const auto& [id, value] : additions) {
         plan.push_back({{entity, &state.storage.ensure_id(id.first.index), id.second.index}, value});
     }
-    expand(state, plan);
-    if (const Result<> allowed = check_plan(state, plan); !allowed) {
+    if (const Result<> gained = gain_all(state, std::move(plan)); !gained) {
         state.storage.erase(entity);
-        return allowed.error();
+        return gained.error();
     }
-    apply_plan(state, plan);
     return entity;
 }
 
@@ -94,10 +105,7 @@ Result<> check_plan(const State& state, std::span<const Gain> plan) {
 // Every replaced pair goes first, so that observers of removals see no half-made pair; instances are filled in last,
 // so that what was asked for wins over the base's.
 void apply_plan(State& state, std::span<const Gain> plan) {
-    for (const auto& [step, value] : plan) {
-        if (step.target == 0 || !has_trait(step, bit(Exclusive)) || !step.record->relation) continue;
-        if (const Index old = step.record->relation->target(step.entity)) drop(state, {step.entity, step.record, old});
-    }
+    for (const Gain& gain : plan) make_room(state, gain.step);
     for (const auto& [step, value] : plan) {
         state.insert(step.entity, *step.record, step.target, value ? value : mirrored_value(state, step));
     }
@@ -109,20 +117,17 @@ void apply_plan(State& state, std::span<const Gain> plan) {
 Result<> put(State& state, Entity entity, Id id, const Source& value) {
     KITH_TRY(check_editable(state, entity));
     KITH_TRY(check_id(state, id));
-    if (state.storage.has(entity.index, id.first.index, id.second.index)) {
-        return replace(state, {entity.index, state.storage.id(id.first.index), id.second.index}, value);
+    IdRecord* record = state.storage.id(id.first.index);
+    if (record && state.storage.has(entity.index, *record, id.second.index)) {
+        return replace(state, {entity.index, record, id.second.index}, value);
     }
     KITH_TRY(state.check_unlocked());
-    const Gain gain{{entity.index, &state.storage.ensure_id(id.first.index), id.second.index}, value};
-    if (!has_trait(gain.step, bit(With, Symmetric))) {
-        KITH_TRY(check_gain(state, gain.step, static_cast<bool>(value)));
-        apply_plan(state, {&gain, 1});
-        return {};
-    }
-    std::vector<Gain> plan{gain};
-    expand(state, plan);
-    KITH_TRY(check_plan(state, plan));
-    apply_plan(state, plan);
+    const Gain gain{{entity.index, record ? record : &state.storage.ensure_id(id.first.index), id.second.index}, value};
+    if (has_trait(gain.step, bit(With, Symmetric))) return gain_all(state, {gain});
+    KITH_TRY(check_gain(state, gain.step, static_cast<bool>(value)));
+    make_room(state, gain.step);
+    state.insert(entity.index, *gain.step.record, id.second.index, value);
+    if (id.first == IsA) instantiate(state, entity.index, id.second.index);
     return {};
 }
 

@@ -7,7 +7,8 @@
 namespace kith::detail {
 namespace {
 
-Error cannot_add(const State& state, const Step& step, std::string_view why, ErrorCode code = ErrorCode::constraint) {
+KITH_NOINLINE Error cannot_add(const State& state, const Step& step, std::string_view why,
+                               ErrorCode code = ErrorCode::constraint) {
     return refusal(code, "cannot add ", state.quoted(step.record->id, step.target), " to ", state.quoted(step.entity),
                    ": ", why);
 }
@@ -27,7 +28,7 @@ std::string refuse_traits(const State& state, Index entity, Traits after, Traits
     return trait_conflict(after, state.storage.type(entity));
 }
 
-Result<> check_declaration(const State& state, const Step& step) {
+KITH_NOINLINE Result<> check_declaration(const State& state, const Step& step) {
     const Index first = step.record->id;
     Traits replaced = 0;
     if ((step.record->traits & bit(Exclusive)) != 0) {
@@ -41,7 +42,7 @@ Result<> check_declaration(const State& state, const Step& step) {
 
 // ---- Obeying traits ----
 
-Result<> check_one_of(const State& state, const Step& step) {
+KITH_NOINLINE Result<> check_one_of(const State& state, const Step& step) {
     const Index relation = step.record->id;
     const Index parent = state.parent(step.target);
     const bool own_child = parent == relation && state.storage.has(relation, OneOf.index);

@@ -67,9 +67,12 @@ Result<> check_gain(const State& state, const Step& step, bool has_value);
 /// Whether the entity, which owns the id, may lose it.
 Result<> check_loss(const State& state, const Step& step);
 
+/// The traits that give a component or tag rules to check, or companions.
+inline constexpr Traits brings_rules = bit(Relationship, Target, Singleton, With);
+
 /// Whether no rule bears on gaining this component or tag, with this value.
 inline bool is_unruled(const IdRecord& record, const Source& value) {
-    return (record.traits & bit(Relationship, Target, Singleton, With)) == 0 && !is_builtin(Entity{record.id}) &&
+    return (record.traits & brings_rules) == 0 && !is_builtin(Entity{record.id}) &&
            (value || !record.layout.type || record.layout.type->default_constructible());
 }
 

@@ -32,8 +32,7 @@ Error State::locked_error() {
 // A constructor that throws here would leave a gap in a column, so it ends the program instead.
 inline void State::construct(const Type& type, void* at, const Source& value, Index id) const noexcept {
     switch (value.kind) {
-        case Source::Kind::move:
-            return type.trivial() ? copy_bytes(at, value.object, type.size()) : type.move(at, value.object);
+        case Source::Kind::move: return type.move(at, value.object);
         case Source::Kind::copy: return type.copy(at, value.object);
         case Source::Kind::entity: return type.copy(at, storage.value(value.holder, id));
         case Source::Kind::build: return value.build(value.object, at);

@@ -162,11 +162,13 @@ ObserverId World::observe(Trigger trigger, Id id, Callback<void(const Event&)> c
     check(check_pattern(*state_, id));
     if (options.entity) check(check_alive(*state_, options.entity));
     if (!callback) fail(refusal(ErrorCode::invalid, "an observer needs a callback"));
+    state_->spawn_plans = {};
     return state_->observers.add(trigger, id, std::move(callback), options);
 }
 
 void World::unobserve(ObserverId observer) {
     if (state_->parallel) check(state_->check_unlocked());
+    state_->spawn_plans = {};
     state_->observers.remove(observer);
 }
 

@@ -83,7 +83,7 @@ template <>
 class [[nodiscard]] Result<void> {
 public:
     Result() = default;
-    Result(Error error);
+    Result(const Error& error);
     Result(const Result& other) : error_{other.error_ ? new Error{*other.error_} : nullptr} {}
     Result(Result&& other) noexcept : error_{std::exchange(other.error_, nullptr)} {}
     Result& operator=(Result other) noexcept {

@@ -167,6 +167,12 @@ ComponentRef<T> World::component(std::string_view path) {
 
 template <Component... T>
 EntityRef World::spawn(T... values) {
+    void* memory[sizeof...(T) + 1];
+    if (const Entity entity = claim_row(detail::type_list<T...>, memory)) {
+        [[maybe_unused]] void** next = memory;
+        (detail::move_into(*next++, values), ...);
+        return {*this, entity};
+    }
     const detail::Addition additions[] = {{registered<T>(), detail::Source::moving(&values)}..., {}};
     return {*this, spawn_with({additions, sizeof...(T)})};
 }

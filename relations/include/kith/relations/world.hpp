@@ -119,7 +119,8 @@ public:
     Result<> try_add(Entity entity, Id id) { return put(entity, id, {}); }
     template <Component T>
     void add(Entity entity) {
-        add(entity, registered<T>());
+        const Entity component = registered<T>();
+        if (!std::is_empty_v<T> || !claim(entity, component).done) add(entity, component);
     }
 
     /// Adds a component or replaces its value. Replacing is not structural, unless the id is shared or observed.
@@ -128,9 +129,7 @@ public:
         check(try_set(entity, std::move(value)));
     }
     template <Component T>
-    Result<> try_set(Entity entity, T value) {
-        return put(entity, registered<T>(), detail::Source::moving(&value));
-    }
+    Result<> try_set(Entity entity, T value);
     /// Adds the pair `(T, target)` or replaces its value.
     template <Component T>
     void set(Entity entity, Entity target, T value) {
@@ -159,7 +158,8 @@ public:
     Result<> try_remove(Entity entity, Id id);
     template <Component T>
     void remove(Entity entity) {
-        remove(entity, id_or_absent<T>());
+        const Entity component = id_or_absent<T>();
+        if (!remove_unruled(entity, component)) remove(entity, component);
     }
 
     /// Whether the entity owns or inherits an id. Either half of a pair may be `Any`.
@@ -382,6 +382,16 @@ private:
 
     static constexpr Entity unregistered{Any.index, 1};
 
+    // Short cuts for C++ types on which no rule and no observer bears: see shortcuts.cpp. Each declines if unsure.
+    struct Claim {
+        void* memory;  // of the value
+        bool done;
+        bool is_new;  // or else the memory holds the old value
+    };
+    Claim claim(Entity entity, Entity component);
+    bool remove_unruled(Entity entity, Entity component);
+    Entity claim_row(const detail::TypeList& types, void** memory);
+
     Entity register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
     Result<> put(Entity entity, Id id, const detail::Source& value);
@@ -401,6 +411,16 @@ inline const T* World::get(Entity entity) const {
     const detail::Record& record = directory_->entities[entity.index];
     const detail::Column* column = directory_->tables[record.table]->find(component.index);
     return static_cast<const T*>(column ? column->at(record.row) : get_raw(entity, component));
+}
+
+template <Component T>
+inline Result<> World::try_set(Entity entity, T value) {
+    const Entity component = registered<T>();
+    const Claim slot = claim(entity, component);
+    if (!slot.done) return put(entity, component, detail::Source::moving(&value));
+    if (!slot.is_new && !std::is_empty_v<T>) static_cast<T*>(slot.memory)->~T();
+    detail::move_into(slot.memory, value);
+    return {};
 }
 
 template <Component... T>

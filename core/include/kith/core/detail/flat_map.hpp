@@ -47,7 +47,7 @@ public:
     }
 
     /// Erases the entry that a `find` returned, and shifts later ones back so that no tombstone is left.
-    void erase(const Value* found) {
+    KITH_NOINLINE void erase(const Value* found) {
         const auto bytes =
             reinterpret_cast<const std::byte*>(found) - reinterpret_cast<const std::byte*>(slots_.data());
         std::size_t gap = static_cast<std::size_t>(bytes) / sizeof(Slot);
@@ -92,7 +92,7 @@ private:
         return slots_[i].value;
     }
 
-    void rehash() {
+    KITH_NOINLINE void rehash() {
         std::size_t capacity = 8;
         while (capacity < 4 * size_) capacity *= 2;
         const FlatArray<Slot> old = std::move(slots_);

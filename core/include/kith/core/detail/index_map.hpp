@@ -77,7 +77,7 @@ private:
     static constexpr std::size_t sparseness = 16;  // an array is worth it from one entry in this many
     static constexpr std::size_t step = 256;
 
-    T& ensure_outside_array(Index index) {
+    KITH_NOINLINE T& ensure_outside_array(Index index) {
         if (T* found = hashed_.find(index)) return *found;
         if (index >= span_) span_ = std::size_t{index} + 1;
         ++size_;

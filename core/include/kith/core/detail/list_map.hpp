@@ -83,7 +83,7 @@ private:
     static T* copy_to_heap(const T* items, std::uint32_t size, std::uint32_t capacity) {
         return static_cast<T*>(std::memcpy(::operator new(capacity * sizeof(T)), items, size * sizeof(T)));
     }
-    static void reallocate(List& list, std::uint32_t capacity) {
+    KITH_NOINLINE static void reallocate(List& list, std::uint32_t capacity) {
         if (capacity > inline_capacity) {
             T* heap = copy_to_heap(list.data(), list.size, capacity);
             release(list);

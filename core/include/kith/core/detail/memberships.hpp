@@ -21,9 +21,8 @@ public:
     void withdraw(std::uint32_t number);
 
     void mark(Index entity, std::uint32_t number) {
-        if (entity >= masks_.size()) masks_.resize(std::size_t{entity} + 256);
-        masks_[entity] |= std::uint64_t{1} << (number < overflow_bit ? number : overflow_bit);
-        if (number >= overflow_bit) overflow_.insert(pack(entity, number));
+        if (entity >= masks_.size() || number >= overflow_bit) return mark_slowly(entity, number);
+        masks_[entity] |= std::uint64_t{1} << number;
     }
     [[nodiscard]] bool any(Index entity) const { return entity < masks_.size() && masks_[entity] != 0; }
     void clear(Index entity) {
@@ -54,6 +53,7 @@ public:
 private:
     static constexpr std::uint32_t overflow_bit = 63;
 
+    void mark_slowly(Index entity, std::uint32_t number);
     void clear_overflow(Index entity);
 
     FlatArray<std::uint64_t> masks_;

@@ -5,6 +5,13 @@
 #include <cstring>
 #include <utility>
 
+/// Keeps a rare branch out of the hot function that calls it.
+#if defined(_MSC_VER) && !defined(__clang__)
+#define KITH_NOINLINE __declspec(noinline)
+#else
+#define KITH_NOINLINE [[gnu::noinline]]
+#endif
+
 namespace kith::detail {
 
 inline constexpr std::size_t cache_line = 64;
@@ -35,19 +42,5 @@ private:
     std::size_t size_ = 0;
     std::size_t alignment_ = cache_line;
 };
-
-/// memcpy, with the sizes that most components have done inline.
-inline void copy_bytes(void* to, const void* from, std::size_t size) {
-    auto* out = static_cast<std::byte*>(to);
-    const auto* in = static_cast<const std::byte*>(from);
-    const auto both_ends = [&]<std::size_t half>() {  // the two copies may overlap
-        std::memcpy(out, in, half);
-        std::memcpy(out + size - half, in + size - half, half);
-    };
-    if (size >= 8 && size <= 16) return both_ends.operator()<8>();
-    if (size >= 4 && size < 8) return both_ends.operator()<4>();
-    if (size > 16 && size <= 32) return both_ends.operator()<16>();
-    std::memcpy(out, in, size);
-}
 
 }  // namespace kith::detail

@@ -56,7 +56,14 @@ public:
     // ---- Reading ----
 
     /// Whether the entity owns the id, switched on or not.
-    [[nodiscard]] bool has(Index entity, Index first, Index second = 0) const;
+    [[nodiscard]] bool has(Index entity, Index first, Index second = 0) const {
+        const IdRecord* record = id(first);
+        return record && has(entity, *record, second);
+    }
+    [[nodiscard]] bool has(Index entity, const IdRecord& record, Index second = 0) const {
+        if (second != 0) return record.relation && record.relation->find(entity, second) != Relation::absent;
+        return record.sparse ? record.sparse->contains(entity) : table_of(entity).find(record.id) != nullptr;
+    }
     /// The entity's own value, or null.
     [[nodiscard]] void* value(Index entity, Index first, Index second = 0) const;
     /// Whether the entity owns the component or tag, and it is not switched off.
@@ -122,11 +129,21 @@ public:
     /// Moves an entity to another table, and returns its row.
     std::uint32_t move(Index entity, Table& to);
     /// Adds a component or tag that the entity lacks and that is not shared. Returns its value's memory, if any.
-    void* add(Index entity, IdRecord& record);
+    void* add(Index entity, IdRecord& record) {
+        if (!record.layout.sparse) return add_to_table(entity, record);
+        if (!record.sparse) make_sparse_set(record);
+        in_sparse_sets_.mark(entity, record.sparse_number);
+        record.sparse->edited = ++edits_;
+        return record.sparse->insert(entity, now());
+    }
     /// Adds or replaces a shared component. `value` may be moved from.
     void set_shared(Index entity, IdRecord& record, void* value);
     /// Removes a component or tag that the entity has.
-    void remove(Index entity, IdRecord& record);
+    void remove(Index entity, IdRecord& record) {
+        if (!record.sparse) return remove_from_table(entity, record);
+        record.sparse->edited = ++edits_;
+        record.sparse->erase(entity);
+    }
     /// Switches a toggled id that the entity has.
     void set_enabled(Index entity, Index index, bool on);
 
@@ -194,6 +211,8 @@ private:
     void delete_stores(IdRecord& record);
     void delete_id(IdRecord& record);
 
+    void* add_to_table(Index entity, const IdRecord& record);
+    void remove_from_table(Index entity, const IdRecord& record);
     void unlink_targets(Index source, IdRecord& record);
     void close_gap(Table& table, std::uint32_t row);
     void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;

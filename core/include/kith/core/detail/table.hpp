@@ -98,9 +98,9 @@ public:
 private:
     [[nodiscard]] const Column* search(Index id) const;
     void reallocate(std::uint32_t capacity);
-    void list_decorated();
+    void classify_columns();
     void decorate(std::uint32_t row, Tick now);
-    void fill_gap(std::uint32_t row);
+    void vacate(std::uint32_t row, Table* to, std::uint32_t to_row);
     void clear();
 
     std::vector<Column*> low_columns_;  // by id, for the low slots that C++ types take
@@ -108,6 +108,7 @@ private:
     FlatArray<Index> entities_;
     std::uint32_t capacity_ = 0;
     TableId id_;
+    bool trivial_ = true;             // so is every stored column
     std::vector<Column*> stored_;     // those with a value for each row
     std::vector<Column*> decorated_;  // those with toggle bits or stamps
     std::vector<Column> columns_;

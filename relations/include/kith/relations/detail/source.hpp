@@ -1,6 +1,10 @@
 // Where the value of an id that is being added comes from.
 #pragma once
 
+#include <new>
+#include <type_traits>
+#include <utility>
+
 #include "kith/core/entity.hpp"
 
 namespace kith::detail {
@@ -29,6 +33,12 @@ struct Source {
         return {Kind::build, 0, &function, [](void* object, void* at) { (*static_cast<Function*>(object))(at); }};
     }
 };
+
+/// Constructs a value in a column. A constructor that threw would leave a gap there, so that ends the program instead.
+template <class T>
+void move_into(void* memory, T& value) noexcept {
+    if constexpr (!std::is_empty_v<T>) ::new (memory) T(std::move(value));
+}
 
 /// An id with its value.
 struct Addition {

@@ -1,6 +1,7 @@
 // The inside of a world, for kith's other modules: its storage and names, and edits that apply no rules.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <span>
@@ -40,6 +41,14 @@ struct Registration {
     const NativeType* native;
     Type* type;
     Entity entity;
+};
+
+/// Where one form of `World::spawn` puts its values.
+struct SpawnPlan {
+    const TypeList* types = nullptr;
+    std::uint64_t version = 0;  // of the schema and the tables, when it was made
+    Table* table = nullptr;     // null if rules or observers bear on the spawn
+    std::vector<const Column*> columns;
 };
 
 /// An edit is: `check_unlocked()`, its own checks, raw edits, then `finish()`.
@@ -177,6 +186,7 @@ public:
 
     World& world;
     std::vector<Registration> registrations;
+    std::array<SpawnPlan, 64> spawn_plans;  // a cache, by the hash of the types
     Observers observers;
     Callback<void(const Error&)> error_handler;
     /// The version of the user's data, as of the last load. A save writes it again.

@@ -9,6 +9,18 @@
 
 namespace kith::detail {
 
+/// The types of one form of `World::spawn`.
+struct TypeList {
+    const NativeType* const* types;
+    std::size_t size;
+    std::uint32_t hash;
+};
+
+template <class... T>
+inline constexpr const NativeType* native_types[] = {&native_type<T>..., nullptr};
+template <class... T>
+inline constexpr TypeList type_list{native_types<T...>, sizeof...(T), (0U + ... + native_type<T>.name_hash)};
+
 /// A hash table keyed by the type's name, whose hash is a compile-time constant. It belongs to one world.
 class TypeSlots {
 public:
