@@ -8,6 +8,8 @@ using detail::Index;
 
 namespace {
 
+constexpr detail::Traits one_to_one = detail::bit(Exclusive, Symmetric);
+
 Result<std::vector<Index>> distinct_editable(const detail::State& state, std::span<const Entity> entities) {
     std::vector<Index> indexes;
     detail::IndexSet seen;
@@ -62,7 +64,11 @@ Result<> relate_all(World& world, std::span<const Entity> sources, Entity relati
     for (const Index source : *indexes) {
         KITH_TRY(check_plan(state, plan_for(source)));
         for (const detail::Gain& gain : plan) {
-            if (gain.step.record->id == ChildOf.index) adopted.push_back(source);
+            const detail::IdRecord& record = *gain.step.record;
+            if (record.id == ChildOf.index) adopted.push_back(source);
+            if (indexes->size() == 1 || (record.traits & one_to_one) != one_to_one) continue;
+            return detail::refusal(ErrorCode::constraint, state.quoted(record.id, target.index),
+                                   " can have only one source: the relation is Exclusive and Symmetric");
         }
     }
     KITH_TRY(check_names_apart(state, adopted, target.index));

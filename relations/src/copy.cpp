@@ -42,7 +42,10 @@ public:
     // Finds the nodes, and whether they can be copied.
     Result<> plan() {
         for (std::size_t next = 0; next < nodes_.size(); ++next) {
-            if (is_instance_ && next != 0) KITH_TRY(add_bases_of_parts(next));
+            if (is_instance_ && next != 0) {
+                KITH_TRY(check_outside(nodes_[next]));
+                KITH_TRY(add_bases_of_parts(next));
+            }
             for (const Original& original : nodes_[next].originals) KITH_TRY(check_copyable(nodes_[next], original));
             add_children(next);
         }
@@ -95,6 +98,17 @@ private:
             nodes_[node].originals.push_back({base, scope, true, with_children && is_prefab(base)});
     }
 
+    [[nodiscard]] Error contains_itself(Index entity) const {
+        return refusal(ErrorCode::cycle, "cannot instantiate ", state_.quoted(entity),
+                       ": it is an instance of a prefab that contains it");
+    }
+
+    [[nodiscard]] Result<> check_outside(const Node& node) const {
+        const Index instance = nodes_[0].entity;
+        const bool is_a_part = std::ranges::count(node.originals, instance, &Original::entity) != 0;
+        return is_a_part ? contains_itself(instance) : Result<>{};
+    }
+
     Result<> add_bases_of_parts(std::size_t node) {
         for (const Original& part : std::vector{nodes_[node].originals}) {
             if (state_.targets(part.entity, IsA.index).empty()) continue;
@@ -103,9 +117,7 @@ private:
             for (std::size_t above = nodes_[node].parent; above != none; above = nodes_[above].parent) {
                 const auto& outer = nodes_[above].originals;
                 if (std::ranges::find_first_of(outer, bases, {}, &Original::entity) == outer.end()) continue;
-                if (!leads_to(bases, part.entity)) continue;
-                return refusal(ErrorCode::cycle, "cannot instantiate ", state_.quoted(part.entity),
-                               ": it is an instance of a prefab that contains it");
+                if (leads_to(bases, part.entity)) return contains_itself(part.entity);
             }
             // A part that is not a prefab already has its own copies of its bases' children.
             add_bases(node, bases, part.scope, is_prefab(part.entity));

@@ -58,10 +58,16 @@ private:
         return apply(command);
     }
 
+    // An entity that lingers can gain nothing, but its Cleanup components can still be set.
+    [[nodiscard]] bool gains(const Command& command) const {
+        if (command.kind != Kind::put) return command.kind == Kind::rename;
+        const Entity first = command.native ? Access::type_slots(world_).find(*command.native) : command.id.first;
+        return command.is_pair || !world_.owns(command.entity, first);
+    }
+
     [[nodiscard]] bool is_stale(const Command& command) const {
-        const bool gains = command.kind == Kind::put || command.kind == Kind::rename;
         const auto is_gone = [&](Entity entity) {
-            return entity != Any && (!state_.alive(entity) || (gains && state_.lingers(entity.index)));
+            return entity != Any && (!state_.alive(entity) || (state_.lingers(entity.index) && gains(command)));
         };
         const bool names_id = !command.native && command.kind != Kind::destroy;
         return is_gone(command.entity) || (names_id && is_gone(command.id.first)) ||

@@ -142,14 +142,18 @@ public:
     /// As `set`, with a copy of a value of `type(id)`.
     void set_raw(Entity entity, Id id, const void* value) { check(try_set_raw(entity, id, value)); }
     Result<> try_set_raw(Entity entity, Id id, const void* value);
-    /// As `set`, constructing the value in place: the way to give one to a type that cannot be moved.
+    /// As `set`, from a constructor's arguments: the way to give one to a type that cannot be moved.
     template <Component T, class... Args>
     void emplace(Entity entity, Args&&... args) {
         if constexpr (std::is_move_constructible_v<T>) {
             set(entity, T(std::forward<Args>(args)...));
         } else {
-            auto build = [&](void* at) { ::new (at) T(std::forward<Args>(args)...); };
-            check(put(entity, registered<T>(), detail::Source::building(build)));
+            if constexpr (std::is_move_constructible_v<T>) {
+                set(entity, T(std::forward<Args>(args)...));  // the arguments may be in a table that is about to change
+            } else {
+                auto build = [&](void* at) { ::new (at) T(std::forward<Args>(args)...); };
+                check(put(entity, registered<T>(), detail::Source::building(build)));
+            }
         }
     }
 
@@ -301,7 +305,8 @@ public:
 
     // ---- Observers ----
 
-    /// Calls back on each change of an id, in the order of registration. `Any` may stand for it, or for either half.
+    /// Calls back on each change of an id, in the order of registration. `Any` may stand for a component or tag,
+    /// or for either half of a pair.
     ObserverId observe(Trigger trigger, Id id, Callback<void(const Event&)> callback, ObserveOptions options = {});
     /// The callback takes `(const Event&)` or `(const Event&, const T&)`.
     template <Component T, class Function>
