@@ -40,6 +40,17 @@ kith_add_tests(query kith::query kith_reference)
 kith_add_tests(serialization kith::kith kith_reference)
 kith_add_tests(systems kith::kith kith::systems kith::tbb)
 
+# A library of hidden visibility that calls the kith in its host, which only ELF allows without more ado.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    add_library(kith_test_plugin SHARED plugin/plugin.cpp)
+    set_target_properties(kith_test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    target_include_directories(kith_test_plugin PRIVATE $<TARGET_PROPERTY:kith::relations,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_link_libraries(kith_test_plugin PRIVATE kith_test_support)
+    target_compile_definitions(kith_test_plugin INTERFACE KITH_TEST_PLUGIN)
+    kith_set_warnings(kith_test_plugin)
+    target_link_libraries(kith_relations_tests PRIVATE kith_test_plugin)
+endif()
+
 if(TARGET kith_cli)
     kith_add_tests(tools kith::kith kith::inspector httplib::httplib)
 endif()

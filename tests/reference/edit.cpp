@@ -1,0 +1,55 @@
+#include "reference/edit.hpp"
+
+#include "kith/relations/bulk.hpp"
+#include "kith/relations/clone.hpp"
+
+namespace reference {
+
+bool apply(kith::World& world, const Edit& edit) {
+    const auto accepted = [](const auto& result) { return static_cast<bool>(result); };
+    const auto& [kind, entity, id, value, flag, name, entities] = edit;
+    switch (kind) {
+        case Edit::spawn: return accepted(world.try_spawn());
+        case Edit::add: return accepted(world.try_add(entity, id));
+        case Edit::set: return accepted(world.try_set_raw(entity, id, box(*world.type(id.first), value).get()));
+        case Edit::remove: return accepted(world.try_remove(entity, id));
+        case Edit::toggle: return accepted(world.try_toggle(entity, id.first, flag));
+        case Edit::rename: return accepted(world.try_set_name(entity, name));
+        case Edit::destroy: return accepted(world.try_destroy(entity));
+        case Edit::define: return accepted(world.define(name, value_type(flag)));
+        case Edit::set_order: return accepted(world.try_set_order(entity, id.first, entities));
+        case Edit::clone: return accepted(kith::clone(world, entity, {.children = flag}));
+        case Edit::destroy_all: return accepted(kith::destroy_all(world, id));
+        case Edit::remove_all: return accepted(kith::remove_all(world, id));
+        case Edit::relate_all: return accepted(kith::relate_all(world, entities, id.first, id.second));
+    }
+    return false;
+}
+
+Entity record(kith::Commands& commands, const Edit& edit, const kith::Type* type) {
+    switch (edit.kind) {
+        case Edit::spawn: return commands.spawn();
+        case Edit::add: commands.add(edit.entity, edit.id); break;
+        case Edit::set: commands.set_raw(edit.entity, edit.id, *type, box(*type, edit.value).get()); break;
+        case Edit::remove: commands.remove(edit.entity, edit.id); break;
+        case Edit::toggle: commands.toggle(edit.entity, edit.id.first, edit.flag); break;
+        case Edit::rename: commands.set_name(edit.entity, edit.name); break;
+        default: commands.destroy(edit.entity);
+    }
+    return {};
+}
+
+std::string text(const Edit& edit) {
+    const char* const verbs[] = {"spawn",  "add",       "set",   "remove",      "toggle",     "rename",    "destroy",
+                                 "define", "set_order", "clone", "destroy_all", "remove_all", "relate_all"};
+    std::string out = verbs[edit.kind];
+    if (edit.entity) out += " " + text(edit.entity);
+    if (edit.id) out += " " + text(edit.id);
+    if (edit.kind == Edit::set) out += "=" + std::to_string(edit.value.number) + "@" + text(edit.value.at);
+    if (edit.flag) out += " true";
+    if (!edit.name.empty()) out += " '" + edit.name + "'";
+    for (const Entity entity : edit.entities) out += " " + text(entity);
+    return out;
+}
+
+}  // namespace reference

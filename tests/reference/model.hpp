@@ -1,0 +1,78 @@
+// A naive world: the rules written over maps, with no index, cache or regard for speed.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+
+#include "reference/edit.hpp"
+
+namespace reference {
+
+class Model {
+public:
+    /// Gives the handle of a new entity, which is a copy of `original` under `parent`; either may be null.
+    using Handles = std::function<Entity(Entity original, Entity parent)>;
+
+    /// `open` is for copies in which several bases or pairs compete, so that more than one outcome is right.
+    enum class Verdict { accepted, refused, open };
+
+    /// Changes nothing unless it accepts the edit.
+    Verdict apply(const Edit& edit, const Handles& handles);
+
+    [[nodiscard]] bool alive(Entity entity) const;
+    /// The entity, if it is alive; a built-in has its traits.
+    [[nodiscard]] const Node& node(Entity entity) const;
+    /// The entity's own ids that fit a pattern, which may have `Any` in it.
+    [[nodiscard]] std::vector<Id> matching(Entity entity, Id pattern) const;
+    [[nodiscard]] bool owns(Entity entity, Id pattern) const { return !matching(entity, pattern).empty(); }
+    [[nodiscard]] Entities owners(Id pattern) const;
+    /// Whether any entity has the id, alone or as a relation.
+    [[nodiscard]] bool in_use(Entity id) const { return !owners(id).empty() || !owners({id, kith::Any}).empty(); }
+    [[nodiscard]] Entities targets(Entity entity, Entity relation) const;
+    [[nodiscard]] Entities sources(Entity entity, Entity relation) const;
+    /// All that is one or more steps away along a relation, nearest first.
+    [[nodiscard]] Entities reachable(Entity entity, Entity relation) const;
+
+    Contents contents;
+    /// What observers should have heard of the latest edit, in any order.
+    std::vector<Heard> heard;
+
+private:
+    using Copies = std::map<Entity, Entity>;
+
+    static void require(bool condition) {
+        if (!condition) throw Verdict::refused;
+    }
+    static void open_if(bool condition) {
+        if (condition) throw Verdict::open;
+    }
+    void require_editable(Entity entity) const;
+    void require_allowed(Entity entity, Id id) const;
+    void require_alive(Id pattern) const;
+    void require_whole() const;
+    [[nodiscard]] Entity parent(Entity entity) const;
+
+    void run(const Edit& edit);
+    Entity create(Entity original = {}, Entity parent = {});
+    void put(Entity entity, Id id, std::optional<Value> value = {});
+    void gain(Entity entity, Id id, Value value);
+    void insert(Entity entity, Id id, Held held);
+    void erase(Entity entity, Id id);
+    void remove(const Entities& entities, Id pattern);
+    void relate_all(const Entities& sources, Id pair);
+    void set_order(Entity target, Entity relation, const Entities& order);
+    void destroy(const Entities& roots);
+    void bury_cleaned_up();
+    void report_arrivals();
+
+    void instantiate(Entity instance, Entity base);
+    void clone(Entity original, bool children);
+    void create_descendants(Entity original, Copies& copies, Entities& made);
+    void copy_id(Entity original, Id id, const Copies& copies);
+    [[nodiscard]] bool is_copied(Id id) const;
+
+    const Handles* handles_ = nullptr;
+};
+
+}  // namespace reference

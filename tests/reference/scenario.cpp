@@ -1,0 +1,156 @@
+#include "reference/scenario.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+namespace reference {
+
+using namespace kith;
+
+struct Mark {
+    std::uint64_t original = 0;
+};
+
+namespace {
+
+std::optional<unsigned> setting(const char* name) {
+    const char* value = std::getenv(name);
+    return value ? std::optional{static_cast<unsigned>(std::stoul(value))} : std::nullopt;
+}
+
+std::string lines_missing(const char* heading, std::vector<Heard> events, std::vector<Heard> from) {
+    std::ranges::sort(events);
+    std::ranges::sort(from);
+    std::vector<Heard> missing;
+    std::ranges::set_difference(events, from, std::back_inserter(missing));
+    std::string out;
+    for (const Heard& event : missing) out += heading + text(event) + "\n";
+    return out;
+}
+
+}  // namespace
+
+unsigned test_scale() { return setting("KITH_TEST_SCALE").value_or(1); }
+
+std::vector<unsigned> seeds(unsigned count) {
+    if (const auto only = setting("KITH_TEST_SEED")) return {*only};
+    std::vector<unsigned> all(std::size_t{count} * test_scale());
+    std::iota(all.begin(), all.end(), 0U);
+    return all;
+}
+
+ObservedWorld::ObservedWorld(Observed observed) : mark{world.component<Mark>("Mark").add(Sparse).id()} {
+    const auto write_down = [this](const Event& event) {
+        if (event.id.first == mark) return;
+        heard.push_back({event.trigger, event.entity, event.id, unbox(world.type(event.id), event.value)});
+    };
+    for (const Trigger trigger : {Trigger::add, Trigger::set, Trigger::remove}) {
+        if (observed == Observed::everything) world.observe(trigger, Any, write_down);
+        if (observed != Observed::nothing) world.observe(trigger, {Any, Any}, write_down);
+    }
+}
+
+Scenario::Scenario(unsigned seed) : observed{static_cast<Observed>(seed % 3)}, editor{model, seed} {}
+
+std::string Scenario::step(const Edit& edit) {
+    real.heard.clear();
+    accepted = apply(real.world, edit);
+    bool copied = false;
+    const Model::Verdict verdict = model.apply(edit, [&](Entity original, Entity parent) {
+        copied = copied || original;
+        return newest = handle_of_new(original, parent);
+    });
+    unpredicted = verdict == Model::Verdict::open;
+    if (unpredicted && accepted) model.contents = real.contents(), model.heard = real.heard;
+    const bool agreed = unpredicted || accepted == (verdict == Model::Verdict::accepted);
+    std::string fault = agreed ? compare(copied) : accepted ? "it was accepted" : "it was refused";
+    if (fault.empty()) fault = compare_events();
+    if (!fault.empty()) return "after " + text(edit) + ":\n" + fault + "\nin a world of\n" + text(model.contents);
+    mark_entities();
+    return {};
+}
+
+std::string Scenario::take_snapshot() {
+    unpredicted = false;
+    model.heard.clear();
+    contents_at_snapshot_ = model.contents;
+    const Result<> taken = snapshot_.take(real.world);
+    return taken ? "" : taken.error().message;
+}
+
+std::string Scenario::restore_snapshot() {
+    if (snapshot_.empty()) return take_snapshot();
+    unpredicted = true;
+    real.heard.clear();
+    model.heard.clear();
+    model.contents = contents_at_snapshot_;
+    if (const Result<> result = snapshot_.restore(real.world); !result) return result.error().message;
+    const std::string fault = difference(real.contents(), model.contents) + compare(false) + compare_events();
+    return fault.empty() ? fault : "after a restore:\n" + fault;
+}
+
+std::string Scenario::random_step() {
+    if (editor.settled() && editor.one_in(40)) return editor.one_in(2) ? take_snapshot() : restore_snapshot();
+    return step(editor.next());
+}
+
+// The world has been edited first, so the entity that the model asks about is there unless the two disagree.
+Entity Scenario::handle_of_new(Entity original, Entity parent) {
+    for (const Entity entity : real.world.entities()) {
+        if (model.alive(entity) || entity == real.mark || real.world.parent(entity) != parent) continue;
+        if (!original || (real.world.has<Mark>(entity) && real.world.get<Mark>(entity)->original == original.bits())) {
+            return entity;
+        }
+    }
+    return {++invented_};
+}
+
+void Scenario::mark_entities() {
+    for (const auto& entry : model.contents) {
+        if (!model.owns(entry.first, Destroyed)) real.world.set(entry.first, Mark{entry.first.bits()});
+    }
+}
+
+// Where the rules leave the order of sources open, the model takes the world's.
+std::string Scenario::compare(bool copied) {
+    if (const Result<> valid = real.world.validate(); !valid) return valid.error().message;
+    const Contents actual = real.contents();
+    for (auto& [entity, node] : model.contents) {
+        for (auto& [relation, sources] : node.sources) {
+            if (node.ids.contains(Ordered) && (!copied || relation == ChildOf)) continue;
+            const Entities order = real.world.sources(entity, relation).to_vector();
+            if (std::ranges::is_permutation(order, sources)) sources = order;
+        }
+    }
+    return difference(actual, model.contents) + compare_reads();
+}
+
+std::string Scenario::compare_events() const {
+    std::vector<Heard> expected = model.heard;
+    std::erase_if(expected, [&](const Heard& event) {
+        return observed == Observed::nothing || (observed == Observed::pairs && !event.id.is_pair());
+    });
+    return lines_missing("not heard: ", expected, real.heard) + lines_missing("not expected: ", real.heard, expected);
+}
+
+// Samples the reads that `read` does not use.
+std::string Scenario::compare_reads() {
+    const Entity entity = editor.entity();
+    if (!model.alive(entity)) return {};
+    if (real.world.lookup(real.world.path(entity)) != entity) return "the path of " + text(entity) + " leads elsewhere";
+
+    for (const Id id : {Id{editor.component()}, Id{editor.relation(), editor.entity()}, Id{editor.relation(), Any}}) {
+        if (!id) continue;
+        Entities owners = real.world.owners(id);
+        std::ranges::sort(owners);
+        if (owners != model.owners(id)) return "the owners of " + text(id) + " differ";
+        const auto owns_it = [&](Entity base) { return model.owns(base, id); };
+        const bool inherits = model.owns(id.first, {OnInstantiate, Inherit}) &&
+                              std::ranges::any_of(model.reachable(entity, IsA), owns_it);
+        if (real.world.has(entity, id) != (owns_it(entity) || inherits)) return "has(" + text(id) + ") differs";
+    }
+    return {};
+}
+
+}  // namespace reference

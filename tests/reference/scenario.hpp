@@ -1,0 +1,65 @@
+// A real world and a model that are given the same random edits, and compared after each.
+#pragma once
+
+#include "kith/relations/snapshot.hpp"
+#include "reference/editor.hpp"
+
+namespace reference {
+
+/// The seeds for a property test: `count` of them, or that many times `KITH_TEST_SCALE`, or `KITH_TEST_SEED` alone.
+std::vector<unsigned> seeds(unsigned count);
+/// `KITH_TEST_SCALE`, or 1.
+unsigned test_scale();
+
+/// Edits that nobody observes take shorter routes, and a flush merges them.
+enum class Observed { everything, pairs, nothing };
+
+/// A world that writes down what its observers hear.
+struct ObservedWorld {
+    explicit ObservedWorld(Observed observed);
+
+    [[nodiscard]] Contents contents() const { return read(world, mark); }
+
+    std::vector<Heard> heard;
+    kith::World world;
+    /// A sparse component that the model does not know of. It tells which entity each copy was made from.
+    Entity mark;
+};
+
+class Scenario {
+public:
+    /// The seed also decides what is observed.
+    explicit Scenario(unsigned seed);
+
+    /// Makes one edit. Returns how the world then differs from the model, or an empty string.
+    std::string step(const Edit& edit);
+    /// Takes a snapshot, or goes back to the latest. Returns as `step` does.
+    std::string take_snapshot();
+    std::string restore_snapshot();
+    /// A random one of the above.
+    std::string random_step();
+
+    const Observed observed;
+    ObservedWorld real{observed};
+    Model model;
+    Editor editor;
+    /// Whether the latest edit was accepted.
+    bool accepted = false;
+    /// Whether the model has no account of what the latest step wrote: it was a restore, or its outcome was open.
+    bool unpredicted = false;
+    /// The entity that was made last.
+    Entity newest;
+
+private:
+    std::string compare(bool copied);
+    [[nodiscard]] std::string compare_events() const;
+    [[nodiscard]] std::string compare_reads();
+    Entity handle_of_new(Entity original, Entity parent);
+    void mark_entities();
+
+    kith::Snapshot snapshot_;
+    Contents contents_at_snapshot_;
+    std::uint32_t invented_ = 1'000'000;
+};
+
+}  // namespace reference
