@@ -55,7 +55,8 @@ Table::Table(TableId id, std::uint64_t serial, std::vector<KeyPart> key, std::ve
     classify_columns();
 }
 
-const Column* Table::search(Index id) const {
+const Column* Table::search(Index id) const noexcept {
+    if ((signature_ & signature_of(id)) == 0) return nullptr;
     const auto found = std::ranges::lower_bound(columns_, id, {}, &Column::id);
     return found != columns_.end() && found->id == id ? &*found : nullptr;
 }

@@ -2,7 +2,7 @@
 
 namespace kith::detail {
 
-Entity TypeSlots::find(const NativeType& native) const {
+Entity TypeSlots::find(const NativeType& native) const noexcept {
     for (std::size_t i = native.name_hash & mask_; slots_[i].native; i = (i + 1) & mask_) {
         const NativeType& known = *slots_[i].native;
         if (&known == &native || (known.name_hash == native.name_hash && same_type(known, native))) {

@@ -117,6 +117,15 @@ const void* World::get_raw(Entity entity, Id id) const {
     return base == 0 ? nullptr : storage.value(base, id.first.index, id.second.index);
 }
 
+// A component that has no column in the entity's table is sparse, inherited or absent.
+const void* World::get_outside_table(Index entity, Index component) const noexcept {
+    const detail::IdRecord* record = state_->storage.id(component);
+    if (!record) return nullptr;
+    if (const void* own = record->sparse ? record->sparse->value(entity) : nullptr) return own;
+    if ((record->traits & detail::bit(Inherit)) == 0) return nullptr;
+    return get_raw(state_->handle(entity), state_->handle(component));
+}
+
 void* World::get_raw_mut(Entity entity, Id id) {
     if (!alive(entity) || is_pattern(id) || !is_live_pattern(*this, id)) return nullptr;
     const detail::Storage& storage = state_->storage;

@@ -397,6 +397,7 @@ private:
     bool remove_unruled(Entity entity, Entity component);
     Entity claim_row(const detail::TypeList& types, void** memory);
 
+    [[nodiscard]] KITH_PURE const void* get_outside_table(detail::Index entity, detail::Index component) const noexcept;
     Entity register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
     Result<> put(Entity entity, Id id, const detail::Source& value);
@@ -412,10 +413,17 @@ template <Component T>
 inline const T* World::get(Entity entity) const {
     static_assert(!std::is_empty_v<T>, "a tag has no value: use has<T>()");
     const Entity component = id<T>();
-    if (!alive(entity)) return nullptr;
-    const detail::Record& record = directory_->entities[entity.index];
-    const detail::Column* column = directory_->tables[record.table]->find(component.index);
-    return static_cast<const T*>(column ? column->at(record.row) : get_raw(entity, component));
+    const detail::Directory& directory = *directory_;
+    const detail::Record* records = directory.entities.records();
+    const detail::Table* const* tables = directory.tables.data();
+    if (!alive(entity)) [[unlikely]] {
+        return nullptr;
+    }
+    const detail::Record& record = records[entity.index];
+    if (const detail::Column* column = tables[record.table]->find(component.index)) [[likely]] {
+        return static_cast<const T*>(column->at(record.row));
+    }
+    return static_cast<const T*>(get_outside_table(entity.index, component.index));
 }
 
 template <Component T>

@@ -34,6 +34,7 @@ public:
     }
     /// The handle of a live slot; null for slot 0.
     [[nodiscard]] Entity handle(Index index) const { return {index, records_[index].generation}; }
+    [[nodiscard]] const Record* records() const { return records_.data(); }
     Record& operator[](Index index) const { return records_[index]; }
 
     /// The number of live entities.

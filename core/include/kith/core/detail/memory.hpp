@@ -5,12 +5,7 @@
 #include <cstring>
 #include <utility>
 
-/// Keeps a rare branch out of the hot function that calls it.
-#if defined(_MSC_VER) && !defined(__clang__)
-#define KITH_NOINLINE __declspec(noinline)
-#else
-#define KITH_NOINLINE [[gnu::noinline]]
-#endif
+#include "kith/core/detail/hints.hpp"
 
 namespace kith::detail {
 

@@ -63,8 +63,10 @@ public:
 
     /// The column of a component or tag, or null.
     [[nodiscard]] const Column* find(Index id) const {
-        if (id < low_columns_.size()) return low_columns_[id];
-        return (signature_ & signature_of(id)) != 0 ? search(id) : nullptr;
+        if (id < low_columns_.size()) [[likely]] {
+            return low_columns_[id];
+        }
+        return id < EntityIndex::low_slots ? nullptr : search(id);
     }
     [[nodiscard]] Column* find(Index id) { return const_cast<Column*>(std::as_const(*this).find(id)); }
     [[nodiscard]] bool has(KeyPart part) const;
@@ -96,14 +98,14 @@ public:
     std::uint64_t edited = 0;
 
 private:
-    [[nodiscard]] const Column* search(Index id) const;
+    [[nodiscard]] KITH_PURE const Column* search(Index id) const noexcept;
     void reallocate(std::uint32_t capacity);
     void classify_columns();
     void decorate(std::uint32_t row, Tick now);
     void vacate(std::uint32_t row, Table* to, std::uint32_t to_row);
     void clear();
 
-    std::vector<Column*> low_columns_;  // by id, for the low slots that C++ types take
+    FlatArray<Column*> low_columns_;  // by id, for the low slots that C++ types take
     std::uint64_t signature_ = 0;
     FlatArray<Index> entities_;
     std::uint32_t capacity_ = 0;

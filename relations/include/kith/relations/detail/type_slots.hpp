@@ -34,7 +34,7 @@ public:
         return home.native == &native_type<T> ? home.entity : find(native_type<T>);
     }
     /// Also knows a type by the record that another shared library has of it.
-    [[nodiscard]] Entity find(const NativeType& native) const;
+    [[nodiscard]] KITH_PURE Entity find(const NativeType& native) const noexcept;
 
     void insert(const NativeType& native, Entity entity);
     void clear();
