@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kith/core/type.hpp"
+#include "kith/relations/world.hpp"
 #include "kith/serialization/json.hpp"
 
 namespace kith::cli {
