@@ -109,7 +109,12 @@ std::vector<Entity> World::owners(Id id) const {
     return handles(*state_, found);
 }
 
+void World::check_access(Entity component, bool writes) const {
+    if (state_->access_check && type(component)) state_->access_check(*this, component, writes);
+}
+
 const void* World::get_raw(Entity entity, Id id) const {
+    note_access(id.first, false);
     if (!alive(entity) || is_pattern(id) || !is_live_pattern(*this, id)) return nullptr;
     const detail::Storage& storage = state_->storage;
     if (const void* own = storage.value(entity.index, id.first.index, id.second.index)) return own;
@@ -127,6 +132,7 @@ const void* World::get_outside_table(Index entity, Index component) const noexce
 }
 
 void* World::get_raw_mut(Entity entity, Id id) {
+    note_access(id.first, true);
     if (!alive(entity) || is_pattern(id) || !is_live_pattern(*this, id)) return nullptr;
     const detail::Storage& storage = state_->storage;
     void* value = storage.value(entity.index, id.first.index, id.second.index);

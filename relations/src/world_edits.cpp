@@ -82,6 +82,7 @@ Result<> World::try_destroy(Entity entity) {
 }
 
 Result<> World::put(Entity entity, Id id, const detail::Source& value) {
+    if (value) note_access(id.first, true);
     return state_->finished(detail::put(*state_, entity, id, value));
 }
 

@@ -397,6 +397,14 @@ private:
     bool remove_unruled(Entity entity, Entity component);
     Entity claim_row(const detail::TypeList& types, void** memory);
 
+    // Lets a running schedule see each access to a value. Release builds do nothing.
+    void note_access([[maybe_unused]] Entity component, [[maybe_unused]] bool writes) const {
+#ifndef NDEBUG
+        check_access(component, writes);
+#endif
+    }
+    void check_access(Entity component, bool writes) const;
+
     [[nodiscard]] KITH_PURE const void* get_outside_table(detail::Index entity, detail::Index component) const noexcept;
     Entity register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
@@ -413,6 +421,7 @@ template <Component T>
 inline const T* World::get(Entity entity) const {
     static_assert(!std::is_empty_v<T>, "a tag has no value: use has<T>()");
     const Entity component = id<T>();
+    note_access(component, false);
     const detail::Directory& directory = *directory_;
     const detail::Record* records = directory.entities.records();
     const detail::Table* const* tables = directory.tables.data();
@@ -429,6 +438,7 @@ inline const T* World::get(Entity entity) const {
 template <Component T>
 inline Result<> World::try_set(Entity entity, T value) {
     const Entity component = registered<T>();
+    note_access(component, true);
     const Claim slot = claim(entity, component);
     if (!slot.done) return put(entity, component, detail::Source::moving(&value));
     if (!slot.is_new && !std::is_empty_v<T>) static_cast<T*>(slot.memory)->~T();

@@ -195,6 +195,8 @@ public:
     bool has_cleanup = false;
     /// Set while systems run, when other threads may be reading.
     bool parallel = false;
+    /// Set while systems run. Debug builds call it before `World` reads or writes a value.
+    void (*access_check)(const World& world, Entity component, bool writes) = nullptr;
 
 private:
     struct QueuedEvent {
