@@ -15,13 +15,6 @@ bool mentions(const Type& type, const Type& part) {
            std::ranges::any_of(type.fields(), [&](const Field& field) { return holds(field.type); });
 }
 
-// Frees an entity that nothing stands in the way of.
-void erase(State& state, Index entity) {
-    state.names.erase(entity);
-    state.labels.forget(entity);
-    state.storage.erase(entity);
-}
-
 class Deletion {
 public:
     explicit Deletion(State& state) : state_{state}, storage_{state.storage} {}

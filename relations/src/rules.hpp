@@ -103,6 +103,12 @@ Result<> remove(State& state, std::span<const Step> steps);
 
 // ---- destroy.cpp ----
 
+/// Frees an entity that nothing stands in the way of.
+inline void erase(State& state, Index entity) {
+    state.names.erase(entity);
+    state.labels.forget(entity);
+    state.storage.erase(entity);
+}
 Result<> destroy(State& state, std::span<const Index> roots);
 /// Ends an entity that lingers, once it has nothing left to linger for.
 void reap(State& state, Index entity);
