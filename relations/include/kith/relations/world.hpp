@@ -146,14 +146,10 @@ public:
     template <Component T, class... Args>
     void emplace(Entity entity, Args&&... args) {
         if constexpr (std::is_move_constructible_v<T>) {
-            set(entity, T(std::forward<Args>(args)...));
+            set(entity, T(std::forward<Args>(args)...));  // the arguments may be in a table that is about to change
         } else {
-            if constexpr (std::is_move_constructible_v<T>) {
-                set(entity, T(std::forward<Args>(args)...));  // the arguments may be in a table that is about to change
-            } else {
-                auto build = [&](void* at) { ::new (at) T(std::forward<Args>(args)...); };
-                check(put(entity, registered<T>(), detail::Source::building(build)));
-            }
+            auto build = [&](void* at) { ::new (at) T(std::forward<Args>(args)...); };
+            check(put(entity, registered<T>(), detail::Source::building(build)));
         }
     }
 
