@@ -62,7 +62,7 @@ Table& Storage::table_for(const std::vector<KeyPart>& key) {
     return table;
 }
 
-Table* Storage::make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key) const {
+Table* Storage::make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key) {
     std::vector<Column> columns;
     for (const KeyPart part : key) {
         const IdRecord& record = *id(part.id);
@@ -76,7 +76,7 @@ Table* Storage::make_table(TableId table_id, std::uint64_t serial, const std::ve
         if (layout.toggled) column.enabled.emplace();
         if (record.watched) column.stamps.emplace(layout.exact_stamps);
     }
-    auto* table = new Table{table_id, serial, key, std::move(columns)};
+    auto* table = new Table{*this, table_id, serial, key, std::move(columns)};
     point_at_shared_values(*table);
     return table;
 }

@@ -43,8 +43,9 @@ void carry_decorations(Column& column, std::uint32_t row, const Column& from, st
 
 }  // namespace
 
-Table::Table(TableId id, std::uint64_t serial, std::vector<KeyPart> key, std::vector<Column> columns)
-    : id_{id}, columns_{std::move(columns)}, key_{std::move(key)}, serial_{serial} {
+Table::Table(Directory& directory, TableId id, std::uint64_t serial, std::vector<KeyPart> key,
+             std::vector<Column> columns)
+    : id_{id}, columns_{std::move(columns)}, key_{std::move(key)}, serial_{serial}, directory_{&directory} {
     for (const KeyPart part : key_) signature_ |= signature_of(part.id);
     for (Column& column : columns_) {
         if (column.stride != 0) stored_.push_back(&column);
@@ -55,7 +56,19 @@ Table::Table(TableId id, std::uint64_t serial, std::vector<KeyPart> key, std::ve
     classify_columns();
 }
 
-const Column* Table::search(Index id) const noexcept {
+Table::~Table() {
+    clear();
+    for (const Column* column : stored_) publish(*column, nullptr);
+}
+
+void Table::publish(const Column& column, std::byte* values) {
+    if (column.id >= EntityIndex::low_slots) return;
+    FlatArray<std::byte*>& by_table = directory_->values[column.id];
+    if (id_ >= by_table.size() && values) by_table.resize(std::size_t{id_} + 1);
+    if (id_ < by_table.size()) by_table[id_] = values;
+}
+
+const Column* Table::search(Index id) const {
     if ((signature_ & signature_of(id)) == 0) return nullptr;
     const auto found = std::ranges::lower_bound(columns_, id, {}, &Column::id);
     return found != columns_.end() && found->id == id ? &*found : nullptr;
@@ -146,7 +159,7 @@ void Table::reallocate(std::uint32_t capacity) {
             }
             column->memory = std::move(memory);
         }
-        column->data = column->memory.data();
+        publish(*column, column->data = column->memory.data());
     }
     capacity_ = capacity;
 }
@@ -166,7 +179,7 @@ void Table::retype(Index id, const Type& type) {
             rebuild(type, memory.data() + row * stride, *column.type, column.at(row));
         }
         column.memory = std::move(memory);
-        column.data = column.memory.data();
+        publish(column, column.data = column.memory.data());
         column.stride = static_cast<std::uint32_t>(stride);
     }
     column.type = &type;

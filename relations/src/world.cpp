@@ -122,13 +122,11 @@ const void* World::get_raw(Entity entity, Id id) const {
     return base == 0 ? nullptr : storage.value(base, id.first.index, id.second.index);
 }
 
-// A component that has no column in the entity's table is sparse, inherited or absent.
-const void* World::get_outside_table(Index entity, Index component) const noexcept {
-    const detail::IdRecord* record = state_->storage.id(component);
-    if (!record) return nullptr;
-    if (const void* own = record->sparse ? record->sparse->value(entity) : nullptr) return own;
-    if ((record->traits & detail::bit(Inherit)) == 0) return nullptr;
-    return get_raw(state_->handle(entity), state_->handle(component));
+// The component is absent, sparse, shared, inherited, or in a high slot.
+const void* World::get_slowly(Entity entity, Entity component) const noexcept {
+    if (!alive(entity)) return nullptr;
+    if (const void* own = state_->storage.value(entity.index, component.index)) return own;
+    return (state_->traits(component.index) & detail::bit(Inherit)) != 0 ? get_raw(entity, component) : nullptr;
 }
 
 void* World::get_raw_mut(Entity entity, Id id) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "kith/core/callback.hpp"
-#include "kith/core/detail/table.hpp"
+#include "kith/core/detail/directory.hpp"
 #include "kith/core/entity.hpp"
 #include "kith/core/reflect.hpp"
 #include "kith/core/result.hpp"
@@ -401,7 +401,7 @@ private:
     }
     void check_access(Entity component, bool writes) const;
 
-    [[nodiscard]] KITH_PURE const void* get_outside_table(detail::Index entity, detail::Index component) const noexcept;
+    [[nodiscard]] KITH_PURE const void* get_slowly(Entity entity, Entity component) const noexcept;
     Entity register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
     Result<> put(Entity entity, Id id, const detail::Source& value);
@@ -418,17 +418,17 @@ inline const T* World::get(Entity entity) const {
     static_assert(!std::is_empty_v<T>, "a tag has no value: use has<T>()");
     const Entity component = id<T>();
     note_access(component, false);
-    const detail::Directory& directory = *directory_;
-    const detail::Record* records = directory.entities.records();
-    const detail::Table* const* tables = directory.tables.data();
-    if (!alive(entity)) [[unlikely]] {
-        return nullptr;
+    const auto& by_table = directory_->values[component.index < detail::EntityIndex::low_slots ? component.index : 0];
+    const std::span<std::byte* const> columns{by_table.data(), by_table.size()};
+    const std::span<const detail::Record> records = directory_->entities.records();
+    if (entity.index < records.size()) [[likely]] {
+        const detail::Record& record = records[entity.index];
+        if (record.generation == entity.generation && record.table < columns.size() && columns[record.table])
+            [[likely]] {
+            return reinterpret_cast<const T*>(columns[record.table]) + record.row;
+        }
     }
-    const detail::Record& record = records[entity.index];
-    if (const detail::Column* column = tables[record.table]->find(component.index)) [[likely]] {
-        return static_cast<const T*>(column->at(record.row));
-    }
-    return static_cast<const T*>(get_outside_table(entity.index, component.index));
+    return static_cast<const T*>(get_slowly(entity, component));
 }
 
 template <Component T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "kith/core/detail/flat_array.hpp"
 #include "kith/core/entity.hpp"
@@ -34,7 +35,7 @@ public:
     }
     /// The handle of a live slot; null for slot 0.
     [[nodiscard]] Entity handle(Index index) const { return {index, records_[index].generation}; }
-    [[nodiscard]] const Record* records() const { return records_.data(); }
+    [[nodiscard]] std::span<const Record> records() const { return {records_.data(), records_.size()}; }
     Record& operator[](Index index) const { return records_[index]; }
 
     /// The number of live entities.

@@ -222,7 +222,7 @@ private:
         return tables[edge.table] && tables[edge.table]->serial() == edge.serial;
     }
     Table& make_edge(const Table& from, KeyPart part);
-    [[nodiscard]] Table* make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key) const;
+    [[nodiscard]] Table* make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key);
     void point_at_shared_values(Table& table) const;
     void unlist_table(KeyPart part, std::uint32_t position);
     void delete_tables(const IdRecord& record, Index list);

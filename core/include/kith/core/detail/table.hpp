@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "kith/core/detail/entity_index.hpp"
+#include "kith/core/detail/directory.hpp"
 #include "kith/core/detail/flat_map.hpp"
 #include "kith/core/detail/stamps.hpp"
 #include "kith/core/detail/toggle_bits.hpp"
@@ -44,10 +44,11 @@ struct Column {
 class Table {
 public:
     /// `key` is sorted, and `columns` are sorted by id. A partitioned pair is in the key but has no column.
-    Table(TableId id, std::uint64_t serial, std::vector<KeyPart> key, std::vector<Column> columns);
+    Table(Directory& directory, TableId id, std::uint64_t serial, std::vector<KeyPart> key,
+          std::vector<Column> columns);
     Table(const Table&) = delete;
     Table& operator=(const Table&) = delete;
-    ~Table() { clear(); }
+    ~Table();
 
     [[nodiscard]] TableId id() const { return id_; }
     /// Tells this table from earlier ones with the same id.
@@ -98,12 +99,13 @@ public:
     std::uint64_t edited = 0;
 
 private:
-    [[nodiscard]] KITH_PURE const Column* search(Index id) const noexcept;
+    [[nodiscard]] const Column* search(Index id) const;
     void reallocate(std::uint32_t capacity);
     void classify_columns();
     void decorate(std::uint32_t row, Tick now);
     void vacate(std::uint32_t row, Table* to, std::uint32_t to_row);
     void clear();
+    void publish(const Column& column, std::byte* values);
 
     FlatArray<Column*> low_columns_;  // by id, for the low slots that C++ types take
     std::uint64_t signature_ = 0;
@@ -116,18 +118,10 @@ private:
     std::vector<Column> columns_;
     std::vector<KeyPart> key_;
     std::uint64_t serial_;
+    Directory* directory_;
 };
 
 /// The order in which queries visit tables. It depends on their keys alone, never on when they were made.
 inline bool visited_before(const Table& a, const Table& b) { return a.key() < b.key(); }
-
-/// All that it takes to find an entity's row: the part of the storage that inlined reads see.
-struct Directory {
-    EntityIndex entities;
-    FlatArray<Table*> tables;  // by id; null where there is none
-
-    /// The table of a live entity.
-    [[nodiscard]] Table& table_of(Index entity) const { return *tables[entities[entity].table]; }
-};
 
 }  // namespace kith::detail
