@@ -22,7 +22,7 @@ struct Member {
     std::string_view path;
 };
 
-/// One word of a term: an entity (`Wildcard` is `*`), a variable, a field, `_`, or a value to compare with.
+/// One word of a term: an entity (`Any` is `*`), a variable, a field, `_`, or a value to compare with.
 class Operand {
 public:
     Operand() = default;
@@ -73,14 +73,14 @@ public:
     /// Adds the term `T`, or `(T, target)`.
     template <class T>
     QueryBuilder& with(const Operand& target = {}) {
-        return with(detail::type_entity<T>(*world_), target);
+        return with(world_->component<T>(), target);
     }
     /// Adds the term `!id`, or `!(id, target)`.
     QueryBuilder& without(const Operand& id, const Operand& target = {});
     /// Adds the term `!T`, or `!(T, target)`.
     template <class T>
     QueryBuilder& without(const Operand& target = {}) {
-        return without(detail::type_entity<T>(*world_), target);
+        return without(world_->component<T>(), target);
     }
     /// Adds `!{ ... }` around the terms of another builder.
     QueryBuilder& without(const QueryBuilder& scope);
@@ -89,7 +89,7 @@ public:
     /// Adds a comparison of a field of `T`.
     template <class T>
     QueryBuilder& where(std::string_view field, Compare compare, const Operand& right) {
-        return where(Member{detail::type_entity<T>(*world_), field}, compare, right);
+        return where(Member{world_->component<T>(), field}, compare, right);
     }
     /// Adds `and|list`: all the ids that `list` has.
     QueryBuilder& all_from(Entity list);
@@ -115,7 +115,7 @@ public:
     /// `self` on the target: no transitive or reflexive matches.
     QueryBuilder& direct();
     /// `[in]`, `[out]` and the like.
-    QueryBuilder& access(Access access);
+    QueryBuilder& access(TermAccess access);
     /// `changed|`: only values written since the query last ran.
     QueryBuilder& changed();
     /// `added|`: only values added since the query last ran.
@@ -141,7 +141,6 @@ public:
 private:
     [[nodiscard]] Result<> check() const;
     QueryBuilder& add(detail::syntax::Term term);
-    QueryBuilder& add_list(detail::syntax::Prefix prefix, Entity list);
     QueryBuilder& set_prefix(detail::syntax::Prefix prefix);
     detail::syntax::Term& latest();
     detail::syntax::Pattern& latest_pattern();

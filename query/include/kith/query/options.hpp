@@ -39,7 +39,7 @@ struct QueryWarning {
 enum class Compare : std::uint8_t { equal, not_equal, less, less_equal, greater, greater_equal, contains };
 
 /// What a term declares about its data, as `[in]` and the like do. It never changes which rows match.
-enum class Access : std::uint8_t { unspecified, in, out, inout, none, filter };
+enum class TermAccess : std::uint8_t { unspecified, in, out, inout, none, filter };
 
 /// The direction of a sort.
 enum class SortOrder : std::uint8_t { ascending, descending };

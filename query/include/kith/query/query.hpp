@@ -7,18 +7,13 @@
 
 #include "kith/query/detail/loops.hpp"
 #include "kith/query/query_base.hpp"
+#include "kith/relations/world.hpp"
 
 namespace kith {
 
 class QueryBuilder;
 
 namespace detail {
-
-/// The entity of a C++ type, registered if need be.
-template <class T, class W>
-Entity type_entity(W& world) {
-    return world.template component<T>();
-}
 
 /// Walks the rows of a finished run, which it owns.
 template <class Loops>
@@ -86,7 +81,7 @@ public:
     /// Orders later runs, stably, by `less(const C&, const C&)` on the `C` of `$this`. Rows without one come last.
     template <class C, class F>
     void order_by(F less) {
-        order_by_value(detail::type_entity<C>(world()), [less = std::move(less)](const void* a, const void* b) {
+        order_by_value(world().template component<C>(), [less = std::move(less)](const void* a, const void* b) {
             return less(*static_cast<const C*>(a), *static_cast<const C*>(b));
         });
     }
@@ -113,9 +108,9 @@ private:
 
     struct FieldList {
         explicit FieldList([[maybe_unused]] World& world)
-            : fields{{detail::type_entity<typename detail::FieldTraits<T>::Component>(world),
-                      detail::FieldTraits<T>::writes, detail::FieldTraits<T>::optional,
-                      detail::FieldTraits<T>::tag}...} {}
+            : fields{{world.component<typename detail::FieldTraits<T>::Component>(),
+                      sizeof(typename detail::FieldTraits<T>::Component), detail::FieldTraits<T>::writes,
+                      detail::FieldTraits<T>::optional, detail::FieldTraits<T>::tag}...} {}
         [[nodiscard]] Fields span() const { return {fields, sizeof...(T)}; }
 
         detail::TypedField fields[sizeof...(T) + 1];

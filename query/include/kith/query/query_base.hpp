@@ -85,7 +85,8 @@ protected:
 
     static QueryBase compile(World& world, Fields fields);
     static Result<QueryBase> compile(World& world, std::string_view text, Fields fields, const QueryLimits& limits);
-    static Result<QueryBase> compile(World& world, detail::syntax::Tree tree, Fields fields, const QueryLimits& limits);
+    static Result<QueryBase> compile(World& world, detail::syntax::Tree tree, Fields fields, const QueryLimits& limits,
+                                     std::string_view text = {});
 
     void run(detail::BlockSink sink) const;
     Result<> try_run(const Budget& budget, detail::BlockSink sink) const;
@@ -93,9 +94,11 @@ protected:
     void order_by_value(Entity component, Callback<bool(const void*, const void*)> less);
 
 private:
-    explicit QueryBase(detail::QueryState* state) : state_{state} {}
+    friend detail::engine::QueryState;
 
-    detail::QueryState* state_;
+    explicit QueryBase(detail::engine::QueryState* state) : state_{state} {}
+
+    detail::engine::QueryState* state_;
 };
 
 }  // namespace kith

@@ -14,7 +14,7 @@ class Type;
 
 /// What one term found. It is false if the term found nothing, as an optional one may.
 struct QueryField {
-    /// The id found. A half that the term wrote as `_` is `Wildcard`.
+    /// The id found. A half that the term wrote as `_` is `Any`.
     Id id;
     /// The entity that it was found on.
     Entity source;
@@ -43,7 +43,9 @@ public:
     Row(const detail::Block& block, std::size_t index) : block_{&block}, index_{index} {}
 
     /// `$this`, or null if the query has none.
-    [[nodiscard]] Entity entity() const;
+    [[nodiscard]] Entity entity() const {
+        return block_->index->handle(block_->subjects[index_ * block_->subject_step]);
+    }
     /// A variable by its name, without the `$`. Null if it is unset, or not among the query's `variables()`.
     [[nodiscard]] Entity var(std::string_view name) const;
     /// A variable by its place in the query's `variables()`.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kith/core/callback.hpp"
+#include "kith/core/detail/entity_index.hpp"
 #include "kith/core/entity.hpp"
 
 namespace kith {
@@ -15,13 +16,15 @@ struct QueryNumber;
 
 namespace kith::detail {
 
+namespace engine {
 struct Plan;
-struct Matches;
 class QueryState;
+}  // namespace engine
 
 /// One of the `T...` of a typed query.
 struct TypedField {
     Entity type;
+    std::size_t size = 0;
     bool writes = false;
     bool optional = false;
     bool tag = false;
@@ -44,7 +47,12 @@ struct Block {
     /// Contiguous only: whether each field that is present has a step of 1.
     bool unit_steps = false;
 
-    const Plan* plan = nullptr;
+    /// `$this` is `subjects[row * subject_step]`.
+    const Index* subjects = nullptr;
+    std::size_t subject_step = 0;
+    const EntityIndex* index = nullptr;
+
+    const engine::Plan* plan = nullptr;
     /// Contiguous only: the table's entities, and the value of each other slot of the plan.
     const Index* entities = nullptr;
     const Index* values = nullptr;
@@ -74,7 +82,7 @@ public:
     [[nodiscard]] std::pair<const Block*, const Block*> all() const;
 
 private:
-    friend class QueryState;
+    friend engine::QueryState;
     struct Held;
 
     Held* held_ = nullptr;

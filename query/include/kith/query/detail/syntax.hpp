@@ -1,4 +1,4 @@
-// The syntax tree of a query: what the parser and the builder make, before any name is looked up.
+// The syntax tree of a query: what the parser and the builder make, and the resolver fills in.
 #pragma once
 
 #include <cstddef>
@@ -35,6 +35,8 @@ struct Ref {
     /// Written with `|self`.
     bool self = false;
     std::uint32_t offset = nowhere;
+    /// Set by the resolver: a variable's number. `$this` is 0.
+    std::uint32_t variable = 0;
     Entity entity;
     std::string text;
 
@@ -63,9 +65,11 @@ struct Term {
     Kind kind = Kind::pattern;
     Operator op = Operator::required;
     Prefix prefix = Prefix::none;
-    Access access = Access::unspecified;
+    TermAccess access = TermAccess::unspecified;
     Compare compare = Compare::equal;
     std::uint32_t offset = nowhere;
+    /// Set by the resolver: the typed field that takes its value from this term, or -1.
+    int typed = -1;
     Pattern left;
     /// The right side of a comparison; empty otherwise. A vector keeps the common term small.
     std::vector<Pattern> right;

@@ -1,0 +1,1 @@
+kith_add_module(query DEPENDS relations USES taocpp::pegtl)

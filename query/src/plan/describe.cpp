@@ -1,0 +1,149 @@
+// Plans in words.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "plan/plan.hpp"
+#include "syntax/words.hpp"
+
+namespace kith {
+namespace detail::engine {
+namespace {
+
+class Describer {
+public:
+    Describer(const Plan& plan, const Step& step) : plan_{plan}, step_{step}, goal_{*step.goal} {}
+
+    [[nodiscard]] std::string text() const {
+        const std::string out = slot(step_.out);
+        switch (step_.op) {
+            case Op::never: return "nothing: a term names a deleted entity";
+            case Op::scan:
+                return "scan " + out + (goal_.filter.positive() ? " in tables" : " in all entities") + tables();
+            case Op::in_table: return "test the table of " + slot(step_.source) + tables();
+            case Op::has_id:
+            case Op::has_pair:
+            case Op::has_target: return "test " + term();
+            case Op::reaches: return "test the path " + term();
+            case Op::ids_of:
+            case Op::relations_of: return "find " + out + " among the ids of " + slot(step_.source);
+            case Op::all_ids: return "find " + out + " among all ids";
+            case Op::all_relations: return "find " + out + " among all relations";
+            case Op::all_sources: return "find " + out + " among all sources of " + slot(step_.first);
+            case Op::all_targets: return "find " + out + " among all targets of " + slot(step_.first);
+            case Op::holders:
+            case Op::sources: return "find the source " + out + " of " + term();
+            case Op::targets: return "find the target " + out + " of " + term();
+            case Op::reach_forward: return "search forward for " + out + " in " + term();
+            case Op::reach_back: return "search back for " + out + " in " + term();
+            case Op::up:
+                return "search " + std::string{goal_.self ? "self|up " : "up "} + entity(goal_.via) +
+                       " for the holder " + out + " of " + term();
+            case Op::lookup: return "look up " + out + " at " + slot(step_.source) + '.' + std::string{goal_.text};
+            case Op::member:
+                return (step_.out != 0 ? "read " : "test ") + value(goal_.left) + " == " + slot(goal_.second);
+            case Op::copy: return "set " + out + " to " + slot(step_.source);
+            case Op::equal: return "test " + slot(step_.source) + " == " + slot(step_.second);
+            case Op::not_equal:
+                return "test " + slot(step_.source) + " != " + (step_.second != 0 ? slot(step_.second) : "#0");
+            case Op::name: return "test " + slot(step_.source) + " ~= \"" + std::string{goal_.text} + '"';
+            case Op::compare:
+                return "test " + value(goal_.left) + ' ' + syntax::word(syntax::compare_words, goal_.compare) + ' ' +
+                       value(goal_.right);
+            case Op::stamp:
+            case Op::list: return "test " + syntax::word(syntax::prefix_words, goal_.prefix) + '|' + term();
+            case Op::any_unset: return "pass if a variable of the term is unset";
+            case Op::negate: return "drop the rows that match:";
+            case Op::choice: return goal_.bodies.back().empty() ? "match if possible:" : "take the first that matches:";
+            case Op::distinct: return "keep the distinct rows of:";
+            case Op::candidates: break;
+        }
+        return "find " + out + " in the union of:";
+    }
+
+private:
+    [[nodiscard]] std::string entity(Index index) const {
+        return syntax::spelling_of_path(plan_.state.world.path(plan_.state.handle(index)));
+    }
+
+    [[nodiscard]] std::string slot(Slot number) const {
+        const SlotInfo& info = plan_.slots[number];
+        if (number == 0) return "_";
+        if (info.kind == SlotInfo::Kind::constant) return entity(info.value);
+        if (info.kind == SlotInfo::Kind::path) return '"' + std::string{info.text} + '"';
+        return info.text.empty() ? '%' + std::to_string(number) : '$' + std::string{info.text};
+    }
+
+    [[nodiscard]] std::string term() const {
+        const bool pair = goal_.match.pair || goal_.kind == Goal::Kind::pair;
+        return slot(goal_.first) + '(' + slot(goal_.source) + (pair ? ", " + slot(goal_.second) : "") + ')';
+    }
+
+    [[nodiscard]] std::string value(const ValueRef& ref) const {
+        if (ref.component == 0) return ref.source != 0 ? slot(ref.source) : "a constant";
+        return entity(ref.component) + '.' + std::string{ref.path} + '(' + slot(ref.source) +
+               (ref.target != 0 ? ", " + slot(ref.target) : "") + ')';
+    }
+
+    [[nodiscard]] std::string tables() const {
+        constexpr std::array<std::string_view, 4> tests{"switched on", "changed", "added", "in range"};
+        std::string text;
+        const auto add = [&](const std::string& item) { text += (text.empty() ? ": " : ", ") + item; };
+        const auto part = [&](KeyPart key) {
+            return key.variant == 0 ? entity(key.id) : '(' + entity(key.id) + ", " + entity(key.variant) + ')';
+        };
+        for (const KeyPart key : goal_.filter.all) add(part(key));
+        for (const std::vector<Index>& ids : goal_.filter.any) {
+            for (const Index& id : ids) &id == ids.data() ? add(entity(id)) : void(text += " || " + entity(id));
+        }
+        for (const KeyPart key : goal_.filter.none) add('!' + part(key));
+        for (const RowTest& test : goal_.filter.rows) add(entity(test.id) + ' ' + syntax::word(tests, test.kind));
+        return text;
+    }
+
+    const Plan& plan_;
+    const Step& step_;
+    const Goal& goal_;
+};
+
+}  // namespace
+
+std::string describe(const Plan& plan, const Step& step) { return Describer{plan, step}.text(); }
+
+std::vector<std::string> hints_for(const Plan& plan) {
+    constexpr std::size_t many = 1000;
+    std::vector<std::string> hints;
+    for (const Step& step : plan.steps) {
+        const Index relation = plan.slots[step.first].value;
+        const Index target = plan.slots[step.second].value;
+        const bool by_target = (step.op == Op::sources || step.op == Op::has_pair) && relation != 0 && target != 0;
+        if (by_target && relation != ChildOf.index &&
+            (plan.state.traits(relation) & bit(Exclusive, Partition)) == bit(Exclusive) &&
+            plan.state.sources(target, relation).size() >= many) {
+            hints.push_back("the sources of " + plan.state.quoted(relation, target) + " are gathered one by one; if " +
+                            plan.state.quoted(relation) + " has few targets, Partition would make them contiguous");
+        }
+        if (step.op == Op::scan && !step.goal->filter.positive()) {
+            hints.push_back("a variable ranges over all entities; a term that requires an id of it would narrow that");
+        }
+    }
+    return hints;
+}
+
+}  // namespace detail::engine
+
+std::string Explanation::text() const {
+    const auto column = [](const std::string& text) {
+        return std::string(text.size() < 10 ? 10 - text.size() : 0, ' ') + text + "  ";
+    };
+    std::string text = column("estimated") + column("actual") + "step\n";
+    for (const PlanStep& step : steps) {
+        const auto estimate = static_cast<std::uint64_t>(std::ceil(std::min(step.estimated_rows, 1e18)));
+        text += column(std::to_string(estimate)) + column(std::to_string(step.actual_rows)) +
+                std::string(2 * step.depth, ' ') + step.description + '\n';
+    }
+    for (const std::string& hint : hints) text += "hint: " + hint + '\n';
+    return text;
+}
+
+}  // namespace kith

@@ -1,0 +1,37 @@
+// The steps that meet one goal, given the slots that are bound, and what they are likely to cost.
+#pragma once
+
+#include <vector>
+
+#include "plan/plan.hpp"
+
+namespace kith::detail::engine {
+
+/// A goal with the counts that its estimates need.
+struct SizedGoal {
+    SizedGoal(Plan& plan, const Goal& sized);
+
+    const Goal* goal;
+    /// The entities or pairs that meet it.
+    double size = 0;
+    double sources = 0;
+    double targets = 0;
+};
+
+/// What is known of the rows at one point of a pipeline.
+struct Outlook {
+    /// For each slot, how many entities it is drawn from; 0 while it is unbound.
+    std::vector<double> domains;
+    double rows = 1;
+    double cost = 0;
+
+    [[nodiscard]] bool bound(Slot slot) const { return domains[slot] != 0; }
+};
+
+/// Whether the goal can run without a slot having to range over all entities.
+bool can_run(const Goal& goal, const Outlook& outlook);
+
+/// Moves the outlook past a goal, and adds its steps, less their bodies, if there is a pipeline.
+void expand(const Plan& plan, const SizedGoal& sized, Outlook& outlook, Pipeline* pipeline);
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,276 @@
+// Lowers single terms: ids with their traversal, subtypes and transitivity.
+#include <algorithm>
+
+#include "plan/lowering.hpp"
+
+namespace kith::detail::engine {
+namespace {
+
+using Kind = Goal::Kind;
+using SlotKind = SlotInfo::Kind;
+
+void require(TableFilter& filter, KeyPart part) {
+    if (std::ranges::find(filter.all, part) == filter.all.end()) filter.all.push_back(part);
+}
+
+}  // namespace
+
+Lowering::Shape Lowering::shape_of(const Term& term, const Pattern& pattern) {
+    Shape shape;
+    for (const Ref* ref : {&pattern.first, &pattern.source, &pattern.second, &pattern.via}) {
+        shape.dead |= ref->kind == Ref::Kind::entity && !facts_.alive(ref->entity);
+    }
+    if (shape.dead) return shape;
+    if (pattern.first.kind == Ref::Kind::entity) shape.id = pattern.first.entity.index;
+    if (shape.id != 0) shape.traits = facts_.traits(shape.id);
+
+    // A term that reads a value needs the very id: a subtype's or a longer path's would have none, or another.
+    const bool valued = is_member(pattern.first) || query_.feeds_data(term) || is_change(term.prefix);
+    const bool member_target = term.kind == Term::Kind::pattern && is_member(pattern.first);
+    const bool any_source = means_any(term, pattern.source);
+    Match& match = shape.match;
+    match.pair = pattern.second && !member_target;
+    match.subtypes = shape.id != 0 && !valued && !pattern.first.self && facts_.has_subtypes(shape.id);
+    match.even_if_off = term.prefix == Prefix::toggle;
+    const bool extends =
+        match.pair && !valued && !pattern.second.self && !any_source && !means_any(term, pattern.second);
+    match.transitive = extends && (shape.traits & bit(Transitive)) != 0;
+    shape.reflexive = extends && (shape.traits & bit(Reflexive)) != 0;
+    shape.in_tables = shape.id != 0 && !match.pair && !layout_of(shape.traits, facts_.type(shape.id, false)).sparse;
+
+    const bool inherited = (shape.traits & bit(Inherit)) != 0 && !query_.writes(term);
+    if (climbs(pattern)) {
+        shape.via = pattern.via ? pattern.via.entity.index : ChildOf.index;
+        shape.self = pattern.source.self;
+        shape.inherits = inherited && shape.via != IsA.index;
+    } else if (inherited && !pattern.source.self && !any_source && (shape.reflexive || facts_.has_instances())) {
+        shape.via = IsA.index;
+    }
+    return shape;
+}
+
+bool Lowering::means_any(const Term& term, const Ref& ref) const {
+    if (term.kind == Term::Kind::comparison) return false;
+    if (ref.kind == Ref::Kind::any) return true;
+    return &term == denied_ &&
+           (ref.kind == Ref::Kind::wildcard || (is_variable(ref) && std::ranges::count(idle_, ref.variable) != 0));
+}
+
+// The part of a table's key that the term comes down to, if it does.
+std::optional<KeyPart> Lowering::key_part(const Term& term) {
+    const Pattern& pattern = term.left;
+    if (term.kind != Term::Kind::pattern || term.prefix != Prefix::none || is_member(pattern.first)) return {};
+    const Shape shape = shape_of(term, pattern);
+    if (shape.via != 0 || shape.match.subtypes || shape.match.transitive || shape.reflexive) return {};
+    if (shape.in_tables && (shape.traits & bit(CanToggle)) == 0) return KeyPart{shape.id};
+    if ((shape.traits & bit(Partition)) == 0 || pattern.second.kind != Ref::Kind::entity) return {};
+    return KeyPart{shape.id, pattern.second.entity.index};
+}
+
+void Lowering::lower_pattern(const Term& term, Group& group) {
+    const Pattern& pattern = term.left;
+    const Shape shape = shape_of(term, pattern);
+    if (shape.dead) return void(add(group, {}));
+    const bool member = is_member(pattern.first);
+    const bool no_target = pattern.second.kind == Ref::Kind::nothing;
+    const bool compound = shape.via != 0 || member || no_target || term.prefix != Prefix::none;
+    const bool any_source = means_any(term, pattern.source);
+
+    // With `_` as its source, a term of several goals takes the first source for each value of its variables.
+    const Slot first = member || means_any(term, pattern.first) ? constant(shape.id) : slot_of(pattern.first, group);
+    const Slot second = means_any(term, pattern.second) ? 0 : slot_of(pattern.second, group);
+    const Slot begin = next_slot();
+    const Slot source =
+        any_source ? fresh(compound ? SlotKind::variable : SlotKind::witness) : source_of(term, pattern, group);
+    Group wrapped;
+    Group& goals = any_source && compound ? wrapped : group;
+
+    Finding finding{source, first, second, shape.match.pair};
+    if (is_list(term.prefix)) {
+        plan_.replayable = false;
+        add(goals, {.kind = Kind::list, .source = source, .first = first, .needs = {source}, .prefix = term.prefix});
+    } else if (member) {
+        finding = lower_member(term, shape, finding, goals);
+    } else if (no_target) {
+        const Slot inner = next_slot();
+        Group pairs;
+        add_atoms(shape, {.pair = true}, finding, pairs);
+        add_nested(goals, Kind::negate, inner, {std::move(pairs)});
+    } else {
+        finding = lower_match(pattern, shape, finding, goals);
+        if (is_change(term.prefix)) add_change_test(term, shape, finding, goals);
+    }
+    if (&goals == &wrapped) {
+        add_nested(group, Kind::distinct, begin, {std::move(wrapped)}).keys = {{finding.first, finding.first},
+                                                                               {second, second}};
+    }
+    if (!context_.negated) {
+        if (pattern.source.kind == Ref::Kind::wildcard) unseen_.push_back(source);
+        if (finding.first != first || pattern.first.kind == Ref::Kind::wildcard) unseen_.push_back(finding.first);
+        if (pattern.second.kind == Ref::Kind::wildcard && !member) unseen_.push_back(second);
+    }
+    if (!is_list(term.prefix) && !no_target) report(term, std::move(finding), group);
+}
+
+Finding Lowering::lower_member(const Term& term, const Shape& shape, const Finding& wanted, Group& group) {
+    Finding finding = lower_match(term.left, shape, {wanted.source, wanted.first}, group);
+    std::optional<ValueRef> field = field_of(term.left);
+    if (!field) return add(group, {}), finding;
+    field->source = finding.source;
+    plan_.replayable = false;
+    if (wanted.second != 0) {
+        add(group, {.kind = Kind::member, .second = wanted.second, .needs = {finding.source}, .left = *field});
+    } else {
+        const bool null = term.left.second.kind == Ref::Kind::nothing;
+        add(group, {.kind = Kind::compare,
+                    .needs = {finding.source},
+                    .compare = null ? Compare::equal : Compare::not_equal,
+                    .left = *field,
+                    .right = {.literal = Scalar::of_unsigned(0)}});
+    }
+    return finding;
+}
+
+Finding Lowering::lower_match(const Pattern& pattern, const Shape& shape, Finding finding, Group& group) {
+    Match match = shape.match;
+    if (shape.reflexive) {
+        const bool source_known = pattern.source
+                                      ? is_known(pattern.source)
+                                      : plan_.slots[finding.source].fixed() || bindings_[this_variable].known;
+        match.reflexive = source_known || is_known(pattern.second) ? Reflexivity::always : Reflexivity::if_related;
+    }
+    name(shape.id);
+    if (match.subtypes) plan_.replayable = false;
+    if (pattern.cascade) plan_.cascade = {finding.source, shape.via, pattern.descending};
+    if (shape.via != 0) {
+        // A variable that no earlier term mentions does not narrow the search: it takes the holder's ids.
+        Goal up{.kind = Kind::up,
+                .source = finding.source,
+                .match = match,
+                .via = shape.via,
+                .self = shape.self,
+                .inherits = shape.inherits};
+        const auto input = [&](const Ref& ref, Slot slot) {
+            return slot == finding.source || is_known(ref) ? slot : 0;
+        };
+        up.first = input(pattern.first, finding.first);
+        up.second = input(pattern.second, finding.second);
+        const bool settled = up.first == finding.first && up.second == finding.second && !match.subtypes;
+        finding.source = climb(shape, std::move(up), group);
+        if (settled) return finding;
+    }
+    add_atoms(shape, match, finding, group);
+    return finding;
+}
+
+// Adds the search, and a way to start from the entities that can pass it. Returns the holder's slot.
+Slot Lowering::climb(const Shape& shape, Goal up, Group& group) {
+    name(up.via);
+    if (up.inherits) name(IsA.index);
+    if (is(up.source, SlotKind::variable)) {
+        Goal offer{.kind = Kind::candidates, .source = up.source};
+        if (up.self) {
+            const auto fixed = [&](Slot slot) { return plan_.slots[slot].fixed() ? slot : 0; };
+            Finding own{up.source, fixed(up.first), fixed(up.second), up.match.pair};
+            Match match = up.match;
+            if (own.second == 0) match.transitive = false, match.reflexive = Reflexivity::never;
+            if (own.first == 0) own.first = fresh(SlotKind::variable);
+            add_atoms(shape, match, own, offer.bodies.emplace_back());
+        }
+        offer.bodies.push_back({{.kind = Kind::pair, .source = up.source, .first = constant(up.via)}});
+        const bool self_related =
+            up.self && up.match.reflexive != Reflexivity::never && !is(up.second, SlotKind::constant);
+        if (!self_related) group.push_back(std::move(offer));
+    }
+    up.out = fresh(SlotKind::derived);
+    up.needs = {up.source, up.first, up.second};
+    return add(group, std::move(up)).out;
+}
+
+// The goals for "the source itself has the id". A subtype gets a slot of its own, which replaces the finding's.
+void Lowering::add_atoms(const Shape& shape, Match match, Finding& finding, Group& group) {
+    const Slot source = finding.source;
+    if (finding.first == 0) {
+        const Slot begin = next_slot();
+        Finding some{source, fresh(SlotKind::variable), finding.second, finding.pair};
+        Group body;
+        add_atoms(shape, match, some, body);
+        const Slot key = is(source, SlotKind::witness) ? 0 : source;
+        add_nested(group, Kind::distinct, begin, {std::move(body)}).keys = {{key, key}, {some.second, some.second}};
+        return;
+    }
+    if (std::exchange(match.subtypes, false)) {
+        const Slot base = std::exchange(finding.first, fresh(SlotKind::variable));
+        add(group, {.kind = Kind::reach,
+                    .source = finding.first,
+                    .first = constant(IsA.index),
+                    .second = base,
+                    .match = {.pair = true, .subtypes = true, .transitive = true, .reflexive = Reflexivity::always}});
+    }
+    const bool by_table = is(finding.first, SlotKind::constant) && !is(source, SlotKind::witness);
+    if (by_table && shape.in_tables) {
+        TableFilter& filter = filter_of(group, source);
+        require(filter, {shape.id});
+        if ((shape.traits & bit(CanToggle)) != 0 && !match.even_if_off)
+            filter.rows.push_back({RowTest::Kind::enabled, shape.id});
+        return;
+    }
+    Goal goal{.kind = match.pair ? Kind::pair : Kind::has,
+              .source = source,
+              .first = finding.first,
+              .second = finding.second,
+              .match = match};
+    const SlotInfo target = plan_.slots[finding.second];
+    if (match.transitive || match.reflexive != Reflexivity::never) {
+        goal.kind = Kind::reach;
+        goal.needs = {goal.first};
+    } else if (finding.second != 0 && target.fixed()) {
+        goal.leads = facts_.ordered(target.value);
+        const bool partitioned = by_table && target.value != 0 && (shape.traits & bit(Partition)) != 0;
+        if (partitioned && !goal.leads) return require(filter_of(group, source), {shape.id, target.value});
+    }
+    add(group, std::move(goal));
+}
+
+void Lowering::add_row_test(const RowTest& test, Slot source, Group& group) {
+    TableFilter& filter = filter_of(group, source);
+    require(filter, {test.id});
+    filter.rows.push_back(test);
+}
+
+void Lowering::add_change_test(const Term& term, const Shape& shape, const Finding& finding, Group& group) {
+    plan_.filters_changes = true;
+    plan_.replayable = false;
+    if (shape.in_tables) {
+        const auto kind = term.prefix == Prefix::added ? RowTest::Kind::added : RowTest::Kind::changed;
+        return add_row_test({kind, shape.id}, finding.source, group);
+    }
+    add(group, {.kind = Kind::stamp,
+                .source = finding.source,
+                .first = finding.first,
+                .second = finding.second,
+                .needs = {finding.source, finding.second},
+                .match = shape.match,
+                .prefix = term.prefix});
+}
+
+void Lowering::report(const Term& term, Finding finding, Group& group) {
+    if (context_.negated) return;
+    if (query_.writes(term) && (facts_.traits(term.left.first.entity.index) & bit(Shared)) != 0) {
+        plan_.state.world.fail({ErrorCode::constraint, plan_.state.quoted(term.left.first.entity.index) +
+                                                           " has become Shared, and a query would write it"});
+    }
+    // Where the term may not have matched, its source needs a slot that is then left unset.
+    const auto gives = [&](const Goal& goal) { return goal.out == finding.source; };
+    if (conditional_ && std::ranges::none_of(group, gives)) {
+        const Slot source = std::exchange(finding.source, fresh(SlotKind::derived));
+        add(group, {.kind = Kind::copy, .source = source, .out = finding.source, .needs = {source}});
+    }
+    if (term.typed >= 0) plan_.typed[term.typed] = finding;
+    const auto is_it = [&](const Term& alternative) { return &alternative == &term; };
+    const bool alternative = chain_ && std::ranges::any_of(chain_->children, is_it);
+    const auto field = std::ranges::find(field_terms_, alternative ? chain_ : &term);
+    if (field != field_terms_.end()) plan_.fields[field - field_terms_.begin()].push_back(std::move(finding));
+}
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,245 @@
+// The slots and goals that lowering makes, and what it does once all terms are lowered.
+#include "plan/lowering.hpp"
+
+#include <algorithm>
+
+namespace kith::detail::engine {
+namespace {
+
+using Kind = Goal::Kind;
+
+void add_once(std::vector<Slot>& slots, Slot slot) {
+    if (slot != 0 && std::ranges::find(slots, slot) == slots.end()) slots.push_back(slot);
+}
+
+// Adds the slots below `begin` that a group needs, and if `all` those that it could bind too.
+void add_outer_slots(const Group& group, Slot begin, bool all, std::vector<Slot>& slots) {
+    for (const Goal& goal : group) {
+        for (const Slot slot : goal.needs) add_once(slots, slot < begin ? slot : 0);
+        if (!all) continue;
+        for (const Slot slot : {goal.source, goal.first, goal.second}) add_once(slots, slot < begin ? slot : 0);
+        for (const Group& body : goal.bodies) add_outer_slots(body, begin, all, slots);
+    }
+}
+
+}  // namespace
+
+void lower(Plan& plan, const std::vector<bool>& bound) { Lowering{plan, bound}.run(); }
+
+Lowering::Lowering(Plan& plan, const std::vector<bool>& bound)
+    : plan_{plan},
+      query_{plan.query},
+      facts_{plan.facts},
+      bindings_(query_.variables.size()),
+      field_terms_{field_terms(query_.tree.terms)},
+      hidden_{{Prefab.index}, {Disabled.index}} {
+    for (Variable variable = 0; variable < bound.size(); ++variable) {
+        if (!bound[variable]) continue;
+        const Slot slot = plan.add_slot({SlotInfo::Kind::parameter, 0, variable, query_.variables[variable]});
+        bindings_[variable] = {slot, Binding::Kind::certain, true};
+    }
+    for (const Term& top : query_.tree.terms) {
+        each_leaf(top, [&](const Term& term, Context /*context*/) {
+            const Entity id = term.left.first.entity;
+            // Whether the term is a singleton decides which variables it mentions.
+            if (id && facts_.alive(id)) facts_.traits(id.index);
+            for (const Pattern& right : term.right) {
+                if (is_member(right.first) && facts_.alive(right.first.entity)) facts_.traits(right.first.entity.index);
+            }
+            if (!term.left.second && !is_list(term.prefix)) std::erase(hidden_, KeyPart{id.index});
+        });
+    }
+    plan.fields.resize(field_terms_.size());
+    plan.typed.resize(query_.typed.size());
+}
+
+void Lowering::run() {
+    const Slot bound_subject = bindings_[this_variable].slot;
+    plan_.goals = lower_group(query_.tree.terms);
+    if (bound_subject != 0) {
+        std::vector<KeyPart>& none = filter_of(plan_.goals, bound_subject).none;
+        none.insert(none.end(), hidden_.begin(), hidden_.end());
+    }
+    for (const KeyPart part : hidden_) name(part.id);
+    for (const Binding& binding : bindings_) plan_.variable_slots.push_back(binding.slot);
+
+    // A reference cannot stand for a term that was skipped, so those rows go.
+    for (std::size_t field = 0; field < plan_.typed.size(); ++field) {
+        const Slot source = plan_.typed[field].source;
+        if (query_.typed[field].optional || (source != 0 && !is(source, SlotInfo::Kind::derived))) continue;
+        const auto gives = [&](const Goal& goal) { return goal.out == source && source != 0; };
+        if (std::ranges::none_of(plan_.goals, gives)) add(plan_.goals, {.kind = Kind::not_equal, .source = source});
+    }
+    drop_repeats();
+    lower_stages();
+    plan_.group = fresh(SlotInfo::Kind::derived);
+
+    const auto keep = [&](Slot slot) { add_once(plan_.kept, plan_.slots[slot].fixed() ? 0 : slot); };
+    const auto keep_finding = [&](const Finding& found) { keep(found.source), keep(found.first), keep(found.second); };
+    std::ranges::for_each(plan_.variable_slots, keep);
+    for (const std::vector<Finding>& findings : plan_.fields) std::ranges::for_each(findings, keep_finding);
+    std::ranges::for_each(plan_.typed, keep_finding);
+    if (plan_.cascade) keep(plan_.cascade->source);
+}
+
+// No row may come twice, even if an anonymous variable or a wildcard has several ways to match it.
+void Lowering::drop_repeats() {
+    std::vector<Goal::Key> keys;
+    for (Variable variable = 0; variable < bindings_.size(); ++variable) {
+        const Slot slot = bindings_[variable].slot;
+        if (query_.variables[variable][0] != '_') {
+            keys.push_back({slot, slot});
+        } else if (!plan_.slots[slot].fixed()) {
+            unseen_.push_back(slot);
+        }
+    }
+    for (const Stage& stage : query_.tree.stages) {
+        const auto see = [&](const Ref& ref) {
+            if (!is_variable(ref)) return;
+            keys.push_back({bindings_[ref.variable].slot, bindings_[ref.variable].slot});
+            std::erase(unseen_, keys.back().slot);
+        };
+        std::ranges::for_each(stage.by, see);
+        for (const syntax::Key& key : stage.keys)
+            see(key.pattern.first), see(key.pattern.source), see(key.pattern.second);
+    }
+    if (unseen_.empty()) return;
+    for (const std::vector<Finding>& findings : plan_.fields) {
+        for (const Finding& found : findings) {
+            for (const Slot slot : {found.source, found.first, found.second}) keys.push_back({slot, found.source});
+        }
+    }
+    for (const Goal::Key& key : keys) {
+        // A field that is always there shows its slots in every row.
+        const auto gives = [&](const Goal& goal) { return goal.out == key.gate; };
+        if (!is(key.gate, SlotInfo::Kind::derived) || std::ranges::any_of(plan_.goals, gives))
+            std::erase(unseen_, key.slot);
+    }
+    if (unseen_.empty()) return;
+    std::vector<Group> bodies;
+    bodies.push_back(std::exchange(plan_.goals, {}));
+    add_nested(plan_.goals, Kind::distinct, 0, std::move(bodies)).keys = std::move(keys);
+}
+
+void Lowering::lower_stages() {
+    Group unused;
+    for (const Stage& stage : query_.tree.stages) {
+        PlannedStage planned{&stage};
+        for (const Ref& ref : stage.by) planned.by.push_back(bindings_[ref.variable].slot);
+        for (const auto& [pattern, order] : stage.keys) {
+            StageKey key{.is_result = pattern.first.kind == Ref::Kind::path, .order = order};
+            if (is_variable(pattern.first)) key.value.source = bindings_[pattern.first.variable].slot;
+            const std::optional<ValueRef> field = is_member(pattern.first) ? field_of(pattern) : std::nullopt;
+            if (field) {
+                key.value = *field;
+                key.value.source = source_of({}, pattern, unused);
+                key.value.target = slot_of(pattern.second, unused);
+                key.inherits = shape_of({}, pattern).via != 0;
+                if (pattern.second && key.value.target == 0) key.value = {};
+            }
+            planned.keys.push_back(key);
+        }
+        plan_.replayable &= stage.kind == Stage::Kind::limit;
+        plan_.stages.push_back(std::move(planned));
+    }
+}
+
+Slot Lowering::constant(Index entity) {
+    const auto same = [&](const SlotInfo& info) {
+        return info.kind == SlotInfo::Kind::constant && info.value == entity;
+    };
+    const auto found = std::ranges::find_if(plan_.slots, same);
+    return found != plan_.slots.end() ? static_cast<Slot>(found - plan_.slots.begin())
+                                      : plan_.add_slot({SlotInfo::Kind::constant, entity});
+}
+
+// `_` and an entity that has died give slot 0.
+Slot Lowering::slot_of(const Ref& ref, Group& group) {
+    switch (ref.kind) {
+        case Ref::Kind::entity: return facts_.alive(ref.entity) ? constant(ref.entity.index) : 0;
+        case Ref::Kind::wildcard: return fresh(SlotInfo::Kind::variable);
+        case Ref::Kind::string:
+            plan_.replayable = false;
+            return plan_.add_slot({.kind = SlotInfo::Kind::path, .text = ref.text});
+        case Ref::Kind::variable: break;
+        default: return 0;
+    }
+    const Slot slot = bindings_[ref.variable].slot;
+    if (!is_lookup(ref)) return slot;
+    plan_.replayable = false;
+    return add(group, {.kind = Kind::lookup,
+                       .source = slot,
+                       .out = fresh(SlotInfo::Kind::derived),
+                       .needs = {slot},
+                       .text = std::string_view{ref.text}.substr(ref.text.find('.') + 1)})
+        .out;
+}
+
+Slot Lowering::source_of(const Term& term, const Pattern& pattern, Group& group) {
+    if (pattern.source) return slot_of(pattern.source, group);
+    if (is_singleton(plan_.state, term, pattern)) return constant(pattern.first.entity.index);
+    return bindings_[this_variable].slot;
+}
+
+bool Lowering::is_known(const Ref& ref) const {
+    return is_variable(ref) ? is_lookup(ref) || bindings_[ref.variable].known : !is_open(ref);
+}
+
+Goal& Lowering::add(Group& group, Goal goal) {
+    for (const Slot slot : {goal.source, goal.first, goal.second}) {
+        if (is(slot, SlotInfo::Kind::derived)) add_once(goal.needs, slot);
+    }
+    return group.emplace_back(std::move(goal));
+}
+
+TableFilter& Lowering::filter_of(Group& group, Slot source) {
+    for (Goal& goal : group) {
+        if (goal.kind == Kind::table && goal.source == source) return goal.filter;
+    }
+    return add(group, {.kind = Kind::table, .source = source}).filter;
+}
+
+Goal& Lowering::add_nested(Group& group, Goal::Kind kind, Slot begin, std::vector<Group> bodies) {
+    Goal goal{.kind = kind, .bodies = std::move(bodies)};
+    for (Slot slot = begin; slot < next_slot(); ++slot) {
+        if (!plan_.slots[slot].fixed()) goal.gives.push_back(slot);
+    }
+    // The body of `distinct` means the same whichever of its slots are bound; the others do not.
+    for (const Group& body : goal.bodies) add_outer_slots(body, begin, kind != Kind::distinct, goal.needs);
+    return group.emplace_back(std::move(goal));
+}
+
+std::vector<Group> Lowering::starts_of(const Group& group, Slot slot) const {
+    const auto binds = [&](const Goal& goal) {
+        const bool one_end_fixed = plan_.slots[goal.source].fixed() || plan_.slots[goal.second].fixed();
+        const bool mentions = goal.source == slot || goal.first == slot || goal.second == slot;
+        switch (goal.kind) {
+            case Kind::table: return mentions && goal.filter.positive();
+            case Kind::has:
+            case Kind::pair: return mentions;
+            case Kind::reach: return mentions && (one_end_fixed || goal.match.reflexive != Reflexivity::always);
+            case Kind::equal: return mentions && one_end_fixed;
+            default: return false;
+        }
+    };
+    Group start;
+    for (const Goal& goal : group) {
+        if (goal.kind == Kind::never) return {{goal}};
+        if (goal.kind == Kind::candidates && goal.source == slot) return goal.bodies;
+        if (start.empty() && goal.needs.empty() && binds(goal)) start.push_back(goal);
+    }
+    if (start.empty()) return {};
+    // A subtype is bound by a goal of its own.
+    const Slot id = start[0].first;
+    for (const Goal& goal : group) {
+        if (goal.kind == Kind::reach && goal.match.subtypes && goal.source == id) start.push_back(goal);
+    }
+    return {std::move(start)};
+}
+
+void Lowering::name(Index id) {
+    if (id == 0) plan_.replayable = false;
+    add_once(plan_.named, id);
+}
+
+}  // namespace kith::detail::engine

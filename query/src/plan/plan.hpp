@@ -1,0 +1,158 @@
+// A plan: the steps that answer a query in the world's present state, and where each part of a row is found.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plan/facts.hpp"
+#include "plan/goal.hpp"
+
+namespace kith::detail::engine {
+
+/// The steps that bind a slot have it in `out`; the others drop rows.
+enum class Op : std::uint8_t {
+    never,
+    scan,
+    in_table,
+    has_id,
+    ids_of,
+    all_ids,
+    holders,
+    relations_of,
+    all_relations,
+    has_pair,
+    has_target,
+    targets,
+    sources,
+    all_sources,
+    all_targets,
+    reaches,
+    reach_forward,
+    reach_back,
+    up,
+    lookup,
+    member,
+    copy,
+    equal,
+    not_equal,
+    name,
+    compare,
+    stamp,
+    list,
+    any_unset,
+    negate,
+    choice,
+    distinct,
+    candidates,
+};
+
+struct Step;
+using Pipeline = std::vector<Step>;
+
+struct Step {
+    Op op = Op::never;
+    const Goal* goal = nullptr;
+    // The slots that it reads, besides the goal's `needs`.
+    Slot source = 0;
+    Slot first = 0;
+    Slot second = 0;
+    Slot out = 0;
+    /// It gives at most one row for each that it takes.
+    bool once = false;
+    double estimated_rows = 0;
+
+    std::vector<Pipeline> bodies;
+    /// In the bodies, the place of the row that each row came from.
+    Slot origin = 0;
+    /// The slots that the bodies bind for later steps.
+    std::vector<Slot> exports;
+};
+
+/// Where one term's match is found. It has none in a row whose `source` is 0.
+struct Finding {
+    Slot source = 0;
+    /// 0 for `_`.
+    Slot first = 0;
+    /// 0 for `_`, or if it is no pair.
+    Slot second = 0;
+    bool pair = false;
+    /// If not 0, an id that no step has tested: it is found if the source's table has it, and none of `unless`.
+    Index probed = 0;
+    std::vector<Index> unless;
+};
+
+/// The value that a stage reads: a field, or else the entity in `value.source`, or else the result.
+struct StageKey {
+    ValueRef value;
+    bool inherits = false;
+    bool is_result = false;
+    SortOrder order = SortOrder::ascending;
+};
+
+struct PlannedStage {
+    const Stage* stage;
+    std::vector<StageKey> keys;
+    std::vector<Slot> by;
+};
+
+struct Cascade {
+    Slot source;
+    Index via;
+    bool descending;
+};
+
+struct Plan {
+    Plan(const State& world_state, const Resolved& resolved) : state{world_state}, query{resolved}, facts{state} {}
+
+    const State& state;
+    const Resolved& query;
+    Facts facts;
+
+    std::vector<SlotInfo> slots{1};
+    /// By variable; 0 for one that rows do not have.
+    std::vector<Slot> variable_slots;
+    Group goals;
+    /// Those that the planner adds, for slots that range over all entities.
+    std::vector<std::unique_ptr<Goal>> added_goals;
+    Pipeline steps;
+
+    /// For each field of a row, the findings of which the first that is there counts.
+    std::vector<std::vector<Finding>> fields;
+    /// For each typed field.
+    std::vector<Finding> typed;
+    std::optional<Cascade> cascade;
+    std::vector<PlannedStage> stages;
+    /// The slots that are not fixed and that rows or stages read.
+    std::vector<Slot> kept;
+    /// The slot of the last step if that scans tables whose columns can be handed out as they are; else 0.
+    Slot scanned = 0;
+    /// Where ordering puts the target of `group_by`.
+    Slot group = 0;
+
+    bool filters_changes = false;
+    /// Whether the rows depend on nothing but the holders and pairs of `named`.
+    bool replayable = true;
+    std::vector<Index> named;
+
+    [[nodiscard]] Slot subject() const { return variable_slots[this_variable]; }
+    Slot add_slot(SlotInfo info) {
+        slots.push_back(info);
+        return static_cast<Slot>(slots.size() - 1);
+    }
+};
+
+/// Fills in the plan's slots, goals, fields and stages. `bound` tells, by variable, which are bound before a run.
+void lower(Plan& plan, const std::vector<bool>& bound);
+/// Orders the plan's goals into steps.
+void order_steps(Plan& plan);
+
+/// A step in words.
+std::string describe(const Plan& plan, const Step& step);
+/// What would make the plan faster.
+std::vector<std::string> hints_for(const Plan& plan);
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,154 @@
+// The public face of a query.
+#include "kith/query/query_base.hpp"
+
+#include "query_state.hpp"
+#include "resolve/terms.hpp"
+#include "syntax/parse.hpp"
+
+namespace kith {
+
+using detail::engine::Meter;
+using detail::engine::QueryState;
+
+QueryBase QueryBase::compile(World& world, Fields fields) { return world.check(compile(world, "", fields, {})); }
+
+Result<QueryBase> QueryBase::compile(World& world, std::string_view text, Fields fields, const QueryLimits& limits) {
+    Result<detail::syntax::Tree> tree = detail::syntax::parse(text, limits);
+    if (!tree) return tree.error();
+    return compile(world, std::move(*tree), fields, limits, text);
+}
+
+Result<QueryBase> QueryBase::compile(World& world, detail::syntax::Tree tree, Fields fields, const QueryLimits& limits,
+                                     std::string_view text) {
+    detail::State& state = detail::state_of(world);
+    Result<detail::engine::Resolved> resolved = detail::engine::resolve(state, std::move(tree), text, fields, limits);
+    if (!resolved) return resolved.error();
+    return QueryBase{new QueryState{state, std::move(*resolved)}};
+}
+
+QueryBase::~QueryBase() { delete state_; }
+
+std::size_t QueryBase::count() const {
+    Meter meter;
+    return state_->count(meter);
+}
+
+Result<std::size_t> QueryBase::try_count(const Budget& budget) const {
+    Meter meter{&budget};
+    const std::size_t rows = state_->count(meter);
+    KITH_TRY(meter.outcome());
+    return rows;
+}
+
+bool QueryBase::empty() const {
+    Meter meter;
+    return state_->count(meter, 1) == 0;
+}
+
+Entity QueryBase::first() const {
+    Entity found;
+    state_->run_first([&](const detail::Block& block) { found = Row{block, block.begin}.entity(); }, false);
+    return found;
+}
+
+bool QueryBase::matches(Entity entity) const { return state_->matches(entity); }
+
+void QueryBase::run(detail::BlockSink sink) const {
+    Meter meter;
+    state_->run(meter, sink);
+}
+
+Result<> QueryBase::try_run(const Budget& budget, detail::BlockSink sink) const {
+    // Long blocks are given in slices, so that the callback's own time counts too.
+    constexpr std::size_t slice = 4096;
+    Meter meter{&budget};
+    state_->run(meter, [&](const detail::Block& block) {
+        for (detail::Block part = block; part.begin < block.end && meter.poll(); part.begin = part.end) {
+            part.end = std::min(block.end, part.begin + slice);
+            sink(part);
+        }
+    });
+    return meter.outcome();
+}
+
+bool QueryBase::run_first(detail::BlockSink sink) const { return state_->run_first(sink, true); }
+
+detail::QueryBlocks QueryBase::collect(std::size_t rows) const {
+    Meter meter;
+    return state_->collect(meter, rows);
+}
+
+void QueryBase::bind(std::string_view variable, Entity entity) { world().check(try_bind(variable, entity)); }
+
+Result<> QueryBase::try_bind(std::string_view variable, Entity entity) {
+    const detail::engine::Resolved& query = state_->query();
+    const detail::engine::Variable number = query.find(variable);
+    if (number < query.variables.size() && (number != detail::engine::this_variable || query.has_subject)) {
+        state_->bind(number, entity);
+        return {};
+    }
+    detail::syntax::Suggestion suggestion{variable};
+    for (const std::string& name : query.shown_names) suggestion.consider(name);
+    return Error{ErrorCode::unknown_name,
+                 "the query has no variable '" + std::string{variable} + "'" + suggestion.text()};
+}
+
+void QueryBase::order_by(Callback<bool(Row, Row)> less) {
+    state_->ordering().by_values = {};
+    state_->ordering().by_rows = std::move(less);
+}
+
+void QueryBase::order_by_value(Entity component, Callback<bool(const void*, const void*)> less) {
+    state_->ordering() = {{}, component, std::move(less), state_->ordering().group};
+}
+
+void QueryBase::group_by(Entity relation) { state_->ordering().group = relation; }
+
+void QueryBase::limit(std::size_t rows) { state_->set_limit(rows); }
+
+Explanation QueryBase::explain() const { return *try_explain({}); }
+
+Result<Explanation> QueryBase::try_explain(const Budget& budget) const {
+    Meter meter{&budget};
+    Explanation explanation = state_->explain(meter);
+    KITH_TRY(meter.outcome());
+    return explanation;
+}
+
+std::string QueryBase::text() const {
+    return print(state_->query().tree,
+                 [&](Entity entity) { return detail::engine::printed_path(state_->state(), entity); });
+}
+
+std::vector<std::string> QueryBase::field_names() const {
+    std::vector<std::string> names;
+    if (has_result()) return names;
+    for (const detail::engine::Term* term : detail::engine::field_terms(state_->query().tree.terms)) {
+        names.push_back(
+            print(*term, [&](Entity entity) { return detail::engine::printed_path(state_->state(), entity); }));
+    }
+    return names;
+}
+
+std::vector<QueryWarning> QueryBase::warnings() const { return warnings_of(state_->state(), state_->query()); }
+
+const std::vector<std::string>& QueryBase::variables() const { return state_->query().shown_names; }
+
+bool QueryBase::has_result() const { return state_->query().aggregates(); }
+
+World& QueryBase::world() const { return state_->state().world; }
+
+detail::QueryAccess QueryBase::access() const {
+    detail::QueryAccess access = access_of(state_->state(), state_->query());
+    const detail::engine::Ordering& ordering = std::as_const(*state_).ordering();
+    access.ordered |= ordering.any();
+    access.reads_any |= static_cast<bool>(ordering.by_rows);
+    const Entity key = ordering.component;
+    if (ordering.by_values && !std::ranges::binary_search(access.writes, key) &&
+        !std::ranges::binary_search(access.reads, key)) {
+        access.reads.insert(std::ranges::upper_bound(access.reads, key), key);
+    }
+    return access;
+}
+
+}  // namespace kith

@@ -1,0 +1,133 @@
+// Works out which values a query reads and writes.
+#include <algorithm>
+
+#include "resolve/terms.hpp"
+
+namespace kith::detail::engine {
+namespace {
+
+bool is_this(const Ref& ref) { return is_variable(ref) && ref.variable == this_variable && !is_lookup(ref); }
+
+void sort_unique(std::vector<Entity>& ids) {
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+}
+
+class AccessFinder {
+public:
+    AccessFinder(const State& state, const Resolved& query) : state_{state}, query_{query} {}
+
+    QueryAccess run() && {
+        for (const Term& top : query_.tree.terms) {
+            each_leaf(top, [&](const Term& term, Context context) { visit(term, context); });
+        }
+        for (const Stage& stage : query_.tree.stages) {
+            access_.ordered |= stage.kind == Stage::Kind::sort;
+            for (const syntax::Key& key : stage.keys) read({}, key.pattern);
+        }
+        for (const Term* term : writers_) {
+            if (aliases(*term)) access_.aliased_writes.push_back(term->left.first.entity);
+        }
+        for (auto* ids : {&access_.reads, &access_.writes, &access_.reads_elsewhere, &access_.aliased_writes}) {
+            sort_unique(*ids);
+        }
+        std::erase_if(access_.reads, [&](Entity id) { return std::ranges::binary_search(access_.writes, id); });
+        return std::move(access_);
+    }
+
+private:
+    [[nodiscard]] Traits traits(const Ref& ref) const {
+        return ref.kind == Ref::Kind::entity && state_.alive(ref.entity) ? state_.traits(ref.entity.index) : 0;
+    }
+
+    [[nodiscard]] bool has_data(const Ref& ref) const {
+        return ref.kind == Ref::Kind::entity && state_.alive(ref.entity) && state_.storage.type(ref.entity.index);
+    }
+
+    [[nodiscard]] bool from_this(const Term& term, const Pattern& pattern) const {
+        return pattern.source ? is_this(pattern.source) : !is_singleton(state_, term, pattern);
+    }
+
+    [[nodiscard]] bool owned_by_this(const Term& term, const Pattern& pattern) const {
+        const bool inherited =
+            (traits(pattern.first) & bit(Inherit)) != 0 && !pattern.source.self && !query_.writes(term);
+        return from_this(term, pattern) && !climbs(pattern) && !inherited;
+    }
+
+    void read(const Term& term, const Pattern& pattern) {
+        if (!has_data(pattern.first) && !is_change(term.prefix)) return;
+        access_.reads.push_back(pattern.first.entity);
+        if (!owned_by_this(term, pattern)) access_.reads_elsewhere.push_back(pattern.first.entity);
+    }
+
+    void visit(const Term& term, Context context) {
+        const Pattern& pattern = term.left;
+        access_.ordered |= pattern.cascade;
+        if (!context.negated) leaves_.push_back(&term);
+        if (term.kind == Term::Kind::comparison) {
+            for (const Pattern* side : {&pattern, term.right.data()}) {
+                if (is_member(side->first)) read(term, *side);
+            }
+            return;
+        }
+        if (is_list(term.prefix)) return;
+        const bool declared = term.access == TermAccess::out || term.access == TermAccess::inout;
+        if ((query_.writes(term) || declared) && has_data(pattern.first)) {
+            access_.writes.push_back(pattern.first.entity);
+            writers_.push_back(&term);
+        }
+        const bool unread = context.negated || term.access == TermAccess::none || term.access == TermAccess::filter;
+        if (unread && !is_member(pattern.first) && !is_change(term.prefix) && !query_.feeds_data(term)) return;
+        access_.reads_any |= pattern.first.kind != Ref::Kind::entity;
+        read(term, pattern);
+    }
+
+    // Whether the term gives at most one row once the `fixed` variables are, and fixes its target's too.
+    bool settles(const Term& term, std::vector<bool>& fixed) const {
+        const auto known = [&](const Ref& ref) {
+            return ref.kind != Ref::Kind::wildcard && (!is_variable(ref) || fixed[ref.variable]);
+        };
+        const auto all_known = [&](const Pattern& pattern) {
+            return known(pattern.first) && known(pattern.source) && known(pattern.second);
+        };
+        const Pattern& pattern = term.left;
+        if (term.kind == Term::Kind::comparison) return all_known(pattern) && all_known(term.right[0]);
+        const bool exact = pattern.first.kind != Ref::Kind::entity || pattern.first.self || query_.feeds_data(term) ||
+                           !state_.alive(pattern.first.entity) ||
+                           state_.sources(pattern.first.entity.index, IsA.index).empty();
+        if (!exact || !known(pattern.first) || !known(pattern.source)) return false;
+        const Traits relation = traits(pattern.first);
+        const bool direct =
+            pattern.second.self || query_.feeds_data(term) || (relation & bit(Transitive, Reflexive)) == 0;
+        const bool one_target = is_member(pattern.first) || ((relation & bit(Exclusive)) != 0 && direct);
+        if (one_target && is_variable(pattern.second) && !is_lookup(pattern.second))
+            fixed[pattern.second.variable] = true;
+        return one_target || known(pattern.second);
+    }
+
+    // A value is safe if it belongs to `$this`, and `$this` with the pair's target picks out one row.
+    [[nodiscard]] bool aliases(const Term& writer) const {
+        if (!owned_by_this(writer, writer.left)) return true;
+        std::vector<bool> fixed(query_.variables.size());
+        fixed[this_variable] = true;
+        const Ref& target = writer.left.second;
+        if (is_variable(target) && !is_lookup(target)) fixed[target.variable] = true;
+        std::vector<const Term*> open = leaves_;
+        std::erase(open, &writer);
+        while (std::erase_if(open, [&](const Term* term) { return settles(*term, fixed); }) != 0) {
+        }
+        return !open.empty();
+    }
+
+    const State& state_;
+    const Resolved& query_;
+    QueryAccess access_;
+    std::vector<const Term*> leaves_;
+    std::vector<const Term*> writers_;
+};
+
+}  // namespace
+
+QueryAccess access_of(const State& state, const Resolved& query) { return AccessFinder{state, query}.run(); }
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,131 @@
+// Looks up the words of a query, and suggests what a wrong one may have meant.
+#include "resolve/names.hpp"
+
+#include <algorithm>
+
+#include "resolve/terms.hpp"
+
+namespace kith::detail::engine {
+namespace {
+
+std::string shortened(std::string text) {
+    constexpr std::size_t longest = 120;
+    if (text.size() <= longest) return text;
+    std::size_t end = longest;
+    while ((static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
+    return text.substr(0, end) + "...";
+}
+
+}  // namespace
+
+Error NameResolver::error(std::uint32_t offset, std::string message, ErrorCode code) const {
+    return syntax::error_at(query_.text, offset, code, std::move(message));
+}
+
+// Looks at every name in the world, as this is the path of an error.
+Error NameResolver::unknown(const Ref& ref) const {
+    std::size_t last = 0;
+    for (std::size_t end = 0; (end = syntax::segment_end(ref.text, last)) < ref.text.size();) last = end + 1;
+    const std::string name = syntax::unescaped(std::string_view{ref.text}.substr(last));
+    syntax::Suggestion suggestion{name};
+    Index best = 0;
+    for (Index entity = 1; entity < state_.storage.entities.span(); ++entity) {
+        if (suggestion.consider(state_.names.of(entity))) best = entity;
+    }
+    if (best != 0) suggestion.show(shortened(syntax::spelling_of_path(state_.world.path(state_.handle(best)))));
+    return error(ref.offset, "unknown name '" + shortened(syntax::spelling_of_path(ref.text)) + "'" + suggestion.text(),
+                 ErrorCode::unknown_name);
+}
+
+Result<> NameResolver::variable(Ref& ref) {
+    const std::string_view name = std::string_view{ref.text}.substr(0, ref.text.find('.'));
+    if (name.empty() || !std::ranges::all_of(name, syntax::is_name_byte) ||
+        (is_lookup(ref) && !parse_path("_" + ref.text))) {
+        return error(ref.offset, "'" + ref.text + "' is not the name of a variable; give it without the '$'");
+    }
+    ref.variable = query_.find(name);
+    if (ref.variable == query_.variables.size()) query_.variables.emplace_back(name);
+    return {};
+}
+
+Result<> NameResolver::known_variable(Ref& ref) const {
+    if (is_lookup(ref)) return error(ref.offset, "a stage cannot take a lookup; bind it first, as in '$x == $this.a'");
+    ref.variable = query_.find(ref.text);
+    if (ref.variable < query_.variables.size()) return {};
+    syntax::Suggestion suggestion{ref.text};
+    for (const std::string& name : query_.variables) {
+        if (suggestion.consider(name)) suggestion.show('$' + name);
+    }
+    return error(ref.offset, "no term binds $" + ref.text + suggestion.text(), ErrorCode::unknown_name);
+}
+
+Result<> NameResolver::entity(Ref& ref) {
+    switch (ref.kind) {
+        case Ref::Kind::variable: return variable(ref);
+        case Ref::Kind::path:
+            ref.entity = state_.world.lookup(ref.text);
+            if (!ref.entity) return unknown(ref);
+            ref.kind = Ref::Kind::entity;
+            ref.text.clear();
+            return {};
+        case Ref::Kind::entity:
+            if (is_member(ref)) return error(ref.offset, "a field cannot stand here");
+            if (state_.alive(ref.entity)) return {};
+            return error(ref.offset, "a term names a null or deleted entity", ErrorCode::dead_entity);
+        case Ref::Kind::string:
+        case Ref::Kind::number: return error(ref.offset, "expected an entity or a variable", ErrorCode::type_mismatch);
+        default: return {};
+    }
+}
+
+Result<> NameResolver::entity_or_member(Ref& ref) {
+    const bool maybe_member = ref.kind == Ref::Kind::path && ref.text.find('.') != std::string::npos;
+    if (maybe_member && !state_.world.lookup(ref.text)) try_member(ref);
+    return is_member(ref) ? Result<>{} : entity(ref);
+}
+
+bool NameResolver::try_member(Ref& ref) const {
+    if (ref.kind != Ref::Kind::path) return is_member(ref);
+    const std::string_view path = ref.text;
+    Entity component;
+    std::size_t rest = 0;
+    for (std::size_t end = syntax::segment_end(path); end < path.size(); end = syntax::segment_end(path, end + 1)) {
+        const Entity entity = state_.world.lookup(path.substr(0, end));
+        if (!entity && path.substr(0, end) != "kith") break;
+        const Type* type = entity ? state_.storage.type(entity.index) : nullptr;
+        if (!type || type->is_enum()) continue;
+        component = entity;
+        rest = end + 1;
+        if (find_place(*type, path.substr(rest))) break;
+    }
+    if (!component) return false;
+    ref.kind = Ref::Kind::entity;
+    ref.entity = component;
+    ref.text.erase(0, rest);
+    return true;
+}
+
+Result<Place> NameResolver::place(const Ref& member) const {
+    if (!state_.alive(member.entity)) {
+        return error(member.offset, "a field names a null or deleted component", ErrorCode::dead_entity);
+    }
+    const Type* type = state_.storage.type(member.entity.index);
+    Result<Place> found = type ? find_place(*type, member.text) : Error{ErrorCode::unknown_name, "has no fields"};
+    if (found) return found;
+    return error(member.offset, state_.quoted(member.entity.index) + ' ' + found.error().message, found.error().code);
+}
+
+Error NameResolver::not_a_field(const Ref& ref, const std::string& wanted) const {
+    const Entity entity = ref.kind == Ref::Kind::path ? state_.world.lookup(ref.text) : Entity{};
+    if (ref.kind == Ref::Kind::path && !entity) {
+        Ref component = ref;
+        component.text.resize(syntax::segment_end(ref.text));
+        return unknown(state_.world.lookup(component.text) ? ref : component);
+    }
+    const Type* type = entity ? state_.storage.type(entity.index) : nullptr;
+    if (!type || type->fields().empty()) return error(ref.offset, wanted, ErrorCode::type_mismatch);
+    return error(ref.offset, wanted + "; did you mean '" + ref.text + '.' + type->fields()[0].name + "'?",
+                 ErrorCode::type_mismatch);
+}
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,176 @@
+// Finds, reads and compares the values of fields.
+#include "resolve/values.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "syntax/words.hpp"
+
+namespace kith::detail::engine {
+namespace {
+
+template <class T>
+bool parse_number(std::string_view text, T& number) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && end == text.data() + text.size();
+}
+
+template <class T>
+T load(const void* value) {
+    T loaded;
+    std::memcpy(&loaded, value, sizeof loaded);
+    return loaded;
+}
+
+Error mismatch(const Type& type, std::string_view wanted) {
+    return {ErrorCode::type_mismatch,
+            "a field of type " + std::string{kind_name(type.kind())} + " compares with " + std::string{wanted}};
+}
+
+Result<Scalar> number_for(const Type& type, const Ref& literal) {
+    const bool named = literal.kind == Ref::Kind::path && literal.text == "NaN";
+    if (literal.kind != Ref::Kind::number && !named) return mismatch(type, "a number");
+    const bool integral = type.is_integer() || type.is_enum();
+    if (std::int64_t whole = 0; integral && parse_number(literal.text, whole)) return Scalar::of_signed(whole);
+    if (std::uint64_t whole = 0; integral && parse_number(literal.text, whole)) return Scalar::of_unsigned(whole);
+    // An f32 field meets the literal as an f32, so that `x == 0.1` holds for 0.1f.
+    if (float real = 0; type.kind() == TypeKind::f32 && parse_number(literal.text, real)) return Scalar::of_real(real);
+    if (double real = 0; parse_number(literal.text, real)) return Scalar::of_real(real);
+    return Error{ErrorCode::limit, "the number is out of range"};
+}
+
+Scalar integer_of(const Type& type, std::int64_t value) {
+    const bool is_signed = (type.is_enum() ? *type.element() : type).is_signed();
+    return is_signed ? Scalar::of_signed(value) : Scalar::of_unsigned(static_cast<std::uint64_t>(value));
+}
+
+Result<Scalar> constant_for(const State& state, const Type& type, const Ref& literal) {
+    if (literal.kind == Ref::Kind::number) return number_for(type, literal);
+    std::string name = literal.kind == Ref::Kind::path ? syntax::unescaped(literal.text) : literal.text;
+    const Entity entity = literal.kind == Ref::Kind::path ? state.world.lookup(literal.text) : literal.entity;
+    const bool is_child = state.alive(entity) && state.parent(entity.index) == type.entity().index;
+    if (!type.constant(name) && is_child) name = state.names.of(entity.index);
+    if (name.empty() || literal.kind == Ref::Kind::variable) return mismatch(type, "one of its constants");
+    if (const Constant* constant = type.constant(name)) return integer_of(type, constant->value);
+    syntax::Suggestion suggestion{name};
+    for (const Constant& constant : type.constants()) suggestion.consider(constant.name);
+    return Error{ErrorCode::unknown_name, "the enum has no constant '" + name + "'" + suggestion.text()};
+}
+
+std::partial_ordering order_integers(const Scalar& a, const Scalar& b) {
+    if (a.negative_integer() != b.negative_integer()) return b.negative_integer() <=> a.negative_integer();
+    return a.bits <=> b.bits;
+}
+
+// Rounding keeps the order, so only a tie needs a closer look, and then the real is a whole number.
+std::partial_ordering order_mixed(const Scalar& integer, double real) {
+    if (integer.to_real() != real) return integer.to_real() <=> real;
+    if (real >= 0x1p64) return std::partial_ordering::less;
+    return order_integers(integer, real < 0 ? Scalar::of_signed(static_cast<std::int64_t>(real))
+                                            : Scalar::of_unsigned(static_cast<std::uint64_t>(real)));
+}
+
+}  // namespace
+
+Result<Place> find_place(const Type& component, std::string_view path) {
+    Place place{0, &component};
+    for (std::size_t begin = 0, end = 0; begin < path.size(); begin = end + 1) {
+        end = syntax::segment_end(path, begin);
+        const std::string name = syntax::unescaped(path.substr(begin, end - begin));
+        const Type& outer = *place.type;
+        std::size_t element = 0;
+        if (const Field* field = outer.field(name)) {
+            place = {place.offset + field->offset, field->type};
+        } else if (outer.kind() == TypeKind::array && parse_number(name, element) && element < outer.count()) {
+            place = {place.offset + element * outer.element()->size(), outer.element()};
+        } else {
+            syntax::Suggestion suggestion{name};
+            for (const Field& candidate : outer.fields()) suggestion.consider(candidate.name);
+            const std::string reason = outer.reflected() ? suggestion.text() : ", as its type is not reflected";
+            return Error{ErrorCode::unknown_name, "has no field '" + std::string{path.substr(0, end)} + "'" + reason};
+        }
+    }
+    return place;
+}
+
+ValueClass class_of(const Type& type) {
+    if (type.is_integer()) return ValueClass::number;
+    if (type.is_enum()) return ValueClass::enumeration;
+    switch (type.kind()) {
+        case TypeKind::f32:
+        case TypeKind::f64: return ValueClass::number;
+        case TypeKind::boolean: return ValueClass::boolean;
+        case TypeKind::string: return ValueClass::string;
+        case TypeKind::entity: return ValueClass::entity;
+        default: return ValueClass::other;
+    }
+}
+
+double Scalar::to_real() const {
+    if (kind == Kind::real) return real;
+    return negative_integer() ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
+}
+
+Scalar read_scalar(const State& state, const Place& place, const void* component) {
+    if (!component) return {};
+    const void* value = at_offset(component, place.offset);
+    switch (place.type->kind()) {
+        case TypeKind::boolean: return Scalar::of_unsigned(load<bool>(value) ? 1 : 0);
+        case TypeKind::f32: return Scalar::of_real(load<float>(value));
+        case TypeKind::f64: return Scalar::of_real(load<double>(value));
+        case TypeKind::string: return {.kind = Scalar::Kind::string, .string = *static_cast<const std::string*>(value)};
+        case TypeKind::entity: {
+            const auto entity = load<Entity>(value);
+            return Scalar::of_unsigned(state.alive(entity) ? entity.index : 0);
+        }
+        default: return integer_of(*place.type, place.type->integer(value));
+    }
+}
+
+Result<Scalar> literal_for(const State& state, const Type& type, const Ref& literal) {
+    switch (class_of(type)) {
+        case ValueClass::number: return number_for(type, literal);
+        case ValueClass::enumeration: return constant_for(state, type, literal);
+        case ValueClass::string:
+            if (literal.kind != Ref::Kind::string) return mismatch(type, "a string in double quotes");
+            return Scalar{.kind = Scalar::Kind::string, .string = literal.text};
+        default:
+            if (literal.kind != Ref::Kind::path || (literal.text != "true" && literal.text != "false")) {
+                return mismatch(type, "true or false");
+            }
+            return Scalar::of_unsigned(literal.text == "true" ? 1 : 0);
+    }
+}
+
+std::partial_ordering order(const Scalar& a, const Scalar& b) {
+    if (a.kind == Scalar::Kind::string) return a.string <=> b.string;
+    if (a.kind == Scalar::Kind::real) return b.kind == a.kind ? a.real <=> b.real : 0 <=> order_mixed(b, a.real);
+    return b.kind == Scalar::Kind::real ? order_mixed(a, b.real) : order_integers(a, b);
+}
+
+bool holds(const Scalar& a, Compare compare, const Scalar& b) {
+    if (a.kind == Scalar::Kind::absent || b.kind == Scalar::Kind::absent) return false;
+    switch (compare) {
+        case Compare::equal: return std::is_eq(order(a, b));
+        case Compare::not_equal: return std::is_neq(order(a, b));
+        case Compare::less: return std::is_lt(order(a, b));
+        case Compare::less_equal: return std::is_lteq(order(a, b));
+        case Compare::greater: return std::is_gt(order(a, b));
+        case Compare::greater_equal: return std::is_gteq(order(a, b));
+        case Compare::contains: break;
+    }
+    return contains(a.string, b.string);
+}
+
+bool contains(std::string_view text, std::string_view pattern) {
+    const bool negated = pattern.starts_with('!');
+    if (negated) pattern.remove_prefix(1);
+    const auto same = [](char a, char b) { return syntax::lower(a) == syntax::lower(b); };
+    const bool found = pattern.empty() || !std::ranges::search(text, pattern, same).empty();
+    return found != negated;
+}
+
+}  // namespace kith::detail::engine

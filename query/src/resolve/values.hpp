@@ -1,0 +1,58 @@
+// The values that comparisons and stages work on: reflected fields, and literals.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "resolve/resolved.hpp"
+
+namespace kith::detail::engine {
+
+/// A field inside a component's value.
+struct Place {
+    std::size_t offset = 0;
+    const Type* type = nullptr;
+};
+
+/// The field at a path such as `at.x` or `points.0`, or an error that suggests one.
+Result<Place> find_place(const Type& component, std::string_view path);
+
+/// What a type compares with.
+enum class ValueClass : std::uint8_t { other, number, boolean, enumeration, string, entity };
+ValueClass class_of(const Type& type);
+
+/// A value of any class. Booleans and enums are integers; an entity is its index, or 0 if it is null or dead.
+struct Scalar {
+    enum class Kind : std::uint8_t { absent, signed_integer, unsigned_integer, real, string };
+
+    Kind kind = Kind::absent;
+    /// Either kind of integer.
+    std::uint64_t bits = 0;
+    double real = 0;
+    std::string_view string;
+
+    static Scalar of_signed(std::int64_t value) { return {Kind::signed_integer, static_cast<std::uint64_t>(value)}; }
+    static Scalar of_unsigned(std::uint64_t value) { return {Kind::unsigned_integer, value}; }
+    static Scalar of_real(double value) { return {Kind::real, 0, value}; }
+
+    [[nodiscard]] bool negative_integer() const {
+        return kind == Kind::signed_integer && static_cast<std::int64_t>(bits) < 0;
+    }
+    /// The nearest double to a number.
+    [[nodiscard]] double to_real() const;
+};
+
+/// Reads a field of a component's value, which may be null.
+Scalar read_scalar(const State& state, const Place& place, const void* component);
+/// A literal as a value of a field's type, which is not `entity`. A string borrows the word's text.
+Result<Scalar> literal_for(const State& state, const Type& type, const Ref& literal);
+
+/// Exact, whatever the kinds of two numbers.
+std::partial_ordering order(const Scalar& a, const Scalar& b);
+bool holds(const Scalar& a, Compare compare, const Scalar& b);
+/// `~=`: whether the text has the pattern in it, ignoring ASCII case. A leading `!` negates it.
+bool contains(std::string_view text, std::string_view pattern);
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,49 @@
+// Reads variables and fields out of a block.
+#include "kith/query/row.hpp"
+
+#include "run/delivery.hpp"
+
+namespace kith {
+
+using namespace detail::engine;
+
+Entity Row::var(std::size_t index) const {
+    const Plan& plan = *block_->plan;
+    if (index >= plan.query.shown.size()) return {};
+    return plan.state.handle(value_in(*block_, plan.variable_slots[plan.query.shown[index]], index_));
+}
+
+Entity Row::var(std::string_view name) const {
+    const std::vector<std::string>& names = block_->plan->query.shown_names;
+    return var(static_cast<std::size_t>(std::ranges::find(names, name) - names.begin()));
+}
+
+std::size_t Row::field_count() const { return block_->results ? 0 : block_->plan->fields.size(); }
+
+QueryField Row::field(std::size_t index) const {
+    const Plan& plan = *block_->plan;
+    const detail::Storage& storage = plan.state.storage;
+    if (index >= field_count()) return {};
+    for (const Finding& finding : plan.fields[index]) {
+        const detail::Index source = value_in(*block_, finding.source, index_);
+        if (source == 0 || (finding.probed != 0 && !probe(finding, storage.table_of(source)))) continue;
+        const detail::Index first = value_in(*block_, finding.first, index_);
+        const detail::Index second = value_in(*block_, finding.second, index_);
+        const auto half = [&](detail::Index entity) { return entity != 0 ? plan.state.handle(entity) : Any; };
+        QueryField field{{half(first), finding.pair ? half(second) : Entity{}}, plan.state.handle(source)};
+        if (first != 0 && (second != 0 || !finding.pair)) field.data = storage.value(source, first, second);
+        if (field.data) field.type = storage.type(first, second);
+        return field;
+    }
+    return {};
+}
+
+QueryNumber Row::result() const { return block_->results ? block_->results[index_] : QueryNumber{}; }
+
+Entity Row::group() const {
+    const Plan& plan = *block_->plan;
+    const bool grouped = !block_->contiguous && block_->columns[plan.group];
+    return grouped ? plan.state.handle(value_in(*block_, plan.group, index_)) : Entity{};
+}
+
+}  // namespace kith

@@ -1,0 +1,180 @@
+// Finds the values of typed fields, and hands rows on in blocks.
+#include "run/delivery.hpp"
+
+#include "run/graph.hpp"
+
+namespace kith::detail {
+namespace engine {
+namespace {
+
+// What a tag that is there points to. Empty types have no state to share.
+alignas(64) char tag_value;
+
+// `_` as a target stands for the first.
+Index target_of(const Storage& storage, const Finding& finding, Index source, Index id, Index second) {
+    return finding.pair && second == 0 ? pairs_of(storage, id).target(source) : second;
+}
+
+void* value_of(const Plan& plan, std::size_t field, Index source, Index second) {
+    const Finding& finding = plan.typed[field];
+    const TypedField& typed = plan.query.typed[field];
+    const Storage& storage = plan.state.storage;
+    if (source == 0 || (finding.probed != 0 && !probe(finding, storage.table_of(source)))) return nullptr;
+    if (typed.tag) return &tag_value;
+    return storage.value(source, typed.type.index, target_of(storage, finding, source, typed.type.index, second));
+}
+
+}  // namespace
+
+bool probe(const Finding& finding, const Table& table) {
+    const auto has = [&](Index id) { return table.find(id) != nullptr; };
+    return has(finding.probed) && std::ranges::none_of(finding.unless, has);
+}
+
+Block gathered_block(const Plan& plan, const Index* const* columns, std::size_t size, const FieldData* fields) {
+    return {.end = size,
+            .fields = fields,
+            .subjects = columns[plan.subject()],
+            .subject_step = plan.slots[plan.subject()].fixed() ? 0U : 1U,
+            .index = &plan.state.storage.entities,
+            .plan = &plan,
+            .columns = columns};
+}
+
+void gather(const Block& block, std::size_t field, void** pointers) {
+    const Plan& plan = *block.plan;
+    const Finding& finding = plan.typed[field];
+    const TypedField& typed = plan.query.typed[field];
+    const Storage& storage = plan.state.storage;
+    if (typed.tag && !typed.optional) return void(std::fill_n(pointers, block.end, &tag_value));
+    const IdRecord* record = storage.id(typed.type.index);
+    if (typed.tag || finding.pair || !record || record->layout.sparse || plan.slots[finding.source].fixed()) {
+        for (std::size_t row = 0; row < block.end; ++row) {
+            pointers[row] =
+                value_of(plan, field, value_in(block, finding.source, row), value_in(block, finding.second, row));
+        }
+        return;
+    }
+    // Neighbouring rows mostly share a table. An unset source is in table 0.
+    const Index* sources = block.columns[finding.source];
+    TableId table = 0;
+    std::byte* data = nullptr;
+    std::size_t stride = 0;
+    for (std::size_t row = 0, end = block.end; row < end; ++row) {
+        const Record& at = storage.entities[sources[row]];
+        if (at.table != table) [[unlikely]] {
+            table = at.table;
+            const bool found = table != 0 && (finding.probed == 0 || probe(finding, *storage.tables[table]));
+            const Column* column = found ? storage.tables[table]->find(typed.type.index) : nullptr;
+            data = column ? column->data : nullptr;
+            stride = column ? column->stride : 0;
+        }
+        pointers[row] = data + at.row * stride;
+    }
+}
+
+void mark_writes(const Block& block, Tick tick) {
+    const Plan& plan = *block.plan;
+    const Storage& storage = plan.state.storage;
+    for (std::size_t field = 0; field < plan.typed.size(); ++field) {
+        const TypedField& typed = plan.query.typed[field];
+        const IdRecord* record = typed.writes ? storage.id(typed.type.index) : nullptr;
+        void* data = block.fields[field].data;
+        if (!record || !record->watched || !data) continue;
+        const Finding& finding = plan.typed[field];
+        if (block.contiguous && finding.source == plan.scanned) {
+            const Column& column = *storage.table_of(block.entities[block.begin]).find(record->id);
+            column.stamps->touch(static_cast<std::uint32_t>(block.begin),
+                                 static_cast<std::uint32_t>(block.end - block.begin), tick);
+            continue;
+        }
+        for (std::size_t row = block.begin; row < (block.contiguous ? block.begin + 1 : block.end); ++row) {
+            if (!block.contiguous && !static_cast<void**>(data)[row]) continue;
+            const Index source = value_in(block, finding.source, row);
+            storage.touch(source, *record,
+                          target_of(storage, finding, source, record->id, value_in(block, finding.second, row)), tick);
+        }
+    }
+}
+
+Streamer::Streamer(const Plan& plan, std::size_t capacity)
+    : plan_{plan}, capacity_{capacity}, fields_(plan.typed.size()), values_(plan.slots.size()) {}
+
+void Streamer::start(const BlockSink& sink, std::uint64_t limit) {
+    sink_ = &sink;
+    limit_ = left_ = limit;
+    run_.entities = nullptr;
+}
+
+bool Streamer::deliver(Block& block) {
+    if (block.end - block.begin > left_) block.end = block.begin + left_;
+    left_ -= block.end - block.begin;
+    if (block.end != block.begin) (*sink_)(block);
+    return left_ != 0;
+}
+
+bool Streamer::take(const Batch& batch) {
+    Block block = gathered_block(plan_, batch.columns, batch.size, fields_.data());
+    pointers_.resize(fields_.size() * capacity_);
+    for (std::size_t field = 0; field < fields_.size(); ++field) {
+        fields_[field].data = &pointers_[field * capacity_];
+        gather(block, field, &pointers_[field * capacity_]);
+    }
+    return deliver(block);
+}
+
+bool Streamer::take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
+                        std::uint32_t end) {
+    // The runs of one table and one outer row come in ascending order, and are the same for every outer row.
+    if (run_.entities != table.entities().data() || begin < run_.end) enter(outer, row, table);
+    run_.begin = begin;
+    run_.end = end;
+    return deliver(run_);
+}
+
+void Streamer::enter(const Batch& outer, std::size_t row, const Table& table) {
+    for (Slot slot = 1; slot < values_.size(); ++slot) values_[slot] = outer[slot][row];
+    const bool scans_subject = plan_.subject() == plan_.scanned;
+    run_ = {.fields = fields_.data(),
+            .contiguous = true,
+            .unit_steps = true,
+            .subjects = scans_subject ? table.entities().data() : &values_[plan_.subject()],
+            .subject_step = scans_subject ? 1U : 0U,
+            .index = &plan_.state.storage.entities,
+            .plan = &plan_,
+            .entities = table.entities().data(),
+            .values = values_.data()};
+    for (std::size_t field = 0; field < fields_.size(); ++field) {
+        const Finding& finding = plan_.typed[field];
+        const TypedField& typed = plan_.query.typed[field];
+        FieldData& found = fields_[field];
+        if (finding.source != plan_.scanned) {
+            found = {value_of(plan_, field, values_[finding.source], values_[finding.second])};
+        } else if (finding.probed != 0 && !probe(finding, table)) {
+            found = {};
+        } else if (typed.tag) {
+            found = {&tag_value};
+        } else {
+            const Column& column = *table.find(typed.type.index);
+            found = {column.data, column.stride != 0 ? 1U : 0U};
+        }
+        run_.unit_steps &= found.step == 1 || typed.tag || !found.data;
+    }
+}
+
+}  // namespace engine
+
+std::size_t contiguous_end(const Block& block, std::size_t begin) {
+    const engine::Plan& plan = *block.plan;
+    for (std::size_t row = begin + 1; row < block.end; ++row) {
+        for (std::size_t field = 0; field < plan.typed.size(); ++field) {
+            const auto* pointers = static_cast<void* const*>(block.fields[field].data);
+            const TypedField& typed = plan.query.typed[field];
+            const bool alike = typed.tag || !pointers[row - 1];
+            if (pointers[row] != (alike ? pointers[row - 1] : at_offset(pointers[row - 1], typed.size))) return row;
+        }
+    }
+    return block.end;
+}
+
+}  // namespace kith::detail

@@ -1,0 +1,54 @@
+// From the slots of rows to the values of their fields.
+#pragma once
+
+#include <vector>
+
+#include "run/node.hpp"
+
+namespace kith::detail::engine {
+
+/// The value of a slot in one row of a block.
+inline Index value_in(const Block& block, Slot slot, std::size_t row) {
+    if (block.contiguous) return slot == block.plan->scanned && slot != 0 ? block.entities[row] : block.values[slot];
+    return block.columns[slot][block.plan->slots[slot].fixed() ? 0 : row];
+}
+
+/// Whether a finding that no step has tested is there.
+bool probe(const Finding& finding, const Table& table);
+
+/// A block of rows in columns. A fixed slot's column needs one element only. `fields` may be filled in later.
+Block gathered_block(const Plan& plan, const Index* const* columns, std::size_t size, const FieldData* fields);
+/// Finds the value of one typed field in each row of a gathered block.
+void gather(const Block& block, std::size_t field, void** pointers);
+/// Stamps the values that the block's typed fields write, if anyone watches them.
+void mark_writes(const Block& block, Tick tick);
+
+/// Turns rows into blocks as they come.
+class Streamer final : public Consumer {
+public:
+    Streamer(const Plan& plan, std::size_t capacity);
+
+    /// Sets where the next run's blocks go, and how many rows it may give.
+    void start(const BlockSink& sink, std::uint64_t limit);
+    bool take(const Batch& batch) override;
+    bool take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
+                  std::uint32_t end) override;
+    /// The rows given since `start`.
+    [[nodiscard]] std::uint64_t rows() const { return limit_ - left_; }
+
+private:
+    void enter(const Batch& outer, std::size_t row, const Table& table);
+    bool deliver(Block& block);
+
+    const Plan& plan_;
+    std::size_t capacity_;
+    const BlockSink* sink_ = nullptr;
+    std::uint64_t limit_ = 0;
+    std::uint64_t left_ = 0;
+    std::vector<FieldData> fields_;
+    std::vector<void*> pointers_;
+    std::vector<Index> values_;
+    Block run_;  // of the latest table
+};
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,137 @@
+// The steps that search a relation: transitive and reflexive pairs, subtypes, and `up`.
+#include "run/graph.hpp"
+#include "run/node.hpp"
+
+namespace kith::detail::engine {
+namespace {
+
+class ReachNode final : public Node {
+public:
+    ReachNode(Run& run, const Step& step)
+        : Node{run, step},
+          reachability_{run.storage},
+          closure_{run.storage, step.op == Op::reach_back ? Direction::back : Direction::forward} {}
+
+    void begin() override {
+        reachability_.forget();
+        closure_.forget();
+    }
+
+    bool push(const Batch& in) override {
+        const Index* source = in[step_.source];
+        const Index* first = in[step_.first];
+        const Index* second = in[step_.second];
+        if (step_.op == Op::reaches) {
+            return filter(in, [&](std::size_t row) {
+                return reachability_.holds(goal().match, source[row], first[row], second[row], *run_.meter);
+            });
+        }
+        const Index* start = step_.op == Op::reach_back ? second : source;
+        return expand(in, [&](std::size_t row, Out& out) { return search(first[row], start[row], out); });
+    }
+
+private:
+    bool search(Index relation, Index start, Out& out) {
+        const Match& match = goal().match;
+        const Relation& pairs = pairs_of(run_.storage, relation);
+        const bool itself = is_own_target(match, pairs, start);
+        if (!match.transitive) {
+            if (itself && pairs.find(start, start) == Relation::absent && !out(start)) return false;
+            return out.all(step_.op == Op::reach_back ? pairs.sources(start) : pairs.targets(start));
+        }
+        const Visited& found = closure_.of(relation, start, *run_.meter);
+        return (!itself || found.contains(start) || out(start)) && out.all(found.all());
+    }
+
+    Reachability reachability_;
+    Closure closure_;
+};
+
+class UpNode final : public Node {
+public:
+    UpNode(Run& run, const Step& step)
+        : Node{run, step},
+          match_{goal().match},
+          climber_{run.storage, goal().via},
+          bases_{run.storage, IsA.index},
+          targets_{run.storage},
+          subtypes_{run.storage} {}
+
+    void begin() override {
+        targets_.forget();
+        subtypes_.forget();
+        seek(0, 0);
+    }
+
+    bool push(const Batch& in) override {
+        const Index* source = in[step_.source];
+        const Index* first = in[step_.first];
+        const Index* second = in[step_.second];
+        const auto holder = [&](Index entity) {
+            if (owns(entity)) return entity;
+            return goal().inherits
+                       ? bases_.above(entity, *run_.meter, [&](Index base) { return owns(base) ? base : 0; })
+                       : 0;
+        };
+        return expand(in, [&](std::size_t row, Out& out) {
+            if (first[row] != first_ || second[row] != second_) seek(first[row], second[row]);
+            return out(goal().self && owns(source[row]) ? source[row]
+                                                        : climber_.above(source[row], *run_.meter, holder));
+        });
+    }
+
+private:
+    void seek(Index first, Index second) {
+        first_ = first;
+        second_ = second;
+        const IdRecord* record = run_.storage.id(first);
+        by_table_ = record && !match_.pair && !match_.subtypes && !record->layout.sparse && !record->layout.toggled;
+        climber_.forget();
+        bases_.forget();
+    }
+
+    bool owns(Index entity) {
+        return by_table_ ? run_.storage.table_of(entity).find(first_) != nullptr : owns_some(entity);
+    }
+
+    bool owns_some(Index entity) {
+        if (first_ != 0 && owns_exactly(entity, first_)) return true;
+        if (first_ != 0 && !match_.subtypes) return false;
+        bool found = false;
+        const auto consider = [&](Index id) {
+            constexpr Match subtype{.transitive = true};
+            found = found || ((first_ == 0 || subtypes_.holds(subtype, id, IsA.index, first_, *run_.meter)) &&
+                              owns_exactly(entity, id));
+        };
+        const auto consider_record = [&](const IdRecord& record) { consider(record.id); };
+        if (match_.pair) {
+            run_.storage.each_relation(entity, consider_record);
+        } else {
+            for (const Column& column : run_.storage.table_of(entity).columns()) consider(column.id);
+            run_.storage.each_sparse(entity, consider_record);
+        }
+        return found;
+    }
+
+    bool owns_exactly(Index entity, Index id) {
+        if (!match_.pair) return match_.even_if_off ? run_.storage.has(entity, id) : run_.storage.enabled(entity, id);
+        if (second_ != 0) return targets_.holds(match_, entity, id, second_, *run_.meter);
+        return match_.reflexive == Reflexivity::always || !pairs_of(run_.storage, id).targets(entity).empty();
+    }
+
+    const Match& match_;
+    Climber climber_;
+    Climber bases_;
+    Reachability targets_;
+    Reachability subtypes_;
+    Index first_ = 0;
+    Index second_ = 0;
+    bool by_table_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Node> make_reach_node(Run& run, const Step& step) { return std::make_unique<ReachNode>(run, step); }
+std::unique_ptr<Node> make_up_node(Run& run, const Step& step) { return std::make_unique<UpNode>(run, step); }
+
+}  // namespace kith::detail::engine

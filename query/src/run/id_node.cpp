@@ -1,0 +1,125 @@
+// The steps that test or follow one id or pair.
+#include "run/graph.hpp"
+#include "run/node.hpp"
+
+namespace kith::detail::engine {
+namespace {
+
+class IdNode final : public Node {
+public:
+    using Node::Node;
+
+    void begin() override { relation_ = listed_ = unknown; }
+
+    bool push(const Batch& in) override {
+        const Index* source = in[step_.source];
+        const Index* first = in[step_.first];
+        const Index* second = in[step_.second];
+        switch (step_.op) {
+            case Op::has_id: return filter(in, [&](std::size_t row) { return has(source[row], first[row]); });
+            case Op::has_target:
+                return filter(in, [&](std::size_t row) { return !pairs(first[row]).targets(source[row]).empty(); });
+            case Op::has_pair: return has_pair(in);
+            case Op::targets:
+                return expand(
+                    in, [&](std::size_t row, Out& out) { return out.all(pairs(first[row]).targets(source[row])); });
+            case Op::sources:
+                return expand(
+                    in, [&](std::size_t row, Out& out) { return give(out, pairs(first[row]).sources(second[row])); });
+            default:
+                return expand(in, [&](std::size_t row, Out& out) { return give(out, list(source[row] + first[row])); });
+        }
+    }
+
+private:
+    static constexpr Index unknown = ~Index{0};
+
+    [[nodiscard]] bool has(Index entity, Index id) const {
+        return goal().match.even_if_off ? run_.storage.has(entity, id) : run_.storage.enabled(entity, id);
+    }
+
+    const Relation& pairs(Index relation) {
+        if (relation != relation_) [[unlikely]] {
+            relation_ = relation;
+            pairs_ = &pairs_of(run_.storage, relation);
+        }
+        return *pairs_;
+    }
+
+    template <class Item>
+    bool give(Out& out, std::span<const Item> items) const {
+        return step_.once ? out.first(items) : out.all(items);
+    }
+
+    // Rows that close a cycle of variables come in runs with one source. A small filter of its targets then rules out
+    // most of them without a search of the list.
+    bool has_pair(const Batch& in) {
+        constexpr std::size_t few = 3;
+        constexpr std::size_t many = 64;
+        const Index* source = in[step_.source];
+        const Index* first = in[step_.first];
+        const Index* second = in[step_.second];
+        const bool one_relation = run_.plan.slots[step_.first].fixed();
+        Index sieved = 0;
+        std::uint8_t sieve[512];
+        return filter(in, [&](std::size_t row) {
+            if (source[row] != sieved) {
+                const bool repeats = one_relation && row + few < in.size && source[row + few] == source[row];
+                const auto links = repeats ? pairs(first[row]).targets(source[row]) : std::span<const Link>{};
+                if (links.size() > few && links.size() < many) {
+                    sieved = source[row];
+                    std::ranges::fill(sieve, std::uint8_t{0});
+                    for (const Link& link : links) sieve[link.entity % sizeof sieve] = 1;
+                }
+            }
+            if (source[row] == sieved && sieve[second[row] % sizeof sieve] == 0) return false;
+            return pairs(first[row]).find(source[row], second[row]) != Relation::absent;
+        });
+    }
+
+    // The steps that enumerate read one slot at most. The list for its last value is kept.
+    std::span<const Index> list(Index input) {
+        if (std::exchange(listed_, input) == input) return list_;
+        list_.clear();
+        const Storage& storage = run_.storage;
+        switch (step_.op) {
+            case Op::holders:
+                storage.holders(input, list_);
+                run_.meter->spend(list_.size());
+                if (storage.id(input) && storage.id(input)->layout.toggled)
+                    std::erase_if(list_, [&](Index entity) { return !has(entity, input); });
+                return list_;
+            case Op::all_sources: pairs(input).all_sources(list_); break;
+            case Op::all_targets: pairs(input).all_targets(list_); break;
+            case Op::all_ids: storage.all_ids(list_); break;
+            default: list_ids(input);
+        }
+        run_.meter->spend(list_.size());
+        return list_;
+    }
+
+    // Sorted, as the storage lists them in the order in which their stores were made.
+    void list_ids(Index entity) {
+        const Storage& storage = run_.storage;
+        const auto add = [&](const IdRecord& record) { list_.push_back(record.id); };
+        if (step_.op == Op::all_relations) list_ = storage.relations();
+        if (step_.op == Op::relations_of) storage.each_relation(entity, add);
+        if (step_.op == Op::ids_of) {
+            for (const Column& column : storage.table_of(entity).columns()) list_.push_back(column.id);
+            storage.each_sparse(entity, add);
+            std::erase_if(list_, [&](Index id) { return !has(entity, id); });
+        }
+        std::ranges::sort(list_);
+    }
+
+    Index relation_ = unknown;
+    const Relation* pairs_ = nullptr;
+    Index listed_ = unknown;
+    std::vector<Index> list_;
+};
+
+}  // namespace
+
+std::unique_ptr<Node> make_id_node(Run& run, const Step& step) { return std::make_unique<IdNode>(run, step); }
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,113 @@
+// Keeps the rows of a run, and puts them in order.
+#include "run/matches.hpp"
+
+#include "run/graph.hpp"
+#include "run/row_set.hpp"
+
+namespace kith::detail::engine {
+namespace {
+
+template <class T>
+void select_from(std::vector<T>& values, const std::vector<std::uint32_t>& rows) {
+    std::vector<T> selected(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) selected[i] = values[rows[i]];
+    values = std::move(selected);
+}
+
+}  // namespace
+
+Matches::Matches(const Plan& plan, std::uint64_t limit)
+    : plan_{plan}, limit_{limit}, kept_{plan.kept}, columns_(plan.slots.size()), table_(plan.slots.size()) {}
+
+bool Matches::take(const Batch& batch) {
+    const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(batch.size, limit_ - size_));
+    for (const Slot slot : kept_) columns_[slot].insert(columns_[slot].end(), batch[slot], batch[slot] + count);
+    return (size_ += count) < limit_;
+}
+
+bool Matches::take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
+                       std::uint32_t end) {
+    const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(end - begin, limit_ - size_));
+    const std::span<const Index> entities = table.entities().subspan(begin, count);
+    for (const Slot slot : kept_) {
+        std::vector<Index>& column = columns_[slot];
+        slot == plan_.scanned ? column.insert(column.end(), entities.begin(), entities.end())
+                              : column.insert(column.end(), count, outer[slot][row]);
+    }
+    return (size_ += count) < limit_;
+}
+
+void Matches::take_fixed(const Runner& runner) {
+    for (Slot slot = 0; slot < columns_.size(); ++slot) {
+        if (plan_.slots[slot].fixed()) columns_[slot] = {runner.fixed_value(slot)};
+    }
+    point_at_columns();
+}
+
+void Matches::point_at_columns() {
+    std::ranges::transform(columns_, table_.begin(),
+                           [](const std::vector<Index>& column) { return column.empty() ? nullptr : column.data(); });
+    block_ = gathered_block(plan_, table_.data(), size_, nullptr);
+    block_.results = results_.empty() ? nullptr : results_.data();
+}
+
+void Matches::select(const std::vector<std::uint32_t>& rows) {
+    for (const Slot slot : kept_) select_from(columns_[slot], rows);
+    if (!results_.empty()) select_from(results_, rows);
+    size_ = rows.size();
+    point_at_columns();
+}
+
+void Matches::truncate(std::uint64_t rows) {
+    size_ = static_cast<std::size_t>(std::min<std::uint64_t>(size_, rows));
+    point_at_columns();
+}
+
+void Matches::finish() {
+    pointers_.resize(plan_.typed.size() * size_);
+    for (std::size_t field = 0; field < plan_.typed.size(); ++field) {
+        fields_.push_back({pointers_.data() + field * size_});
+        gather(block_, field, pointers_.data() + field * size_);
+    }
+    block_.fields = fields_.data();
+}
+
+void Matches::order(const Ordering& ordering) {
+    if (ordering.by_rows) {
+        sort_by([&](std::uint32_t a, std::uint32_t b) { return ordering.by_rows({block_, a}, {block_, b}); });
+    }
+    if (ordering.by_values) {
+        std::vector<const void*> values(size_);
+        for (std::size_t row = 0; row < size_; ++row)
+            values[row] = plan_.state.world.get_raw(Row{block_, row}.entity(), ordering.component);
+        sort_by([&](std::uint32_t a, std::uint32_t b) {
+            return values[a] && (!values[b] || ordering.by_values(values[a], values[b]));
+        });
+    }
+    if (plan_.cascade && !plan_.slots[plan_.cascade->source].fixed()) order_by_depth(*plan_.cascade);
+    if (ordering.group) order_by_group(ordering.group);
+}
+
+void Matches::order_by_depth(const Cascade& cascade) {
+    std::vector<std::uint32_t> depths = depths_of(plan_.state.storage, cascade.via, columns_[cascade.source]);
+    if (cascade.descending && size_ != 0) {
+        const std::uint32_t deepest = std::ranges::max(depths);
+        for (std::uint32_t& depth : depths) depth = deepest - depth;
+    }
+    if (std::ranges::is_sorted(depths)) return;
+    std::vector<std::uint32_t> rows;
+    counting_order<std::uint32_t>(depths, rows);
+    select(rows);
+}
+
+// Groups come in the order of their targets' indexes, and rows without one last.
+void Matches::order_by_group(Entity relation) {
+    const Relation& pairs = pairs_of(plan_.state.storage, plan_.state.alive(relation) ? relation.index : 0);
+    std::vector<Index>& targets = columns_[plan_.group];
+    for (std::size_t row = 0; row < size_; ++row)
+        targets.push_back(pairs.target(value_in(block_, plan_.subject(), row)));
+    kept_.push_back(plan_.group);
+    sort_by([&](std::uint32_t a, std::uint32_t b) { return targets[a] - 1 < targets[b] - 1; });
+}
+
+}  // namespace kith::detail::engine

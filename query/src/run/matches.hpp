@@ -1,0 +1,80 @@
+// The rows of a run, kept: for ordering, stages, range-for, parallel blocks and replay.
+#pragma once
+
+#include <vector>
+
+#include "kith/query/row.hpp"
+#include "run/runner.hpp"
+
+namespace kith::detail::engine {
+
+/// How C++ asked for a query's rows to be ordered.
+struct Ordering {
+    Callback<bool(Row, Row)> by_rows;
+    Entity component;
+    Callback<bool(const void*, const void*)> by_values;
+    Entity group;
+
+    [[nodiscard]] bool any() const { return by_rows || by_values || group; }
+};
+
+class Matches final : public Consumer {
+public:
+    /// It ends the run once it has `limit` rows.
+    Matches(const Plan& plan, std::uint64_t limit);
+
+    bool take(const Batch& batch) override;
+    bool take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
+                  std::uint32_t end) override;
+    /// Copies the values of the fixed slots, once the run is over.
+    void take_fixed(const Runner& runner);
+
+    /// Applies the comparator, then `cascade`, then the grouping. Each is stable, so the last decides most.
+    void order(const Ordering& ordering);
+    void apply(const PlannedStage& stage);
+    /// Becomes the one row of an aggregate without `by`.
+    void set_count(std::uint64_t count);
+    void truncate(std::uint64_t rows);
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    /// Finds the values of the typed fields. After this the rows stay as they are.
+    void finish();
+    /// Valid until the rows change.
+    [[nodiscard]] const Block& block() const { return block_; }
+
+private:
+    void point_at_columns();
+    /// Keeps the given rows, in the given order.
+    void select(const std::vector<std::uint32_t>& rows);
+    template <class Less>
+    void sort_by(Less less);
+    void order_by_depth(const Cascade& cascade);
+    void order_by_group(Entity relation);
+    void sort(const PlannedStage& stage);
+    void aggregate(const PlannedStage& stage);
+    /// Becomes one row for each result, with every other slot unset.
+    void keep_only(const std::vector<Slot>& slots);
+    [[nodiscard]] std::vector<Scalar> read(const StageKey& key) const;
+
+    const Plan& plan_;
+    std::uint64_t limit_;
+    std::size_t size_ = 0;
+    std::vector<Slot> kept_;
+    std::vector<std::vector<Index>> columns_;  // by slot; one element for a fixed one
+    std::vector<QueryNumber> results_;
+
+    std::vector<const Index*> table_;
+    std::vector<void*> pointers_;
+    std::vector<FieldData> fields_;
+    Block block_;
+};
+
+template <class Less>
+void Matches::sort_by(Less less) {
+    std::vector<std::uint32_t> rows(size_);
+    for (std::size_t row = 0; row < size_; ++row) rows[row] = static_cast<std::uint32_t>(row);
+    std::stable_sort(rows.begin(), rows.end(), less);
+    select(rows);
+}
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,28 @@
+// How a node lays out and hands on its rows.
+#include "run/node.hpp"
+
+namespace kith::detail::engine {
+
+void Node::connect(Node& next, std::vector<Slot> carried, std::vector<Slot> outputs) {
+    next_ = &next;
+    carried_ = std::move(carried);
+    outputs_ = std::move(outputs);
+    buffer_.resize((1 + outputs_.size() + carried_.size()) * run_.capacity);
+    columns_ = run_.blank;
+    for (std::size_t i = 0; i < outputs_.size(); ++i) columns_[outputs_[i]] = output(i);
+    for (std::size_t i = 0; i < carried_.size(); ++i) columns_[carried_[i]] = output(outputs_.size() + i);
+}
+
+bool Node::flush(const Batch& in, std::size_t count) {
+    if (!run_.meter->spend(count)) return false;
+    if (count == 0) return true;
+    const std::uint32_t* from = origins();
+    for (std::size_t i = 0; i < carried_.size(); ++i) {
+        const Index* column = in[carried_[i]];
+        Index* to = output(outputs_.size() + i);
+        for (std::size_t row = 0; row < count; ++row) to[row] = column[from[row]];
+    }
+    return forward({columns_.data(), count});
+}
+
+}  // namespace kith::detail::engine

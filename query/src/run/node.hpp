@@ -1,0 +1,187 @@
+// The running form of a step. Each takes a batch of rows, and pushes batches to the next.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "plan/plan.hpp"
+#include "run/meter.hpp"
+
+namespace kith::detail::engine {
+
+/// Rows, as a column for each slot. A slot that is unbound, or that no later step reads, may have a column of zeros.
+struct Batch {
+    const Index* const* columns;
+    std::size_t size;
+
+    const Index* operator[](Slot slot) const { return columns[slot]; }
+};
+
+/// Takes the rows that leave the last step. It returns false to end the run.
+class Consumer {
+public:
+    virtual bool take(const Batch& batch) = 0;
+    /// Rows of a table in the place of the plan's last scan, with the other slots as in one row of `outer`.
+    virtual bool take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
+                          std::uint32_t end) = 0;
+
+protected:
+    ~Consumer() = default;
+};
+
+/// What the nodes of a run share.
+struct Run {
+    const Plan& plan;
+    const Storage& storage;
+    /// The most rows in a batch.
+    std::size_t capacity;
+    /// For each slot a column that holds its fixed value, or zeros.
+    std::vector<const Index*> blank;
+
+    Meter* meter = nullptr;
+    Consumer* consumer = nullptr;
+    /// The step whose rows go to `take_run`, if any.
+    const Step* last_scan = nullptr;
+    /// Change filters pass what is newer than this.
+    Tick since = 0;
+};
+
+/// Every node keeps the order of the rows that it takes. Returning false unwinds the run, or the body that it is in.
+class Node {
+public:
+    Node(Run& run, const Step& step) : run_{run}, step_{step} {}
+    Node(const Node&) = delete;
+    Node& operator=(const Node&) = delete;
+    virtual ~Node() = default;
+
+    /// Says where its rows go, which slots it copies into them, and which it binds.
+    void connect(Node& next, std::vector<Slot> carried, std::vector<Slot> outputs);
+    /// Called before each run.
+    virtual void begin() {}
+    virtual bool push(const Batch& in) = 0;
+
+    [[nodiscard]] const Step& step() const { return step_; }
+    /// The rows that it has given in this run.
+    std::uint64_t rows = 0;
+
+protected:
+    /// Adds rows that extend one row of the input by a value for `step.out`.
+    class Out {
+    public:
+        Out(Node& node, const Batch& in)
+            : node_{node}, in_{in}, origins_{node.origins()}, values_{node.output(0)}, capacity_{node.run_.capacity} {}
+
+        /// Adds a row, unless the value is 0.
+        bool operator()(Index value) {
+            origins_[size_] = row;
+            values_[size_] = value;
+            size_ += value != 0 ? 1 : 0;
+            return size_ != capacity_ || flush();
+        }
+        template <class Item>
+        bool all(std::span<const Item> items) {
+            for (const Item& item : items) {
+                if (!(*this)(index_of(item))) return false;
+            }
+            return true;
+        }
+        template <class Item>
+        bool first(std::span<const Item> items) {
+            const auto found = std::ranges::find_if(items, [](const Item& item) { return index_of(item) != 0; });
+            return found == items.end() || (*this)(index_of(*found));
+        }
+        bool flush() { return node_.flush(in_, std::exchange(size_, 0)); }
+
+        std::uint32_t row = 0;
+
+    private:
+        static Index index_of(Index index) { return index; }
+        static Index index_of(const Link& link) { return link.entity; }
+
+        Node& node_;
+        const Batch& in_;
+        std::uint32_t* origins_;
+        Index* values_;
+        std::size_t capacity_;
+        std::size_t size_ = 0;
+    };
+
+    /// Passes on the rows for which `keep(row)` holds.
+    template <class Keep>
+    bool filter(const Batch& in, Keep keep) {
+        std::uint32_t* kept = origins();
+        const std::size_t size = in.size;
+        std::size_t count = 0;
+        for (std::size_t row = 0; row < size; ++row) {
+            kept[count] = static_cast<std::uint32_t>(row);
+            count += keep(row) ? 1 : 0;
+        }
+        return run_.meter->spend(size) && (count == size ? forward(in) : flush(in, count));
+    }
+
+    /// Calls `extend(row, out)` for each row.
+    template <class Extend>
+    bool expand(const Batch& in, Extend extend) {
+        Out out{*this, in};
+        const std::size_t size = in.size;
+        for (std::size_t row = 0; row < size; ++row) {
+            out.row = static_cast<std::uint32_t>(row);
+            if (!extend(row, out)) return false;
+        }
+        return run_.meter->spend(size) && out.flush();
+    }
+
+    /// Pushes the first `count` rows of the outputs, each with the carried slots of the input row in `origins()`.
+    bool flush(const Batch& in, std::size_t count);
+    [[nodiscard]] std::uint32_t* origins() { return buffer_.data(); }
+    [[nodiscard]] Index* output(std::size_t number) { return buffer_.data() + (1 + number) * run_.capacity; }
+    [[nodiscard]] const std::vector<Slot>& outputs() const { return outputs_; }
+    [[nodiscard]] const Goal& goal() const { return *step_.goal; }
+
+    Run& run_;
+    const Step& step_;
+
+private:
+    bool forward(const Batch& batch) {
+        rows += batch.size;
+        return next_->push(batch);
+    }
+
+    Node* next_ = nullptr;
+    std::vector<Slot> carried_;
+    std::vector<Slot> outputs_;
+    std::vector<Index> buffer_;  // the origins, the outputs, then the carried columns
+    std::vector<const Index*> columns_;
+};
+
+/// A step with bodies. Each body starts at a gate, which numbers the rows in `step.origin`, and ends in `collect`.
+class NestedNode : public Node {
+public:
+    class Gate;
+    using Node::Node;
+
+    /// Adds the node that starts the next body.
+    Node& add_gate(std::vector<std::unique_ptr<Node>>& nodes);
+    virtual bool collect(const Batch& found) = 0;
+
+protected:
+    /// Runs a body on those of the rows from `begin` to `end` that are not `done_`.
+    void feed(std::size_t body, const Batch& in, std::size_t begin, std::size_t end);
+
+    std::vector<std::uint8_t> done_;
+
+private:
+    std::vector<Gate*> gates_;
+};
+
+std::unique_ptr<Node> make_table_node(Run& run, const Step& step);
+std::unique_ptr<Node> make_id_node(Run& run, const Step& step);
+std::unique_ptr<Node> make_reach_node(Run& run, const Step& step);
+std::unique_ptr<Node> make_up_node(Run& run, const Step& step);
+std::unique_ptr<Node> make_test_node(Run& run, const Step& step);
+std::unique_ptr<NestedNode> make_nested_node(Run& run, const Step& step);
+
+}  // namespace kith::detail::engine

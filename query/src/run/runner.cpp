@@ -1,0 +1,132 @@
+// Builds the nodes of a plan, last first, so that each copies only the slots that are read later.
+#include "run/runner.hpp"
+
+namespace kith::detail::engine {
+namespace {
+
+const Step no_step;
+
+/// The end of the plan.
+class Exit final : public Node {
+public:
+    explicit Exit(Run& run) : Node{run, no_step} {}
+    bool push(const Batch& in) override { return run_.consumer->take(in); }
+};
+
+/// The end of a body.
+class Return final : public Node {
+public:
+    Return(Run& run, NestedNode& owner) : Node{run, no_step}, owner_{owner} {}
+    bool push(const Batch& in) override { return owner_.collect(in); }
+
+private:
+    NestedNode& owner_;
+};
+
+std::unique_ptr<Node> make_node(Run& run, const Step& step) {
+    if (step.op == Op::scan || step.op == Op::in_table) return make_table_node(run, step);
+    if (step.op >= Op::has_id && step.op <= Op::all_targets) return make_id_node(run, step);
+    if (step.op >= Op::reaches && step.op <= Op::reach_back) return make_reach_node(run, step);
+    return step.op == Op::up ? make_up_node(run, step) : make_test_node(run, step);
+}
+
+// Batches fit the first-level cache, and are shorter for a huge query, whose columns grow as the square of its size.
+std::size_t capacity_for(const Plan& plan) {
+    constexpr std::size_t all_columns = std::size_t{1} << 22U;
+    return std::clamp<std::size_t>(all_columns / (plan.slots.size() * plan.slots.size()), 8, 256);
+}
+
+}  // namespace
+
+Runner::Runner(const Plan& plan, std::span<const Slot> wanted)
+    : run_{plan, plan.state.storage, capacity_for(plan)}, streamer_{plan, run_.capacity} {
+    fixed_columns_.resize(static_cast<std::size_t>(std::ranges::count_if(plan.slots, &SlotInfo::fixed)) *
+                          run_.capacity);
+    const Index* next = fixed_columns_.data();
+    for (Slot slot = 0; slot < plan.slots.size(); ++slot) {
+        run_.blank.push_back(plan.slots[slot].fixed() ? std::exchange(next, next + run_.capacity)
+                                                      : fixed_columns_.data());
+        if (plan.slots[slot].fixed()) set_fixed(slot, plan.slots[slot].value);
+    }
+    Live live(plan.slots.size());
+    for (const Slot slot : wanted) live[slot] = true;
+    first_ = &build(plan.steps, *nodes_.emplace_back(std::make_unique<Exit>(run_)), live);
+}
+
+void Runner::set_fixed(Slot slot, Index value) {
+    if (fixed_value(slot) == value) return;
+    std::fill_n(fixed_columns_.begin() + (run_.blank[slot] - fixed_columns_.data()), run_.capacity, value);
+}
+
+std::vector<Slot> Runner::varying(const Live& live) const {
+    std::vector<Slot> slots;
+    for (Slot slot = 0; slot < live.size(); ++slot) {
+        if (live[slot] && !run_.plan.slots[slot].fixed()) slots.push_back(slot);
+    }
+    return slots;
+}
+
+Node& Runner::build(const Pipeline& pipeline, Node& last, Live& live) {
+    Node* next = &last;
+    for (auto step = pipeline.rbegin(); step != pipeline.rend(); ++step) next = &build(*step, *next, live);
+    return *next;
+}
+
+Node& Runner::build(const Step& step, Node& next, Live& live) {
+    std::vector<Slot> outputs = step.exports;
+    std::erase_if(outputs, [&](Slot slot) { return !live[slot]; });
+    if (step.out != 0) outputs.push_back(step.out);
+    for (const Slot slot : outputs) live[slot] = false;
+
+    std::unique_ptr<NestedNode> nested = step.bodies.empty() ? nullptr : make_nested_node(run_, step);
+    NestedNode* owner = nested.get();
+    Node& node = *nodes_.emplace_back(nested ? std::move(nested) : make_node(run_, step));
+    node.connect(next, varying(live), outputs);
+    if (owner) build_bodies(*owner, outputs, live);
+    for (const Slot slot : {step.source, step.first, step.second}) live[slot] = true;
+    for (const Slot slot : step.goal->needs) live[slot] = true;
+    return node;
+}
+
+void Runner::build_bodies(NestedNode& node, const std::vector<Slot>& exports, Live& live) {
+    const Step& step = node.step();
+    for (const Pipeline& body : step.bodies) {
+        Live inside(live.size());
+        inside[step.origin] = true;
+        for (const Slot slot : exports) inside[slot] = true;
+        for (const auto [slot, gate] : step.goal->keys) inside[slot] = inside[gate] = true;
+        Node& first = build(body, *nodes_.emplace_back(std::make_unique<Return>(run_, node)), inside);
+
+        inside[step.origin] = false;
+        for (const Slot slot : exports) inside[slot] = false;
+        const std::vector<Slot> inputs = varying(inside);
+        node.add_gate(nodes_).connect(first, inputs, {step.origin});
+        for (const Slot slot : inputs) live[slot] = true;
+    }
+}
+
+void Runner::run(const RunInput& input, Consumer& consumer, bool in_runs) {
+    const Plan& plan = run_.plan;
+    for (Slot slot = 1; slot < plan.slots.size(); ++slot) {
+        const SlotInfo& info = plan.slots[slot];
+        if (info.kind == SlotInfo::Kind::parameter) set_fixed(slot, input.bound[info.variable].index);
+        if (info.kind == SlotInfo::Kind::path) set_fixed(slot, plan.state.world.lookup(info.text).index);
+    }
+    run_.meter = &input.meter;
+    run_.since = input.since;
+    run_.consumer = &consumer;
+    run_.last_scan = in_runs && plan.scanned != 0 ? &plan.steps.back() : nullptr;
+    for (const std::unique_ptr<Node>& node : nodes_) {
+        node->rows = 0;
+        node->begin();
+    }
+    const auto dead = [&](Entity entity) { return entity && !plan.state.alive(entity); };
+    if (input.meter.spend(1) && std::ranges::none_of(input.bound, dead)) first_->push({run_.blank.data(), 1});
+}
+
+// A step's own node comes before its gates.
+std::uint64_t Runner::rows_of(const Step& step) const {
+    return (*std::ranges::find_if(nodes_, [&](const auto& node) { return &node->step() == &step; }))->rows;
+}
+
+}  // namespace kith::detail::engine

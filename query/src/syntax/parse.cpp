@@ -1,0 +1,198 @@
+// The grammar of the query language.
+#include "syntax/parse.hpp"
+
+#include <algorithm>
+#include <tao/pegtl.hpp>
+
+#include "syntax/tree_maker.hpp"
+#include "syntax/words.hpp"
+
+namespace kith::detail::syntax {
+namespace {
+
+namespace peg = tao::pegtl;
+using peg::at, peg::not_at, peg::one, peg::opt, peg::plus, peg::seq, peg::sor, peg::star, peg::success, peg::two;
+using Make = TreeMaker;
+
+// ---- Actions and errors ----
+
+template <std::size_t N>
+struct Literal {
+    constexpr Literal(const char (&literal)[N]) { std::copy_n(literal, N, text); }
+    char text[N]{};
+};
+
+template <class Rule, auto Method>
+struct Acting : seq<Rule> {};
+
+/// Matches `Rule`, then gives its text to a method of the tree maker. Rules derived from it keep the action.
+template <class Rule, auto Method>
+struct On : seq<Acting<Rule, Method>> {};
+
+template <class Rule>
+struct Action : peg::nothing<Rule> {};
+
+template <class Rule, auto Method>
+struct Action<Acting<Rule, Method>> {
+    static bool apply(const auto& input, TreeMaker& maker) {
+        if (!maker.failed()) (maker.*Method)(input.string_view());
+        return !maker.failed();
+    }
+};
+
+template <Literal What>
+struct Expected : success {};
+
+template <Literal What>
+struct Action<Expected<What>> {
+    static bool apply(const auto& input, TreeMaker& maker) {
+        maker.expected(input.begin(), What.text);
+        return false;
+    }
+};
+
+/// `Rule` must match here. Unlike PEGTL's `must`, it needs no exceptions.
+template <class Rule, Literal What>
+struct Need : sor<Rule, Expected<What>> {};
+
+// ---- Words. Each token takes the space after it. ----
+
+struct Comment
+    : seq<one<'/'>, sor<seq<one<'/'>, peg::until<peg::eolf>>,
+                        seq<one<'*'>, Need<peg::until<peg::string<'*', '/'>>, "'*/' to end this comment">>>> {};
+struct Space : star<sor<peg::space, Comment>> {};
+template <class Rule>
+struct Token : seq<Rule, Space> {};
+template <char C>
+struct Mark : Token<one<C>> {};
+
+struct Wide : peg::utf8::range<0x80, 0x10FFFF> {};
+struct Character : sor<peg::range<'\x01', '\x7F'>, Wide> {};
+struct Escape : seq<one<'\\'>, Need<Character, "a character after the backslash">> {};
+struct Letter : sor<peg::identifier_other, Wide> {};
+struct WordEnd : not_at<sor<Letter, one<'\\', '.'>>> {};
+
+template <Literal Word>
+struct Keyword {
+    using rule_t = Keyword;
+    using subs_t = peg::empty_list;
+
+    static bool match(auto& input) {
+        const std::string_view word{Word.text, sizeof(Word.text) - 1};
+        const std::string_view rest{input.current(), input.size()};
+        if (!rest.starts_with(word)) return false;
+        const char next = rest.size() > word.size() ? rest[word.size()] : ' ';
+        if (is_name_byte(next) || next == '\\' || next == '.') return false;
+        input.bump(word.size());
+        return true;
+    }
+};
+
+/// The `<...>` of a C++ template's name. It holds no `.` or `$`, so it cannot be mistaken for two comparisons.
+struct TemplateArguments {
+    using rule_t = TemplateArguments;
+    using subs_t = peg::empty_list;
+
+    static bool match(auto& input) {
+        const std::string_view rest{input.current(), input.size()};
+        if (!rest.starts_with('<')) return false;
+        for (std::size_t i = 1, depth = 1; i < rest.size(); ++i) {
+            const char c = rest[i];
+            const bool ascii_name = is_name_byte(c) && static_cast<unsigned char>(c) < 0x80;
+            if (!ascii_name && std::string_view{"<>,: *"}.find(c) == std::string_view::npos) break;
+            depth += c == '<' ? 1 : 0;
+            if (c == '>' && --depth == 0) return input.bump(i + 1), true;
+        }
+        return false;
+    }
+};
+
+template <char Quote>
+struct Inside : sor<Escape, seq<not_at<one<Quote>>, Character>> {};
+struct Quoted : seq<one<'`'>, Need<plus<Inside<'`'>>, "a name">, Need<one<'`'>, "'`' to end the name">> {};
+struct Segment : sor<seq<plus<sor<Letter, Escape>>, opt<TemplateArguments>>, Quoted> {};
+struct Descent : star<one<'.'>, Need<Segment, "a name after '.'">> {};
+struct Label : seq<one<'#'>, Need<plus<peg::digit>, "a number after '#'">> {};
+struct Path : On<seq<sor<seq<not_at<peg::digit>, Segment>, Label>, Descent>, &Make::path> {};
+struct Variable : On<seq<one<'$'>, plus<Letter>, Descent>, &Make::variable> {};
+struct Symbol : On<sor<one<'*', '$'>, Keyword<"_">>, &Make::symbol> {};
+struct String : On<seq<one<'"'>, star<Inside<'"'>>, Need<one<'"'>, "'\"' to end the string">>, &Make::string> {};
+struct Digits : plus<peg::digit> {};
+struct Number : On<seq<opt<one<'-'>>,
+                       sor<seq<Digits, opt<one<'.'>, Digits>, opt<one<'e', 'E'>, opt<one<'-', '+'>>, Digits>>,
+                           Keyword<"Infinity">>,
+                       WordEnd>,
+                   &Make::number> {};
+struct Word : Token<sor<Variable, Symbol, Path>> {};
+struct Value : Token<sor<String, Number>> {};
+
+// ---- Patterns ----
+
+struct Bar : Token<seq<one<'|'>, not_at<one<'|', '>'>>>> {};
+struct Or : two<'|'> {};
+struct ExactWord : seq<Word, opt<at<Bar, Keyword<"self">>, Bar, Token<On<Keyword<"self">, &Make::self>>>> {};
+struct First : On<ExactWord, &Make::first> {};
+struct Second : Need<On<ExactWord, &Make::second>, "a target"> {};
+struct Targets : seq<Second, star<Token<On<sor<one<','>, Or>, &Make::further_target>>, Second>> {};
+
+struct Upward : Token<On<sor<Keyword<"up">, Keyword<"cascade">, Keyword<"desc">>, &Make::traversal>> {};
+struct Traversal : sor<Token<On<Keyword<"self">, &Make::traversal>>, seq<Upward, opt<On<Token<Path>, &Make::via>>>> {};
+struct Source
+    : seq<sor<Traversal, On<Word, &Make::source>>, star<Bar, Need<Traversal, "'self', 'up', 'cascade' or 'desc'">>> {};
+struct Arguments
+    : seq<Mark<'('>, sor<On<Mark<')'>, &Make::no_source>,
+                         seq<Need<Source, "a source">, opt<Mark<','>, Targets>, Need<Mark<')'>, "',' or ')'">>>> {};
+struct Call : seq<First, opt<Arguments>> {};
+struct PairOf
+    : seq<Mark<'('>, Need<First, "a relation">, Need<Mark<','>, "',' and a target">, Targets, Need<Mark<')'>, "')'">> {
+};
+
+// ---- Terms ----
+
+struct Comparator : sor<seq<one<'=', '!', '~'>, one<'='>>, seq<one<'<', '>'>, opt<one<'='>>>> {};
+struct Comparison : seq<Token<On<Comparator, &Make::compare>>,
+                        Need<sor<On<Value, &Make::first>, Call>, "a value, a name or a variable">> {};
+struct PrefixWord
+    : sor<Keyword<"and">, Keyword<"or">, Keyword<"not">, Keyword<"toggle">, Keyword<"changed">, Keyword<"added">> {};
+struct Prefixed : seq<at<Token<PrefixWord>, Bar>, Token<On<PrefixWord, &Make::prefix>>, Bar> {};
+struct Modifier : seq<Mark<'['>, Token<On<star<Letter>, &Make::access>>, Need<Mark<']'>, "']'">> {};
+
+struct Terms;
+struct Scope : seq<On<Mark<'{'>, &Make::open_scope>, Terms, Need<On<Mark<'}'>, &Make::close_scope>, "',' or '}'">> {};
+struct OneTerm : seq<On<success, &Make::begin_term>, opt<Modifier>, opt<Token<On<one<'!', '?'>, &Make::op>>>,
+                     Need<sor<Scope, seq<opt<Prefixed>, Need<sor<PairOf, Call>, "a term">, opt<Comparison>>>, "a term">,
+                     On<success, &Make::end_term>> {};
+struct Terms : seq<OneTerm, star<sor<Mark<','>, On<Token<Or>, &Make::join>>, OneTerm>> {};
+
+// ---- Stages ----
+
+template <class... Words>
+struct StageWord : Token<On<sor<Words...>, &Make::stage>> {};
+struct KeyOf : seq<On<success, &Make::begin_key>, Need<Call, "a field, a variable or 'result'">> {};
+struct SortKey : seq<KeyOf, opt<Token<On<sor<Keyword<"asc">, Keyword<"desc">>, &Make::order>>>> {};
+struct Sort : seq<StageWord<Keyword<"sort">>, peg::list<SortKey, Mark<','>>> {};
+struct Limit : seq<StageWord<Keyword<"limit">>, Need<Token<On<Digits, &Make::limit>>, "a number of rows">> {};
+struct By : seq<Token<Keyword<"by">>, peg::list<Need<On<Token<Variable>, &Make::by>, "a variable">, Mark<','>>> {};
+struct Fold : seq<sor<StageWord<Keyword<"count">>,
+                      seq<StageWord<Keyword<"sum">, Keyword<"min">, Keyword<"max">, Keyword<"avg">>, KeyOf>>,
+                  opt<By>> {};
+struct Pipe : Token<peg::string<'|', '>'>> {};
+struct OneStage : seq<Pipe, Need<sor<Sort, Limit, Fold>, "'sort', 'limit', 'count', 'sum', 'min', 'max' or 'avg'">> {};
+
+struct Grammar
+    : seq<Space, sor<at<sor<peg::eof, Pipe>>, Terms>,
+          sor<seq<plus<OneStage>, Need<peg::eof, "'|>' or the end">>, Need<peg::eof, "',', '||', '|>' or the end">>> {};
+
+}  // namespace
+
+Result<Tree> parse(std::string_view text, const QueryLimits& limits) {
+    if (text.size() > std::min<std::size_t>(limits.text_bytes, nowhere - 1)) {
+        return Error{ErrorCode::limit, "the query is longer than " + std::to_string(limits.text_bytes) + " bytes"};
+    }
+    TreeMaker maker{text, limits};
+    peg::memory_input<peg::tracking_mode::lazy, peg::eol::lf_crlf, const char*> input{text.data(), text.size(), ""};
+    if (!peg::parse<Grammar, Action>(input, maker)) maker.expected(text.data(), "a query");
+    return std::move(maker).finish();
+}
+
+}  // namespace kith::detail::syntax

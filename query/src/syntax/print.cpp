@@ -1,0 +1,113 @@
+// Writes a syntax tree as text.
+#include "syntax/parse.hpp"
+#include "syntax/words.hpp"
+
+namespace kith::detail::syntax {
+namespace {
+
+std::string quoted(std::string_view content) {
+    std::string text = "\"";
+    for (const char c : content) {
+        if (c == '"' || c == '\\' || c == '\n') text += '\\';
+        text += c == '\n' ? 'n' : c;
+    }
+    return text + '"';
+}
+
+class Printer {
+public:
+    explicit Printer(FunctionRef<std::string(Entity)> path_of) : path_of_{path_of} {}
+
+    template <class Item>
+    [[nodiscard]] std::string list(const std::vector<Item>& items, std::string_view separator) const {
+        std::string text;
+        for (const Item& item : items) (text += text.empty() ? "" : separator) += print(item);
+        return text;
+    }
+
+    [[nodiscard]] std::string print(const Term& term) const {
+        std::string text = term.access == TermAccess::unspecified ? "" : '[' + word(access_words, term.access) + "] ";
+        if (term.op != Operator::required) text += term.op == Operator::negated ? '!' : '?';
+        if (term.prefix != Prefix::none) text += word(prefix_words, term.prefix) + '|';
+        switch (term.kind) {
+            case Term::Kind::scope: return text + "{ " + list(term.children, ", ") + " }";
+            case Term::Kind::either: return text + list(term.children, " || ");
+            case Term::Kind::comparison:
+                return text + call(term.left) + ' ' + word(compare_words, term.compare) + ' ' + call(term.right[0]);
+            case Term::Kind::pattern: break;
+        }
+        if (!term.left.second || !source(term.left).empty()) return text + call(term.left);
+        return text + '(' + print(term.left.first) + ", " + print(term.left.second) + ')';
+    }
+
+    [[nodiscard]] std::string print(const Stage& stage) const {
+        if (stage.kind == Stage::Kind::limit) return "limit " + std::to_string(stage.limit);
+        std::string text = stage.kind == Stage::Kind::sort ? "sort" : word(aggregate_words, stage.aggregate);
+        if (!stage.keys.empty()) text += ' ' + list(stage.keys, ", ");
+        return stage.by.empty() ? text : text + " by " + list(stage.by, ", ");
+    }
+
+private:
+    [[nodiscard]] std::string print(const Key& key) const {
+        return call(key.pattern) + (key.order == SortOrder::descending ? " desc" : "");
+    }
+
+    [[nodiscard]] std::string print(const Ref& ref) const { return bare(ref) + (ref.self ? "|self" : ""); }
+
+    [[nodiscard]] std::string bare(const Ref& ref) const {
+        switch (ref.kind) {
+            case Ref::Kind::none: return "";
+            case Ref::Kind::path: return spelling_of_path(ref.text);
+            case Ref::Kind::entity:
+                return spelling_of_path(path_of_(ref.entity) + (ref.text.empty() ? "" : '.' + ref.text));
+            case Ref::Kind::variable: {
+                const std::size_t end = segment_end(ref.text);
+                if (end == ref.text.size()) return '$' + ref.text;
+                return '$' + ref.text.substr(0, end + 1) + spelling_of_path(ref.text.substr(end + 1));
+            }
+            case Ref::Kind::wildcard: return "*";
+            case Ref::Kind::any: return "_";
+            case Ref::Kind::same: return "$";
+            case Ref::Kind::nothing: return "#0";
+            case Ref::Kind::string: return quoted(ref.text);
+            case Ref::Kind::number: break;
+        }
+        return ref.text;
+    }
+
+    [[nodiscard]] std::string source(const Pattern& pattern) const {
+        std::string text = bare(pattern.source);
+        const auto flag = [&](bool set, std::string_view name) {
+            if (set) (text += text.empty() ? "" : "|") += name;
+        };
+        flag(pattern.source.self, "self");
+        flag(pattern.up, "up");
+        flag(pattern.cascade, "cascade");
+        flag(pattern.descending, "desc");
+        return pattern.via ? text + ' ' + bare(pattern.via) : text;
+    }
+
+    [[nodiscard]] std::string call(const Pattern& pattern) const {
+        const std::string from = source(pattern);
+        if (!pattern.second) return print(pattern.first) + (from.empty() ? "" : '(' + from + ')');
+        return print(pattern.first) + '(' + (from.empty() ? "$this" : from) + ", " + print(pattern.second) + ')';
+    }
+
+    FunctionRef<std::string(Entity)> path_of_;
+};
+
+}  // namespace
+
+std::string print(const Term& term, FunctionRef<std::string(Entity)> path_of) { return Printer{path_of}.print(term); }
+
+std::string print(const Stage& stage, FunctionRef<std::string(Entity)> path_of) {
+    return Printer{path_of}.print(stage);
+}
+
+std::string print(const Tree& tree, FunctionRef<std::string(Entity)> path_of) {
+    std::string text = Printer{path_of}.list(tree.terms, ", ");
+    for (const Stage& stage : tree.stages) text += " |> " + print(stage, path_of);
+    return text;
+}
+
+}  // namespace kith::detail::syntax

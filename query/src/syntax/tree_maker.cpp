@@ -1,0 +1,196 @@
+// Builds the syntax tree as the grammar's rules match.
+#include "syntax/tree_maker.hpp"
+
+#include <charconv>
+#include <string>
+#include <utility>
+
+#include "syntax/words.hpp"
+
+namespace kith::detail::syntax {
+namespace {
+
+// What the writer probably meant by the text at an error.
+std::string_view advice(std::string_view rest) {
+    if (rest.empty()) return ", but the query ends here";
+    if (rest.starts_with("&") || rest.starts_with("and ")) return "; terms that must all hold are joined by ','";
+    if (rest.starts_with("=") && !rest.starts_with("==")) return "; did you mean '=='?";
+    if (rest.starts_with("or ") || (rest.starts_with("|") && !rest.starts_with("||") && !rest.starts_with("|>"))) {
+        return "; alternatives are joined by '||', and a stage follows '|>'";
+    }
+    if (rest.starts_with("'")) return "; a string goes in double quotes";
+    if (rest.starts_with("::")) return "; the names of a path are joined by '.'";
+    if (rest.starts_with("-") || rest.starts_with("+") || is_digit(rest[0])) {
+        return "; a name that is not an identifier goes in backticks";
+    }
+    return "";
+}
+
+}  // namespace
+
+void append_term(std::vector<Term>& terms, Term&& term, bool joining) {
+    if (!joining) return terms.push_back(std::move(term));
+    if (terms.back().kind != Term::Kind::either) {
+        Term chain{.kind = Term::Kind::either, .offset = terms.back().offset};
+        chain.children.push_back(std::move(terms.back()));
+        terms.back() = std::move(chain);
+    }
+    std::vector<Term>& alternatives = terms.back().children;
+    if (term.kind != Term::Kind::either) return alternatives.push_back(std::move(term));
+    for (Term& alternative : term.children) alternatives.push_back(std::move(alternative));
+}
+
+void TreeMaker::fail(std::uint32_t at, ErrorCode code, std::string message) {
+    if (!error_) error_ = error_at(text_, at, code, std::move(message));
+}
+
+void TreeMaker::expected(const char* place, Text what) {
+    const std::uint32_t at = offset({place, 0});
+    fail(at, ErrorCode::syntax, "expected " + std::string{what} + std::string{advice(text_.substr(at))});
+}
+
+Result<Tree> TreeMaker::finish() && {
+    if (error_) return std::move(*error_);
+    return std::move(tree_);
+}
+
+void TreeMaker::set_word(Ref::Kind kind, Text text, std::string content) {
+    word_ = {.kind = kind, .offset = offset(text), .text = std::move(content)};
+}
+
+void TreeMaker::path(Text text) {
+    set_word(text == "#0" ? Ref::Kind::nothing : Ref::Kind::path, text, path_of_spelling(text));
+}
+
+void TreeMaker::variable(Text text) { set_word(Ref::Kind::variable, text, path_of_spelling(text.substr(1))); }
+
+void TreeMaker::symbol(Text text) {
+    set_word(text == "*" ? Ref::Kind::wildcard : text == "_" ? Ref::Kind::any : Ref::Kind::same, text, {});
+}
+
+void TreeMaker::string(Text text) {
+    std::string content;
+    for (std::size_t i = 1; i + 1 < text.size(); ++i) {
+        // Other backslashes stay, so that "a\.b" is the path that it looks like.
+        const std::size_t escape = text[i] == '\\' ? Text{"\"\\nt"}.find(text[i + 1]) : Text::npos;
+        content += escape == Text::npos ? text[i] : "\"\\\n\t"[escape];
+        if (escape != Text::npos) ++i;
+    }
+    set_word(Ref::Kind::string, text, std::move(content));
+}
+
+void TreeMaker::number(Text text) { set_word(Ref::Kind::number, text, std::string{text}); }
+
+void TreeMaker::traversal(Text text) {
+    pattern_->source.self |= text == "self";
+    pattern_->up |= text == "up";
+    pattern_->cascade |= text == "cascade";
+    pattern_->descending |= text == "desc";
+}
+
+void TreeMaker::via(Text text) {
+    if (pattern_->via) fail(offset(text), ErrorCode::syntax, "a term can traverse one relation only");
+    pattern_->via = std::move(word_);
+}
+
+void TreeMaker::further_target(Text separator) {
+    const bool either = separator == "||";
+    if (!tree_.stages.empty() || term_.kind != Term::Kind::pattern) return expected(separator.data(), "')'");
+    if (!targets_.empty() && either != either_target_) {
+        return fail(offset(separator), ErrorCode::syntax, "a term's targets are joined by ',' or by '||', not both");
+    }
+    either_target_ = either;
+    targets_.push_back(std::move(pattern_->second));
+    count_term(separator);
+}
+
+void TreeMaker::count_term(Text text) {
+    if (++terms_ <= limits_.terms) return;
+    fail(offset(text), ErrorCode::limit, "the query has more than " + std::to_string(limits_.terms) + " terms");
+}
+
+void TreeMaker::begin_term(Text text) {
+    count_term(text);
+    if (tree_.terms.empty()) tree_.terms.reserve(8);
+    term_ = {.offset = offset(text)};
+    pattern_ = &term_.left;
+}
+
+void TreeMaker::access(Text text) {
+    const std::size_t place = place_of(access_words, text);
+    if (place == access_words.size()) return expected(text.data(), "'in', 'out', 'inout', 'none' or 'filter'");
+    term_.access = static_cast<TermAccess>(place);
+}
+
+void TreeMaker::op(Text text) { term_.op = text == "!" ? Operator::negated : Operator::optional; }
+
+void TreeMaker::prefix(Text text) { term_.prefix = static_cast<Prefix>(place_of(prefix_words, text)); }
+
+void TreeMaker::compare(Text text) {
+    if (!targets_.empty()) return fail(offset(text), ErrorCode::syntax, "a comparison takes one target only");
+    term_.kind = Term::Kind::comparison;
+    term_.compare = static_cast<Compare>(place_of(compare_words, text));
+    pattern_ = &term_.right.emplace_back();
+}
+
+void TreeMaker::open_scope(Text text) {
+    if (scopes_.size() == limits_.nesting) {
+        return fail(offset(text), ErrorCode::limit,
+                    "the query nests deeper than " + std::to_string(limits_.nesting) + " scopes");
+    }
+    term_.kind = Term::Kind::scope;
+    scopes_.push_back({std::move(term_), std::exchange(joining_, false)});
+}
+
+void TreeMaker::close_scope(Text /*text*/) {
+    term_ = std::move(scopes_.back().term);
+    joining_ = scopes_.back().joining;
+    scopes_.pop_back();
+}
+
+// `R(a, b, c)` is `{ R(a, b), R(b, c) }`, and `R(a, b || c)` is `R(a, b) || R(a, c)`.
+void TreeMaker::expand_targets() {
+    targets_.push_back(std::move(term_.left.second));
+    Term group{.kind = Term::Kind::scope, .op = std::exchange(term_.op, Operator::required), .offset = term_.offset};
+    for (Ref& target : targets_) {
+        term_.left.second = std::move(target);
+        append_term(group.children, Term{term_}, either_target_ && !group.children.empty());
+        if (either_target_) continue;
+        term_.left = {.first = term_.left.first, .source = term_.left.second};
+        term_.left.source.self = false;
+    }
+    targets_.clear();
+    term_ = std::move(either_target_ && group.op == Operator::required ? group.children[0] : group);
+}
+
+void TreeMaker::end_term(Text /*text*/) {
+    if (!targets_.empty()) expand_targets();
+    append_term(scopes_.empty() ? tree_.terms : scopes_.back().term.children, std::move(term_),
+                std::exchange(joining_, false));
+}
+
+void TreeMaker::stage(Text text) {
+    count_term(text);
+    Stage& stage = tree_.stages.emplace_back();
+    stage.offset = offset(text);
+    stage.kind = text == "sort" ? Stage::Kind::sort : text == "limit" ? Stage::Kind::limit : Stage::Kind::aggregate;
+    if (stage.kind == Stage::Kind::aggregate) stage.aggregate = static_cast<Aggregate>(place_of(aggregate_words, text));
+}
+
+void TreeMaker::begin_key(Text text) {
+    std::vector<Key>& keys = tree_.stages.back().keys;
+    if (!keys.empty()) count_term(text);
+    pattern_ = &keys.emplace_back().pattern;
+}
+
+void TreeMaker::order(Text text) {
+    tree_.stages.back().keys.back().order = text == "desc" ? SortOrder::descending : SortOrder::ascending;
+}
+
+void TreeMaker::limit(Text text) {
+    if (std::from_chars(text.data(), text.data() + text.size(), tree_.stages.back().limit).ec != std::errc{}) {
+        fail(offset(text), ErrorCode::limit, "the limit does not fit in 64 bits");
+    }
+}
+
+}  // namespace kith::detail::syntax

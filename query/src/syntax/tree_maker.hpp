@@ -1,0 +1,92 @@
+// The parser's state: each method is an action of the grammar, and takes the text that its rule matched.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "kith/query/detail/syntax.hpp"
+
+namespace kith::detail::syntax {
+
+/// The grammar never backtracks over an action, and runs none after the first error.
+class TreeMaker {
+public:
+    using Text = std::string_view;
+
+    TreeMaker(Text text, const QueryLimits& limits) : text_{text}, limits_{limits} {}
+
+    [[nodiscard]] bool failed() const { return error_.has_value(); }
+    /// Records that `what` should have stood at `place`, unless there is an error already.
+    void expected(const char* place, Text what);
+    Result<Tree> finish() &&;
+
+    // Words. Each is kept until the next action puts it in its place.
+    void path(Text text);
+    void variable(Text text);
+    void symbol(Text text);
+    void string(Text text);
+    void number(Text text);
+    void self(Text /*text*/) { word_.self = true; }
+
+    // Patterns.
+    void first(Text /*text*/) { pattern_->first = std::move(word_); }
+    void source(Text /*text*/) { pattern_->source = std::move(word_); }
+    void no_source(Text /*text*/) { pattern_->source.kind = Ref::Kind::nothing; }
+    void traversal(Text text);
+    void via(Text text);
+    void second(Text /*text*/) { pattern_->second = std::move(word_); }
+    void further_target(Text separator);
+
+    // Terms.
+    void begin_term(Text text);
+    void access(Text text);
+    void op(Text text);
+    void prefix(Text text);
+    void compare(Text text);
+    void open_scope(Text text);
+    void close_scope(Text text);
+    void end_term(Text text);
+    void join(Text /*text*/) { joining_ = true; }
+
+    // Stages.
+    void stage(Text text);
+    void begin_key(Text text);
+    void order(Text text);
+    void limit(Text text);
+    void by(Text /*text*/) { tree_.stages.back().by.push_back(std::move(word_)); }
+
+private:
+    struct Scope {
+        Term term;
+        bool joining;
+    };
+
+    [[nodiscard]] std::uint32_t offset(Text text) const {
+        return static_cast<std::uint32_t>(text.data() - text_.data());
+    }
+    void fail(std::uint32_t at, ErrorCode code, std::string message);
+    void set_word(Ref::Kind kind, Text text, std::string content);
+    void count_term(Text text);
+    void expand_targets();
+
+    Text text_;
+    QueryLimits limits_;
+    Tree tree_;
+    std::optional<Error> error_;
+
+    Ref word_;
+    Term term_;
+    Pattern* pattern_ = nullptr;
+    std::vector<Scope> scopes_;
+    bool joining_ = false;
+    std::size_t terms_ = 0;
+    /// The targets before the last in `R(a, b, c)` or `R(a, b || c)`, and which of the two it is.
+    std::vector<Ref> targets_;
+    bool either_target_ = false;
+};
+
+/// Adds a term to a list or, if `joining`, to a `||` chain with the list's last term.
+void append_term(std::vector<Term>& terms, Term&& term, bool joining);
+
+}  // namespace kith::detail::syntax
