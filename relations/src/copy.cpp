@@ -236,9 +236,11 @@ private:
         if (!state.storage.has(original.entity, Ordered.index)) return;
         state.storage.each_relation(original.entity, [&](IdRecord& record) {
             std::vector<Index> order;
+            IndexSet listed;  // several originals may have one copy
             for (const Link& source : record.relation->sources(original.entity)) {
                 const Index copy = source.entity == 0 ? 0 : redirect(original, source.entity);
-                if (copy != source.entity && state.storage.has(copy, record.id, entity)) order.push_back(copy);
+                if (copy == source.entity || !state.storage.has(copy, record.id, entity)) continue;
+                if (listed.insert(copy)) order.push_back(copy);
             }
             const std::size_t sources = record.relation->sources(entity).size() - record.relation->holes(entity);
             if (order.size() == sources) state.storage.reorder(record, entity, order);

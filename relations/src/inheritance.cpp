@@ -14,16 +14,27 @@ std::vector<Index> with_bases(const State& state, Index entity) {
     return found;
 }
 
-Index holder_of(const State& state, Index entity, Id pattern) {
-    const auto matches = [&](Index holder) {
-        bool found = false;
-        each_match(state, holder, pattern, [&](const Step& step) {
-            found = found || holder == entity || (step.record->traits & bit(Inherit)) != 0;
-        });
-        return found;
+bool owns_match(const State& state, Index entity, Id pattern, Traits required) {
+    const auto owns = [&](Index first) {
+        if (required != 0 && (state.traits(first) & required) != required) return false;
+        if (pattern.second == Any) return !state.targets(entity, first).empty();
+        return state.storage.has(entity, first, pattern.second.index);
     };
-    if (matches(entity)) return entity;
+    if (pattern.first != Any) return owns(pattern.first.index);
+    bool found = false;
+    if (pattern.is_pair()) {
+        state.storage.each_relation(entity, [&](const IdRecord& record) { found = found || owns(record.id); });
+    } else {
+        state.storage.each_id(entity,
+                              [&](Index first, Index second) { found = found || (second == 0 && owns(first)); });
+    }
+    return found;
+}
+
+Index holder_of(const State& state, Index entity, Id pattern) {
+    if (owns_match(state, entity, pattern)) return entity;
     if (pattern.first != Any && (state.traits(pattern.first.index) & bit(Inherit)) == 0) return 0;
+    const auto matches = [&](Index base) { return owns_match(state, base, pattern, bit(Inherit)); };
 
     // Most entities have one line of bases, which needs no list.
     Index base = entity;

@@ -124,6 +124,8 @@ void instantiate(State& state, Index instance, Index base);
 
 /// The entity, then all its bases, nearest first.
 std::vector<Index> with_bases(const State& state, Index entity);
+/// Whether the entity owns a match of the pattern whose first half has these traits. It scans no list of pairs.
+bool owns_match(const State& state, Index entity, Id pattern, Traits required = 0);
 /// The entity or the nearest base that owns a match of the pattern and passes it on; 0 if there is none.
 Index holder_of(const State& state, Index entity, Id pattern);
 

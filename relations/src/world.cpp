@@ -8,7 +8,6 @@
 namespace kith {
 
 using detail::Index;
-using detail::Step;
 
 namespace {
 
@@ -67,10 +66,7 @@ bool World::has(Entity entity, Id id) const {
 }
 
 bool World::owns(Entity entity, Id id) const {
-    bool found = false;
-    if (alive(entity) && is_live_pattern(*this, id))
-        each_match(*state_, entity.index, id, [&](const Step&) { found = true; });
-    return found;
+    return alive(entity) && is_live_pattern(*this, id) && owns_match(*state_, entity.index, id);
 }
 
 bool World::enabled(Entity entity, Entity id) const {

@@ -354,7 +354,8 @@ void Model::instantiate(Entity instance, Entity base) {
     bases.insert(bases.begin(), base);
     Copies copies;
     for (const Entity each : bases) {
-        open_if(targets(each, IsA).size() > 1 || contains(reachable(each, ChildOf), instance));
+        open_if(targets(each, IsA).size() > 1);
+        for (const Entity above : reachable(each, ChildOf)) open_if(above == instance || contains(bases, above));
         copies[each] = instance;
     }
     // A variant gets no parts of its own: its instances get those of all its bases.
@@ -362,7 +363,7 @@ void Model::instantiate(Entity instance, Entity base) {
     for (const Entity each : bases) {
         if (!owns(base, Prefab) || !owns(each, Prefab) || owns(instance, Prefab)) continue;
         require(!contains(reachable(instance, ChildOf), each));
-        for (const Entity above : reachable(each, ChildOf)) open_if(contains(bases, above));
+
         create_descendants(each, copies, parts);
     }
     const auto copy_ids = [&](Entity original, bool inherited_too) {

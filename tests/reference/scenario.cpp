@@ -56,11 +56,9 @@ Scenario::Scenario(unsigned seed) : observed{static_cast<Observed>(seed % 3)}, e
 std::string Scenario::step(const Edit& edit) {
     real.heard.clear();
     accepted = apply(real.world, edit);
-    bool copied = false;
-    const Model::Verdict verdict = model.apply(edit, [&](Entity original, Entity parent) {
-        copied = copied || original;
-        return newest = handle_of_new(original, parent);
-    });
+    const bool copied = edit.kind == Edit::clone || edit.id.first == IsA;
+    const Model::Verdict verdict =
+        model.apply(edit, [&](Entity original, Entity parent) { return newest = handle_of_new(original, parent); });
     unpredicted = verdict == Model::Verdict::open;
     if (unpredicted && accepted) model.contents = real.contents(), model.heard = real.heard;
     const bool agreed = unpredicted || accepted == (verdict == Model::Verdict::accepted);
@@ -140,15 +138,18 @@ std::string Scenario::compare_reads() {
     if (!model.alive(entity)) return {};
     if (real.world.lookup(real.world.path(entity)) != entity) return "the path of " + text(entity) + " leads elsewhere";
 
-    for (const Id id : {Id{editor.component()}, Id{editor.relation(), editor.entity()}, Id{editor.relation(), Any}}) {
+    const Entity relation = editor.relation(), target = editor.entity();
+    for (const Id id : std::vector<Id>{editor.component(), {relation, target}, {relation, Any}, {Any, target}}) {
         if (!id) continue;
         Entities owners = real.world.owners(id);
         std::ranges::sort(owners);
         if (owners != model.owners(id)) return "the owners of " + text(id) + " differ";
-        const auto owns_it = [&](Entity base) { return model.owns(base, id); };
-        const bool inherits = model.owns(id.first, {OnInstantiate, Inherit}) &&
-                              std::ranges::any_of(model.reachable(entity, IsA), owns_it);
-        if (real.world.has(entity, id) != (owns_it(entity) || inherits)) return "has(" + text(id) + ") differs";
+        const auto passes_on = [&](Entity base) {
+            return std::ranges::any_of(model.matching(base, id),
+                                       [&](Id held) { return model.owns(held.first, {OnInstantiate, Inherit}); });
+        };
+        const bool has = model.owns(entity, id) || std::ranges::any_of(model.reachable(entity, IsA), passes_on);
+        if (real.world.has(entity, id) != has) return "has(" + text(id) + ") differs";
     }
     return {};
 }

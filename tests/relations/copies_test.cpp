@@ -94,6 +94,16 @@ TEST_CASE_FIXTURE(WorldFixture, "a variant overrides a part by name, and a part 
     }
 }
 
+TEST_CASE_FIXTURE(WorldFixture, "an ordered instance stays whole when several of its base's sources become one") {
+    const EntityRef base = world.prefab("Base");
+    const EntityRef variant = world.prefab("Variant").add(Ordered).is_a(base);
+    base.relate<Likes>(variant);
+    variant.relate<Likes>(variant);
+    const EntityRef instance = world.spawn();
+    const Entity fan = world.spawn().relate<Likes>(instance);
+    CHECK(instance.is_a(variant).sources<Likes>().to_vector() == Entities{fan, instance});
+}
+
 TEST_CASE_FIXTURE(WorldFixture, "a prefab that contains itself cannot be instantiated") {
     const EntityRef doll = world.prefab("Doll").set(Health{1});
     const EntityRef inner = world.entity("Doll.Inner");
