@@ -5,6 +5,8 @@ function(kith_set_warnings target)
     else()
         target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
             -Wno-missing-field-initializers $<$<BOOL:${KITH_WERROR}>:-Werror>)
+        # clang reports a deprecated call inside libstdc++ 12's own std::stable_sort. g++ still checks kith's calls.
+        target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
     endif()
     # When optimising, g++ 12 reports an overlap in every `"text" + std::string`.
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
