@@ -136,7 +136,11 @@ Result<> TransferPlan::check() {
 
 Result<> TransferPlan::require(Index definition) {
     if (!definitions_.contains(definition) || !required_.insert(definition)) return {};
-    if (const Index there = match(definition)) return check_agreement(definition, there);
+    if (const Index there = match(definition)) {
+        if (matched_there_.insert(there)) return check_agreement(definition, there);
+        return refusal(ErrorCode::name_clash, from_.quoted(definition), " and another id both match ",
+                       to_.quoted(there), " in the destination");
+    }
     if (from_.storage.type(definition) && !from_.registration(from_.handle(definition))) {
         return refusal(ErrorCode::unknown_name, "the destination lacks the run-time type ", from_.quoted(definition),
                        ": define it there first");

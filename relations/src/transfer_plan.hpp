@@ -50,6 +50,7 @@ private:
     IndexSet moves_;
     std::vector<Index> moving_;
     IndexSet required_;
+    IndexSet matched_there_;
     std::vector<Index> missing_;
 };
 

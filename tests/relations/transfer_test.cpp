@@ -216,6 +216,11 @@ TEST_CASE_FIXTURE(Worlds, "a refused transfer changes neither world") {
         from.add(cargo, from.entity("Heavy"));
         check_refused(ErrorCode::type_mismatch, "Heavy");
     }
+    SUBCASE("two ids with one match") {
+        to.component<Hidden>("Unseen");
+        from.ref(cargo).add<Hidden>().add(from.entity("Unseen"));
+        check_refused(ErrorCode::name_clash, "Unseen");
+    }
     SUBCASE("a final base") {
         to.entity("Base").add(kith::Final);
         from.relate(cargo, kith::IsA, from.entity("Base"));
