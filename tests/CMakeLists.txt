@@ -39,6 +39,13 @@ kith_add_tests(relations kith::relations kith_reference)
 kith_add_tests(query kith::query kith_reference)
 kith_add_tests(serialization kith::kith kith_reference)
 kith_add_tests(systems kith::kith kith::systems kith::tbb)
+if(TARGET kith::tbb)
+    target_compile_definitions(kith_systems_tests PRIVATE KITH_TEST_TBB)
+endif()
+if(TARGET example_swarm)
+    add_test(NAME swarm_saves COMMAND ${CMAKE_COMMAND} -DSWARM=$<TARGET_FILE:example_swarm>
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/systems/swarm_saves.cmake)
+endif()
 
 # A library of hidden visibility that calls the kith in its host, which only ELF allows without more ado.
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")

@@ -1,0 +1,208 @@
+// The chains of calls that describe a system or a group. Each ends with the call that adds it to the schedule.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "kith/query/query.hpp"
+#include "kith/systems/detail/declaration.hpp"
+
+namespace kith {
+
+namespace detail {
+
+/// What systems and groups have in common. Names may be those of systems and groups that are added later.
+template <class Self>
+class Builder {
+public:
+    Builder(World& world, Scheduler& scheduler, std::string_view name) : world_{&world}, scheduler_{&scheduler} {
+        declaration_.name = name;
+    }
+
+    /// Makes it a member of a group.
+    [[nodiscard]] Self& in(std::string_view group) { return declaration_.group = group, self(); }
+    /// It ends, and its commands are played back, before that system or group starts.
+    [[nodiscard]] Self& before(std::string_view name) { return declaration_.before.emplace_back(name), self(); }
+    /// It starts after that system or group has ended, and sees what its commands did.
+    [[nodiscard]] Self& after(std::string_view name) { return declaration_.after.emplace_back(name), self(); }
+    /// Skips it unless `condition([const World&])` holds when its stage begins. All of several must hold.
+    template <class F>
+    [[nodiscard]] Self& run_if(F condition) {
+        if constexpr (std::is_invocable_v<F&>) {
+            return run_if([condition = std::move(condition)](const World&) mutable { return condition(); });
+        } else {
+            return declaration_.conditions.emplace_back(std::move(condition)), self();
+        }
+    }
+
+protected:
+    Self& self() { return static_cast<Self&>(*this); }
+    Result<> add_as(Declaration::Kind kind) {
+        declaration_.kind = kind;
+        return declare(*scheduler_, std::move(declaration_));
+    }
+
+    World* world_;
+    Scheduler* scheduler_;
+    Declaration declaration_;
+};
+
+/// Calls a function with a context before its other arguments.
+template <class F>
+struct WithContext {
+    F& function;
+    Context& context;
+
+    template <class... Args>
+        requires std::is_invocable_v<F&, Context&, Args...>
+    void operator()(Args&&... args) const {
+        function(context, std::forward<Args>(args)...);
+    }
+};
+
+/// The two ways to visit the rows of a `Query<T...>`.
+template <bool Chunks, class... T>
+struct Visit {
+    template <class F, class Loops>
+    static constexpr bool suits = Chunks ? Loops::template takes_chunks<F> : Loops::template takes_rows<F>;
+    template <class F>
+    static constexpr bool accepts = suits<F, typename ChooseLoops<false, 0, Loops<>, T...>::Type> ||
+                                    suits<F, typename ChooseLoops<true, 0, Loops<>, T...>::Type>;
+
+    template <class F>
+    static void part(F& function, Context& context, const QueryBlocks& blocks, std::size_t index) {
+        if constexpr (!accepts<F> && accepts<WithContext<F>>) {
+            WithContext<F> bound{function, context};
+            part(bound, context, blocks, index);
+        } else if constexpr (Chunks) {
+            Query<T...>::each_chunk_in(blocks, index, function);
+        } else {
+            Query<T...>::each_in(blocks, index, function);
+        }
+    }
+};
+
+}  // namespace detail
+
+/// Describes a system over a `Query<T...>`. Each last call has a `try_` form, which returns a refusal.
+template <class... T>
+class [[nodiscard]] SystemBuilder : public detail::Builder<SystemBuilder<T...>> {
+    using Base = detail::Builder<SystemBuilder>;
+    using Base::declaration_, Base::world_;
+    using Kind = detail::Declaration::Kind;
+
+public:
+    using Base::Base;
+    SystemBuilder(World& world, detail::Scheduler& scheduler, std::string_view name, Result<Query<T...>> query)
+        : Base{world, scheduler, name} {
+        if (query) {
+            declaration_.query.emplace(*std::move(query));
+        } else {
+            declaration_.query_error = query.error();
+        }
+    }
+
+    /// Declares that it reads these components, or these relations' values, on any entity.
+    template <Component... C>
+    [[nodiscard]] SystemBuilder& reads() {
+        return (declaration_.reads.push_back(world_->template component<C>()), ...), *this;
+    }
+    [[nodiscard]] SystemBuilder& reads(Entity component) { return declaration_.reads.push_back(component), *this; }
+    /// Declares that it reads and writes them on any entity. A system with rows must then be `serial`.
+    template <Component... C>
+    [[nodiscard]] SystemBuilder& writes() {
+        return (declaration_.writes.push_back(world_->template component<C>()), ...), *this;
+    }
+    [[nodiscard]] SystemBuilder& writes(Entity component) { return declaration_.writes.push_back(component), *this; }
+
+    /// One thread visits all its rows, in order. Other systems may still run beside it.
+    [[nodiscard]] SystemBuilder& serial() { return declaration_.serial = true, *this; }
+    /// As `serial`, on the thread that calls `tick`, with no other system beside it.
+    [[nodiscard]] SystemBuilder& main_thread() { return declaration_.main_thread = true, *this; }
+    /// The rows that a thread takes at a time, rounded up to a multiple of 64. The default is 1024.
+    [[nodiscard]] SystemBuilder& block_rows(std::size_t rows) { return declaration_.block_rows = rows, *this; }
+
+    /// Adds a system that calls `function([Context&,] [Row or Entity,] T&...)` for each row.
+    template <class F>
+    void each(F function) {
+        world_->check(try_each(std::move(function)));
+    }
+    template <class F>
+    Result<> try_each(F function) {
+        return add_visitor<detail::Visit<false, T...>>(std::move(function));
+    }
+
+    /// Adds a system that calls `function([Context&,] Chunk, std::span<T>...)` for each run of contiguous rows.
+    template <class F>
+    void each_chunk(F function) {
+        world_->check(try_each_chunk(std::move(function)));
+    }
+    template <class F>
+    Result<> try_each_chunk(F function) {
+        return add_visitor<detail::Visit<true, T...>>(std::move(function));
+    }
+
+    /// Adds a system without a query, which calls `function([Context&])` once.
+    template <class F>
+    void run(F function) {
+        world_->check(try_run(std::move(function)));
+    }
+    template <class F>
+    Result<> try_run(F function) {
+        if constexpr (std::is_invocable_v<F&>) {
+            return try_run([function = std::move(function)](Context&) mutable { function(); });
+        } else {
+            declaration_.function = [function = std::move(function)](Context& context, const detail::QueryBlocks&,
+                                                                     std::size_t) mutable { function(context); };
+            return this->add_as(Kind::once);
+        }
+    }
+
+    /// Adds a system without a query, which calls `function(World& [, double delta])` alone, free to edit the world.
+    template <class F>
+    void exclusive(F function) {
+        world_->check(try_exclusive(std::move(function)));
+    }
+    template <class F>
+    Result<> try_exclusive(F function) {
+        if constexpr (std::is_invocable_v<F&, World&>) {
+            return try_exclusive([function = std::move(function)](World& world, double) mutable { function(world); });
+        } else {
+            declaration_.exclusive_function = std::move(function);
+            return this->add_as(Kind::exclusive);
+        }
+    }
+
+private:
+    template <class Visit, class F>
+    Result<> add_visitor(F function) {
+        declaration_.has_mutable_function =
+            !Visit::template accepts<const F> && !Visit::template accepts<detail::WithContext<const F>>;
+        declaration_.function = [function = std::move(function)](Context& context, const detail::QueryBlocks& blocks,
+                                                                 std::size_t part) mutable {
+            Visit::part(function, context, blocks, part);
+        };
+        return this->add_as(Kind::rows);
+    }
+};
+
+/// Describes a group: systems and groups that run together, with nothing else beside them.
+class [[nodiscard]] GroupBuilder : public detail::Builder<GroupBuilder> {
+public:
+    using Builder::Builder;
+
+    /// Runs it once for each whole `seconds` that has passed. Time for more than `max_steps` in one tick is dropped.
+    [[nodiscard]] GroupBuilder& fixed_step(double seconds, std::size_t max_steps = 8) {
+        declaration_.step = seconds;
+        declaration_.max_steps = max_steps;
+        return *this;
+    }
+
+    /// Adds the group.
+    void add() { world_->check(try_add()); }
+    Result<> try_add() { return add_as(detail::Declaration::Kind::group); }
+};
+
+}  // namespace kith

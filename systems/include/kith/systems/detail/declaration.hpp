@@ -1,0 +1,47 @@
+// A system or a group as its builder hands it to the schedule, with its C++ types erased.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kith/query/query_base.hpp"
+#include "kith/systems/context.hpp"
+
+namespace kith::detail {
+
+class Scheduler;
+
+struct Declaration {
+    enum class Kind : std::uint8_t { rows, once, exclusive, group };
+
+    std::string name;
+    Kind kind = Kind::group;
+    std::string group;  // empty at the top
+    std::vector<std::string> before;
+    std::vector<std::string> after;
+    std::vector<Callback<bool(const World&)>> conditions;
+
+    // A system's.
+    std::optional<QueryBase> query;
+    std::optional<Error> query_error;
+    std::vector<Entity> reads;
+    std::vector<Entity> writes;
+    bool serial = false;
+    bool main_thread = false;
+    bool has_mutable_function = false;
+    std::size_t block_rows = 1024;
+    Callback<void(Context&, const QueryBlocks&, std::size_t part)> function;
+    Callback<void(World&, double delta)> exclusive_function;
+
+    // A group's.
+    std::optional<double> step;
+    std::size_t max_steps = 0;
+};
+
+/// Adds to a schedule, or says why not.
+Result<> declare(Scheduler& scheduler, Declaration declaration);
+
+}  // namespace kith::detail

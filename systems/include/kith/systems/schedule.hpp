@@ -1,0 +1,90 @@
+// Runs systems in order, on any number of threads, with the same result.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kith/systems/builders.hpp"
+#include "kith/systems/context.hpp"
+#include "kith/systems/executor.hpp"
+
+namespace kith {
+
+struct ScheduleOptions {
+    /// A stage that took less than this last time, and has not grown, is not worth waking threads for.
+    double parallel_from_seconds = 20e-6;
+};
+
+/// The time spent in a system, summed over threads. It includes finding its rows, but not playing back its commands.
+struct SystemTime {
+    std::string name;
+    std::uint64_t runs = 0;
+    double last_seconds = 0;
+    double total_seconds = 0;
+};
+
+/// Systems run in stages. Those of one stage run at once, and then their commands are played back, by system and then
+/// by row. Two systems conflict if one writes what the other reads or writes; they then run in the order in which they
+/// were added, unless `before` or `after` says otherwise.
+///
+/// All that carries over from tick to tick is in the world, so a snapshot of the world rolls the schedule back too.
+class Schedule {
+public:
+    /// Runs everything on the thread that calls `tick`. The world must outlive the schedule.
+    explicit Schedule(World& world);
+    /// The executor must outlive it too.
+    Schedule(World& world, Executor& executor, ScheduleOptions options = {});
+    Schedule(Schedule&& other) noexcept : world_{other.world_}, scheduler_{std::exchange(other.scheduler_, nullptr)} {}
+    Schedule& operator=(Schedule&& other) noexcept {
+        std::swap(world_, other.world_);
+        std::swap(scheduler_, other.scheduler_);
+        return *this;
+    }
+    ~Schedule();
+
+    /// Starts a system over the query of these fields. With none, it has no query.
+    template <class... T>
+    SystemBuilder<T...> system(std::string_view name) {
+        if constexpr (sizeof...(T) == 0) {
+            return {*world_, *scheduler_, name};
+        } else {
+            return system(name, world_->query<T...>());
+        }
+    }
+    /// Starts a system over the query of a text and these fields.
+    template <class... T>
+    SystemBuilder<T...> system(std::string_view name, std::string_view query) {
+        return {*world_, *scheduler_, name, world_->query<T...>(query)};
+    }
+    /// Starts a system over a query that is already made.
+    template <class... T>
+    SystemBuilder<T...> system(std::string_view name, Query<T...> query) {
+        return {*world_, *scheduler_, name, std::move(query)};
+    }
+    /// Starts a group.
+    GroupBuilder group(std::string_view name) { return {*world_, *scheduler_, name}; }
+
+    /// Works out the stages, as the next tick would. The error names an unknown name, or each member of a cycle.
+    Result<> build();
+
+    /// Runs the systems, for `delta` seconds of time. An error goes to the world's handler.
+    void tick(double delta = 0) { world_->check(try_tick(delta)); }
+    /// As `tick`. If the world refuses a command, the tick runs to its end and then returns the first such error.
+    Result<> try_tick(double delta = 0);
+
+    /// How far a fixed-step group is towards its next step, from 0 to 1, for interpolation; 0 for any other name.
+    [[nodiscard]] double step_fraction(std::string_view group) const;
+    /// Each system's time, in the order in which they were added.
+    [[nodiscard]] std::vector<SystemTime> times() const;
+    /// The groups, the stages and what keeps them apart, as a Graphviz graph.
+    Result<std::string> dot();
+
+private:
+    World* world_;
+    detail::Scheduler* scheduler_;
+};
+
+}  // namespace kith

@@ -1,0 +1,69 @@
+// Access analysis.
+#include "footprint.hpp"
+
+#include <algorithm>
+
+namespace kith::detail {
+namespace {
+
+std::vector<Entity> united(std::vector<Entity> ids, const std::vector<Entity>& more) {
+    ids.insert(ids.end(), more.begin(), more.end());
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    return ids;
+}
+
+bool contains(const std::vector<Entity>& sorted, Entity id) { return std::ranges::binary_search(sorted, id); }
+
+bool touches(const Footprint& footprint, Entity id) {
+    return footprint.reads_any || contains(footprint.reads, id) || contains(footprint.writes, id);
+}
+
+std::string quoted(const World& world, Entity id) { return "'" + world.path(id) + "'"; }
+
+Error cannot_split(const Node& system, const std::string& why) {
+    return {ErrorCode::constraint, system.title() + " cannot be split between threads: " + why + ". Make it serial()"};
+}
+
+}  // namespace
+
+Footprint footprint_of(const Declaration& system) {
+    const QueryAccess access = system.query ? system.query->access() : QueryAccess{};
+    return {.reads = united(access.reads, system.reads),
+            .writes = united(access.writes, system.writes),
+            .reads_any = access.reads_any,
+            .is_split = system.query && !system.serial && !system.main_thread && !access.ordered};
+}
+
+Result<> check_split(const World& world, const Node& system) {
+    if (!system.footprint.is_split) return {};
+    if (system.has_mutable_function) return cannot_split(system, "its function is mutable");
+    const QueryAccess access = system.query->access();
+    if (const auto aliased = united(access.aliased_writes, system.writes); !aliased.empty()) {
+        return cannot_split(system, "two rows could write the same " + quoted(world, aliased.front()));
+    }
+    const std::vector<Entity> elsewhere = united(access.reads_elsewhere, system.reads);
+    for (const Entity written : access.writes) {
+        if (!access.reads_any && !contains(elsewhere, written)) continue;
+        return cannot_split(system, "one row could read the " + quoted(world, written) + " that another writes");
+    }
+    return {};
+}
+
+std::vector<Entity> contested(const Footprint& a, const Footprint& b) {
+    std::vector<Entity> found;
+    std::ranges::copy_if(a.writes, std::back_inserter(found), [&](Entity id) { return touches(b, id); });
+    std::ranges::copy_if(b.writes, std::back_inserter(found), [&](Entity id) { return touches(a, id); });
+    return united(std::move(found), {});
+}
+
+Result<> check_access(const World& world, const Node& system, Entity component, bool writes) {
+    const Footprint& footprint = system.footprint;
+    const bool is_written = contains(footprint.writes, component);
+    if (is_written ? !footprint.is_split : !writes && touches(footprint, component)) return {};
+    const std::string deed = system.title() + (writes ? " writes " : " reads ") + quoted(world, component);
+    if (is_written) return Error{ErrorCode::constraint, deed + " outside its row, while other threads write theirs"};
+    return Error{ErrorCode::constraint, deed + " without declaring it: add " + (writes ? "writes<T>()" : "reads<T>()")};
+}
+
+}  // namespace kith::detail

@@ -1,0 +1,21 @@
+// What each system touches, and what follows: who may run beside it, and whether its rows may be split.
+#pragma once
+
+#include <vector>
+
+#include "node.hpp"
+
+namespace kith::detail {
+
+Footprint footprint_of(const Declaration& system);
+
+/// Refuses a split system in which two rows could touch one value, and one of them write it.
+Result<> check_split(const World& world, const Node& system);
+
+/// The components that one system writes and the other touches.
+std::vector<Entity> contested(const Footprint& a, const Footprint& b);
+
+/// Refuses a read or write of any entity's value that the system's footprint does not make safe.
+Result<> check_access(const World& world, const Node& system, Entity component, bool writes);
+
+}  // namespace kith::detail

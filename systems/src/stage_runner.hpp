@@ -1,0 +1,56 @@
+// Runs one stage: cuts its systems into tasks, runs them, and plays back their commands.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <span>
+#include <vector>
+
+#include "node.hpp"
+
+namespace kith::detail {
+
+/// The tasks, and so the order of the commands, depend on the world and the stage alone.
+class StageRunner {
+public:
+    StageRunner(World& world, Executor& executor, ScheduleOptions options)
+        : world_{world}, executor_{executor}, options_{options} {}
+
+    /// Returns the first command that the world refused. If a system throws, the stage's commands are dropped.
+    Result<> run(Stage& stage, double delta);
+
+private:
+    /// A system that is due, with its rows.
+    struct Run {
+        Node* system;
+        QueryBlocks blocks;
+        double seconds = 0;
+    };
+
+    /// What one thread does at a time. Tasks share no cache line.
+    struct alignas(64) Task {
+        Run* run = nullptr;
+        std::size_t first_part = 0;
+        std::size_t end_part = 0;
+        double seconds = 0;
+        Commands commands;
+        std::exception_ptr exception;
+    };
+
+    [[nodiscard]] std::span<Task> tasks() { return {tasks_.data(), task_count_}; }
+    void collect(const Stage& stage);
+    void add_tasks(Run& run);
+    void execute(const Stage& stage, double delta);
+    void perform(Task& task, double delta);
+    void record_times(Stage& stage);
+    Result<> play_back();
+
+    World& world_;
+    Executor& executor_;
+    ScheduleOptions options_;
+    std::vector<Run> runs_;
+    std::vector<Task> tasks_;  // never shrinks, so that buffers keep their memory
+    std::size_t task_count_ = 0;
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,23 @@
+# Checks that the program in SWARM saves the same bytes however it is run, and other bytes after one tick more.
+function(hash_save out)
+    set(file swarm_${out}.json)
+    file(REMOVE ${file})
+    execute_process(COMMAND ${SWARM} --save ${file} ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+    file(SHA256 ${file} hash)
+    set(${out} ${hash} PARENT_SCOPE)
+endfunction()
+
+hash_save(one_thread --ticks 100 --threads 1)
+hash_save(two_threads --ticks 100 --threads 2)
+hash_save(eight_threads --ticks 100 --threads 8)
+hash_save(rollback --ticks 100 --threads 8 --rollback-at 50)
+hash_save(longer --ticks 101 --threads 1)
+
+foreach(run IN ITEMS two_threads eight_threads rollback)
+    if(NOT ${run} STREQUAL one_thread)
+        message(SEND_ERROR "swarm_${run}.json differs from swarm_one_thread.json")
+    endif()
+endforeach()
+if(longer STREQUAL one_thread)
+    message(SEND_ERROR "a further tick changed nothing in the save")
+endif()
