@@ -34,5 +34,7 @@ int main(int argc, char** argv) {
                            {"query_among_tables", bench::query_among_tables},
                            {"churn_mean_frame", bench::churn_mean_frame},
                            {"churn_worst_frame", bench::churn_worst_frame},
+                           {"systems_parallel", bench::systems_parallel},
+                           {"systems_empty", bench::systems_empty},
                        });
 }
