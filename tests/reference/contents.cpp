@@ -61,7 +61,9 @@ Contents read(const kith::World& world, Entity hidden) {
         for (const Id id : world.ids(entity)) {
             if (id.first == hidden) continue;
             const bool on = id.is_pair() || world.enabled(entity, id.first);
-            node.ids[id] = {unbox(world.type(id), world.get_raw(entity, id)), on};
+            const void* value = world.get_raw(entity, id);
+            visit_native(world, id, [&]<class T>(std::type_identity<T>) { value = world.get<T>(entity); });
+            node.ids[id] = {unbox(world.type(id), value), on};
         }
         for (const Entity relation : world.relations_to(entity)) {
             node.sources[relation] = world.sources(entity, relation).to_vector();

@@ -53,9 +53,30 @@ struct Heard {
     friend auto operator<=>(const Heard&, const Heard&) = default;
 };
 
-/// The type that holds a `Value` in a real world: plain bytes, or with a string that must be moved with care.
+/// The C++ types that hold a `Value` in a real world: plain bytes, and with a string that must be moved with care.
+struct Plain {
+    int number = 0;
+    Entity at;
+};
+KITH_REFLECT(Plain, number, at);
+
+struct Wordy : Plain {
+    std::string text;
+};
+KITH_REFLECT(Wordy, number, at, text);
+
+/// If the id is one of those types, calls `visit(std::type_identity<T>)` and returns true.
+template <class Visit>
+bool visit_native(const kith::World& world, Id id, Visit visit) {
+    const auto visit_if = [&]<class T>(std::type_identity<T> type) {
+        return id && id == Id{world.id<T>()} && (visit(type), true);
+    };
+    return visit_if(std::type_identity<Plain>{}) || visit_if(std::type_identity<Wordy>{});
+}
+
+/// The same two, defined at run time.
 kith::TypeSpec value_type(bool trivial);
-/// Makes a value of such a type.
+/// Makes a value of any of the four.
 kith::detail::Boxed box(const kith::Type& type, Value value);
 /// Reads one, or gives the default for null. A string that does not match its number is read as the number -1.
 Value unbox(const kith::Type* type, const void* value);

@@ -5,7 +5,26 @@
 
 namespace reference {
 
-bool apply(kith::World& world, const Edit& edit) {
+namespace {
+
+template <class T>
+T native_value(const kith::World& world, Value value) {
+    return *static_cast<T*>(box(*world.type(world.id<T>()), value).get());
+}
+
+// C++ types have routes of their own through the world.
+bool apply_by_type(kith::World& world, const Edit& edit) {
+    const bool has_typed_form =
+        edit.kind == Edit::add || edit.kind == Edit::set || edit.kind == Edit::remove || edit.kind == Edit::spawn_with;
+    return has_typed_form && visit_native(world, edit.id, [&]<class T>(std::type_identity<T>) {
+               if (edit.kind == Edit::add) world.add<T>(edit.entity);
+               if (edit.kind == Edit::set) world.set(edit.entity, native_value<T>(world, edit.value));
+               if (edit.kind == Edit::remove) world.remove<T>(edit.entity);
+               if (edit.kind == Edit::spawn_with) world.spawn(T{});
+           });
+}
+
+bool apply_by_id(kith::World& world, const Edit& edit) {
     const auto accepted = [](const auto& result) { return static_cast<bool>(result); };
     const auto& [kind, entity, id, value, flag, name, entities] = edit;
     switch (kind) {
@@ -17,6 +36,9 @@ bool apply(kith::World& world, const Edit& edit) {
         case Edit::rename: return accepted(world.try_set_name(entity, name));
         case Edit::destroy: return accepted(world.try_destroy(entity));
         case Edit::define: return accepted(world.define(name, value_type(flag)));
+        case Edit::register_type:
+            return (flag ? world.component<Plain>(name).id() : world.component<Wordy>(name).id()) != Entity{};
+        case Edit::spawn_with: return accepted(world.try_spawn({&id, 1}));
         case Edit::set_order: return accepted(world.try_set_order(entity, id.first, entities));
         case Edit::clone: return accepted(kith::clone(world, entity, {.children = flag}));
         case Edit::destroy_all: return accepted(kith::destroy_all(world, id));
@@ -26,7 +48,22 @@ bool apply(kith::World& world, const Edit& edit) {
     return false;
 }
 
-Entity record(kith::Commands& commands, const Edit& edit, const kith::Type* type) {
+}  // namespace
+
+bool apply(kith::World& world, const Edit& edit) {
+    try {
+        return apply_by_type(world, edit) || apply_by_id(world, edit);
+    } catch (const kith::Error&) {
+        return false;
+    }
+}
+
+Entity record(kith::Commands& commands, const Edit& edit, const kith::World& world) {
+    const auto set_by_type = [&]<class T>(std::type_identity<T>) {
+        commands.set(edit.entity, native_value<T>(world, edit.value));
+    };
+    if (edit.kind == Edit::set && visit_native(world, edit.id, set_by_type)) return {};
+    const kith::Type* type = world.type(edit.id.first);
     switch (edit.kind) {
         case Edit::spawn: return commands.spawn();
         case Edit::add: commands.add(edit.entity, edit.id); break;
@@ -40,8 +77,9 @@ Entity record(kith::Commands& commands, const Edit& edit, const kith::Type* type
 }
 
 std::string text(const Edit& edit) {
-    const char* const verbs[] = {"spawn",  "add",       "set",   "remove",      "toggle",     "rename",    "destroy",
-                                 "define", "set_order", "clone", "destroy_all", "remove_all", "relate_all"};
+    const char* const verbs[] = {"spawn",     "add",     "set",         "remove",        "toggle",
+                                 "rename",    "destroy", "define",      "register_type", "spawn_with",
+                                 "set_order", "clone",   "destroy_all", "remove_all",    "relate_all"};
     std::string out = verbs[edit.kind];
     if (edit.entity) out += " " + text(edit.entity);
     if (edit.id) out += " " + text(edit.id);

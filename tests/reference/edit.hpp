@@ -17,6 +17,8 @@ struct Edit {
         rename,
         destroy,
         define,
+        register_type,
+        spawn_with,
         set_order,
         clone,
         destroy_all,
@@ -28,17 +30,17 @@ struct Edit {
     Entity entity;
     Id id;
     Value value;
-    /// For `toggle`, on; for `define`, a trivial type; for `clone`, with children.
+    /// For `toggle`, on; for `define` and `register_type`, a trivial type; for `clone`, with children.
     bool flag = false;
     std::string name;
     Entities entities;
 };
 
-/// Makes the edit, and says whether the world accepted it.
+/// Makes the edit, by C++ type where it can, and says whether the world accepted it. The error handler must throw.
 bool apply(kith::World& world, const Edit& edit);
 
-/// Records an edit that can be a command, and returns the stand-in of a spawn. `type` is that of a `set`.
-Entity record(kith::Commands& commands, const Edit& edit, const kith::Type* type);
+/// Records an edit that can be a command, and returns the stand-in of a spawn.
+Entity record(kith::Commands& commands, const Edit& edit, const kith::World& world);
 
 std::string text(const Edit& edit);
 

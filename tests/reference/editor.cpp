@@ -56,10 +56,12 @@ Id Editor::pattern(Entity owner) {
 
 std::vector<Editor::Role> Editor::roles() {
     const Id inherited{OnInstantiate, Inherit}, not_inherited{OnInstantiate, DontInherit};
-    const bool data = one_in(2);
+    const bool data = types_ < native_types || one_in(2);
     if (living(components_).size() < ids_of_each_kind) {
         const Id with = living(components_).empty() ? Id{Inheritable} : Id{With, component()};
         return {{false, data, {}},
+                {false, data, {}},
+                {false, data, {}},
                 {false, data, {Sparse}},
                 {false, data, {Sparse, with}},
                 {false, data, {CanToggle}},
@@ -102,7 +104,10 @@ Edit Editor::new_id() {
     before_new_id_.clear();
     for (const auto& entry : model_->contents) before_new_id_.push_back(entry.first);
     if (!awaited_->has_data) return {Edit::spawn};
-    return {.kind = Edit::define, .flag = one_in(2), .name = "Id" + std::to_string(++ids_defined_)};
+    const bool native = ++types_ <= native_types;
+    return {.kind = native ? Edit::register_type : Edit::define,
+            .flag = types_ % 2 == 0,
+            .name = "Id" + std::to_string(types_)};
 }
 
 void Editor::adopt_new_id() {
@@ -168,7 +173,11 @@ Edit Editor::next() {
 
     const std::size_t roll = below(100);
     if (roll < 58) return put();
-    if (roll < 62) return {Edit::spawn};
+    if (roll < 60) return {Edit::spawn};
+    if (roll < 63) {
+        const Id first = id();
+        return first.first == IsA ? Edit{Edit::spawn} : Edit{Edit::spawn_with, {}, first};
+    }
     if (roll < 72) return rare_edit();
     const Entity owner = subject();
     if (roll < 86) return {Edit::remove, owner, pattern(owner)};

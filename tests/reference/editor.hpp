@@ -14,8 +14,8 @@ public:
 
     /// The next edit. The caller applies it to the model before asking again.
     Edit next();
-    /// False while an id is being made and given its traits.
-    [[nodiscard]] bool settled() const { return !awaited_ && planned_.empty(); }
+    /// False while an id is being made and given its traits, and until the C++ types, which a restore keeps, are there.
+    [[nodiscard]] bool settled() const { return !awaited_ && planned_.empty() && types_ >= native_types; }
 
     /// A number below `bound`.
     std::size_t below(std::size_t bound) { return random_() % bound; }
@@ -40,6 +40,8 @@ public:
     Entity relation();
 
 private:
+    static constexpr int native_types = 2;
+
     // An id is made by one edit, and given its traits by those that follow.
     struct Role {
         bool is_relation;
@@ -67,7 +69,7 @@ private:
     std::optional<Role> awaited_;
     Entities before_new_id_;
     std::deque<Edit> planned_;
-    int ids_defined_ = 0;
+    int types_ = 0;
 };
 
 }  // namespace reference

@@ -160,6 +160,8 @@ void Model::run(const Edit& edit) {
             contents[entity].name = name;
             break;
         case Edit::destroy: destroy({entity}); break;
+        case Edit::spawn_with: put(create(), id); break;
+        case Edit::register_type:
         case Edit::define: contents[create()] = {.name = name, .is_component = true}; break;
         case Edit::set_order: set_order(entity, id.first, entities); break;
         case Edit::clone: clone(entity, flag); break;

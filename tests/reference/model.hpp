@@ -11,7 +11,7 @@ namespace reference {
 
 class Model {
 public:
-    /// Gives the handle of a new entity, which is a copy of `original` under `parent`; either may be null.
+    /// Gives the handle of a new entity, which is a copy of `original` under `parent` unless `original` is null.
     using Handles = std::function<Entity(Entity original, Entity parent)>;
 
     /// `open` is for copies in which several bases or pairs compete, so that more than one outcome is right.

@@ -41,6 +41,7 @@ std::vector<unsigned> seeds(unsigned count) {
 }
 
 ObservedWorld::ObservedWorld(Observed observed) : mark{world.component<Mark>("Mark").add(Sparse).id()} {
+    world.set_error_handler([](const Error& error) { throw error; });
     const auto write_down = [this](const Event& event) {
         if (event.id.first == mark) return;
         heard.push_back({event.trigger, event.entity, event.id, unbox(world.type(event.id), event.value)});
@@ -96,10 +97,10 @@ std::string Scenario::random_step() {
 // The world has been edited first, so the entity that the model asks about is there unless the two disagree.
 Entity Scenario::handle_of_new(Entity original, Entity parent) {
     for (const Entity entity : real.world.entities()) {
-        if (model.alive(entity) || entity == real.mark || real.world.parent(entity) != parent) continue;
-        if (!original || (real.world.has<Mark>(entity) && real.world.get<Mark>(entity)->original == original.bits())) {
+        if (model.alive(entity) || entity == real.mark) continue;
+        const Mark* mark = real.world.get<Mark>(entity);
+        if (!original || (mark && mark->original == original.bits() && real.world.parent(entity) == parent))
             return entity;
-        }
     }
     return {++invented_};
 }

@@ -21,11 +21,11 @@ public:
             apply(own_.world, edit);
             return;
         }
-        const kith::Type* type = own_.world.type(edit.id.first);
+
         for (Entity* entity : {&edit.entity, &edit.id.first, &edit.id.second, &edit.value.at}) {
             if (stand_ins_.contains(*entity)) *entity = stand_ins_[*entity];
         }
-        latest_stand_in_ = record(commands_, edit, type);
+        latest_stand_in_ = record(commands_, edit, own_.world);
     }
 
     // Call it just after.
