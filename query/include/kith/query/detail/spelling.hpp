@@ -1,0 +1,59 @@
+// How names are spelt, misspelt and pointed at in text, for queries and for the tools' commands.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "kith/core/result.hpp"
+
+namespace kith::detail::syntax {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+/// A letter of any script, a digit or `_`.
+constexpr bool is_name_byte(char c) {
+    return (lower(c) >= 'a' && lower(c) <= 'z') || is_digit(c) || c == '_' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+/// The place of the first `.` that is not escaped, from `from` on, or the path's size.
+std::size_t segment_end(std::string_view path, std::size_t from = 0);
+/// A segment of a path without its backslashes.
+std::string unescaped(std::string_view segment);
+/// The path that a query spelt with backticks, backslashes or neither.
+std::string path_of_spelling(std::string_view spelling);
+/// A path as a query spells it, with backticks where they are needed.
+std::string spelling_of_path(std::string_view path);
+
+/// How many edits, ignoring ASCII case, turn one word into the other; `limit` if that is fewer.
+std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t limit);
+
+/// Keeps the candidate that is most like a misspelt word.
+class Suggestion {
+public:
+    explicit Suggestion(std::string_view word)
+        : word_{word},
+          distance_{word.size() < 3   ? 1U
+                    : word.size() < 8 ? 2U
+                                      : 3U} {}
+
+    /// Whether `name` is the best so far. It is then the suggestion, unless `show` replaces it.
+    bool consider(std::string_view name);
+    void show(std::string text) { best_ = std::move(text); }
+    /// "; did you mean '...'?", or nothing.
+    [[nodiscard]] std::string text() const { return best_.empty() ? "" : "; did you mean '" + best_ + "'?"; }
+
+private:
+    std::string_view word_;
+    std::size_t distance_;
+    std::string best_;
+};
+
+/// The line and column of an offset, or no place for `nowhere`.
+TextPosition position_in(std::string_view text, std::uint32_t offset);
+/// An error with the position of an offset, and its line with a caret under the place.
+Error error_at(std::string_view text, std::uint32_t offset, ErrorCode code, std::string message);
+
+}  // namespace kith::detail::syntax
