@@ -1,4 +1,1 @@
-if(NOT TARGET kith::query)
-    return()
-endif()
 kith_add_module(console DEPENDS serialization)

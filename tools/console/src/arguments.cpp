@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "kith/query/detail/spelling.hpp"
 #include "kith/relations/detail/names.hpp"
 
 namespace kith::detail {
@@ -13,13 +14,14 @@ constexpr std::string_view spaces = " \t\r\n";
 bool ends_path(char c) { return spaces.find(c) != std::string_view::npos || c == ',' || c == '(' || c == ')'; }
 
 Error unknown_entity(const World& world, const std::string& path) {
-    std::string message = "there is no entity '" + path + "'";
+    const std::string name = path.substr(path.rfind('.') + 1);
+    syntax::Suggestion suggestion{name};
+    Entity best;
     for (const Entity entity : world.entities()) {
-        if (path.empty() || world.name(entity) != path) continue;
-        message += "; did you mean '" + world.path(entity) + "'?";
-        break;
+        if (suggestion.consider(world.name(entity))) best = entity;
     }
-    return {ErrorCode::unknown_name, message};
+    if (best) suggestion.show(syntax::spelling_of_path(world.path(best)));
+    return {ErrorCode::unknown_name, "there is no entity '" + path + "'" + suggestion.text()};
 }
 
 }  // namespace
@@ -120,12 +122,7 @@ Result<> Arguments::end() {
 }
 
 Error Arguments::here(Error error) const {
-    constexpr std::size_t longest_excerpt = 200;
-    const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; };
-    const auto before = static_cast<std::size_t>(std::ranges::count_if(line_.substr(0, token_), starts_character));
-    error.position = {1, before + 1};
-    error.excerpt = line_.size() > longest_excerpt ? "" : std::string{line_} + '\n' + std::string(before, ' ') + '^';
-    return error;
+    return syntax::error_at(line_, static_cast<std::uint32_t>(token_), error.code, std::move(error.message));
 }
 
 void Arguments::start_token() { token_ = at_ = std::min(line_.find_first_not_of(spaces, at_), line_.size()); }

@@ -1,8 +1,11 @@
 // Lists of entities in the order that people expect, and the JSON that the tools make of them.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "kith/relations/world.hpp"
@@ -11,12 +14,19 @@ namespace kith::detail {
 
 /// Sorts by name, with unnamed entities last, by label.
 void sort_by_name(const World& world, std::vector<Entity>& entities);
-/// The entities without a parent, by name. Built-in ones are left out.
-[[nodiscard]] std::vector<Entity> roots(const World& world);
-/// The sources of a target: in their own order if it is `Ordered`, else by name. Built-in ones are left out.
-[[nodiscard]] std::vector<Entity> listed_sources(const World& world, Entity target, Entity relation);
+/// The entities without a parent, by name unless there are more than `most_sorted`. Built-in ones are left out.
+[[nodiscard]] std::vector<Entity> roots(const World& world, std::size_t most_sorted = SIZE_MAX);
+/// The sources of a target: in their own order if it is `Ordered`, else as `roots` lists them.
+[[nodiscard]] std::vector<Entity> listed_sources(const World& world, Entity target, Entity relation,
+                                                 std::size_t most_sorted = SIZE_MAX);
 /// The entity's name, or `#N`.
 [[nodiscard]] std::string short_name(const World& world, Entity entity);
+/// The fields of the type that an entity stands for, as `x: f32, y: f32`; empty if it has none.
+[[nodiscard]] std::string fields_text(const World& world, Entity entity);
+/// The counts of `World::stats`, with their names.
+[[nodiscard]] std::vector<std::pair<std::string, std::size_t>> named_counts(const World& world);
+/// The same as a JSON object.
+[[nodiscard]] std::string counts_json(const World& world);
 
 /// The text of each item, with a separator between them.
 template <class Items, class ToText>

@@ -1,0 +1,119 @@
+// The API's answers.
+#include "api.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "kith/console/detail/arguments.hpp"
+#include "kith/console/detail/browse.hpp"
+#include "kith/console/edit.hpp"
+
+namespace kith::inspector {
+namespace {
+
+using detail::json_array;
+
+// Sorting a longer list would hold up a frame, so it keeps the world's order.
+constexpr std::size_t most_sorted = 20'000;
+
+std::span<const Entity> part(const std::vector<Entity>& entities, Page page) {
+    const std::size_t first = std::min(page.offset, entities.size());
+    return std::span{entities}.subspan(first, std::min(page.limit, entities.size() - first));
+}
+
+// The members that every mention of an entity has.
+std::string mention(const World& world, Entity entity) {
+    return R"("path":)" + json_string(world.path(entity)) + R"(,"name":)" +
+           json_string(detail::short_name(world, entity));
+}
+
+std::string value_member(const World& world, Entity owner, Id id) {
+    const void* value = world.get_raw(owner, id);
+    return value ? R"(,"value":)" + value_to_json(world, *world.type(id), value) : "";
+}
+
+std::string components_json(const World& world, Entity entity, std::vector<Id> ids) {
+    std::erase_if(ids, [](Id id) { return id.is_pair(); });
+    return json_array(ids, [&](Id id) {
+        return '{' + mention(world, id.first) + value_member(world, entity, id) +
+               (world.enabled(entity, id.first) ? "}" : R"(,"enabled":false})");
+    });
+}
+
+// One relation's pairs on one side of an entity: their number, and the first page of their other ends.
+std::string group_json(const World& world, Entity relation, const std::vector<Entity>& others,
+                       FunctionRef<std::string(Entity)> value_of) {
+    const auto end_json = [&](Entity other) { return '{' + mention(world, other) + value_of(other) + '}'; };
+    return R"({"relation":{)" + mention(world, relation) + R"(},"count":)" + std::to_string(others.size()) +
+           R"(,"entities":)" + json_array(part(others, {}), end_json) + '}';
+}
+
+std::string targets_json(const World& world, Entity source, const std::vector<Id>& ids) {
+    std::map<Entity, std::vector<Entity>> by_relation;
+    for (const Id id : ids) {
+        if (id.is_pair()) by_relation[id.first].push_back(id.second);
+    }
+    return json_array(by_relation, [&](const auto& group) {
+        const auto value_of = [&](Entity target) { return value_member(world, source, {group.first, target}); };
+        return group_json(world, group.first, group.second, value_of);
+    });
+}
+
+std::string sources_json(const World& world, Entity target) {
+    return json_array(world.relations_to(target), [&](Entity relation) {
+        const auto value_of = [&](Entity source) { return value_member(world, source, {relation, target}); };
+        return group_json(world, relation, detail::listed_sources(world, target, relation, most_sorted), value_of);
+    });
+}
+
+}  // namespace
+
+Reply Api::summary() const {
+    return {std::string{R"({"editable":)"} + (options_.allow_edits ? "true" : "false") + R"(,"stats":)" +
+            detail::counts_json(world_) + '}'};
+}
+
+Reply Api::query(std::string_view text, Page page) const {
+    const auto compiled = Query<>::make(world_, text);
+    if (!compiled) return refusal(Status::bad_request, compiled.error());
+    std::size_t count = 0;
+    std::string rows;
+    const auto ran = compiled->try_each({options_.query_steps, options_.query_seconds}, [&](Row row) {
+        if (page.holds(count++)) rows.append(rows.empty() ? "" : ",").append(row_to_json(*compiled, row));
+    });
+    if (!ran) return refusal(Status::bad_request, ran.error());
+    const auto warning_json = [](const QueryWarning& warning) { return json_string(warning.message); };
+    return {R"({"count":)" + std::to_string(count) + R"(,"variables":)" +
+            json_array(compiled->variables(), json_string) + R"(,"warnings":)" +
+            json_array(compiled->warnings(), warning_json) + R"(,"rows":[)" + rows + "]}"};
+}
+
+Reply Api::entity(std::string_view path) const {
+    const auto found = detail::find_entity(world_, path);
+    if (!found) return refusal(Status::not_found, found.error());
+    const std::vector<Id> ids = world_.ids(*found);
+    return {'{' + mention(world_, *found) + R"(,"fields":)" + json_string(detail::fields_text(world_, *found)) +
+            R"(,"components":)" + components_json(world_, *found, ids) + R"(,"targets":)" +
+            targets_json(world_, *found, ids) + R"(,"sources":)" + sources_json(world_, *found) + '}'};
+}
+
+Reply Api::children(std::string_view path, Page page) const {
+    const auto parent = path.empty() ? Entity{} : detail::find_entity(world_, path);
+    if (!parent) return refusal(Status::not_found, parent.error());
+    const std::vector<Entity> all =
+        *parent ? detail::listed_sources(world_, *parent, ChildOf, most_sorted) : detail::roots(world_, most_sorted);
+    const auto child_json = [&](Entity child) {
+        return '{' + mention(world_, child) + R"(,"children":)" + std::to_string(world_.children(child).size()) + '}';
+    };
+    return {R"({"count":)" + std::to_string(all.size()) + R"(,"children":)" + json_array(part(all, page), child_json) +
+            '}'};
+}
+
+Reply Api::edit(std::string_view command) {
+    if (const auto applied = apply_edit(world_, command); !applied)
+        return refusal(Status::bad_request, applied.error());
+    ++edits_;
+    return {R"({"ok":true})"};
+}
+
+}  // namespace kith::inspector
