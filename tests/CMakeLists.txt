@@ -59,11 +59,12 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
 endif()
 
 if(TARGET kith_cli)
-    kith_add_tests(tools kith::kith kith::inspector httplib::httplib)
-endif()
-if(TARGET kith_tools_tests)
-    target_compile_definitions(kith_tools_tests PRIVATE KITH_PROGRAM="$<TARGET_FILE:kith_cli>")
-    add_dependencies(kith_tools_tests kith_cli)
+    kith_add_tests(tools kith_commands kith::inspector httplib::httplib)
+    find_package(Python3 QUIET COMPONENTS Interpreter)
+    if(Python3_FOUND AND UNIX)
+        add_test(NAME program
+            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tools/program_test.py $<TARGET_FILE:kith_cli>)
+    endif()
 endif()
 
 # Other builds compile the fuzz targets without linking them, so that they are checked and linted too.

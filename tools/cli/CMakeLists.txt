@@ -1,7 +1,3 @@
-if(NOT TARGET kith::console)
-    return()
-endif()
-
 # The commands are a library, so that tests can run them on streams of their own.
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(kith_commands STATIC ${sources})

@@ -1,6 +1,7 @@
 // Runs queries and prints their answers.
 #include "answers.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "answer_table.hpp"
@@ -11,12 +12,15 @@
 namespace kith::cli {
 namespace {
 
-Result<> bind_variable(Query<>& query, std::string_view binding) {
+std::string_view variable_of(std::string_view binding) {
     if (binding.starts_with('$')) binding.remove_prefix(1);
-    const std::size_t equals = binding.find('=');
-    const auto entity = detail::find_entity(query.world(), binding.substr(equals + 1));
+    return binding.substr(0, binding.find('='));
+}
+
+Result<> bind_variable(Query<>& query, std::string_view binding) {
+    const auto entity = detail::find_entity(query.world(), binding.substr(binding.find('=') + 1));
     if (!entity) return entity.error();
-    return query.try_bind(binding.substr(0, equals), *entity);
+    return query.try_bind(variable_of(binding), *entity);
 }
 
 std::string step_json(const PlanStep& step) {
@@ -34,8 +38,9 @@ Result<Query<>> compile_query(World& world, std::string_view text, const std::ve
     return query;
 }
 
-void print_warnings(const Streams& streams, const Query<>& query) {
+void print_warnings(const Streams& streams, const Query<>& query, const std::vector<std::string>& bindings) {
     for (const QueryWarning& warning : query.warnings()) {
+        if (std::ranges::count(bindings, warning.variable, variable_of) != 0) continue;
         streams.warn(Error{.message = warning.message, .position = warning.position}.text());
     }
 }

@@ -27,7 +27,7 @@ Result<> answer(const Invocation& call, Result<> (*print)(const Streams&, const 
     auto query = compile_query(call.world, call.options.query, call.options.bindings);
     if (!query) return query.error();
     if (call.options.limit) query->limit(*call.options.limit);
-    print_warnings(call.streams, *query);
+    print_warnings(call.streams, *query, call.options.bindings);
     return print(call.streams, *query);
 }
 

@@ -31,6 +31,7 @@ struct Options {
     bool indent = false;
     int port = 7480;
     bool edit = false;
+    std::string save;
     double seconds = 2;
 };
 
@@ -51,6 +52,8 @@ Result<> shell_command(const Invocation& call);
 Result<> path_command(const Invocation& call);
 Result<> cycles_command(const Invocation& call);
 Result<> tree_command(const Invocation& call);
+Result<> graph_command(const Invocation& call);
+Result<> serve_command(const Invocation& call);
 Result<> convert_command(const Invocation& call);
 Result<> check_command(const Invocation& call);
 

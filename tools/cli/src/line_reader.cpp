@@ -4,8 +4,6 @@
 namespace kith::cli {
 namespace {
 
-constexpr const char* prompt = "kith> ";
-
 class PlainReader final : public LineReader {
 public:
     explicit PlainReader(const Streams& streams) : streams_{streams} {}
@@ -24,6 +22,9 @@ private:
 }  // namespace
 
 std::unique_ptr<LineReader> make_line_reader(const Streams& streams, [[maybe_unused]] const World& world) {
+#if KITH_HAS_LIBEDIT
+    if (streams.interactive) return make_line_editor(world);
+#endif
     return std::make_unique<PlainReader>(streams);
 }
 

@@ -10,6 +10,8 @@
 
 namespace kith::cli {
 
+inline constexpr const char* prompt = "kith> ";
+
 class LineReader {
 public:
     virtual ~LineReader() = default;
@@ -20,5 +22,7 @@ public:
 
 /// An editor with history and completion if a person is typing and libedit is built in; else plain lines.
 [[nodiscard]] std::unique_ptr<LineReader> make_line_reader(const Streams& streams, const World& world);
+/// That editor, on the process's own terminal. It exists only in a build with libedit.
+[[nodiscard]] std::unique_ptr<LineReader> make_line_editor(const World& world);
 
 }  // namespace kith::cli

@@ -32,6 +32,8 @@ public:
         add_path();
         add_cycles();
         add_tree();
+        add_graph();
+        add_serve();
         add_convert();
         add_check();
     }
@@ -63,14 +65,14 @@ private:
             ->check(CLI::IsMember(formats));
     }
 
-    static void add_count(CLI::App& command, const std::string& name, std::optional<std::size_t>& count,
-                          const std::string& purpose) {
+    static CLI::Option* add_count(CLI::App& command, const std::string& name, std::optional<std::size_t>& count,
+                                  const std::string& purpose) {
         const auto store = [&count](const std::string& text) { count = std::stoull(text); };
-        command.add_option_function<std::string>(name, store, purpose)->check(check_count)->type_name("N");
+        return command.add_option_function<std::string>(name, store, purpose)->check(check_count)->type_name("N");
     }
 
-    void add_bindings(CLI::App& command) {
-        command.add_option("--var", options_.bindings, "Fix a variable of the query; may be repeated")
+    CLI::Option* add_bindings(CLI::App& command) {
+        return command.add_option("--var", options_.bindings, "Fix a variable of the query; may be repeated")
             ->check(check_binding)
             ->type_name("NAME=PATH")
             ->allow_extra_args(false);
@@ -126,6 +128,40 @@ private:
         command.add_option("--relation", options_.relation, "The relation (default: ChildOf)")->type_name("PATH");
         add_count(command, "--depth", options_.depth, "How many levels to print (default: 64)");
         add_format(command);
+    }
+
+    void add_graph() {
+        CLI::App& command = add("graph", graph_command, "Draw relations or a query's answer, as DOT or SVG",
+                                "fleet.json DockedTo OwnedBy --from Sol.Earth --depth 2 --format svg > earth.svg");
+        auto* relations =
+            command.add_option("relations,--relation", options_.relations, "The relations (default: all)");
+        auto* query = command.add_option("--query", options_.query, "Draw the entities and pairs that a query finds");
+        query->excludes(relations);
+        add_bindings(command)->needs(query);
+        auto* from = command.add_option("--from", options_.from, "Draw only what is linked to this entity");
+        from->type_name("PATH");
+        add_count(command, "--depth", options_.depth, "How many steps to go from it")->needs(from);
+        command
+            .add_option("--direction", options_.direction, "Go to targets (up), to sources (down) or both (default)")
+            ->check(CLI::IsMember({"up", "down", "both"}))
+            ->needs(from);
+        add_format(command, {"dot", "svg"});
+    }
+
+    void add_serve() {
+        CLI::App& command =
+            add("serve", serve_command, "Inspect a world in a browser", "fleet.json --edit --save edited.json");
+        command.add_option("--port", options_.port, "The port on 127.0.0.1, or 0 for any that is free")
+            ->capture_default_str()
+            ->check(CLI::Range(0, 65535));
+        command.add_option("--seconds", options_.seconds, "The longest that a query may run")
+            ->capture_default_str()
+            ->check(CLI::PositiveNumber);
+        auto* edit =
+            command.add_flag("--edit", options_.edit, "Accept edits that carry the token in the printed address");
+        command.add_option("--save", options_.save, "Save to this file after each edit")
+            ->type_name("FILE")
+            ->needs(edit);
     }
 
     void add_convert() {

@@ -48,12 +48,7 @@ Result<> print_entity(const Streams& streams, const World& world, Entity entity)
         table[0].cells.push_back({"  " + key});
         table[1].cells.push_back({std::move(value)});
     };
-    if (const Type* type = world.type(entity); type && !type->fields().empty()) {
-        add_row("fields", detail::join(type->fields(), ", ", [&](const Field& field) {
-                    const Entity named = field.type->entity();
-                    return field.name + ": " + (named ? world.path(named) : std::string{kind_name(field.type->kind())});
-                }));
-    }
+    if (std::string fields = detail::fields_text(world, entity); !fields.empty()) add_row("fields", std::move(fields));
     for (const Id id : world.ids(entity)) add_row(world.id_text(id), value_text(world, entity, id));
     for (const Entity relation : world.relations_to(entity)) {
         add_row("<- " + world.path(relation), some_sources(world, entity, relation));
@@ -64,21 +59,12 @@ Result<> print_entity(const Streams& streams, const World& world, Entity entity)
 }
 
 void print_stats(const Streams& streams, const World& world) {
-    const WorldStats stats = world.stats();
-    const std::pair<std::string, std::size_t> counts[] = {{"entities", stats.entities},
-                                                          {"named", stats.named_entities},
-                                                          {"relations", stats.relations},
-                                                          {"pairs", stats.pairs},
-                                                          {"tables", stats.tables}};
     if (streams.json()) {
-        const auto member = [](const auto& count) {
-            return json_string(count.first) + ':' + std::to_string(count.second);
-        };
-        streams.out << '{' << detail::join(counts, ",", member) << "}\n";
+        streams.out << detail::counts_json(world) << '\n';
         return;
     }
     Table table(2);
-    for (const auto& [name, count] : counts) {
+    for (const auto& [name, count] : detail::named_counts(world)) {
         table[0].cells.push_back({name});
         table[1].cells.push_back({std::to_string(count), true});
     }

@@ -1,0 +1,166 @@
+// The inspector's API and its guards, over loopback.
+#if __has_include("kith/inspector/inspector.hpp")
+
+#include "kith/inspector/inspector.hpp"
+
+#include <httplib.h>
+
+#include <future>
+#include <nlohmann/json.hpp>
+
+#include "kith/kith.hpp"
+#include "run_kith.hpp"
+
+using namespace kith;
+using nlohmann::json;
+
+namespace {
+
+struct Answer {
+    int status = 0;
+    json body;
+};
+
+Answer answer_of(const httplib::Result& result) {
+    return result ? Answer{result->status, json::parse(result->body, nullptr, false)} : Answer{};
+}
+
+// The example world with an inspector. The test's thread polls, as a game's would, while another asks.
+struct Served {
+    explicit Served(InspectorOptions options = {.query_seconds = 0}) : inspector{*Inspector::start(world, options)} {
+        REQUIRE(load_json(world, test::fleet));
+    }
+
+    Answer ask(const std::function<httplib::Result()>& request) {
+        auto pending = std::async(std::launch::async, [&] { return answer_of(request()); });
+        while (pending.wait_for(std::chrono::seconds{0}) != std::future_status::ready) inspector.poll(0.001);
+        return pending.get();
+    }
+    Answer get(const std::string& route, const httplib::Headers& headers = {}) {
+        return ask([&] { return client.Get(route, headers); });
+    }
+    Answer post(const std::string& route, const std::string& body, const httplib::Headers& headers = {}) {
+        return ask([&] { return client.Post(route, headers, body, "text/plain"); });
+    }
+    [[nodiscard]] httplib::Headers authorised() const { return {{"Authorization", "Bearer " + inspector.token()}}; }
+
+    World world;
+    Inspector inspector;
+    httplib::Client client{"127.0.0.1", inspector.port()};
+};
+
+}  // namespace
+
+TEST_CASE("the inspector gives a page of a query's rows, and the count of them all") {
+    Served served;
+    const json reply = served.post("/api/query?offset=6&limit=5", "Ship |> sort $this").body;
+    CHECK(reply["count"] == 8);
+    CHECK(reply["variables"] == json{"this"});
+    REQUIRE(reply["rows"].size() == 2);
+    CHECK(reply["rows"][1]["vars"]["this"] == "Fleet.Tern");
+}
+
+TEST_CASE("the inspector places the error of a query") {
+    const Answer answer = Served{}.post("/api/query", "Ship,\n Helth");
+    CHECK(answer.status == 400);
+    CHECK(answer.body["line"] == 2);
+    CHECK(answer.body["column"] == 2);
+}
+
+TEST_CASE("the inspector stops a query that exceeds its budget") {
+    Served served{{.query_seconds = 0, .query_steps = 10'000}};
+    CHECK(served.post("/api/query", "Ship").status == 200);
+    CHECK(served.post("/api/query", "Ship($a), Ship($b), Ship($c), Ship($d), Ship($e), Ship($f)").status == 400);
+}
+
+TEST_CASE("the inspector gives an entity's values, and its pairs in both directions") {
+    Served served;
+    const json steel = served.get("/api/entity?path=Goods.Steel").body;
+    const auto ends = [&](const char* side, const char* relation) {
+        for (const json& group : steel[side]) {
+            if (group["relation"]["path"] == relation) return group["entities"];
+        }
+        return json{};
+    };
+    CHECK(ends("targets", "MadeFrom")[0]["path"] == "Goods.Ore");
+    CHECK(ends("sources", "Cargo")[0] ==
+          json{{"path", "Fleet.Albatross"}, {"name", "Albatross"}, {"value", {{"tons", 120}}}});
+    CHECK(served.get("/api/entity?path=Factions.Guild").body["components"][0]["value"]["gold"] == 8900);
+    CHECK(served.get("/api/entity?path=ChildOf").status == 200);
+    CHECK(served.get("/api/entity?path=Nobody").status == 404);
+}
+
+TEST_CASE("the inspector pages children, and sees the world as it is now") {
+    Served served;
+    CHECK(served.get("/api/children?path=Sol&offset=1&limit=1").body ==
+          json::parse(R"({"count": 5, "children": [{"path": "Sol.Earth", "name": "Earth", "children": 1}]})"));
+    served.world.entity("Aaa");
+    CHECK(served.get("/api/children").body["children"][0]["path"] == "Aaa");
+    CHECK(served.get("/api/children?offset=999").body["children"].empty());
+    for (const std::string bad : {"offset=-1", "limit=1001", "limit=ten"})
+        CHECK(served.get("/api/children?" + bad).status == 400);
+}
+
+TEST_CASE("the inspector is read-only unless asked") {
+    Served served;
+    CHECK(served.post("/api/edit", "delete Sol", served.authorised()).status == 403);
+    CHECK(served.world.lookup("Sol"));
+}
+
+TEST_CASE("an edit needs the token") {
+    Served served{{.allow_edits = true}};
+    CHECK(served.inspector.url().ends_with("#token=" + served.inspector.token()));
+    CHECK(served.post("/api/edit", "delete Sol").status == 401);
+    CHECK(served.post("/api/edit", "delete Sol", Served{{.allow_edits = true}}.authorised()).status == 401);
+    CHECK(served.post("/api/edit", "delete Nobody", served.authorised()).status == 400);
+    CHECK(served.world.lookup("Sol"));
+    CHECK(served.post("/api/edit", "delete Sol", served.authorised()).status == 200);
+    CHECK_FALSE(served.world.lookup("Sol"));
+    CHECK(served.inspector.edits() == 1);
+}
+
+TEST_CASE("the inspector refuses other hosts and other sites") {
+    Served served;
+    const std::string own = "127.0.0.1:" + std::to_string(served.inspector.port());
+    CHECK(served.get("/api/world", {{"Origin", "http://" + own}}).status == 200);
+    CHECK(served.get("/api/world", {{"Host", "localhost:9000"}}).status == 200);
+    const std::pair<const char*, const char*> headers[] = {
+        {"Host", "game.example"},          {"Host", "localhost.example"},    {"Host", "localhost:80.example"},
+        {"Origin", "http://game.example"}, {"Origin", "http://127.0.0.1:1"}, {"Origin", "null"},
+        {"Sec-Fetch-Site", "cross-site"},
+    };
+    for (const auto& [name, value] : headers) CHECK(served.get("/api/world", {{name, value}}).status == 403);
+}
+
+TEST_CASE("the inspector limits what it reads, and explains each refusal") {
+    Served served;
+    const Answer large = served.post("/api/query", std::string(64 * 1024 + 1, ' '));
+    CHECK(large.status == 413);
+    CHECK(large.body.contains("error"));
+    CHECK(served.get("/api/world", {{"Transfer-Encoding", "chunked"}}).status == 411);
+    CHECK(served.get("/api/world", {{"Content-Encoding", "gzip"}}).status == 411);
+    CHECK(served.get("/api/world", {{"Range", "bytes=0-1"}}).body.contains("stats"));
+    CHECK(served.get("/api/nothing").body.contains("error"));
+}
+
+TEST_CASE("a request that is not polled in time is refused, and never runs") {
+    Served served{{.allow_edits = true, .patience_seconds = 0.01}};
+    CHECK(answer_of(served.client.Post("/api/edit", served.authorised(), "delete Sol", "text/plain")).status == 503);
+    CHECK(served.inspector.poll() == 0);
+    CHECK(served.world.lookup("Sol"));
+    CHECK(answer_of(served.client.Get("/")).status == 200);
+}
+
+TEST_CASE("a port serves one inspector at a time") {
+    World world;
+    int port = 0;
+    {
+        const auto first = Inspector::start(world);
+        port = first->port();
+        CHECK_FALSE(Inspector::start(world, {.port = port}));
+    }
+    CHECK(Inspector::start(world, {.port = port}));
+    CHECK_FALSE(Inspector::start(world, {.port = 70'000}));
+}
+
+#endif

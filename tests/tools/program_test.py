@@ -1,0 +1,158 @@
+"""The kith program as a process: pipes, terminals and signals. usage: program_test.py PATH/TO/kith"""
+from __future__ import annotations
+
+import os
+import pty
+import re
+import select
+import shutil
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parents[2]
+FLEET = str(ROOT / "examples/worlds/fleet.json")
+KITH = str(Path(sys.argv[1]).resolve())
+PATIENCE = 60  # seconds; reached only by a failure
+
+
+def cross_product(terms: int) -> str:
+    return ", ".join(f"Ship($s{i})" for i in range(terms))
+
+
+class Terminal:
+    """kith on a pseudo-terminal."""
+
+    def __init__(self, test: unittest.TestCase, *arguments: str, **environment: str) -> None:
+        self.pid, self.fd = pty.fork()
+        if self.pid == 0:
+            os.execve(KITH, [KITH, *arguments], {"TERM": "xterm", **environment})
+        self.unread = b""
+        test.addCleanup(os.waitpid, self.pid, 0)
+        test.addCleanup(os.close, self.fd)
+
+    def type(self, keys: str) -> None:
+        os.write(self.fd, keys.encode())
+
+    def expect(self, text: str) -> str:
+        """Gives the output up to the end of the text."""
+        while text.encode() not in self.unread:
+            assert select.select([self.fd], [], [], PATIENCE)[0], f"no {text!r} in {self.unread!r}"
+            self.unread += os.read(self.fd, 4096)
+        before, found, self.unread = self.unread.partition(text.encode())
+        return (before + found).decode()
+
+    def enter(self, keys: str) -> None:
+        self.expect("kith> ")
+        self.type(keys)
+
+    def has_editor(self) -> bool:
+        """Whether the terminal leaves line mode, which it does only under libedit."""
+        self.expect("kith> ")
+        for _ in range(200):
+            if not termios.tcgetattr(self.fd)[3] & termios.ICANON:
+                return True
+            time.sleep(0.01)
+        return False
+
+
+class Pipes(unittest.TestCase):
+    def test_a_closed_pipe_ends_quietly(self) -> None:
+        command = [KITH, "query", FLEET, "Ship($a), Ship($b), Ship($c), Ship($d)"]
+        # Python ignores SIGPIPE, and so does a child unless it resets that.
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, restore_signals=False) as kith:
+            assert kith.stdout and kith.stderr
+            kith.stdout.close()
+            self.assertNotIn(b"error", kith.stderr.read())
+
+    @unittest.skipUnless(Path("/dev/full").exists(), "needs /dev/full")
+    def test_a_full_disk_is_an_error(self) -> None:
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([KITH, "convert", FLEET], stdout=full, stderr=subprocess.PIPE)
+        self.assertEqual((done.returncode, done.stderr), (1, b"error: could not write the output\n"))
+
+    def test_the_shell_answers_each_line_before_the_next_comes(self) -> None:
+        command = [KITH, "shell", FLEET, "--format", "json"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as kith:
+            assert kith.stdin and kith.stdout
+            kith.stdin.write(b"Star\n")
+            self.assertTrue(select.select([kith.stdout], [], [], PATIENCE)[0])
+            self.assertIn(b'"Sol"', kith.stdout.readline())
+
+    @unittest.skipUnless(shutil.which("dot"), "needs Graphviz")
+    def test_names_in_svg_stay_text(self) -> None:
+        world = r'{"kith": 1, "entities": [{"name": "R"}, {"name": "<b>\\N\"&lt;", "pairs": {"R": "R"}}]}'
+        svg = subprocess.check_output([KITH, "graph", "-", "--format", "svg"], input=world.encode())
+        texts = {node.text for node in ElementTree.fromstring(svg).findall(".//{*}text")}
+        self.assertEqual(texts, {"R", '<b>\\N"&lt;'})
+
+    def test_svg_without_graphviz_says_what_to_install(self) -> None:
+        with tempfile.TemporaryDirectory() as empty:
+            done = subprocess.run([KITH, "graph", FLEET, "--format", "svg"], env={"PATH": empty}, capture_output=True)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(b"install graphviz", done.stderr)
+
+    def test_the_manual_shows_what_the_program_prints(self) -> None:
+        manual = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
+        examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", manual, re.MULTILINE)
+        self.assertGreater(len(examples), 5)
+        for command, shown in examples:
+            with self.subTest(command):
+                done = subprocess.run(["sh", "-c", f'kith() {{ "$0" "$@"; }}; {command}', KITH], encoding="utf-8",
+                                      cwd=Path(FLEET).parent, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                self.assertEqual(done.stdout, shown)
+
+
+class Terminals(unittest.TestCase):
+    def test_colour_is_for_terminals_that_want_it(self) -> None:
+        self.assertIn("\x1b[", Terminal(self, "query", FLEET, "Star").expect("row)"))
+        self.assertNotIn("\x1b[", Terminal(self, "query", FLEET, "Star", NO_COLOR="1").expect("row)"))
+        self.assertNotIn(b"\x1b[", subprocess.check_output([KITH, "query", FLEET, "Star"], env={"TERM": "xterm"}))
+
+    def test_a_slow_load_shows_progress(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            slow = Path(folder, "slow.json")
+            os.mkfifo(slow)
+            terminal = Terminal(self, "check", str(slow))
+            terminal.expect("Loading")
+            slow.write_bytes(Path(FLEET).read_bytes())
+            self.assertIn("A valid world", terminal.expect("entities"))
+
+    def test_ctrl_c_cancels_a_query_and_not_the_shell(self) -> None:
+        terminal = Terminal(self, "shell", FLEET)
+        terminal.enter(cross_product(14) + ", $s0 != $s13 |> count\n")
+        terminal.expect("warning")
+        terminal.type("\x03")
+        terminal.expect("cancelled")
+        terminal.enter("Moon\n")
+        self.assertIn("Sol.Earth.Luna", terminal.expect("(3 rows)"))
+
+    def test_leaving_with_unsaved_edits_asks_once(self) -> None:
+        terminal = Terminal(self, "shell", FLEET)
+        terminal.enter("new Ark\n")
+        terminal.enter("quit\n")
+        terminal.expect("unsaved edits")
+        terminal.enter("quit\n")
+        ended = os.waitid(os.P_PID, terminal.pid, os.WEXITED | os.WNOWAIT)
+        self.assertEqual(ended and ended.si_status, 0)
+
+    def test_tab_completes_and_history_outlives_the_shell(self) -> None:
+        with tempfile.TemporaryDirectory() as home:
+            first = Terminal(self, "shell", FLEET, HOME=home)
+            if not first.has_editor():
+                self.skipTest("built without libedit")
+            first.type("sh\t Fleet.Bl\t\n")
+            first.expect("lying low")
+            second = Terminal(self, "shell", FLEET, HOME=home)
+            self.assertTrue(second.has_editor())
+            second.type("\x1b[A\n")
+            second.expect("lying low")
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1] + sys.argv[2:])
