@@ -83,7 +83,7 @@ void QueryBase::bind(std::string_view variable, Entity entity) { world().check(t
 Result<> QueryBase::try_bind(std::string_view variable, Entity entity) {
     const detail::engine::Resolved& query = state_->query();
     const detail::engine::Variable number = query.find(variable);
-    if (number < query.variables.size() && (number != detail::engine::this_variable || query.has_subject)) {
+    if (number < query.variables.size() && (number != detail::engine::this_variable || query.outer[number])) {
         state_->bind(number, entity);
         return {};
     }

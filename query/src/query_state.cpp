@@ -191,7 +191,7 @@ std::uint64_t QueryState::count(Meter& meter, std::uint64_t limit) {
 
 bool QueryState::matches(Entity entity) {
     const bool other_subject = !bound_.empty() && bound_[this_variable] && bound_[this_variable] != entity;
-    if (!state_.alive(entity) || !query_.has_subject || other_subject) return false;
+    if (!state_.alive(entity) || !query_.outer[this_variable] || other_subject) return false;
     subject_bound_ = bound_;
     subject_bound_.resize(query_.variables.size());
     subject_bound_[this_variable] = entity;

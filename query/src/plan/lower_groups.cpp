@@ -43,22 +43,26 @@ void Lowering::add_items(std::vector<Item>& items, const Term& term, Operator op
     items.push_back(std::move(item));
 }
 
-Group Lowering::lower_group(std::span<const Term> terms) {
+Group Lowering::lower_query() {
     std::vector<Item> items;
-    for (const Term& term : terms) add_items(items, term, term.op);
-    return lower_items(std::move(items));
+    for (const Term& term : query_.tree.terms) add_items(items, term, term.op);
+    Group group;
+    introduce(items, group);
+    std::ranges::stable_partition(items, [&](const Item& item) { return is_simple(item); });
+    lower_items(items, group);
+    return group;
 }
 
 Group Lowering::lower_body(const Term& term, Operator op) {
     std::vector<Item> items;
     add_items(items, term, op);
-    return lower_items(std::move(items));
-}
-
-Group Lowering::lower_items(std::vector<Item> items) {
     Group group;
     introduce(items, group);
-    std::ranges::stable_partition(items, [&](const Item& item) { return is_simple(item); });
+    lower_items(items, group);
+    return group;
+}
+
+void Lowering::lower_items(const std::vector<Item>& items, Group& group) {
     for (const Item& item : items) {
         const bool plain = item.op == Operator::required && item.term->kind != Term::Kind::either && !item.guarded;
         const auto learn = [&] {
@@ -71,15 +75,12 @@ Group Lowering::lower_items(std::vector<Item> items) {
         lower_item(item, group);
         learn();
     }
-    return group;
 }
 
-// Whether a variable that first appears as a source in a `?` or `||` is bound outside it, rather than by it.
+// Whether a variable that first appears as a source in a `!`, `?` or `||` is bound outside it, rather than by it.
 bool Lowering::is_shared_source(const Item& item, Variable variable) const {
     if (variable == this_variable) return true;
-    if (item.term->kind != Term::Kind::either) {
-        return std::ranges::all_of(item.mentions, [&](const Mention& other) { return other.variable == variable; });
-    }
+    if (item.term->kind != Term::Kind::either) return item.term->kind != Term::Kind::scope;
     return std::ranges::all_of(item.term->children, [&](const Term& alternative) {
         return mentions(mentions_of(plan_.state, alternative), variable);
     });
@@ -104,10 +105,11 @@ void Lowering::introduce(std::vector<Item>& items, Group& group) {
         for (const Mention& mention : item.mentions) {
             const Variable variable = mention.variable;
             if (!mention.source || bindings_[variable].kind != Binding::Kind::fresh || conditional[variable]) continue;
-            const bool outside =
-                mention.negated ? variable == this_variable
-                                : !item.guarded && (is_shared_source(item, variable) || required_somewhere(variable));
-            if (outside) make_certain(variable, group);
+            const bool nested = mention.negated && item.term->kind != Term::Kind::pattern;
+            const bool outside = !item.guarded && !nested && (is_shared_source(item, variable) || required_somewhere(variable));
+            if (!outside && !(mention.negated && variable == this_variable)) continue;
+            make_certain(variable, group);
+            if (mention.negated && !context_.negated) unseen_.push_back(bindings_[variable].slot);
         }
         for (const Mention& mention : item.mentions) {
             if (mention.negated || bindings_[mention.variable].kind != Binding::Kind::fresh) continue;

@@ -55,7 +55,7 @@ Lowering::Lowering(Plan& plan, const std::vector<bool>& bound)
 
 void Lowering::run() {
     const Slot bound_subject = bindings_[this_variable].slot;
-    plan_.goals = lower_group(query_.tree.terms);
+    plan_.goals = lower_query();
     if (bound_subject != 0) {
         std::vector<KeyPart>& none = filter_of(plan_.goals, bound_subject).none;
         none.insert(none.end(), hidden_.begin(), hidden_.end());
@@ -87,7 +87,7 @@ void Lowering::drop_repeats() {
     std::vector<Goal::Key> keys;
     for (Variable variable = 0; variable < bindings_.size(); ++variable) {
         const Slot slot = bindings_[variable].slot;
-        if (query_.variables[variable][0] != '_') {
+        if (query_.is_visible(variable)) {
             keys.push_back({slot, slot});
         } else if (!plan_.slots[slot].fixed()) {
             unseen_.push_back(slot);

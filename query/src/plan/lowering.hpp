@@ -22,7 +22,7 @@ private:
 
         Slot slot = 0;
         Kind kind = Kind::fresh;
-        /// An earlier term mentions it, in the canonical order: simple plain terms first, then the rest as written.
+        /// An earlier term mentions it. The simple terms outside any scope count as coming before all others.
         bool known = false;
     };
 
@@ -51,9 +51,9 @@ private:
 
     // ---- Variables, operators and scopes (lower_groups.cpp) ----
     void add_items(std::vector<Item>& items, const Term& term, Operator op) const;
-    Group lower_group(std::span<const Term> terms);
+    Group lower_query();
     Group lower_body(const Term& term, Operator op);
-    Group lower_items(std::vector<Item> items);
+    void lower_items(const std::vector<Item>& items, Group& group);
     void introduce(std::vector<Item>& items, Group& group);
     void give_slot(Binding& binding, Variable variable);
     void make_certain(Variable variable, Group& group);

@@ -239,10 +239,10 @@ private:
                 }
             }
         }
-        query_.has_subject = outer_[this_variable];
+        query_.outer = outer_;
         query_.shown.reserve(outer_.size());
         for (Variable variable = 0; variable < outer_.size(); ++variable) {
-            if (outer_[variable] && query_.variables[variable][0] != '_') query_.shown.push_back(variable);
+            if (query_.is_visible(variable)) query_.shown.push_back(variable);
         }
     }
 

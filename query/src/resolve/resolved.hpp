@@ -37,10 +37,12 @@ struct Resolved {
     /// Those that rows show.
     std::vector<Variable> shown;
     std::vector<std::string> shown_names;
-    /// Whether the terms bind `$this`.
-    bool has_subject = false;
+    /// By variable, whether a term outside any `!` binds it.
+    std::vector<bool> outer;
 
     [[nodiscard]] bool aggregates() const;
+    /// Whether rows show the variable, before any aggregate.
+    [[nodiscard]] bool is_visible(Variable variable) const { return outer[variable] && variables[variable][0] != '_'; }
     /// The number of a variable, or the count of variables.
     [[nodiscard]] Variable find(std::string_view name) const;
     /// Whether the term gives its value to a typed field that has data.

@@ -10,6 +10,7 @@ struct Use {
     std::size_t count = 0;
     std::uint32_t first_offset = syntax::nowhere;
     bool outer = false;
+    bool source = false;
     /// Variables that terms join, directly or not, have the same one.
     Variable group = 0;
 };
@@ -23,6 +24,7 @@ std::vector<Use> uses_of(const State& state, const Resolved& query) {
             Use& use = uses[mention.variable];
             if (use.count++ == 0) use.first_offset = mention.offset;
             use.outer |= !mention.negated || (mention.source && mention.variable == this_variable);
+            use.source |= mention.source;
             const Variable from = use.group;
             const Variable to = uses[mentions[0].variable].group;
             for (Use& other : uses) other.group = other.group == from ? to : other.group;
@@ -45,7 +47,10 @@ std::string lone_use(const Resolved& query, const std::vector<Use>& uses, Variab
         if (other == variable || uses[other].count == 0) continue;
         if (twin.consider(query.variables[other])) twin.show('$' + query.variables[other]);
     }
-    const std::string advice = uses[variable].outer ? ", so it joins nothing" : ", under '!', where it means '_'";
+    const Use& use = uses[variable];
+    const char* advice = use.outer    ? ", so it joins nothing"
+                         : use.source ? ", as a source under '!'; to say that no entity matches, write '_'"
+                                      : ", under '!', where it means '_'";
     return '$' + name + " is used only once" + advice + twin.text();
 }
 
