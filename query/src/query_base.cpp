@@ -47,7 +47,7 @@ bool QueryBase::empty() const {
 
 Entity QueryBase::first() const {
     Entity found;
-    state_->run_first([&](const detail::Block& block) { found = Row{block, block.begin}.entity(); }, false);
+    state_->peek([&](const detail::Block& block) { found = Row{block, block.begin}.entity(); }, 1);
     return found;
 }
 
@@ -71,7 +71,16 @@ Result<> QueryBase::try_run(const Budget& budget, detail::BlockSink sink) const 
     return meter.outcome();
 }
 
-bool QueryBase::run_first(detail::BlockSink sink) const { return state_->run_first(sink, true); }
+bool QueryBase::run_first(detail::BlockSink sink) const {
+    bool found = false;
+    const auto give = [&](const detail::Block& block) {
+        detail::engine::mark_writes(block, state_->state().storage.now());
+        found = true;
+        sink(block);
+    };
+    state_->peek(give, 1);
+    return found;
+}
 
 detail::QueryBlocks QueryBase::collect(std::size_t rows) const {
     Meter meter;

@@ -275,22 +275,13 @@ void QueryState::run(Meter& meter, BlockSink sink) {
     if (matches->size() != 0) mark_and_give(matches->block());
 }
 
-bool QueryState::run_first(BlockSink sink, bool for_writing) {
+void QueryState::peek(BlockSink sink, std::uint64_t limit) {
     const State::Lock lock{state_};
     const std::shared_ptr<Prepared> prepared = prepare(main_, bound_);
-    bool found = false;
-    const auto give = [&](const Block& block) {
-        if (for_writing) mark_writes(block, state_.storage.now());
-        found = true;
-        sink(block);
-    };
     Meter meter;
-    if (!reorders(prepared->plan)) {
-        stream(*prepared, meter, give, 1);
-    } else if (const std::shared_ptr<Matches> matches = find_rows(*prepared, meter, 1); matches->size() != 0) {
-        give(matches->block());
-    }
-    return found;
+    if (!reorders(prepared->plan)) return stream(*prepared, meter, sink, limit);
+    const std::shared_ptr<Matches> matches = find_rows(*prepared, meter, limit);
+    if (matches->size() != 0) sink(matches->block());
 }
 
 QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {

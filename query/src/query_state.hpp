@@ -48,8 +48,8 @@ public:
     bool matches(Entity entity);
     /// Gives every row, and marks writes. Change filters then start from this run.
     void run(Meter& meter, BlockSink sink);
-    /// Gives the first row, if any. It marks writes only if `for_writing`.
-    bool run_first(BlockSink sink, bool for_writing);
+    /// Gives the first rows. It marks nothing, and leaves change filters where they were.
+    void peek(BlockSink sink, std::uint64_t limit);
     QueryBlocks collect(Meter& meter, std::size_t rows);
     Explanation explain(Meter& meter);
 

@@ -106,7 +106,8 @@ void Lowering::introduce(std::vector<Item>& items, Group& group) {
             const Variable variable = mention.variable;
             if (!mention.source || bindings_[variable].kind != Binding::Kind::fresh || conditional[variable]) continue;
             const bool nested = mention.negated && item.term->kind != Term::Kind::pattern;
-            const bool outside = !item.guarded && !nested && (is_shared_source(item, variable) || required_somewhere(variable));
+            const bool outside =
+                !item.guarded && !nested && (is_shared_source(item, variable) || required_somewhere(variable));
             if (!outside && !(mention.negated && variable == this_variable)) continue;
             make_certain(variable, group);
             if (mention.negated && !context_.negated) unseen_.push_back(bindings_[variable].slot);

@@ -104,12 +104,12 @@ void Lowering::lower_pattern(const Term& term, Group& group) {
         add_nested(group, Kind::distinct, begin, {std::move(wrapped)}).keys = {{finding.first, finding.first},
                                                                                {second, second}};
     }
-    if (!context_.negated) {
-        if (pattern.source.kind == Ref::Kind::wildcard) unseen_.push_back(source);
-        if (finding.first != first || pattern.first.kind == Ref::Kind::wildcard) unseen_.push_back(finding.first);
-        if (pattern.second.kind == Ref::Kind::wildcard && !member) unseen_.push_back(second);
-    }
-    if (!is_list(term.prefix) && !no_target) report(term, std::move(finding), group);
+    if (context_.negated) return;
+    const bool shown = !is_list(term.prefix) && !no_target && report(term, finding, group);
+    if (pattern.source.kind == Ref::Kind::wildcard && (!shown || finding.source != source)) unseen_.push_back(source);
+    if (shown) return;
+    if (finding.first != first || pattern.first.kind == Ref::Kind::wildcard) unseen_.push_back(finding.first);
+    if (pattern.second.kind == Ref::Kind::wildcard && !member) unseen_.push_back(second);
 }
 
 Finding Lowering::lower_member(const Term& term, const Shape& shape, const Finding& wanted, Group& group) {
@@ -254,8 +254,9 @@ void Lowering::add_change_test(const Term& term, const Shape& shape, const Findi
                 .prefix = term.prefix});
 }
 
-void Lowering::report(const Term& term, Finding finding, Group& group) {
-    if (context_.negated) return;
+// Says whether a field of the row shows the finding.
+bool Lowering::report(const Term& term, Finding finding, Group& group) {
+    if (context_.negated) return false;
     if (query_.writes(term) && (facts_.traits(term.left.first.entity.index) & bit(Shared)) != 0) {
         plan_.state.world.fail({ErrorCode::constraint, plan_.state.quoted(term.left.first.entity.index) +
                                                            " has become Shared, and a query would write it"});
@@ -270,7 +271,9 @@ void Lowering::report(const Term& term, Finding finding, Group& group) {
     const auto is_it = [&](const Term& alternative) { return &alternative == &term; };
     const bool alternative = chain_ && std::ranges::any_of(chain_->children, is_it);
     const auto field = std::ranges::find(field_terms_, alternative ? chain_ : &term);
-    if (field != field_terms_.end()) plan_.fields[field - field_terms_.begin()].push_back(std::move(finding));
+    if (field == field_terms_.end()) return false;
+    plan_.fields[field - field_terms_.begin()].push_back(std::move(finding));
+    return true;
 }
 
 }  // namespace kith::detail::engine

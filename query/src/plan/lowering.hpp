@@ -78,7 +78,7 @@ private:
     void add_atoms(const Shape& shape, Match match, Finding& finding, Group& group);
     void add_row_test(const RowTest& test, Slot source, Group& group);
     void add_change_test(const Term& term, const Shape& shape, const Finding& finding, Group& group);
-    void report(const Term& term, Finding finding, Group& group);
+    bool report(const Term& term, Finding finding, Group& group);
 
     // ---- Comparisons (lower_comparisons.cpp) ----
     void lower_comparison(const Term& term, Group& group);

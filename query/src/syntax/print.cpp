@@ -5,7 +5,7 @@
 namespace kith::detail::syntax {
 namespace {
 
-std::string quoted(std::string_view content) {
+std::string string_literal(std::string_view content) {
     std::string text = "\"";
     for (const char c : content) {
         if (c == '"' || c == '\\' || c == '\n') text += '\\';
@@ -69,7 +69,7 @@ private:
             case Ref::Kind::any: return "_";
             case Ref::Kind::same: return "$";
             case Ref::Kind::nothing: return "#0";
-            case Ref::Kind::string: return quoted(ref.text);
+            case Ref::Kind::string: return string_literal(ref.text);
             case Ref::Kind::number: break;
         }
         return ref.text;

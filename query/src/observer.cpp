@@ -1,0 +1,170 @@
+// Keeps the set of entities that match a query, by testing those that an edit may have affected.
+#include "kith/query/observer.hpp"
+
+#include <set>
+
+#include "query_state.hpp"
+#include "resolve/terms.hpp"
+#include "run/graph.hpp"
+
+namespace kith {
+namespace detail::engine {
+namespace {
+
+Result<> check_single_source(const State& state, const Resolved& query) {
+    const auto refuse = [&](std::uint32_t offset, std::string_view reason) {
+        return syntax::error_at(query.text, offset, ErrorCode::invalid, "an observed query " + std::string{reason});
+    };
+    if (!query.tree.stages.empty()) return refuse(query.tree.stages[0].offset, "cannot have stages");
+    Result<> result;
+    const auto check = [&](const Term& term, const Pattern& pattern) {
+        const bool by_name = is_lookup(pattern.first) || is_lookup(pattern.source) || is_lookup(pattern.second) ||
+                             (pattern.first.kind == Ref::Kind::string && !is_member(term.left.first));
+        const bool has_source = term.kind == Term::Kind::pattern || is_member(pattern.first);
+        const bool on_this = pattern.source ? is_variable(pattern.source) && pattern.source.variable == this_variable
+                                            : !is_singleton(state, term, pattern);
+        if (by_name) result = refuse(term.offset, "cannot depend on names");
+        if (has_source && !on_this) result = refuse(term.offset, "must have $this as the source of every term");
+        if (is_list(term.prefix) || is_change(term.prefix)) result = refuse(term.offset, "cannot have this prefix");
+    };
+    for (const Term& top : query.tree.terms) {
+        each_leaf(top, [&](const Term& term, Context /*context*/) {
+            check(term, term.left);
+            for (const Pattern& right : term.right) check(term, right);
+        });
+    }
+    return query.outer[this_variable] || !result ? result : refuse(0, "must bind $this");
+}
+
+class Watcher : public std::enable_shared_from_this<Watcher> {
+public:
+    Watcher(QueryBase query, MatchCallbacks callbacks)
+        : query_{std::move(query)}, state_{QueryState::of(query_).state()}, callbacks_{std::move(callbacks)} {
+        for (const Term& top : QueryState::of(query_).query().tree.terms) {
+            each_leaf(top, [&](const Term& term, Context /*context*/) {
+                if (term.kind == Term::Kind::pattern || is_member(term.left.first)) note(term.left);
+                if (!term.right.empty() && is_member(term.right[0].first)) note(term.right[0]);
+            });
+        }
+    }
+
+    // The observer that it returns owns the watcher. The others end themselves once that has gone.
+    ObserverId start() {
+        listen(before_destroy, Any, &Watcher::on_destroy);
+        for (const Entity id : {Prefab, Disabled, Destroyed, IsA}) watch(id);
+        for (const Entity relation : climbed_) watch(relation);
+        restart();
+        return state_.world.observe(after_restore, Any, [self = shared_from_this()](const Event&) { self->restart(); });
+    }
+
+private:
+    void note(const Pattern& pattern) {
+        ids_.push_back(pattern.first.kind == Ref::Kind::entity ? pattern.first.entity : Any);
+        if (climbs(pattern)) climbed_.push_back(pattern.via ? pattern.via.entity : ChildOf);
+    }
+
+    void listen(Trigger trigger, Id id, void (Watcher::*method)(const Event&)) {
+        const auto number = std::make_shared<ObserverId>();
+        *number = state_.world.observe(
+            trigger, id, [weak = weak_from_this(), &world = state_.world, number, method](const Event& event) {
+                const std::shared_ptr<Watcher> self = weak.lock();
+                self ? ((*self).*method)(event) : world.unobserve(*number);
+            });
+    }
+
+    void watch(Entity id) {
+        if ((id != Any && !state_.alive(id)) || !watched_.emplace(id).second) return;
+        listen(after_edit, id, &Watcher::on_edit);
+        listen(after_edit, {id, Any}, &Watcher::on_edit);
+    }
+
+    void watch_ids_and_subtypes() {
+        Meter meter;
+        Closure subtypes{state_.storage, Direction::back};
+        for (const Entity id : ids_) {
+            watch(id);
+            if (!state_.alive(id)) continue;
+            for (const Index subtype : subtypes.of(IsA.index, id.index, meter).all()) watch(state_.handle(subtype));
+        }
+    }
+
+    [[nodiscard]] std::set<Entity> current() const {
+        std::set<Entity> found;
+        QueryState::of(query_).peek(
+            [&](const Block& block) {
+                for (std::size_t row = block.begin; row < block.end; ++row) found.insert(Row{block, row}.entity());
+            },
+            QueryState::unlimited);
+        found.erase(Entity{});
+        return found;
+    }
+
+    void restart() {
+        watch_ids_and_subtypes();
+        members_ = current();
+    }
+
+    void on_destroy(const Event& event) { update(event, event.entity, false); }
+
+    void on_edit(const Event& event) {
+        if (event.id.first == IsA && watched_.contains(event.id.second)) {
+            // The subtypes of an id have changed, and with them perhaps any entity's match.
+            watch_ids_and_subtypes();
+            std::set<Entity> affected = current();
+            affected.insert(members_.begin(), members_.end());
+            for (const Entity entity : affected) update(event, entity, query_.matches(entity));
+            return;
+        }
+        for (const Index index : dependants(event.entity.index)) {
+            update(event, state_.handle(index), query_.matches(state_.handle(index)));
+        }
+    }
+
+    // The entity, and those that may find an id on or through it.
+    std::vector<Index> dependants(Index entity) {
+        std::vector<Index> relations;
+        for (const Entity relation : climbed_) relations.push_back(state_.alive(relation) ? relation.index : 0);
+        for (const Entity id : watched_) {
+            const Traits traits =
+                state_.alive(id) && (id != IsA || std::ranges::count(ids_, IsA) != 0) ? state_.traits(id.index) : 0;
+            if ((traits & bit(Inherit)) != 0) relations.push_back(IsA.index);
+            if ((traits & bit(Transitive)) != 0) relations.push_back(id.index);
+        }
+        if (relations.empty()) return {entity};
+        visited_.reset(state_.storage.entities.span());
+        visited_.insert(entity);
+        for (std::size_t next = 0; next < visited_.all().size(); ++next) {
+            for (const Index relation : relations) {
+                for (const Link& link : state_.sources(visited_.all()[next], relation)) visited_.insert(link.entity);
+            }
+        }
+        return {visited_.all().begin(), visited_.all().end()};
+    }
+
+    void update(const Event& cause, Entity entity, bool matches) {
+        if (matches ? !members_.insert(entity).second : members_.erase(entity) == 0) return;
+        const auto& callback = matches ? callbacks_.enter : callbacks_.leave;
+        const Trigger trigger = matches ? Trigger::add : Trigger::remove;
+        if (callback) callback({cause.world, cause.commands, trigger, entity, cause.id, nullptr, cause.entity});
+    }
+
+    QueryBase query_;
+    State& state_;
+    MatchCallbacks callbacks_;
+    std::vector<Entity> ids_;
+    std::vector<Entity> climbed_;
+    std::set<Entity> watched_;
+    std::set<Entity> members_;
+    Visited visited_;
+};
+
+}  // namespace
+}  // namespace detail::engine
+
+Result<ObserverId> observe_matches(QueryBase query, MatchCallbacks callbacks) {
+    const detail::engine::QueryState& inside = detail::engine::QueryState::of(query);
+    KITH_TRY(detail::engine::check_single_source(inside.state(), inside.query()));
+    return std::make_shared<detail::engine::Watcher>(std::move(query), std::move(callbacks))->start();
+}
+
+}  // namespace kith

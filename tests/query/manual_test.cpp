@@ -1,0 +1,42 @@
+// Runs the examples of docs/queries.md.
+#include <fstream>
+
+#include "query/fleet.hpp"
+
+namespace {
+
+struct Example {
+    std::string query;
+    Lines rows;
+};
+
+// In a `kith` block, a query starts at the margin and each of its rows is indented.
+std::vector<Example> examples() {
+    std::ifstream page{KITH_SOURCE_DIR "/docs/queries.md"};
+    std::vector<Example> found;
+    bool inside = false;
+    for (std::string line; std::getline(page, line);) {
+        if (line.starts_with("```")) {
+            inside = line == "```kith";
+        } else if (inside && line.starts_with("    ")) {
+            found.back().rows.push_back(line.substr(4));
+        } else if (inside && !line.empty()) {
+            found.push_back({line, {}});
+        }
+    }
+    return found;
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Fleet, "each example of the reference gives the rows shown, also once printed and parsed again") {
+    const std::vector<Example> all = examples();
+    REQUIRE(all.size() > 30);
+    for (const Example& example : all) {
+        INFO(example.query);
+        const bool sorted = example.query.find("|> sort") != std::string::npos;
+        const auto answer = [&](const std::string& text) { return sorted ? rows(text) : ask(text); };
+        CHECK(answer(example.query) == example.rows);
+        CHECK(answer(world.query<>(example.query)->text()) == example.rows);
+    }
+}

@@ -1,0 +1,116 @@
+// Text that is refused, text that is odd, and what is said about each.
+#include "query/fleet.hpp"
+
+using namespace kith;
+
+namespace {
+
+bool says(const std::string& message, std::string_view part) { return message.find(part) != std::string::npos; }
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Fleet, "an error has its line, its column in characters and a caret") {
+    const Error error = world.query<>("Ship,\n  `é`, Planet").error();
+    CHECK(error.code == ErrorCode::unknown_name);
+    CHECK(error.position.line == 2);
+    CHECK(error.position.column == 3);
+    CHECK(world.query<>("Orders.note == \"é\" Ship").error().excerpt ==
+          "Orders.note == \"é\" Ship\n                   ^");
+}
+
+TEST_CASE_FIXTURE(Fleet, "a mistake is refused with its cause, and makes no entity") {
+    const std::size_t entities = world.stats().entities;
+    const std::pair<const char*, const char*> mistakes[] = {
+        {"", "expected a term"},
+        {"Helth", "did you mean 'Health'"},
+        {"ship", "did you mean 'Ship'"},
+        {"(DockedTo, Earth)", "did you mean 'Sol.Earth'"},
+        {"Helth.value < 2", "did you mean 'Health'"},
+        {"Health.valu < 2", "did you mean 'value'"},
+        {"Health < 2", "did you mean 'Health.value'"},
+        {"Orders.stance == Warry", "did you mean 'Wary'"},
+        {"Ship && Planet", "joined by ','"},
+        {"$x = Ajax", "did you mean '=='"},
+        {"Ship | Planet", "joined by '||'"},
+        {"[inn] Health", "expected 'in'"},
+        {"Ship /* open", "'*/'"},
+        {"Ship || !Planet", "cannot take '!'"},
+        {"Ship(up DockedTo)", "neither Traversable nor Transitive"},
+        {"Lit(desc)", "needs 'cascade'"},
+        {"Health.value == \"low\"", "compares with a number"},
+        {"Orders.armed < true", "'==' and '!=' only"},
+        {"Health.value == Orders.note", "do not compare"},
+        {"Ship |> sort result", "needs an aggregate"},
+        {"Ship |> count |> sort $this", "gone after the aggregate"},
+        {"Ship |> sum Orders.note", "number field"},
+        {"changed|DockedTo($this, *)", "not tracked"},
+        {"Ship\xff", "expected"},
+    };
+    for (const auto& mistake : mistakes) {
+        const std::string message = refusal(mistake.first);
+        CHECK_MESSAGE(says(message, mistake.second), mistake.first, ": ", message);
+    }
+    CHECK(world.stats().entities == entities);
+}
+
+TEST_CASE_FIXTURE(Fleet, "text past a limit is refused, and the limits can be changed") {
+    std::string terms = "Ship";
+    for (int i = 1; i < 256; ++i) terms += ", Ship";
+    CHECK(ask(terms).size() == 3);
+    CHECK(says(refusal(terms + ", Ship"), "more than 256 terms"));
+    CHECK(world.query<>(terms + ", Ship", QueryLimits{.terms = 300}));
+    CHECK(says(refusal(std::string(70'000, ' ') + "Ship"), "longer than"));
+
+    std::string nested;
+    for (int i = 0; i < 32; ++i) nested += "Planet || { ";
+    CHECK(says(refusal("Ship, " + std::string(33, '{') + "Ship" + std::string(33, '}')), "nests deeper"));
+    CHECK(ask(nested + "Ship" + std::string(32, '}')).size() == 6);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "any name survives a query and its printed form") {
+    const Entity holds = world.entity("Holds");
+    for (const char* name :
+         {"a.b", "two words", "42", "#7", "$x", "T<a,b>", "libstdc++6", "宇宙船", "up", "_", "a`\\"}) {
+        const Entity target = world.spawn();
+        world.set_name(target, name);
+        const Entity holder = world.spawn().relate(holds, target);
+        const std::string text = QueryBuilder{world}.with(holds, target).build()->text();
+        CHECK_MESSAGE(world.query<>(text)->first() == holder, text);
+    }
+    CHECK(ask("(Holds, T<a,b>)").size() == 1);
+    CHECK(ask("(Holds, a\\.b)").size() == 1);
+}
+
+TEST_CASE_FIXTURE(Fleet, "a variable used once and a cross product are warned of by name") {
+    CHECK(world.query<>("Ship, (DockedTo, $p), Planet($p), (Cargo, $_any)")->warnings().empty());
+    const std::vector<QueryWarning> warnings = world.query<>("(DockedTo, $planet), Planet($plant)")->warnings();
+    REQUIRE(warnings.size() == 3);
+    CHECK(warnings[0].variable == "planet");
+    CHECK(warnings[0].position.column == 12);
+    CHECK(says(warnings[1].message, "did you mean '$planet'"));
+    CHECK(says(warnings[2].message, "cross product"));
+}
+
+TEST_CASE_FIXTURE(Fleet, "the builder makes the same query as text") {
+    const auto built = QueryBuilder{world}
+                           .with<Ship>()
+                           .with<DockedTo>(Var{"p"})
+                           .with(world.lookup("Lit"))
+                           .on(Var{"p"})
+                           .up()
+                           .with<Cargo>(Any)
+                           .optional()
+                           .where<Health>("value", Compare::less, 20)
+                           .or_else()
+                           .where<Orders>("stance", Compare::equal, Stance::Wary)
+                           .without(QueryBuilder{world}.where(Var{"p"}, Compare::contains, "mars"))
+                           .sort(Var{"p"}, SortOrder::descending)
+                           .build();
+    CHECK(built->text() ==
+          "Ship, (DockedTo, $p), Lit($p|up), ?(Cargo, *), Health.value < 20 || Orders.stance == 1, "
+          "!{ $p ~= \"mars\" } |> sort $p desc");
+    CHECK(rows(*built) == Lines{"this=Ajax p=Sol.Earth"});
+    CHECK(!QueryBuilder{world}.optional().with<Ship>().build());
+    CHECK(!QueryBuilder{world}.with<Ship>().or_else().build());
+    CHECK(QueryBuilder{world}.with(Entity{}).build().error().code == ErrorCode::dead_entity);
+}
