@@ -1,11 +1,25 @@
 // Raw edits, and the events that they cause.
 #include "kith/relations/detail/state.hpp"
 
+#include <algorithm>
+
 namespace kith::detail {
 namespace {
 
 bool is_plain_column(const Item& item) {
     return item.target == 0 && !item.record->layout.sparse && !item.record->layout.shared;
+}
+
+// Following edges makes a table at each step, which for many ids would cost their square.
+constexpr std::size_t most_edges = 32;
+
+Table& far_table(Storage& storage, const Table& start, std::span<const Item> items) {
+    std::vector<KeyPart> key = start.key();
+    for (const Item& item : items) {
+        if (is_plain_column(item) && !start.find(item.record->id)) key.push_back({item.record->id});
+    }
+    std::ranges::sort(key);
+    return storage.table_for(key);
 }
 
 }  // namespace
@@ -80,6 +94,7 @@ void State::put_shared(Index entity, IdRecord& record, const Source& value) {
 }
 
 inline Table& State::table_with(Table& start, std::span<const Item> items) {
+    if (items.size() > most_edges) return far_table(storage, start, items);
     Table* table = &start;
     for (const Item& item : items) {
         if (is_plain_column(item) && !start.find(item.record->id))
