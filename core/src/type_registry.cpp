@@ -54,14 +54,10 @@ Result<> check_complete(const Type& type) {
     return Error{ErrorCode::cycle, "a type cannot contain itself, except in a list, an optional or a map"};
 }
 
-template <class Member>
-void add_or_replace(std::vector<Member>& members, Member member) {
-    const auto found = std::ranges::find(members, member.name, &Member::name);
-    if (found == members.end()) {
-        members.push_back(std::move(member));
-    } else {
-        *found = std::move(member);
-    }
+// Constants of one value stay in the order described.
+void insert_by_value(std::vector<Constant>& constants, Constant constant) {
+    const auto place = std::ranges::upper_bound(constants, constant.value, {}, &Constant::value);
+    constants.insert(place, std::move(constant));
 }
 
 }  // namespace
@@ -156,11 +152,13 @@ void TypeRegistry::set_codec(Type& type, const Type& stored, Callback<void(const
 
 void TypeRegistry::add_field(Type& type, std::string_view name, std::size_t offset, const Type& field_type) {
     if (type.kind_ != TypeKind::structure) reshape(type, TypeKind::structure);
-    add_or_replace(type.fields_, {std::string{name}, offset, &field_type});
+    const auto known = std::ranges::find(type.fields_, name, &Field::name);
+    (known != type.fields_.end() ? *known : type.fields_.emplace_back()) = {std::string{name}, offset, &field_type};
 }
 
 void TypeRegistry::add_constant(Type& type, std::string_view name, std::int64_t value) {
-    add_or_replace(type.constants_, {std::string{name}, value});
+    std::erase_if(type.constants_, [name](const Constant& known) { return known.name == name; });
+    insert_by_value(type.constants_, {std::string{name}, value});
 }
 
 Result<Type*> TypeRegistry::define(const TypeSpec& spec, TypeOf type_of) {
@@ -197,7 +195,7 @@ Result<> TypeRegistry::define_enum(Type& type, const TypeSpec& spec) {
     if (spec.flags) type.kind_ = TypeKind::flags;
     type.size_ = integer.size_;
     type.alignment_ = integer.alignment_;
-    type.constants_ = spec.constants;
+    for (const Constant& constant : spec.constants) insert_by_value(type.constants_, constant);
     return {};
 }
 

@@ -121,7 +121,7 @@ public:
     [[nodiscard]] std::span<const Field> fields() const { return fields_; }
     /// The member of that name, or null.
     [[nodiscard]] const Field* field(std::string_view name) const;
-    /// The constants of an enum, in the order described.
+    /// The constants of an enum, by value.
     [[nodiscard]] std::span<const Constant> constants() const { return constants_; }
     /// The constant of that name, or null.
     [[nodiscard]] const Constant* constant(std::string_view name) const;
