@@ -1,6 +1,1 @@
-if(TARGET kith::query)
-    kith_add_module(serialization DEPENDS query USES nlohmann_json::nlohmann_json)
-else()
-    kith_add_module(serialization DEPENDS relations USES nlohmann_json::nlohmann_json)
-    target_include_directories(kith_serialization PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/query/include>)
-endif()
+kith_add_module(serialization DEPENDS query USES nlohmann_json::nlohmann_json)

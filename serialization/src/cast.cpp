@@ -67,7 +67,8 @@ Actor Cast::find_present(std::string_view path) const {
     if (!parsed || parsed->label) return 0;
     Actor actor = 0;
     for (const std::string& name : parsed->names) {
-        if ((actor = find_child(actor, name)) == 0) break;
+        actor = find_child(actor, name);
+        if (actor == 0) break;
     }
     return actor;
 }
@@ -111,7 +112,8 @@ Actor Cast::find_saved(std::span<const std::string> names) const {
         const Renaming* renamed = renaming(actor, name);
         if (renamed) actor = 0;
         for (const std::string& present : renamed ? std::span{renamed->names} : std::span{&name, 1}) {
-            if ((actor = find_child(actor, present)) == 0) return 0;
+            actor = find_child(actor, present);
+            if (actor == 0) return 0;
         }
     }
     return actor;

@@ -9,6 +9,10 @@
 namespace kith::detail::files {
 namespace {
 
+// Any other key means other JSON that happens to have "results", or a query's, whose values would be missed.
+constexpr auto record_keys = std::to_array<std::string_view>(
+    {"parent", "name", "id", "version", "tags", "pairs", "components", "inherited", "type_info", "doc"});
+
 // How flecs stores things, which says nothing about the world.
 bool is_bookkeeping(std::string_view first, std::string_view second) {
     constexpr auto ids = std::to_array<std::string_view>(
@@ -117,6 +121,7 @@ Result<> FlecsImport::read_identity(Json record) {
         return record.error(ErrorCode::invalid,
                             R"(this JSON is not a world: flecs gives each of its "results" a "name")");
     }
+    KITH_TRY(check_keys(record, "what looks like a world from flecs", record_keys));
     const std::string_view name = record["name"].text();
     if (record["id"]) {
         const Result<std::uint64_t> label = read_label(record["id"]);

@@ -29,15 +29,14 @@ struct Shape {
 
 void Shape::include_scalar(Json value) {
     constexpr double exact_below = 0x1p53;
-    double real = 0;
-    const bool numeric = bool{read_float(value, real)};
+    const std::optional<double> real = parse_double(value.text());
     // Flecs quotes only those numbers that a double would not carry.
-    if (!numeric || (value.is(JsonKind::string) && std::abs(real) < INT32_MAX)) {
+    if (!real || (value.is(JsonKind::string) && std::abs(*real) < INT32_MAX)) {
         (value.is(JsonKind::boolean) ? boolean : text) = true;
         return;
     }
     number = true;
-    needs_integer |= std::abs(real) >= exact_below;
+    needs_integer |= std::abs(*real) >= exact_below;
     fits_signed = fits_signed && read_integer(value, Type::of(Primitive::i64));
     fits_unsigned = fits_unsigned && read_integer(value, Type::of(Primitive::u64));
 }

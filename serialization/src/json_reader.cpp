@@ -108,6 +108,7 @@ private:
         if (says("ill-formed UTF-8")) return "the text is not UTF-8: save it as UTF-8 or UTF-16";
         if (says("number overflow")) return "the number is too large for any type";
         if (rest.starts_with('\'') || rest.starts_with("“")) return "a string needs straight double quotes";
+        if (tokens_.empty()) return R"(this text is not JSON, or has other text before its first "{")";
         if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity")) {
             return "NaN and Infinity are written as strings";
         }

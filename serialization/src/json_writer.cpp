@@ -25,7 +25,7 @@ bool append_json_text(std::string& out, std::string_view text) {
     while (true) {
         std::size_t plain = 0;
         while (plain < text.size() && is_plain(text[plain])) ++plain;
-        out.append(text.data(), plain);
+        out += text.substr(0, plain);
         text.remove_prefix(plain);
         if (text.empty()) return valid;
         const std::size_t length = character_length(text);

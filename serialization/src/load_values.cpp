@@ -96,6 +96,9 @@ Result<> plan_values(LoadPlan& plan) {
     reader.changes = std::move(plan.changes);
     ValuePlanner planner{plan, reader};
     for (Grant& grant : plan.grants) KITH_TRY(planner.read(grant));
+    // The world is about to grow, and can have this memory.
+    plan.file.values = std::vector<Token>{};
+    plan.file.ids = std::vector<StagedId>{};
     return {};
 }
 

@@ -80,6 +80,11 @@ Result<std::int64_t> read_integer(Json json, const Type& type) {
     return too_large(json, (type.is_enum() ? *type.element() : type).kind());
 }
 
+std::optional<double> parse_double(std::string_view text) {
+    double value = 0;
+    return parse_whole_text(text, value) ? std::optional{value} : std::nullopt;
+}
+
 template <class Float>
 Result<> read_float(Json json, Float& value) {
     if (parse_whole_text(json.text(), value)) return {};

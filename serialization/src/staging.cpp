@@ -13,6 +13,7 @@ namespace {
 constexpr std::int64_t format_version = 1;
 
 constexpr auto file_keys = std::to_array<std::string_view>({"kith", "entities", "version", "$schema"});
+constexpr auto flecs_file_keys = std::to_array<std::string_view>({"results", "type_info"});
 constexpr auto entity_keys =
     std::to_array<std::string_view>({"name", "parent", "components", "tags", "pairs", "id", "fields", "constants",
                                      "order", "off", "flags", "underlying", "alias"});
@@ -297,6 +298,7 @@ Result<> stage(StagedFile& file, const State& state) {
         return records;
     }
     KITH_TRY(records);
+    KITH_TRY(check_keys(root, "what looks like a world from flecs", flecs_file_keys));
     flecs.finish();
     return {};
 }

@@ -1,8 +1,7 @@
 // Writes a value as JSON, by reflection.
 #include "value_writer.hpp"
 
-#include <algorithm>
-#include <vector>
+#include <map>
 
 #include "kith/serialization/load.hpp"
 
@@ -10,12 +9,6 @@ namespace kith::detail::files {
 namespace {
 
 constexpr std::string_view not_unicode = "the text is not UTF-8";
-
-struct Entry {
-    std::string order;
-    const void* key;
-    const void* element;
-};
 
 }  // namespace
 
@@ -114,25 +107,24 @@ void ValueWriter::write_optional(const Type& type, const void* value) {
 // Entries are sorted by the text of their keys. Of keys that are written alike, as dead entities are, one is kept.
 void ValueWriter::write_map(const Type& type, const void* map) {
     const bool as_object = type.key()->kind() == TypeKind::string;
-    std::vector<Entry> entries;
+    std::map<std::string, std::pair<const void*, const void*>> entries;
     type.each(map, [&](const void* key, const void* element) {
         JsonWriter text;
         if (!as_object) ValueWriter{text, reference_}.write(*type.key(), key);
-        entries.push_back({as_object ? *static_cast<const std::string*>(key) : text.text(), key, element});
+        entries.try_emplace(as_object ? *static_cast<const std::string*>(key) : text.text(), key, element);
     });
-    std::ranges::stable_sort(entries, {}, &Entry::order);
-    entries.erase(std::ranges::unique(entries, {}, &Entry::order).begin(), entries.end());
 
     out_.open(as_object ? '{' : '[');
-    for (std::size_t i = 0; i < entries.size(); ++i) {
+    std::size_t index = 0;
+    for (const auto& [text, entry] : entries) {
         if (as_object) {
-            if (!out_.key(entries[i].order)) note_fault(ErrorCode::invalid, not_unicode);
-            write_part(entries[i].order, i, *type.element(), entries[i].element);
+            if (!out_.key(text)) note_fault(ErrorCode::invalid, not_unicode);
+            write_part(text, index++, *type.element(), entry.second);
             continue;
         }
         out_.open('[');
-        write_part({}, i, *type.key(), entries[i].key);
-        write_part({}, i, *type.element(), entries[i].element);
+        write_part({}, index, *type.key(), entry.first);
+        write_part({}, index++, *type.element(), entry.second);
         out_.close(']');
     }
     out_.close(as_object ? '}' : ']');

@@ -57,6 +57,11 @@ TEST_CASE("encodings, line ends, comments and key order make no difference") {
     }
 }
 
+TEST_CASE("the order of an enum's numbered constants makes no difference") {
+    CHECK(canonical(file_of(R"({"name": "E", "constants": {"B": 5, "A": 2}})")) ==
+          canonical(file_of(R"({"name": "E", "constants": {"A": 2, "B": 5}})")));
+}
+
 TEST_CASE("a value may be spelled in any exact way") {
     const std::string plain = canonical(with_value(R"("n": 1500, "f": 0, "words": ["x"], "e": "Green")"));
     CHECK(canonical(with_value(R"("e": 1, "words": "x", "f": 1e-60, "n": 1.5E3)")) == plain);
@@ -87,6 +92,8 @@ TEST_CASE("text that is not a world file is refused with its cause") {
                     {"[1, 2]", "not a world file"},
                     {R"({"name": "package", "results": 3})", "not a world file"},
                     {R"({"results": [1]})", "not a world"},
+                    {R"({"results": [{"name": "oak", "height": 3}]})", R"(unknown key "height")"},
+                    {R"({"page": 1, "results": [{"name": "oak"}]})", R"(unknown key "page")"},
                     {R"({"kith": 1})", R"(needs "entities")"},
                     {R"({"kith": 1, "entites": []})", R"(did you mean "entities")"},
                     {R"({"entities": [{"future": 1}], "kith": 2})", "format version 2"},

@@ -147,6 +147,19 @@ TEST_CASE("a merged order moves only the sources that it lists") {
     CHECK(world.has(world.lookup("Menu"), Ordered));
 }
 
+TEST_CASE("an entity with many tags goes straight to its table") {
+    std::string records;
+    std::string tags = R"("Prefab")";
+    for (int i = 0; i < 500; ++i) {
+        records += R"({"id": )" + std::to_string(i) + "},";
+        tags += R"(,"#)" + std::to_string(i) + '"';
+    }
+    World world;
+    load(world, file_of(records + R"({"name": "all", "tags": [)" + tags + "]}"));
+    CHECK(world.ids(world.lookup("all")).size() == 501);
+    CHECK(world.stats().tables < 50);
+}
+
 TEST_CASE("a load inside an observer is refused") {
     World world;
     std::optional<ErrorCode> code;
