@@ -32,7 +32,10 @@ public:
     static Result<Inspector> start(World& world, const InspectorOptions& options = {});
 
     Inspector(Inspector&& other) noexcept : server_{std::exchange(other.server_, nullptr)} {}
-    Inspector& operator=(Inspector&& other) noexcept { return std::swap(server_, other.server_), *this; }
+    Inspector& operator=(Inspector&& other) noexcept {
+        std::swap(server_, other.server_);
+        return *this;
+    }
     /// Refuses the requests that are waiting, and stops listening.
     ~Inspector();
 
