@@ -1,8 +1,6 @@
 // Keeps a query's plan current, and runs it in the cheapest way that gives what was asked for.
 #include "query_state.hpp"
 
-#include <deque>
-
 #include "resolve/terms.hpp"
 #include "syntax/parse.hpp"
 
@@ -40,7 +38,7 @@ struct QueryBlocks::Held {
     State::Lock lock;
     std::shared_ptr<engine::Prepared> prepared;
     std::shared_ptr<const engine::Matches> matches;
-    std::deque<Frame> frames;
+    std::vector<Frame> frames;  // moving one leaves its arrays where they are
     std::vector<Block> blocks;
     std::vector<std::size_t> starts;  // of the parts, in `blocks`
     std::size_t part_rows = 0;
