@@ -67,12 +67,14 @@ Index TransferPlan::match(Index entity) const {
     for (; entity != 0; entity = from_.parent(entity)) {
         if (is_builtin(Entity{entity})) return entity;
         const Registration* type = definitions_.contains(entity) ? from_.registration(from_.handle(entity)) : nullptr;
-        if (type && (found = Access::type_slots(to_.world).find(*type->native).index) != 0) break;
+        found = type ? Access::type_slots(to_.world).find(*type->native).index : 0;
+        if (found != 0) break;
         if (!from_.names.has(entity)) return 0;
         names.push_back(from_.names.of(entity));
     }
     for (; !names.empty(); names.pop_back()) {
-        if ((found = to_.names.find(found, names.back())) == 0) return 0;
+        found = to_.names.find(found, names.back());
+        if (found == 0) return 0;
     }
     return found;
 }

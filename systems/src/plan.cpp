@@ -2,6 +2,7 @@
 // have.
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <span>
 
@@ -104,7 +105,7 @@ private:
     // Each of the nodes waits for the next, and the last for the first.
     static Error cycle(std::span<Node* const> nodes) {
         std::string message = "the order has a cycle: '" + nodes.front()->name + "'";
-        for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) message += " before '" + (*node)->name + "'";
+        for (const Node* node : nodes | std::views::reverse) message += " before '" + node->name + "'";
         return {ErrorCode::cycle, message};
     }
 

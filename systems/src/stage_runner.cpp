@@ -129,7 +129,7 @@ Result<> StageRunner::play_back() {
         FlushReport report = world_.check(task.commands.try_flush(world_));
         if (report.refused.empty() || !first_refusal) continue;
         report.refused.front().message.insert(0, "a command of " + task.run->system->title() + " was refused: ");
-        first_refusal = std::move(report.refused.front());
+        first_refusal = report.refused.front();
     }
     return first_refusal;
 }

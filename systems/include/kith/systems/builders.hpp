@@ -17,10 +17,6 @@ namespace detail {
 template <class Self>
 class Builder {
 public:
-    Builder(World& world, Scheduler& scheduler, std::string_view name) : world_{&world}, scheduler_{&scheduler} {
-        declaration_.name = name;
-    }
-
     /// Makes it a member of a group.
     [[nodiscard]] Self& in(std::string_view group) { return declaration_.group = group, self(); }
     /// It ends, and its commands are played back, before that system or group starts.
@@ -37,7 +33,13 @@ public:
         }
     }
 
-protected:
+private:
+    friend Self;
+
+    Builder(World& world, Scheduler& scheduler, std::string_view name) : world_{&world}, scheduler_{&scheduler} {
+        declaration_.name = name;
+    }
+
     Self& self() { return static_cast<Self&>(*this); }
     Result<> add_as(Declaration::Kind kind) {
         declaration_.kind = kind;
@@ -70,6 +72,8 @@ struct Visit {
     template <class F>
     static constexpr bool accepts = suits<F, typename ChooseLoops<false, 0, Loops<>, T...>::Type> ||
                                     suits<F, typename ChooseLoops<true, 0, Loops<>, T...>::Type>;
+    template <class F>
+    static constexpr bool calls_as_const = accepts<const F> || accepts<WithContext<const F>>;
 
     template <class F>
     static void part(F& function, Context& context, const QueryBlocks& blocks, std::size_t index) {
@@ -94,7 +98,7 @@ class [[nodiscard]] SystemBuilder : public detail::Builder<SystemBuilder<T...>> 
     using Kind = detail::Declaration::Kind;
 
 public:
-    using Base::Base;
+    SystemBuilder(World& world, detail::Scheduler& scheduler, std::string_view name) : Base{world, scheduler, name} {}
     SystemBuilder(World& world, detail::Scheduler& scheduler, std::string_view name, Result<Query<T...>> query)
         : Base{world, scheduler, name} {
         if (query) {
@@ -178,8 +182,7 @@ public:
 private:
     template <class Visit, class F>
     Result<> add_visitor(F function) {
-        declaration_.has_mutable_function =
-            !Visit::template accepts<const F> && !Visit::template accepts<detail::WithContext<const F>>;
+        declaration_.has_mutable_function = !Visit::template calls_as_const<F>;
         declaration_.function = [function = std::move(function)](Context& context, const detail::QueryBlocks& blocks,
                                                                  std::size_t part) mutable {
             Visit::part(function, context, blocks, part);
@@ -191,7 +194,7 @@ private:
 /// Describes a group: systems and groups that run together, with nothing else beside them.
 class [[nodiscard]] GroupBuilder : public detail::Builder<GroupBuilder> {
 public:
-    using Builder::Builder;
+    GroupBuilder(World& world, detail::Scheduler& scheduler, std::string_view name) : Builder{world, scheduler, name} {}
 
     /// Runs it once for each whole `seconds` that has passed. Time for more than `max_steps` in one tick is dropped.
     [[nodiscard]] GroupBuilder& fixed_step(double seconds, std::size_t max_steps = 8) {
