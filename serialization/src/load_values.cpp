@@ -119,7 +119,7 @@ bool Migration::take(std::string_view field, const Type& type, void* value) {
     if (const Result<> done = state_->reader.read(type, value, part); !done) {
         Error error = done.error();
         error.message.insert(0, '.' + std::string{field});
-        state_->outcome = std::move(error);
+        state_->outcome = error;
     }
     drop(field);
     return bool{state_->outcome};
