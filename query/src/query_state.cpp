@@ -1,64 +1,11 @@
 // Keeps a query's plan current, and runs it in the cheapest way that gives what was asked for.
 #include "query_state.hpp"
 
+#include "held_blocks.hpp"
 #include "resolve/terms.hpp"
 #include "syntax/parse.hpp"
 
-namespace kith::detail {
-
-struct QueryBlocks::Held {
-    /// What the blocks of one table point to.
-    struct Frame {
-        std::vector<FieldData> fields;
-        std::vector<Index> values;
-    };
-
-    /// Adds a block, cut at each multiple of `rows`. A part ends only at such a cut, or where the table changes.
-    void add(Block block, std::size_t rows) {
-        const bool same_table =
-            !blocks.empty() && blocks.back().entities == block.entities && blocks.back().end <= block.begin;
-        if (block.contiguous) {
-            if (!same_table) {
-                frames.push_back({{block.fields, block.fields + block.plan->typed.size()},
-                                  {block.values, block.values + block.plan->slots.size()}});
-            }
-            if (block.subject_step == 0) block.subjects = &frames.back().values[block.plan->subject()];
-            block.fields = frames.back().fields.data();
-            block.values = frames.back().values.data();
-        }
-        for (const std::size_t end = block.end; block.begin < end; block.begin = block.end) {
-            block.end = std::min(end, (block.begin / rows + 1) * rows);
-            const bool may_cut = !same_table || blocks.back().begin / rows != block.begin / rows;
-            if (starts.empty() || (may_cut && 2 * part_rows >= rows)) starts.push_back(blocks.size()), part_rows = 0;
-            part_rows += block.end - block.begin;
-            blocks.push_back(block);
-        }
-    }
-
-    State::Lock lock;
-    std::shared_ptr<engine::Prepared> prepared;
-    std::shared_ptr<const engine::Matches> matches;
-    std::vector<Frame> frames;  // moving one leaves its arrays where they are
-    std::vector<Block> blocks;
-    std::vector<std::size_t> starts;  // of the parts, in `blocks`
-    std::size_t part_rows = 0;
-};
-
-QueryBlocks::~QueryBlocks() { delete held_; }
-
-std::size_t QueryBlocks::size() const { return held_ ? held_->starts.size() : 0; }
-
-std::pair<const Block*, const Block*> QueryBlocks::part(std::size_t index) const {
-    const Block* blocks = held_->blocks.data();
-    return {blocks + held_->starts[index], index + 1 < size() ? blocks + held_->starts[index + 1] : all().second};
-}
-
-std::pair<const Block*, const Block*> QueryBlocks::all() const {
-    if (!held_) return {};
-    return {held_->blocks.data(), held_->blocks.data() + held_->blocks.size()};
-}
-
-namespace engine {
+namespace kith::detail::engine {
 namespace {
 
 class Counter final : public Consumer {
@@ -197,11 +144,11 @@ bool QueryState::matches(Entity entity) {
     return count_terms(*prepare(for_subject_, subject_bound_), {subject_bound_, since_, meter}, 1) != 0;
 }
 
-std::shared_ptr<Matches> QueryState::find_rows(Prepared& prepared, Meter& meter, std::uint64_t limit) {
+std::shared_ptr<Matches> QueryState::find_rows(Prepared& prepared, Meter& meter, std::uint64_t limit, Matches* spent) {
     const Plan& plan = prepared.plan;
     const bool only_counts = !plan.stages.empty() && is_plain_count(plan.stages[0]);
-    const auto matches =
-        std::make_shared<Matches>(plan, plan.cascade || ordering_.any() ? unlimited : leading_limit(limit));
+    auto matches = std::make_shared<Matches>(plan, plan.cascade || ordering_.any() ? unlimited : leading_limit(limit));
+    if (spent) matches->reuse(std::move(*spent));
     {
         const Lease runner{only_counts ? prepared.counting : prepared.listing, plan,
                            only_counts ? std::span<const Slot>{} : plan.kept};
@@ -237,12 +184,13 @@ std::shared_ptr<const Matches> QueryState::kept_rows(Prepared& prepared, Meter& 
         same = std::exchange(prepared.version, version) == version;
         prepared.version_at = storage.edits();
     }
-    if (!same) prepared.replay = nullptr;
+    const std::shared_ptr<Matches> stale = same ? nullptr : std::move(prepared.replay);
     if (prepared.replay) return meter.spend(prepared.replay->size()) ? prepared.replay : nullptr;
 
     const std::uint64_t most = 4 * storage.entities.count();
     if (!wanted && !(same && prepared.rows <= most)) return nullptr;
-    std::shared_ptr<const Matches> matches = find_rows(prepared, meter, unlimited);
+    const std::shared_ptr<Matches> matches =
+        find_rows(prepared, meter, unlimited, stale.use_count() == 1 ? stale.get() : nullptr);
     if (!meter.stopped() && matches->size() <= most) prepared.replay = matches;
     return matches;
 }
@@ -328,5 +276,4 @@ Explanation QueryState::explain(Meter& meter) {
     return explanation;
 }
 
-}  // namespace engine
-}  // namespace kith::detail
+}  // namespace kith::detail::engine

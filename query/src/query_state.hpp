@@ -25,7 +25,7 @@ struct Prepared {
     std::uint64_t version_at = 0;
     std::uint64_t rows = 0;
     /// The rows of `version`, with the addresses of their values.
-    std::shared_ptr<const Matches> replay;
+    std::shared_ptr<Matches> replay;
 };
 
 class QueryState {
@@ -57,7 +57,7 @@ private:
     std::shared_ptr<Prepared> prepare(std::shared_ptr<Prepared>& kept, std::span<const Entity> bound);
     static std::uint64_t count_terms(Prepared& prepared, const RunInput& input, std::uint64_t limit);
     /// Runs the plan, the ordering and the stages.
-    std::shared_ptr<Matches> find_rows(Prepared& prepared, Meter& meter, std::uint64_t limit);
+    std::shared_ptr<Matches> find_rows(Prepared& prepared, Meter& meter, std::uint64_t limit, Matches* spent = nullptr);
     /// All rows, replayed if possible. Unless they are `wanted`, null if streaming them is better.
     std::shared_ptr<const Matches> kept_rows(Prepared& prepared, Meter& meter, bool wanted);
     void stream(Prepared& prepared, Meter& meter, BlockSink sink, std::uint64_t limit);

@@ -14,6 +14,8 @@ constexpr double ids_per_entity = 4;
 constexpr double ids_per_world = 32;
 constexpr double paths_per_pair = 4;
 constexpr double passing_share = 0.4;
+constexpr double cached_entities = 32768;
+constexpr double cache_miss = 10;
 
 /// The time that a step takes for each row that it reads, and for each that it adds, in rough nanoseconds.
 struct Price {
@@ -169,6 +171,9 @@ private:
                         sized_.targets);
         }
         if (!bound(source)) {
+            // The sources of many targets come in no useful order, so each later step would miss the cache.
+            if (outlook_.rows > 1 && sized_.sources > cached_entities)
+                outlook_.cost += outlook_.rows * pairs / std::max(domain(target), sized_.targets) * cache_miss;
             return bind({back, nullptr, 0, goal_.first, target, source}, pairs / narrow(target, sized_.targets),
                         sized_.sources);
         }

@@ -84,35 +84,63 @@ Index Climber::search(Index start, Meter& meter, FunctionRef<Index(Index)> holde
     }
 }
 
-std::vector<std::uint32_t> depths_of(const Storage& storage, Index relation, std::span<const Index> entities) {
-    struct Frame {
-        Index entity;
-        std::uint32_t next = 0;
-        std::uint32_t level = 1;
-    };
-    constexpr std::uint32_t open = ~0U;
-    const Relation& pairs = pairs_of(storage, relation);
-    IndexMap<std::uint32_t> levels;  // of targets only: one more than the depth
-    std::vector<Frame> stack;
-    std::vector<std::uint32_t> depths(entities.size());
-    for (std::size_t row = 0; row < entities.size(); ++row) {
-        const Index parent = pairs.targets(entities[row]).size() == 1 ? pairs.target(entities[row]) : 0;
-        if ((depths[row] = levels.get(parent)) != 0) continue;
-        for (stack.push_back({entities[row]}); !stack.empty();) {
-            Frame& top = stack.back();
-            const std::span<const Link> links = pairs.targets(top.entity);
+namespace {
+
+/// The depths of the targets of a relation, found as they are needed.
+class Levels {
+public:
+    explicit Levels(const Relation& pairs) : pairs_{pairs} {}
+
+    /// One more than the target's depth, or 0 if that is not known yet.
+    [[nodiscard]] std::uint32_t known(Index target) const { return levels_.get(target); }
+
+    std::uint32_t depth(Index entity) {
+        for (stack_.push_back({entity});;) {
+            Frame& top = stack_.back();
+            const std::span<const Link> links = pairs_.targets(top.entity);
             if (top.next == links.size()) {
-                depths[row] = top.level - 1;
-                if (stack.size() > 1) levels.at(top.entity) = top.level;
-                stack.pop_back();
-            } else if (std::uint32_t& level = levels.ensure(links[top.next].entity); level == 0) {
+                const Frame done = top;
+                stack_.pop_back();
+                if (stack_.empty()) return done.depth;
+                levels_.at(done.entity) = done.depth + 1;
+            } else if (std::uint32_t& level = levels_.ensure(links[top.next].entity); level == 0) {
                 level = open;
-                stack.push_back({links[top.next].entity});
+                stack_.push_back({links[top.next].entity});
             } else {
-                if (level != open) top.level = std::max(top.level, level + 1);
+                if (level != open) top.depth = std::max(top.depth, level);
                 ++top.next;
             }
         }
+    }
+
+private:
+    struct Frame {
+        Index entity;
+        std::uint32_t next = 0;
+        std::uint32_t depth = 0;
+    };
+    static constexpr std::uint32_t open = ~0U;
+
+    const Relation& pairs_;
+    IndexMap<std::uint32_t> levels_;
+    std::vector<Frame> stack_;
+};
+
+}  // namespace
+
+FlatArray<std::uint32_t> depths_of(const Storage& storage, Index relation, std::span<const Index> entities) {
+    const Relation& pairs = pairs_of(storage, relation);
+    Levels levels{pairs};
+    FlatArray<std::uint32_t> depths;
+    depths.resize(entities.size());
+    // First each only parent, then its level: the loops are apart so that the cache misses of each overlap.
+    for (std::size_t row = 0; row < entities.size(); ++row) {
+        const std::span<const Link> links = pairs.targets(entities[row]);
+        depths[row] = links.size() == 1 ? links[0].entity : 0;
+    }
+    for (std::size_t row = 0; row < entities.size(); ++row) {
+        const std::uint32_t level = levels.known(depths[row]);
+        depths[row] = level != 0 ? level : levels.depth(entities[row]);
     }
     return depths;
 }

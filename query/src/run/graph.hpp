@@ -124,6 +124,6 @@ private:
 };
 
 /// For each entity, the longest path from it to a root. An edge that closes a cycle counts for nothing.
-std::vector<std::uint32_t> depths_of(const Storage& storage, Index relation, std::span<const Index> entities);
+FlatArray<std::uint32_t> depths_of(const Storage& storage, Index relation, std::span<const Index> entities);
 
 }  // namespace kith::detail::engine

@@ -8,10 +8,16 @@ namespace kith::detail::engine {
 namespace {
 
 template <class T>
-void select_from(std::vector<T>& values, const std::vector<std::uint32_t>& rows) {
-    std::vector<T> selected(rows.size());
+void select_from(FlatArray<T>& values, std::span<const std::uint32_t> rows, FlatArray<T>& selected) {
+    selected.resize(rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) selected[i] = values[rows[i]];
-    values = std::move(selected);
+    std::swap(values, selected);
+}
+
+// Returns the new elements.
+Index* extend(FlatArray<Index>& column, std::size_t count) {
+    column.resize(column.size() + count);
+    return column.end() - count;
 }
 
 }  // namespace
@@ -19,41 +25,50 @@ void select_from(std::vector<T>& values, const std::vector<std::uint32_t>& rows)
 Matches::Matches(const Plan& plan, std::uint64_t limit)
     : plan_{plan}, limit_{limit}, kept_{plan.kept}, columns_(plan.slots.size()), table_(plan.slots.size()) {}
 
+void Matches::reuse(Matches&& spent) {
+    for (const Slot slot : kept_) {
+        columns_[slot] = std::move(spent.columns_[slot]);
+        columns_[slot].clear();
+    }
+    pointers_ = std::move(spent.pointers_);
+    spare_ = std::move(spent.spare_);
+}
+
 bool Matches::take(const Batch& batch) {
     const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(batch.size, limit_ - size_));
-    for (const Slot slot : kept_) columns_[slot].insert(columns_[slot].end(), batch[slot], batch[slot] + count);
+    for (const Slot slot : kept_) std::copy_n(batch[slot], count, extend(columns_[slot], count));
     return (size_ += count) < limit_;
 }
 
 bool Matches::take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
                        std::uint32_t end) {
     const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(end - begin, limit_ - size_));
-    const std::span<const Index> entities = table.entities().subspan(begin, count);
+
     for (const Slot slot : kept_) {
-        std::vector<Index>& column = columns_[slot];
-        slot == plan_.scanned ? column.insert(column.end(), entities.begin(), entities.end())
-                              : column.insert(column.end(), count, outer[slot][row]);
+        Index* added = extend(columns_[slot], count);
+        slot == plan_.scanned ? std::copy_n(&table.entities()[begin], count, added)
+                              : std::fill_n(added, count, outer[slot][row]);
     }
     return (size_ += count) < limit_;
 }
 
 void Matches::take_fixed(const Runner& runner) {
     for (Slot slot = 0; slot < columns_.size(); ++slot) {
-        if (plan_.slots[slot].fixed()) columns_[slot] = {runner.fixed_value(slot)};
+        if (plan_.slots[slot].fixed()) columns_[slot].push_back(runner.fixed_value(slot));
     }
     point_at_columns();
 }
 
 void Matches::point_at_columns() {
     std::ranges::transform(columns_, table_.begin(),
-                           [](const std::vector<Index>& column) { return column.empty() ? nullptr : column.data(); });
+                           [](const FlatArray<Index>& column) { return column.empty() ? nullptr : column.data(); });
     block_ = gathered_block(plan_, table_.data(), size_, nullptr);
     block_.results = results_.empty() ? nullptr : results_.data();
 }
 
-void Matches::select(const std::vector<std::uint32_t>& rows) {
-    for (const Slot slot : kept_) select_from(columns_[slot], rows);
-    if (!results_.empty()) select_from(results_, rows);
+void Matches::select(std::span<const std::uint32_t> rows) {
+    for (const Slot slot : kept_) select_from(columns_[slot], rows, spare_);
+    if (FlatArray<QueryNumber> selected; !results_.empty()) select_from(results_, rows, selected);
     size_ = rows.size();
     point_at_columns();
 }
@@ -64,10 +79,12 @@ void Matches::truncate(std::uint64_t rows) {
 }
 
 void Matches::finish() {
-    pointers_.resize(plan_.typed.size() * size_);
+    const std::size_t bytes = plan_.typed.size() * size_ * sizeof(void*);
+    if (bytes > pointers_.size() || bytes < pointers_.size() / 4) pointers_ = Memory{bytes};
     for (std::size_t field = 0; field < plan_.typed.size(); ++field) {
-        fields_.push_back({pointers_.data() + field * size_});
-        gather(block_, field, pointers_.data() + field * size_);
+        void** pointers = reinterpret_cast<void**>(pointers_.data()) + field * size_;
+        fields_.push_back({static_cast<void*>(pointers)});
+        gather(block_, field, pointers);
     }
     block_.fields = fields_.data();
 }
@@ -89,21 +106,21 @@ void Matches::order(const Ordering& ordering) {
 }
 
 void Matches::order_by_depth(const Cascade& cascade) {
-    std::vector<std::uint32_t> depths = depths_of(plan_.state.storage, cascade.via, columns_[cascade.source]);
+    FlatArray<std::uint32_t> depths = depths_of(plan_.state.storage, cascade.via, columns_[cascade.source]);
     if (cascade.descending && size_ != 0) {
         const std::uint32_t deepest = std::ranges::max(depths);
         for (std::uint32_t& depth : depths) depth = deepest - depth;
     }
     if (std::ranges::is_sorted(depths)) return;
-    std::vector<std::uint32_t> rows;
-    counting_order<std::uint32_t>(depths, rows);
+    FlatArray<std::uint32_t> rows;
+    counting_order(depths, rows);
     select(rows);
 }
 
 // Groups come in the order of their targets' indexes, and rows without one last.
 void Matches::order_by_group(Entity relation) {
     const Relation& pairs = pairs_of(plan_.state.storage, plan_.state.alive(relation) ? relation.index : 0);
-    std::vector<Index>& targets = columns_[plan_.group];
+    FlatArray<Index>& targets = columns_[plan_.group];
     for (std::size_t row = 0; row < size_; ++row)
         targets.push_back(pairs.target(value_in(block_, plan_.subject(), row)));
     kept_.push_back(plan_.group);

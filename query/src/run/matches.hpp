@@ -23,6 +23,9 @@ public:
     /// It ends the run once it has `limit` rows.
     Matches(const Plan& plan, std::uint64_t limit);
 
+    /// Takes the memory of earlier rows of the same plan, as fresh pages cost more than filling them does.
+    void reuse(Matches&& spent);
+
     bool take(const Batch& batch) override;
     bool take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
                   std::uint32_t end) override;
@@ -45,7 +48,7 @@ public:
 private:
     void point_at_columns();
     /// Keeps the given rows, in the given order.
-    void select(const std::vector<std::uint32_t>& rows);
+    void select(std::span<const std::uint32_t> rows);
     template <class Less>
     void sort_by(Less less);
     void order_by_depth(const Cascade& cascade);
@@ -60,11 +63,12 @@ private:
     std::uint64_t limit_;
     std::size_t size_ = 0;
     std::vector<Slot> kept_;
-    std::vector<std::vector<Index>> columns_;  // by slot; one element for a fixed one
-    std::vector<QueryNumber> results_;
+    std::vector<FlatArray<Index>> columns_;  // by slot; one element for a fixed one
+    FlatArray<QueryNumber> results_;
 
     std::vector<const Index*> table_;
-    std::vector<void*> pointers_;
+    Memory pointers_;
+    FlatArray<Index> spare_;  // for `select`
     std::vector<FieldData> fields_;
     Block block_;
 };

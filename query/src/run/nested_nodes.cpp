@@ -77,7 +77,7 @@ public:
             order_.resize(origins_.size());
             std::iota(order_.begin(), order_.end(), 0U);
         } else {
-            counting_order<Index>(origins_, order_);
+            counting_order(origins_, order_);
         }
         for (std::size_t begin = 0; begin < order_.size(); begin += run_.capacity) {
             const std::span<const std::uint32_t> part{order_.data() + begin,
@@ -105,7 +105,7 @@ public:
 private:
     std::vector<Index> origins_;
     std::vector<std::vector<Index>> values_;
-    std::vector<std::uint32_t> order_;
+    FlatArray<std::uint32_t> order_;
 };
 
 /// Passes on, as they come, the rows of its bodies that are new.

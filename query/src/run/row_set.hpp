@@ -33,12 +33,11 @@ private:
 };
 
 /// The places of the keys in ascending order, equal ones as they came. It takes time linear in their count and range.
-template <class Key>
-void counting_order(std::span<const Key> keys, std::vector<std::uint32_t>& order) {
+inline void counting_order(std::span<const std::uint32_t> keys, FlatArray<std::uint32_t>& order) {
     order.resize(keys.size());
     if (keys.empty()) return;
     std::vector<std::uint32_t> starts(std::size_t{std::ranges::max(keys)} + 2);
-    for (const Key key : keys) ++starts[key + 1];
+    for (const std::uint32_t key : keys) ++starts[key + 1];
     for (std::size_t i = 1; i < starts.size(); ++i) starts[i] += starts[i - 1];
     for (std::size_t i = 0; i < keys.size(); ++i) order[starts[keys[i]]++] = static_cast<std::uint32_t>(i);
 }

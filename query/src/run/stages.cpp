@@ -169,14 +169,16 @@ void Matches::aggregate(const PlannedStage& stage) {
 }
 
 void Matches::set_count(std::uint64_t count) {
-    results_ = {to_number(Scalar::of_unsigned(count))};
+    results_.push_back(to_number(Scalar::of_unsigned(count)));
     keep_only({});
 }
 
 void Matches::keep_only(const std::vector<Slot>& slots) {
     size_ = results_.size();
     for (const Slot slot : kept_) {
-        if (std::ranges::count(slots, slot) == 0) columns_[slot].assign(size_, 0);
+        if (std::ranges::count(slots, slot) != 0) continue;
+        columns_[slot].clear();
+        columns_[slot].resize(size_);
     }
     point_at_columns();
 }
