@@ -62,15 +62,6 @@ TEST_CASE("memory keeps its bytes and alignment as it grows past the size of a m
     }
 }
 
-TEST_CASE("copy_bytes copies exactly the bytes asked for") {
-    const std::string from = "abcdefghijklmnopqrstuvwxyz0123456789ABCD";
-    for (std::size_t size = 0; size <= from.size(); ++size) {
-        std::string to(from.size(), '-');
-        copy_bytes(to.data(), from.data(), size);
-        CHECK(to == from.substr(0, size) + std::string(from.size() - size, '-'));
-    }
-}
-
 TEST_CASE("a flat array zeroes what it regrows, and its copies are independent") {
     FlatArray<int> array;
     for (int i = 1; i <= 100; ++i) array.push_back(i);

@@ -48,7 +48,10 @@ class Commands {
 public:
     Commands() = default;
     Commands(Commands&& other) noexcept { swap(other); }
-    Commands& operator=(Commands&& other) noexcept { return swap(other), *this; }
+    Commands& operator=(Commands&& other) noexcept {
+        swap(other);
+        return *this;
+    }
     ~Commands() { clear(); }
 
     /// Returns a stand-in for the entity, good in this buffer until its flush: in later commands, and in the reflected

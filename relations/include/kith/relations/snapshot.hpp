@@ -10,7 +10,10 @@ class Snapshot {
 public:
     Snapshot() = default;
     Snapshot(Snapshot&& other) noexcept : contents_{std::exchange(other.contents_, nullptr)} {}
-    Snapshot& operator=(Snapshot&& other) noexcept { return std::swap(contents_, other.contents_), *this; }
+    Snapshot& operator=(Snapshot&& other) noexcept {
+        std::swap(contents_, other.contents_);
+        return *this;
+    }
     ~Snapshot();
 
     /// Copies the world. Refused if it holds a value that cannot be copied, unless that is `Transient`.

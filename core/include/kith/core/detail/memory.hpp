@@ -17,7 +17,10 @@ public:
     Memory() = default;
     explicit Memory(std::size_t bytes, std::size_t alignment = cache_line);
     Memory(Memory&& other) noexcept { swap(other); }
-    Memory& operator=(Memory other) noexcept { return swap(other), *this; }
+    Memory& operator=(Memory other) noexcept {
+        swap(other);
+        return *this;
+    }
     ~Memory();
 
     [[nodiscard]] std::byte* data() const { return data_; }
