@@ -91,14 +91,14 @@ private:
 };
 
 // Plain terms may stand anywhere, and so may others whose only variable is their source.
-std::vector<Term> shuffled(std::vector<Term> terms, Editor& editor) {
+std::vector<Term> shuffled(const std::vector<Term>& terms, Editor& editor) {
     const auto moves_freely = [](const Term& term) {
         return term.kind == Term::plain || (term.patterns.size() == 1 && term.patterns[0].second.variable.empty());
     };
-    const auto fixed = std::ranges::stable_partition(terms, moves_freely);
-    std::vector<Term> order{terms.begin(), fixed.begin()};
+    std::vector<Term> order;
+    std::ranges::copy_if(terms, std::back_inserter(order), moves_freely);
     editor.shuffle(order);
-    order.insert(order.end(), fixed.begin(), fixed.end());
+    std::ranges::remove_copy_if(terms, std::back_inserter(order), moves_freely);
     return order;
 }
 

@@ -134,10 +134,10 @@ Model::Verdict Model::apply(const Edit& edit, const Handles& handles) {
     try {
         run(edit);
         require_whole();
-    } catch (const Verdict& verdict) {
+    } catch (const Stop& stop) {
         contents = before;
         heard.clear();
-        return verdict;
+        return stop.verdict;
     }
     report_arrivals();
     bury_cleaned_up();

@@ -39,13 +39,16 @@ public:
     std::vector<Heard> heard;
 
 private:
+    struct Stop {
+        Verdict verdict;
+    };
     using Copies = std::map<Entity, Entity>;
 
     static void require(bool condition) {
-        if (!condition) throw Verdict::refused;
+        if (!condition) throw Stop{Verdict::refused};
     }
     static void open_if(bool condition) {
-        if (condition) throw Verdict::open;
+        if (condition) throw Stop{Verdict::open};
     }
     void require_editable(Entity entity) const;
     void require_allowed(Entity entity, Id id) const;
