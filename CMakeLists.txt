@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(kith
-    VERSION 0.0.1
+    VERSION 0.1.0
     DESCRIPTION "An entity component system with first-class relationships and a query language"
     LANGUAGES CXX)
 
@@ -12,6 +12,7 @@ option(KITH_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KITH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KITH_BUILD_FUZZERS "Build the libFuzzer targets with the tests (use the fuzz preset)" OFF)
 option(KITH_INSTALL "Add kith's install rules" ${PROJECT_IS_TOP_LEVEL})
+option(KITH_UNITY_BUILD "Compile each target as one unit: several times quicker from cold, and inlined across files" ON)
 option(KITH_WERROR "Treat warnings in kith's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -50,13 +51,13 @@ add_library(kith INTERFACE)
 add_library(kith::kith ALIAS kith)
 kith_install_library(kith)
 
+set(CMAKE_UNITY_BUILD ${KITH_UNITY_BUILD})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 foreach(folder IN LISTS folders)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
 endforeach()
 
-kith_link_available(kith INTERFACE kith::serialization kith::query kith::relations kith::core)
+target_link_libraries(kith INTERFACE kith::serialization kith::query kith::relations kith::core)
 
 if(KITH_INSTALL)
     include(cmake/KithPackage.cmake)

@@ -22,6 +22,16 @@ Table& far_table(Storage& storage, const Table& start, std::span<const Item> ite
     return storage.table_for(key);
 }
 
+// A constructor that throws here would leave a gap in a column, so it ends the program instead.
+void construct(const Type& type, void* at, const Source& value) noexcept {
+    switch (value.kind) {
+        case Source::Kind::move: return type.move(at, value.object);
+        case Source::Kind::copy: return type.copy(at, value.object);
+        case Source::Kind::build: return value.build(value.object, at);
+        case Source::Kind::none: return type.construct(at);
+    }
+}
+
 }  // namespace
 
 void Contents::assign(const Contents& other) {
@@ -43,17 +53,6 @@ Error State::locked_error() {
             "the world cannot be edited during iteration or inside an observer: record the edit in a kith::Commands"};
 }
 
-// A constructor that throws here would leave a gap in a column, so it ends the program instead.
-inline void State::construct(const Type& type, void* at, const Source& value, Index id) const noexcept {
-    switch (value.kind) {
-        case Source::Kind::move: return type.move(at, value.object);
-        case Source::Kind::copy: return type.copy(at, value.object);
-        case Source::Kind::entity: return type.copy(at, storage.value(value.holder, id));
-        case Source::Kind::build: return value.build(value.object, at);
-        case Source::Kind::none: return type.construct(at);
-    }
-}
-
 void State::put(Index entity, IdRecord& record, Index target, const Source& value) {
     if (storage.has(entity, record.id, target)) return overwrite(entity, record, target, value);
     insert(entity, record, target, value);
@@ -65,7 +64,7 @@ void State::insert(Index entity, IdRecord& record, Index target, const Source& v
         put_shared(entity, record, value);
     } else {
         void* at = target != 0 ? storage.link(entity, record, target) : storage.add(entity, record);
-        if (type) construct(*type, at, value, record.id);
+        if (type) construct(*type, at, value);
     }
     after_edit_of(entity, record.id, target);
     queue(entity, record.id, target, true, type != nullptr);
@@ -79,7 +78,7 @@ void State::overwrite(Index entity, IdRecord& record, Index target, const Source
     } else {
         void* at = storage.value(entity, record.id, target);
         if (!type->trivial()) type->destroy(at);
-        construct(*type, at, value, record.id);
+        construct(*type, at, value);
         storage.touch(entity, record, target, storage.now());
     }
     queue(entity, record.id, target, false, true);
@@ -88,7 +87,7 @@ void State::overwrite(Index entity, IdRecord& record, Index target, const Source
 void State::put_shared(Index entity, IdRecord& record, const Source& value) {
     const Type& type = *record.layout.type;
     const Memory candidate{type.size(), type.alignment()};
-    construct(type, candidate.data(), value, record.id);
+    construct(type, candidate.data(), value);
     storage.set_shared(entity, record, candidate.data());
     type.destroy(candidate.data());
 }
@@ -113,7 +112,7 @@ inline void State::fill(Index entity, const Table& before, std::span<const Item>
         const bool is_new_column = is_plain_column(item) && !before.find(id);
         done = done && is_new_column && !is_trait(id);
         if (const Type* type = item.record->layout.type; type && is_new_column) {
-            construct(*type, table.find(id)->at(place.row), item.value, id);
+            construct(*type, table.find(id)->at(place.row), item.value);
         }
     }
     if (done) return;

@@ -127,9 +127,9 @@ Result<> ValueReader::read_scalar(const Type& type, void* value, Json json) {
             *static_cast<std::string*>(value) = json.text();
             return {};
         case TypeKind::entity: {
-            const bool none = json.is(JsonKind::null) || (flecs && json.text() == "#0");
-            if (!none && !json.is(JsonKind::string)) return json.expected("the path of an entity, or null");
-            const Result<Entity> entity = none ? Entity{} : resolve_(json);
+            const bool is_null = json.is(JsonKind::null) || (flecs && json.text() == "#0");
+            if (!is_null && !json.is(JsonKind::string)) return json.expected("the path of an entity, or null");
+            const Result<Entity> entity = is_null ? Entity{} : resolve_(json);
             KITH_TRY(entity);
             *static_cast<Entity*>(value) = *entity;
             return {};

@@ -33,7 +33,9 @@ struct Id {
 
     constexpr Id() = default;
     constexpr Id(Entity component) : first{component} {}
-    constexpr Id(Pair pair) : first{pair.relation}, second{pair.target} {}
+    /// A pair with a null target stays a pair, of a target that is never alive, so that edits refuse it.
+    constexpr Id(Pair pair) : first{pair.relation}, second{pair.target ? pair.target : Entity{1}} {}
+    /// The pair; or `relation` alone if `target` is null.
     constexpr Id(Entity relation, Entity target) : first{relation}, second{target} {}
 
     /// Whether this is a `(relation, target)` pair.

@@ -137,7 +137,7 @@ public:
     }
     template <Component T>
     Result<> try_set(Entity entity, Entity target, T value) {
-        return put(entity, pair(registered<T>(), target), detail::Source::moving(&value));
+        return put(entity, Pair{registered<T>(), target}, detail::Source::moving(&value));
     }
     /// As `set`, with a copy of a value of `type(id)`.
     void set_raw(Entity entity, Id id, const void* value) { check(try_set_raw(entity, id, value)); }
@@ -170,7 +170,7 @@ public:
     }
     template <Component Relation>
     [[nodiscard]] bool has(Entity entity, Entity target) const {
-        return has(entity, pair(id<Relation>(), target));
+        return has(entity, Pair{id<Relation>(), target});
     }
     /// As `has`, without inheritance.
     [[nodiscard]] bool owns(Entity entity, Id id) const;
@@ -188,7 +188,7 @@ public:
     [[nodiscard]] const T* get(Entity entity) const;
     template <Component T>
     [[nodiscard]] const T* get(Entity entity, Entity target) const {
-        return static_cast<const T*>(get_raw(entity, pair(id<T>(), target)));
+        return static_cast<const T*>(get_raw(entity, Pair{id<T>(), target}));
     }
     [[nodiscard]] const void* get_raw(Entity entity, Id id) const;
     /// The entity's own value, marked as changed, or null. A shared value can only be `set`.
@@ -198,7 +198,7 @@ public:
     }
     template <Component T>
     T* get_mut(Entity entity, Entity target) {
-        return static_cast<T*>(get_raw_mut(entity, pair(id<T>(), target)));
+        return static_cast<T*>(get_raw_mut(entity, Pair{id<T>(), target}));
     }
     void* get_raw_mut(Entity entity, Id id);
 
@@ -239,14 +239,14 @@ public:
     /// Adds the pair `(relation, target)`.
     void relate(Entity source, Entity relation, Entity target) { check(try_relate(source, relation, target)); }
     Result<> try_relate(Entity source, Entity relation, Entity target) {
-        return try_add(source, pair(relation, target));
+        return try_add(source, Pair{relation, target});
     }
     template <Component Relation>
     void relate(Entity source, Entity target) {
         relate(source, registered<Relation>(), target);
     }
     /// Removes the pair `(relation, target)`; by default, every pair of the relation.
-    void unrelate(Entity source, Entity relation, Entity target = Any) { remove(source, pair(relation, target)); }
+    void unrelate(Entity source, Entity relation, Entity target = Any) { remove(source, Pair{relation, target}); }
     template <Component Relation>
     void unrelate(Entity source, Entity target = Any) {
         unrelate(source, id_or_absent<Relation>(), target);
@@ -312,7 +312,7 @@ public:
     /// The same for the pair `(T, target)`, whose target may be `Any`.
     template <Component T, class Function>
     ObserverId observe(Trigger trigger, Entity target, Function function, ObserveOptions options = {}) {
-        return observe(trigger, pair(registered<T>(), target), typed_observer<T>(std::move(function)), options);
+        return observe(trigger, Pair{registered<T>(), target}, typed_observer<T>(std::move(function)), options);
     }
     /// Ends an observer, which may be the one running.
     void unobserve(ObserverId observer);
@@ -354,9 +354,6 @@ public:
 
 private:
     friend detail::Access;
-
-    // A pair with a null target must not pass for the relation alone, so it gets a target that is never alive.
-    static constexpr Id pair(Entity relation, Entity target) { return {relation, target ? target : Entity{Any.index}}; }
 
     template <class T>
     Entity registered() {

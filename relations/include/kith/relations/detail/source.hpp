@@ -11,10 +11,9 @@ namespace kith::detail {
 
 /// The default one asks for the type's default value, and leaves a value that is already there alone.
 struct Source {
-    enum class Kind : unsigned char { none, move, copy, entity, build };
+    enum class Kind : unsigned char { none, move, copy, build };
 
     Kind kind = Kind::none;
-    Index holder = 0;
     void* object = nullptr;
     void (*build)(void* object, void* at) = nullptr;
 
@@ -22,15 +21,13 @@ struct Source {
     explicit operator bool() const { return kind != Kind::none; }
 
     /// The object must not be in a table.
-    static Source moving(void* object) { return {Kind::move, 0, object}; }
+    static Source moving(void* object) { return {Kind::move, object}; }
     /// The object must not be in a table.
-    static Source copying(const void* object) { return {Kind::copy, 0, const_cast<void*>(object)}; }
-    /// A copy of the component that another entity has, looked up after tables have grown.
-    static Source from_entity(Index holder) { return {Kind::entity, holder}; }
+    static Source copying(const void* object) { return {Kind::copy, const_cast<void*>(object)}; }
     /// `function(void* at)` constructs it in place.
     template <class Function>
     static Source building(Function& function) {
-        return {Kind::build, 0, &function, [](void* object, void* at) { (*static_cast<Function*>(object))(at); }};
+        return {Kind::build, &function, [](void* object, void* at) { (*static_cast<Function*>(object))(at); }};
     }
 };
 

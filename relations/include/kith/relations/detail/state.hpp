@@ -215,7 +215,6 @@ private:
     }
     [[nodiscard]] Table& table_with(Table& start, std::span<const Item> items);
     void fill(Index entity, const Table& before, std::span<const Item> items);
-    void construct(const Type& type, void* at, const Source& value, Index id) const noexcept;
     void put_shared(Index entity, IdRecord& record, const Source& value);
     void after_edit_of(Index entity, Index first, Index second);
     void queue(Index entity, Index first, Index second, bool added, bool set) {
