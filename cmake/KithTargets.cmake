@@ -8,9 +8,11 @@ function(kith_set_warnings target)
         # clang reports a deprecated call inside libstdc++ 12's own std::stable_sort. g++ still checks kith's calls.
         target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
     endif()
-    # When optimising, g++ 12 reports an overlap in every `"text" + std::string`.
+    # In a unity build, g++ takes a source's anonymous namespace for a header's.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    # When optimising, g++ 12 misjudges every `"text" + std::string`, and strings in nested aggregates.
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-        target_compile_options(${target} PRIVATE -Wno-restrict)
+        target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
     endif()
 endfunction()
 
