@@ -123,6 +123,7 @@ private:
     // The entity, and those that may find an id on or through it.
     std::vector<Index> dependants(Index entity) {
         std::vector<Index> relations;
+        relations.reserve(climbed_.size());
         for (const Entity relation : climbed_) relations.push_back(state_.alive(relation) ? relation.index : 0);
         for (const Entity id : watched_) {
             const Traits traits =

@@ -70,6 +70,11 @@ TEST_CASE_FIXTURE(Fleet, "fields report the id, the holder and the value") {
     }));
 }
 
+TEST_CASE_FIXTURE(Fleet, "a term of nothing but any-wildcards and a target gives each target once") {
+    CHECK(ask("_(_|up, $this), Planet") == Lines{"this=Sol.Earth", "this=Sol.Mars"});
+    CHECK(ask("_(_|up, $this), $this != Sol") == Lines{"this=Sol.Earth", "this=Sol.Mars"});
+}
+
 TEST_CASE_FIXTURE(Sandbox, "a write never reaches an inherited or shared value") {
     world.component<Health>().add({OnInstantiate, Inherit});
     world.spawn().relate(IsA, world.prefab("Base").set(Health{1}));
@@ -283,12 +288,22 @@ TEST_CASE_FIXTURE(Sandbox, "a change filter gives what others wrote or added sin
     CHECK(visited(added) == Entities{late});
 }
 
+TEST_CASE_FIXTURE(Fleet, "a change filter gives every row of an id that a restore has brought back") {
+    Snapshot before;
+    REQUIRE(before.take(world));
+    const auto query = *world.query<>("added|Planet");
+    world.destroy(world.lookup("Planet"));
+    REQUIRE(before.restore(world));
+    CHECK(visited(query).size() == 3);
+}
+
 TEST_CASE_FIXTURE(Sandbox, "the parts of a collected run can be visited on other threads") {
     world.spawn_many(1000, Position{});
     const auto query = world.query<Position>();
     const detail::QueryBlocks blocks = query.collect(100);
     REQUIRE(blocks.size() == 8);
     std::vector<std::jthread> threads;
+    threads.reserve(blocks.size());
     for (std::size_t part = 0; part < blocks.size(); ++part) {
         threads.emplace_back([&, part] { query.each_in(blocks, part, [](Position& p) { p.x += 1; }); });
     }

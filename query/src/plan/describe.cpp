@@ -124,7 +124,8 @@ std::vector<std::string> hints_for(const Plan& plan) {
                             plan.state.quoted(relation) + " has few targets, Partition would make them contiguous");
         }
         if (step.op == Op::scan && !step.goal->filter.positive()) {
-            hints.push_back("a variable ranges over all entities; a term that requires an id of it would narrow that");
+            hints.emplace_back(
+                "a variable ranges over all entities; a term that requires an id of it would narrow that");
         }
     }
     return hints;

@@ -204,6 +204,7 @@ private:
             if (!bound(slot)) outlook_.domains[slot] = std::max(sized_.size, 1.0);
         };
         std::ranges::for_each(goal_.gives, give);
+        std::ranges::for_each(goal_.keys, give, &Goal::Key::slot);
         for (const Goal& inner : goal_.bodies[0]) give(inner.source), give(inner.first), give(inner.second);
         filter({Op::distinct}, binds ? sized_.size : 0.8);
     }

@@ -182,8 +182,8 @@ bool Lowering::lower_in_tables(const Item& item, Group& group) {
     for (const KeyPart part : parts) name(part.id);
     if (item.op == Operator::negated) return filter.none.push_back(parts[0]), true;
 
-    std::vector<Index> ids;
-    for (const KeyPart part : parts) ids.push_back(part.id);
+    std::vector<Index> ids(parts.size());
+    std::ranges::transform(parts, ids.begin(), &KeyPart::id);
     if (either) filter.any.push_back(ids);
     const Override chain{chain_, either && !context_.alternative ? item.term : chain_};
     for (std::size_t i = 0; i < ids.size(); ++i) {

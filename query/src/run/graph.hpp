@@ -91,7 +91,8 @@ public:
         Index found = 0;
         for (bool at_start = true; meter.spend(1); at_start = false) {
             const std::span<const Link> links = pairs_->targets(entity);
-            if (links.empty() || (links.size() == 1 && (found = holder(links[0].entity)) != 0)) break;
+            if (links.size() == 1) found = holder(links[0].entity);
+            if (links.empty() || found != 0) break;
             if (const Index known = memo_.get(entity); known != 0) {
                 found = known == no_holder ? 0 : known;
                 break;

@@ -68,7 +68,7 @@ std::vector<Slot> Runner::varying(const Live& live) const {
 
 Node& Runner::build(const Pipeline& pipeline, Node& last, Live& live) {
     Node* next = &last;
-    for (auto step = pipeline.rbegin(); step != pipeline.rend(); ++step) next = &build(*step, *next, live);
+    for (std::size_t i = pipeline.size(); i-- > 0;) next = &build(pipeline[i], *next, live);
     return *next;
 }
 

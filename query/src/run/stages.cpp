@@ -131,6 +131,7 @@ void Matches::apply(const PlannedStage& stage) {
 
 void Matches::sort(const PlannedStage& stage) {
     std::vector<std::vector<Scalar>> keys;
+    keys.reserve(stage.keys.size());
     for (const StageKey& key : stage.keys) keys.push_back(read(key));
     sort_by([&](std::uint32_t a, std::uint32_t b) {
         for (std::size_t i = 0; i < keys.size(); ++i) {

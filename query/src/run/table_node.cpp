@@ -93,7 +93,7 @@ private:
                 bits &= range_bits(test, column, first, count);
             } else if (test.kind == RowTest::Kind::enabled) {
                 bits &= column.enabled->word(block) >> first % block_rows;
-            } else {
+            } else if (column.stamps) {  // a restore can bring back an id without stamps; all of it is then new
                 const auto which = test.kind == RowTest::Kind::added ? &Stamp::added : &Stamp::changed;
                 bits &= column.stamps->newer(block, which, run_.since) >> first % block_rows;
             }

@@ -84,6 +84,7 @@ private:
 
     [[nodiscard]] bool is_new(Index entity, Index target) const {
         const Index id = run_.plan.slots[step_.first].value;
+        if (!run_.storage.id(id)->watched) return true;
         const auto is_newer = [&](Index second) {
             const Stamp stamp = run_.storage.stamp(entity, id, second);
             return (goal().prefix == Prefix::added ? stamp.added : stamp.changed) > run_.since;

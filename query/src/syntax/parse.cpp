@@ -46,7 +46,7 @@ struct Expected : success {};
 template <Literal What>
 struct Action<Expected<What>> {
     static bool apply(const auto& input, TreeMaker& maker) {
-        maker.expected(input.begin(), What.text);
+        maker.expected(input.string_view(), What.text);
         return false;
     }
 };
@@ -191,7 +191,7 @@ Result<Tree> parse(std::string_view text, const QueryLimits& limits) {
     }
     TreeMaker maker{text, limits};
     peg::memory_input<peg::tracking_mode::lazy, peg::eol::lf_crlf, const char*> input{text.data(), text.size(), ""};
-    if (!peg::parse<Grammar, Action>(input, maker)) maker.expected(text.data(), "a query");
+    if (!peg::parse<Grammar, Action>(input, maker)) maker.expected(text, "a query");
     return std::move(maker).finish();
 }
 

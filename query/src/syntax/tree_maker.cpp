@@ -44,8 +44,8 @@ void TreeMaker::fail(std::uint32_t at, ErrorCode code, std::string message) {
     if (!error_) error_ = error_at(text_, at, code, std::move(message));
 }
 
-void TreeMaker::expected(const char* place, Text what) {
-    const std::uint32_t at = offset({place, 0});
+void TreeMaker::expected(Text place, Text what) {
+    const std::uint32_t at = offset(place);
     fail(at, ErrorCode::syntax, "expected " + std::string{what} + std::string{advice(text_.substr(at))});
 }
 
@@ -95,7 +95,7 @@ void TreeMaker::via(Text text) {
 
 void TreeMaker::further_target(Text separator) {
     const bool either = separator == "||";
-    if (!tree_.stages.empty() || term_.kind != Term::Kind::pattern) return expected(separator.data(), "')'");
+    if (!tree_.stages.empty() || term_.kind != Term::Kind::pattern) return expected(separator, "')'");
     if (!targets_.empty() && either != either_target_) {
         return fail(offset(separator), ErrorCode::syntax, "a term's targets are joined by ',' or by '||', not both");
     }
@@ -118,7 +118,7 @@ void TreeMaker::begin_term(Text text) {
 
 void TreeMaker::access(Text text) {
     const std::size_t place = place_of(access_words, text);
-    if (place == access_words.size()) return expected(text.data(), "'in', 'out', 'inout', 'none' or 'filter'");
+    if (place == access_words.size()) return expected(text, "'in', 'out', 'inout', 'none' or 'filter'");
     term_.access = static_cast<TermAccess>(place);
 }
 

@@ -18,7 +18,7 @@ public:
 
     [[nodiscard]] bool failed() const { return error_.has_value(); }
     /// Records that `what` should have stood at `place`, unless there is an error already.
-    void expected(const char* place, Text what);
+    void expected(Text place, Text what);
     Result<Tree> finish() &&;
 
     // Words. Each is kept until the next action puts it in its place.
