@@ -195,10 +195,10 @@ int main() {
     World resumed;
     declare_rules(resumed);
     resumed.check(kith::load_json(resumed, "strategy.json"));
-    play(resumed, 14);
+    play(resumed, 15);
     ask(resumed, "How many ships has each faction?", "Ship, (OwnedBy, $faction) |> count by $faction |> sort $faction");
     ask(resumed, "How much ore is on its way?", "Cargo($this, $good) |> sum Cargo.tons($this, $good) by $good");
     ask(resumed, "Which ships are damaged, and where?",
         "Ship, Health.value < Health.max, (At, $place) |> sort Health.value");
-    return resumed.singleton<Calendar>()->turn == 20 && resumed.validate() ? 0 : 1;
+    return resumed.singleton<Calendar>()->turn == 21 && resumed.validate() ? 0 : 1;
 }

@@ -1,4 +1,5 @@
 # One test program for each module. Tests include shared code as "support/..." and "reference/...".
+# A program is compiled as one unit, so a file that has helpers keeps them in a namespace of its own.
 
 add_library(kith_test_support INTERFACE)
 target_include_directories(kith_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -14,22 +15,16 @@ target_link_libraries(kith_test_main PRIVATE kith_test_support)
 
 # The naive world that the real one is compared with.
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.cpp)
-if(reference_sources)
-    add_library(kith_reference STATIC ${reference_sources})
-    target_link_libraries(kith_reference PUBLIC kith_test_support kith::kith)
-    kith_set_warnings(kith_reference)
-endif()
+add_library(kith_reference STATIC ${reference_sources})
+target_link_libraries(kith_reference PUBLIC kith_test_support kith::kith)
+kith_set_warnings(kith_reference)
 
 # Makes kith_<folder>_tests from the sources in `folder`, linked with the libraries that follow.
 function(kith_add_tests folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    if(NOT sources)
-        return()
-    endif()
     set(target kith_${folder}_tests)
     add_executable(${target} ${sources})
-    target_link_libraries(${target} PRIVATE kith_test_main kith_test_support)
-    kith_link_available(${target} PRIVATE ${ARGN})
+    target_link_libraries(${target} PRIVATE kith_test_main kith_test_support ${ARGN})
     kith_set_warnings(${target})
     add_test(NAME ${folder} COMMAND ${target})
 endfunction()
@@ -38,8 +33,12 @@ kith_add_tests(core kith::core)
 kith_add_tests(relations kith::relations kith_reference)
 kith_add_tests(query kith::query kith_reference)
 kith_add_tests(serialization kith::kith kith_reference)
-kith_add_tests(systems kith::kith kith::systems kith::tbb)
+kith_add_tests(systems kith::kith kith::systems)
+kith_add_tests(compatibility kith::kith kith::systems)
+add_subdirectory(docs)
+
 if(TARGET kith::tbb)
+    target_link_libraries(kith_systems_tests PRIVATE kith::tbb)
     target_compile_definitions(kith_systems_tests PRIVATE KITH_TEST_TBB)
 endif()
 if(TARGET example_swarm)
@@ -59,7 +58,8 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
 endif()
 
 if(TARGET kith_cli)
-    kith_add_tests(tools kith_commands kith::inspector httplib::httplib)
+    kith_add_tests(tools kith_commands)
+    kith_link_available(kith_tools_tests PRIVATE kith::inspector httplib::httplib)
     find_package(Python3 QUIET COMPONENTS Interpreter)
     if(Python3_FOUND AND UNIX)
         add_test(NAME program
@@ -78,7 +78,7 @@ foreach(source IN LISTS fuzz_sources)
     else()
         add_library(kith_fuzz_${name} OBJECT ${source})
     endif()
-    kith_link_available(kith_fuzz_${name} PRIVATE kith::kith kith_test_support kith_reference)
+    target_link_libraries(kith_fuzz_${name} PRIVATE kith::kith kith_test_support kith_reference)
     kith_set_warnings(kith_fuzz_${name})
     add_dependencies(kith_fuzzers kith_fuzz_${name})
 endforeach()
@@ -88,9 +88,7 @@ if(KITH_BUILD_BENCHMARKS AND Python3_FOUND)
     set(bench ${PROJECT_SOURCE_DIR}/tools/bench)
     add_test(NAME benchmark_scores COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/bench/scores_test.py)
     set_tests_properties(benchmark_scores PROPERTIES ENVIRONMENT PYTHONPATH=${bench})
-    if(TARGET kith-bench)
-        # A small run, for its checksums alone.
-        add_test(NAME benchmark_checksums COMMAND Python3::Interpreter ${bench}/compare.py --scale 0.01 --runs 1
-            "'$<TARGET_FILE:kith-bench>'" "'$<TARGET_FILE:kith-bench-plain>'")
-    endif()
+    # A small run, for its checksums alone.
+    add_test(NAME benchmark_checksums COMMAND Python3::Interpreter ${bench}/compare.py --scale 0.01 --runs 1
+        "'$<TARGET_FILE:kith-bench>'" "'$<TARGET_FILE:kith-bench-plain>'")
 endif()

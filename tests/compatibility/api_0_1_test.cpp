@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <kith/kith.hpp>
+#include <kith/relations/transfer.hpp>
 #include <kith/systems/schedule.hpp>
 #include <sstream>
 #include <stdexcept>
@@ -222,7 +223,7 @@ TEST_CASE("0.1: queries") {
     all.order_by<Health>([](const Health& a, const Health& b) { return a.value < b.value; });
     CHECK((sum == 165 && all.count() == 2 && !all.empty() && all.first() == weak && all.matches(weak)));
 
-    auto fond = *world.query("(Likes, $place), Position($place)", QueryLimits{.terms = 2});
+    auto fond = *world.query("(v01.Likes, $place), v01.Position($place)", QueryLimits{.terms = 2});
     fond.bind("place", earth);
     fond.group_by(world.id<Likes>());
     fond.limit(1);

@@ -8,6 +8,8 @@
 #include <random>
 #include <set>
 
+namespace storage_test {
+
 using namespace kith;
 using namespace kith::detail;
 
@@ -284,3 +286,5 @@ TEST_CASE_FIXTURE(Fixture, "the audit notices a record that points to the wrong 
     storage.entities[entity].row = 1;
     CHECK_FALSE(storage.audit().empty());
 }
+
+}  // namespace storage_test

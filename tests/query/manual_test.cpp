@@ -3,6 +3,7 @@
 
 #include "query/fleet.hpp"
 
+namespace manual_test {
 namespace {
 
 struct Example {
@@ -40,3 +41,5 @@ TEST_CASE_FIXTURE(Fleet, "each example of the reference gives the rows shown, al
         CHECK(answer(world.query<>(example.query)->text()) == example.rows);
     }
 }
+
+}  // namespace manual_test

@@ -7,6 +7,8 @@
 #include "reference/answers.hpp"
 #include "reference/scenario.hpp"
 
+namespace reference_test {
+
 using namespace kith;
 using namespace reference;
 
@@ -241,3 +243,5 @@ TEST_CASE("changed| gives exactly the entities whose Tracked value was set, and 
     }
     CHECK(changes > 0);
 }
+
+}  // namespace reference_test

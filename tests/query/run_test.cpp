@@ -5,6 +5,8 @@
 #include "kith/relations/snapshot.hpp"
 #include "query/fleet.hpp"
 
+namespace run_test {
+
 using namespace kith;
 
 namespace {
@@ -344,3 +346,5 @@ TEST_CASE_FIXTURE(Fleet, "an observer hears once of each entity that enters or l
     CHECK(heard.size() == 4);
     CHECK(!observe_matches(*world.query<>("(DockedTo, $p), Planet($p)"), {}));
 }
+
+}  // namespace run_test

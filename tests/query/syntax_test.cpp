@@ -1,6 +1,8 @@
 // Text that is refused, text that is odd, and what is said about each.
 #include "query/fleet.hpp"
 
+namespace syntax_test {
+
 using namespace kith;
 
 namespace {
@@ -76,6 +78,12 @@ TEST_CASE_FIXTURE(Sandbox, "any name survives a query and its printed form") {
         const Entity holder = world.spawn().relate(holds, target);
         const std::string text = QueryBuilder{world}.with(holds, target).build()->text();
         CHECK_MESSAGE(world.query<>(text)->first() == holder, text);
+
+        world.set(holder, target, Cargo{7});
+        const std::string with_data = QueryBuilder{world}.with(world.id<Cargo>(), target).build()->text();
+        int tons = 0;
+        world.query<const Cargo>(with_data)->each([&](const Cargo& cargo) { tons += cargo.tons; });
+        CHECK_MESSAGE(tons == 7, with_data);
     }
     CHECK(ask("(Holds, T<a,b>)").size() == 1);
     CHECK(ask("(Holds, a\\.b)").size() == 1);
@@ -114,3 +122,5 @@ TEST_CASE_FIXTURE(Fleet, "the builder makes the same query as text") {
     CHECK(!QueryBuilder{world}.with<Ship>().or_else().build());
     CHECK(QueryBuilder{world}.with(Entity{}).build().error().code == ErrorCode::dead_entity);
 }
+
+}  // namespace syntax_test

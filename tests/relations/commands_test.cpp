@@ -1,6 +1,8 @@
 // Recording edits and flushing them. The comparison with direct edits at random is in reference_test.cpp.
 #include "relations/support.hpp"
 
+namespace commands_test {
+
 using namespace kith;
 
 namespace {
@@ -127,3 +129,5 @@ TEST_CASE_FIXTURE(Fixture, "a raw value is copied when recorded, and must be of 
     CHECK(a.get<Label>()->text == "recorded");
     CHECK_FALSE(a.has<Health>());
 }
+
+}  // namespace commands_test

@@ -2,6 +2,8 @@
 #include "kith/relations/bulk.hpp"
 #include "relations/support.hpp"
 
+namespace destroy_test {
+
 using namespace kith;
 
 namespace {
@@ -176,3 +178,5 @@ TEST_CASE_FIXTURE(Fixture, "relate_all is refused if the target can have only on
     CHECK(world.ids(c).empty());
     CHECK(relate_all(world, Entities{a}, married, c));
 }
+
+}  // namespace destroy_test

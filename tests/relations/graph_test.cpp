@@ -6,6 +6,8 @@
 
 #include "relations/support.hpp"
 
+namespace graph_test {
+
 using namespace kith;
 
 struct Road {
@@ -166,3 +168,5 @@ TEST_CASE("paths, components and ancestors agree with all-pairs distances in ran
         }
     }
 }
+
+}  // namespace graph_test

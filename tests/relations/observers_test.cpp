@@ -2,6 +2,8 @@
 #include "kith/relations/clone.hpp"
 #include "relations/support.hpp"
 
+namespace observers_test {
+
 using namespace kith;
 
 namespace {
@@ -129,3 +131,5 @@ TEST_CASE_FIXTURE(Fixture, "an event travels up a relation, to each entity once,
     CHECK(events == Lines{"a", "a", "b", "c", "a", "b"});
     CHECK_FALSE(a.has<Cargo>());
 }
+
+}  // namespace observers_test

@@ -3,6 +3,8 @@
 
 #include "reference/scenario.hpp"
 
+namespace reference_test {
+
 using namespace reference;
 
 namespace {
@@ -113,3 +115,5 @@ TEST_CASE("after a restore the same edits give the same ids, events and order of
         }
     }
 }
+
+}  // namespace reference_test

@@ -16,6 +16,8 @@ extern "C" [[gnu::weak]] std::size_t
 __sanitizer_get_current_allocated_bytes();  // NOLINT(readability-identifier-naming)
 #endif
 
+namespace scale_test {
+
 using namespace kith;
 
 namespace {
@@ -129,3 +131,5 @@ TEST_CASE_FIXTURE(WorldFixture, "a deep tree is built from its leaf up, cloned a
     CHECK(descendants(world, *clone(world, root)).size() == chain.size() - 1);
     CHECK(descendants(world, world.spawn().is_a(root)).size() == chain.size() - 1);
 }
+
+}  // namespace scale_test

@@ -1,6 +1,8 @@
 // Traits: the rules that they put on relations, and the kinds of storage that they choose.
 #include "relations/support.hpp"
 
+namespace traits_test {
+
 using namespace kith;
 
 namespace {
@@ -161,3 +163,5 @@ TEST_CASE_FIXTURE(Fixture, "the sources of one target of a partitioned relation 
     CHECK_FALSE(world.target(units[0], relation));
     CHECK(world.target(units[1], relation) == b);
 }
+
+}  // namespace traits_test

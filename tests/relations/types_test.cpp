@@ -8,6 +8,17 @@
 #include "plugin/plugin.hpp"
 #include "relations/support.hpp"
 
+namespace {
+
+// Has the same name as a type of the plugin.
+struct Local {
+    int number = 0;
+};
+
+}  // namespace
+
+namespace types_test {
+
 using namespace kith;
 
 namespace {
@@ -59,10 +70,6 @@ bool holds(const T* value, int number) {
     return value && reinterpret_cast<std::uintptr_t>(value) % alignof(T) == 0 && value->witness.intact() &&
            value->number == number;
 }
-
-struct Local {
-    int number = 0;
-};
 
 struct Foreign {
     float width = 0;
@@ -211,3 +218,5 @@ TEST_CASE_FIXTURE(WorldFixture, "a type whose entity was destroyed registers ane
     CHECK(entity.set(Label{"new"}).get<Label>()->text == "new");
     CHECK_FALSE(world.alive(old));
 }
+
+}  // namespace types_test

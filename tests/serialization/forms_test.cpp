@@ -1,6 +1,8 @@
 // Files as people save them load alike, and broken ones get a message that names the cause.
 #include "fixtures.hpp"
 
+namespace forms_test {
+
 using namespace kith;
 using namespace saved;
 
@@ -176,3 +178,5 @@ TEST_CASE("a type that cannot be, or is past a limit, is refused") {
                 R"(, {"name": "L", "alias": {"type": "T", "list": true}, "components": {"L": [)" + empties + "]}}");
     CHECK(refusal(world, bomb, {.max_value_bytes = 1 << 20}).code == ErrorCode::limit);
 }
+
+}  // namespace forms_test

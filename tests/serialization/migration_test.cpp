@@ -1,6 +1,8 @@
 // Types may change between a save and a load.
 #include "fixtures.hpp"
 
+namespace migration_test {
+
 using namespace kith;
 using namespace saved;
 
@@ -99,3 +101,5 @@ TEST_CASE("a migration runs on older files only") {
     CHECK(load(world, save(world), options(2)).version == 2);
     CHECK(value_of(world, "a", "Health") == R"({"value":25,"max":80})");
 }
+
+}  // namespace migration_test

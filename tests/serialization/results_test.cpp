@@ -1,6 +1,8 @@
 // The rows of a query, as JSON and as a partial save.
 #include "fixtures.hpp"
 
+namespace results_test {
+
 using namespace kith;
 using namespace saved;
 
@@ -32,3 +34,5 @@ TEST_CASE("a query's result can be saved alone") {
     CHECK(copy.lookup("#9001"));
     CHECK_FALSE(copy.lookup("#9002"));
 }
+
+}  // namespace results_test

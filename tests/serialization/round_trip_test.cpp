@@ -5,6 +5,8 @@
 
 #include "fixtures.hpp"
 
+namespace round_trip_test {
+
 using namespace kith;
 using namespace saved;
 
@@ -115,3 +117,5 @@ TEST_CASE("random worlds survive a round trip") {
         load(copy, part);
     }
 }
+
+}  // namespace round_trip_test

@@ -1,6 +1,7 @@
 // What may be split between threads, and what a running system may touch.
 #include "fixture.hpp"
 
+namespace access_test {
 namespace {
 
 constexpr auto ignore_position = [](Position&) {};
@@ -85,3 +86,5 @@ TEST_CASE_FIXTURE(Simulation, "a debug build catches undeclared access, through 
     }
 }
 #endif
+
+}  // namespace access_test

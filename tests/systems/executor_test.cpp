@@ -11,6 +11,7 @@
 #include "kith/tbb/executor.hpp"
 #endif
 
+namespace executor_test {
 namespace {
 
 bool runs_each_task_once(kith::Executor& executor) {
@@ -53,3 +54,5 @@ TEST_CASE("the oneTBB executor runs each task once") {
     CHECK(runs_each_task_once(executor));
 }
 #endif
+
+}  // namespace executor_test

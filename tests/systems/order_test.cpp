@@ -4,6 +4,7 @@
 #include "fixture.hpp"
 #include "kith/relations/snapshot.hpp"
 
+namespace order_test {
 namespace {
 
 // Its systems all conflict, and each writes its name in the log.
@@ -172,3 +173,5 @@ TEST_CASE_FIXTURE(Simulation, "the DOT graph shows stages, order and conflicts, 
 }
 )");
 }
+
+}  // namespace order_test

@@ -11,6 +11,7 @@ struct Path {
 };
 KITH_REFLECT(Path, stops);
 
+namespace storage_kinds_test {
 namespace {
 
 struct Lock {
@@ -259,3 +260,5 @@ TEST_CASE("a system that asks for changes sees what others wrote, and all after 
         CHECK(tick().first == 100);
     }
 }
+
+}  // namespace storage_kinds_test

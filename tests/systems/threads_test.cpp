@@ -7,6 +7,7 @@
 #include "fixture.hpp"
 #include "kith/relations/snapshot.hpp"
 
+namespace threads_test {
 namespace {
 
 // Runs tasks last first, as threads might, and counts them.
@@ -167,3 +168,5 @@ TEST_CASE_FIXTURE(Simulation, "an exception on a worker reaches the caller, and 
     schedule.tick();
     CHECK(world.query<Marked>().count() == 300);
 }
+
+}  // namespace threads_test

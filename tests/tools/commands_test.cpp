@@ -3,6 +3,8 @@
 
 #include "run_kith.hpp"
 
+namespace commands_test {
+
 using namespace kith::test;
 using nlohmann::json;
 
@@ -204,3 +206,5 @@ TEST_CASE("check summarises a good file and places the fault of a bad one") {
     CHECK(bad.status == 1);
     CHECK((contains(bad.err, "Ghost") && contains(bad.err, "line 2")));
 }
+
+}  // namespace commands_test

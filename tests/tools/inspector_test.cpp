@@ -11,6 +11,8 @@
 #include "kith/kith.hpp"
 #include "run_kith.hpp"
 
+namespace inspector_test {
+
 using namespace kith;
 using nlohmann::json;
 
@@ -163,4 +165,5 @@ TEST_CASE("a port serves one inspector at a time") {
     CHECK_FALSE(Inspector::start(world, {.port = 70'000}));
 }
 
+}  // namespace inspector_test
 #endif

@@ -5,6 +5,8 @@
 #include "kith/serialization/load.hpp"
 #include "run_kith.hpp"
 
+namespace shell_test {
+
 using namespace kith::test;
 using nlohmann::json;
 using Words = std::vector<std::string>;
@@ -116,3 +118,5 @@ TEST_CASE("completion") {
         CHECK(completed("load " + fleet.substr(0, fleet.size() - 3)) == "load " + fleet);
     }
 }
+
+}  // namespace shell_test

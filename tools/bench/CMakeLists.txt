@@ -12,10 +12,9 @@ endfunction()
 kith_add_driver(kith-bench-plain plain.cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS kith/*.cpp)
-if(sources)
-    kith_add_driver(kith-bench ${sources})
-    kith_link_available(kith-bench PRIVATE kith::kith kith::systems kith::tbb)
-endif()
+kith_add_driver(kith-bench ${sources})
+target_link_libraries(kith-bench PRIVATE kith::kith kith::systems)
+kith_link_available(kith-bench PRIVATE kith::tbb)
 
 # Peers are never fetched. Install them in the usual places, or under the prefix in the variable KITH_PEERS.
 find_package(flecs CONFIG QUIET PATHS $ENV{KITH_PEERS})
