@@ -36,7 +36,7 @@ void make_prefabs(kith::World& world) {
     const auto barrel = world.prefab("Tank.Turret.Barrel").set(Offset{2, 0}).set(Mesh{"barrel.obj"});
     tank.relate<FiresFrom>(barrel);  // each instance will point at its own barrel
 
-    // A variant overrides values, and parts by their names.
+    // A variant gets its own copies of the values and the parts, which it can then change.
     world.prefab("HeavyTank").is_a(tank).set(Health{250});
     world.prefab("HeavyTank.Turret").set(Mesh{"heavy_turret.obj"});
 }

@@ -43,11 +43,19 @@ KITH_NOINLINE Result<> replace(State& state, const Step& step, const Source& val
     return {};
 }
 
+// A parent and a base that arrive together must not put an instance inside its own prefab.
+Result<> check_placement(const State& state, const Step& parent, const Step& base) {
+    if (parent.record->id != ChildOf.index || base.record->id != IsA.index || parent.entity != base.entity) return {};
+    return check_outside(state, parent.target, base.target);
+}
+
 // Each step has been checked against the world. This checks one against the steps before it.
 Result<> check_beside(const State& state, const Step& step, std::span<const Gain> earlier) {
     Traits declared = trait_of(step.record->id, step.target);
     for (const auto& [other, value] : earlier) {
         if (other.entity == step.entity) declared |= trait_of(other.record->id, other.target);
+        KITH_TRY(check_placement(state, step, other));
+        KITH_TRY(check_placement(state, other, step));
         if (other.record != step.record) continue;
         const bool both_pairs = other.target != 0 && step.target != 0;
         if (other == step || (both_pairs && other.entity == step.entity && has_trait(step, bit(Exclusive)))) {

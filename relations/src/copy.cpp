@@ -1,7 +1,4 @@
 // Instances and clones: copies of a tree, whose references to itself point to the copy.
-#include <algorithm>
-#include <map>
-
 #include "kith/relations/clone.hpp"
 #include "rules.hpp"
 
@@ -10,59 +7,47 @@ namespace {
 
 constexpr std::size_t none = ~std::size_t{0};
 
-// An entity that a node takes ids from. A base gives only what is overridden; a part gives all that it owns.
-// A base may be used by several parts, so each use is a scope of its own in which references are redirected.
+// An entity that ids are taken from. A base gives only what is overridden; any other gives all that it owns.
 struct Original {
     Index entity;
-    std::uint32_t scope;
     bool is_base;
-    bool gives_children;
 };
 
-// One entity of the copy. Its originals are in order of precedence.
+// One entity of the copy.
 struct Node {
     Index entity;  // 0 until it is made
     std::size_t parent;
-    std::vector<Original> originals;
+    Index original;
 };
 
 class TreeCopy {
 public:
     static TreeCopy instance(const State& state, Index instance, Index base) {
-        TreeCopy copy{state, true, {instance, none}};
-        // A variant gets no parts: its instances take them from its bases, and it overrides them by name.
-        copy.add_bases(0, with_bases(state, base), 0, copy.is_prefab(base) && !copy.is_prefab(instance));
-        return copy;
+        return {state, {instance, none, base}, with_bases(state, base), state.storage.has(base, Prefab.index)};
     }
 
     static TreeCopy clone(const State& state, Index entity, bool children) {
-        return {state, false, {0, none, {{entity, 0, false, children}}}};
+        return {state, {0, none, entity}, {}, children};
     }
 
-    // Finds the nodes, and whether they can be copied.
-    Result<> plan() {
-        for (std::size_t next = 0; next < nodes_.size(); ++next) {
-            if (is_instance_ && next != 0) {
-                KITH_TRY(check_outside(nodes_[next]));
-                KITH_TRY(add_bases_of_parts(next));
-            }
-            for (const Original& original : nodes_[next].originals) KITH_TRY(check_copyable(nodes_[next], original));
-            add_children(next);
-        }
-        return {};
+    // Whether every value that is needed can be copied.
+    [[nodiscard]] Result<> check() const {
+        Result<> result;
+        each_original([&](Index entity, const Original& original) {
+            if (result) result = check_copyable(entity, original);
+        });
+        return result;
     }
 
     // Returns the root of the copy.
     Index apply(State& state) {
+        const bool is_variant = is_instance() && state.storage.has(nodes_[0].entity, Prefab.index);
         for (Node& node : nodes_) {
-            if (node.entity == 0) create(state, node);
-            for (const Original& original : node.originals)
-                copies_.insert(pack(original.scope, original.entity), node.entity);
+            if (node.entity == 0) create(state, node, is_variant);
+            copies_.insert(node.original, node.entity);
         }
-        for (const Node& node : nodes_) {
-            for (const Original& original : node.originals) copy_ids(state, node.entity, original);
-        }
-        for (const Node& node : nodes_) copy_order(state, node.entity, node.originals[0]);
+        each_original([&](Index entity, const Original& original) { copy_ids(state, entity, original); });
+        for (const Node& node : nodes_) copy_order(state, node);
         return nodes_[0].entity;
     }
 
@@ -85,84 +70,36 @@ private:
         }
     };
 
-    TreeCopy(const State& state, bool is_instance, Node root) : state_{state}, is_instance_{is_instance} {
-        nodes_.push_back(std::move(root));
+    TreeCopy(const State& state, Node root, std::vector<Index> bases, bool with_children)
+        : state_{state}, bases_{std::move(bases)}, nodes_{root} {
+        for (std::size_t next = 0; with_children && next < nodes_.size(); ++next) add_children(next);
     }
 
-    [[nodiscard]] bool is_prefab(Index entity) const { return state_.storage.has(entity, Prefab.index); }
+    [[nodiscard]] bool is_instance() const { return !bases_.empty(); }
 
-    void add_bases(std::size_t node, std::span<const Index> bases, std::uint32_t outer_scope, bool with_children) {
-        const auto scope = static_cast<std::uint32_t>(outer_scopes_.size());
-        outer_scopes_.push_back(outer_scope);
-        for (const Index base : bases)
-            nodes_[node].originals.push_back({base, scope, true, with_children && is_prefab(base)});
-    }
-
-    [[nodiscard]] Error contains_itself(Index entity) const {
-        return refusal(ErrorCode::cycle, "cannot instantiate ", state_.quoted(entity),
-                       ": it is an instance of a prefab that contains it");
-    }
-
-    [[nodiscard]] Result<> check_outside(const Node& node) const {
-        const Index instance = nodes_[0].entity;
-        const bool is_a_part = std::ranges::count(node.originals, instance, &Original::entity) != 0;
-        return is_a_part ? contains_itself(instance) : Result<>{};
-    }
-
-    Result<> add_bases_of_parts(std::size_t node) {
-        for (const Original& part : std::vector{nodes_[node].originals}) {
-            if (state_.targets(part.entity, IsA.index).empty()) continue;
-            const std::vector<Index> found = with_bases(state_, part.entity);
-            const auto bases = std::span{found}.subspan(1);
-            for (std::size_t above = nodes_[node].parent; above != none; above = nodes_[above].parent) {
-                const auto& outer = nodes_[above].originals;
-                if (std::ranges::find_first_of(outer, bases, {}, &Original::entity) == outer.end()) continue;
-                if (leads_to(bases, part.entity)) return contains_itself(part.entity);
-            }
-            // A part that is not a prefab already has its own copies of its bases' children.
-            add_bases(node, bases, part.scope, is_prefab(part.entity));
-        }
-        return {};
-    }
-
-    // Whether instantiating these bases comes back to the part, through children and their bases.
-    [[nodiscard]] bool leads_to(std::span<const Index> bases, Index part) const {
-        std::vector<Index> pending{bases.begin(), bases.end()};
-        IndexSet seen;
-        while (!pending.empty()) {
-            const Index entity = pending.back();
-            pending.pop_back();
-            if (entity == 0 || !seen.insert(entity)) continue;
-            for (const Link& child : state_.sources(entity, ChildOf.index)) pending.push_back(child.entity);
-            for (const Link& base : state_.targets(entity, IsA.index)) pending.push_back(base.entity);
-        }
-        return seen.contains(part);
-    }
-
-    // Children of the same name, from several originals or already there, become one node.
+    // A child of the same name that is already there is kept, and filled in.
     void add_children(std::size_t node) {
-        std::map<std::string_view, std::size_t> by_name;
         const Index existing = nodes_[node].entity;
-        for (std::size_t i = 0; i < nodes_[node].originals.size(); ++i) {
-            const Original parent = nodes_[node].originals[i];
-            if (!parent.gives_children) continue;
-            for (const Link& child : state_.sources(parent.entity, ChildOf.index)) {
-                if (child.entity == 0) continue;
-                const std::string_view name = state_.names.of(child.entity);
-                const std::size_t place =
-                    name.empty() ? nodes_.size() : by_name.emplace(name, nodes_.size()).first->second;
-                if (place == nodes_.size()) {
-                    nodes_.push_back({existing != 0 && !name.empty() ? state_.names.find(existing, name) : 0, node});
-                }
-                nodes_[place].originals.push_back({child.entity, parent.scope, false, true});
-            }
+        for (const Link& child : state_.sources(nodes_[node].original, ChildOf.index)) {
+            if (child.entity == 0) continue;
+            const std::string_view name = state_.names.of(child.entity);
+            const Index kept = existing != 0 && !name.empty() ? state_.names.find(existing, name) : 0;
+            nodes_.push_back({kept, node, child.entity});
+        }
+    }
+
+    // Visits each entity of the copy with what it takes ids from, in order of precedence.
+    void each_original(auto visit) const {
+        for (const Index base : bases_) visit(nodes_[0].entity, Original{base, true});
+        for (const Node& node : std::span{nodes_}.subspan(is_instance() ? 1 : 0)) {
+            visit(node.entity, Original{node.original, false});
         }
     }
 
     [[nodiscard]] bool is_copied(const Original& original, Index first, Index second) const {
         const Traits traits = state_.traits(first);
         if (is_trait(first) || first == ChildOf.index || (traits & bit(Singleton, Cleanup)) != 0) return false;
-        if (!is_instance_) {
+        if (!is_instance()) {
             const Type* type = state_.storage.type(first, second);
             return !type || type->copyable() || (traits & bit(Transient)) == 0;
         }
@@ -170,32 +107,43 @@ private:
         return first == IsA.index || (traits & bit(DontInherit)) == 0;
     }
 
-    [[nodiscard]] Result<> check_copyable(const Node& node, const Original& original) const {
+    [[nodiscard]] Result<> check_copyable(Index entity, const Original& original) const {
         Index stuck = 0;
         state_.storage.each_id(original.entity, [&](Index first, Index second) {
             const Type* type = state_.storage.type(first, second);
             if (!type || type->copyable() || !is_copied(original, first, second)) return;
-            if (node.entity == 0 || !state_.storage.has(node.entity, first, second)) stuck = first;
+            if (entity == 0 || second != 0 || !state_.storage.has(entity, first)) stuck = first;
         });
         if (stuck == 0) return {};
         return refusal(ErrorCode::type_mismatch, "cannot copy ", state_.quoted(original.entity), ": ",
                        state_.quoted(stuck), " cannot be copied, and is not ",
-                       is_instance_ ? "(OnInstantiate, DontInherit)" : "Transient");
+                       is_instance() ? "(OnInstantiate, DontInherit)" : "Transient");
     }
 
-    void create(State& state, Node& node) const {
-        const Index original = node.originals[0].entity;
-        const Index parent = node.parent == none ? state.parent(original) : nodes_[node.parent].entity;
+    void create(State& state, Node& node, bool as_prefab) const {
+        const Index parent = node.parent == none ? state.parent(node.original) : nodes_[node.parent].entity;
         node.entity = state.create();
+        if (as_prefab) state.insert(node.entity, state.storage.ensure_id(Prefab.index), 0, {});
         if (parent != 0) state.insert(node.entity, *state.storage.id(ChildOf.index), parent, {});
-        if (node.parent != none) state.rename(node.entity, std::string{state.names.of(original)});
+        if (node.parent != none) state.rename(node.entity, std::string{state.names.of(node.original)});
+    }
+
+    // What is to the instance as the entity is to the base: itself, or the descendant at the same path; or 0.
+    [[nodiscard]] Index counterpart(Index base, Index entity) const {
+        std::vector<std::string_view> path;
+        for (; entity != base; entity = state_.parent(entity)) {
+            if (entity == 0 || state_.names.of(entity).empty()) return 0;
+            path.push_back(state_.names.of(entity));
+        }
+        Index found = nodes_[0].entity;
+        for (; found != 0 && !path.empty(); path.pop_back()) found = state_.names.find(found, path.back());
+        return found;
     }
 
     [[nodiscard]] Index redirect(const Original& original, Index entity) const {
-        for (std::uint32_t scope = original.scope;; scope = outer_scopes_[scope]) {
-            if (const Index* copy = copies_.find(pack(scope, entity))) return *copy;
-            if (scope == 0) return entity;
-        }
+        if (const Index* copy = copies_.find(entity)) return *copy;
+        const Index own = original.is_base ? counterpart(original.entity, entity) : 0;
+        return own != 0 ? own : entity;
     }
 
     void copy_ids(State& state, Index entity, const Original& original) const {
@@ -219,7 +167,7 @@ private:
     // A pair is left out if it would displace another, or close a cycle.
     void copy_pair(State& state, Index entity, ValueCopy& copy) const {
         IdRecord& record = *state.storage.id(copy.id.first.index);
-        const bool keeps_target = (record.traits & bit(OneOf)) != 0 || (is_instance_ && record.id == IsA.index);
+        const bool keeps_target = (record.traits & bit(OneOf)) != 0 || (is_instance() && record.id == IsA.index);
         const Index target = copy.id.second.index;
         const Step step{entity, &record, keeps_target ? target : redirect(copy.original, target)};
         const auto is_taken = [&](Index end) {
@@ -232,38 +180,40 @@ private:
         if (step.is_mirrored()) state.insert(step.target, record, entity, Source::building(copy));
     }
 
-    void copy_order(State& state, Index entity, const Original& original) const {
-        if (!state.storage.has(original.entity, Ordered.index)) return;
-        state.storage.each_relation(original.entity, [&](IdRecord& record) {
+    void copy_order(State& state, const Node& node) const {
+        if (!state.storage.has(node.original, Ordered.index)) return;
+        state.storage.each_relation(node.original, [&](IdRecord& record) {
+            const auto& relation = *record.relation;
             std::vector<Index> order;
-            IndexSet listed;  // several originals may have one copy
-            for (const Link& source : record.relation->sources(original.entity)) {
-                const Index copy = source.entity == 0 ? 0 : redirect(original, source.entity);
-                if (copy == source.entity || !state.storage.has(copy, record.id, entity)) continue;
-                if (listed.insert(copy)) order.push_back(copy);
+            for (const Link& source : relation.sources(node.original)) {
+                const Index* copy = source.entity == 0 ? nullptr : copies_.find(source.entity);
+                if (copy && state.storage.has(*copy, record.id, node.entity)) order.push_back(*copy);
             }
-            const std::size_t sources = record.relation->sources(entity).size() - record.relation->holes(entity);
-            if (order.size() == sources) state.storage.reorder(record, entity, order);
+            const std::size_t sources = relation.sources(node.entity).size() - relation.holes(node.entity);
+            if (order.size() == sources) state.storage.reorder(record, node.entity, order);
         });
     }
 
     const State& state_;
-    bool is_instance_;
-    std::vector<Node> nodes_;
-    std::vector<std::uint32_t> outer_scopes_{0};
-    FlatMap<std::uint64_t, Index> copies_;  // by scope and original
+    std::vector<Index> bases_;              // of an instance, nearest first; none for a clone
+    std::vector<Node> nodes_;               // parents first
+    FlatMap<std::uint64_t, Index> copies_;  // by original
 };
 
 }  // namespace
 
-Result<> check_instance(const State& state, Index instance, Index base) {
-    return TreeCopy::instance(state, instance, base).plan();
+Result<> check_outside(const State& state, Index parent, Index base) {
+    if (parent == 0 || !state.storage.has(base, Prefab.index)) return {};
+    if (parent != base && !closes_cycle(*state.storage.id(ChildOf.index), base, parent)) return {};
+    return refusal(ErrorCode::cycle, "cannot instantiate ", state.quoted(base), " inside itself");
 }
 
-void instantiate(State& state, Index instance, Index base) {
-    TreeCopy copy = TreeCopy::instance(state, instance, base);
-    if (copy.plan()) copy.apply(state);
+Result<> check_instance(const State& state, Index instance, Index base) {
+    KITH_TRY(check_outside(state, state.parent(instance), base));
+    return TreeCopy::instance(state, instance, base).check();
 }
+
+void instantiate(State& state, Index instance, Index base) { TreeCopy::instance(state, instance, base).apply(state); }
 
 }  // namespace kith::detail
 
@@ -273,7 +223,7 @@ kith::Result<kith::EntityRef> kith::clone(World& world, Entity entity, CloneOpti
     KITH_TRY(check_editable(state, entity));
     if (state.lingers(entity.index)) return detail::refusal(ErrorCode::dead_entity, "the entity has been destroyed");
     auto copy = detail::TreeCopy::clone(state, entity.index, options.children);
-    KITH_TRY(copy.plan());
+    KITH_TRY(copy.check());
     const Entity root = state.handle(copy.apply(state));
     state.finish();
     return world.ref(root);

@@ -117,6 +117,8 @@ void announce_end(State& state);
 
 // ---- copy.cpp ----
 
+/// Refuses an instance of a prefab under a parent that is that prefab or one of its descendants.
+Result<> check_outside(const State& state, Index parent, Index base);
 Result<> check_instance(const State& state, Index instance, Index base);
 void instantiate(State& state, Index instance, Index base);
 

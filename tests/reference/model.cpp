@@ -313,7 +313,7 @@ bool Model::is_copied(Id id) const {
 }
 
 // A child is merged into one of the same name that is already there.
-void Model::create_descendants(Entity original, Copies& copies, Entities& made) {
+void Model::create_descendants(Entity original, Copies& copies, Entities& made, bool as_prefabs) {
     const Entity home = copies[original];
     for (const Entity child : sources(original, ChildOf)) {
         const std::string name = node(child).name;
@@ -326,19 +326,29 @@ void Model::create_descendants(Entity original, Copies& copies, Entities& made) 
             const Entity copy = copies[child] = create(child, home);
             contents[copy].name = name;
             insert(copy, {ChildOf, home}, {});
+            if (as_prefabs) insert(copy, Prefab, {});
         }
         made.push_back(child);
-        create_descendants(child, copies, made);
+        create_descendants(child, copies, made, as_prefabs);
     }
 }
 
-void Model::copy_id(Entity original, Id id, const Copies& copies) {
+void Model::match_descendants(Entity original, Entity counterpart, Copies& copies) const {
+    copies.emplace(original, counterpart);
+    for (const Entity child : sources(original, ChildOf)) {
+        for (const Entity own : sources(counterpart, ChildOf)) {
+            if (!node(own).name.empty() && node(own).name == node(child).name) match_descendants(child, own, copies);
+        }
+    }
+}
+
+void Model::copy_id(Entity original, Id id, const Copies& copies, bool keeps_target) {
     const auto inside = [&](Entity entity) { return copies.contains(entity) ? copies.at(entity) : entity; };
     const Entity copy = inside(original);
     const Entity relation = id.first;
     Held held = node(original).ids.at(id);
     held.value.at = inside(held.value.at);
-    if (!owns(relation, {OneOf, Any})) id.second = inside(id.second);
+    if (!keeps_target && !owns(relation, {OneOf, Any})) id.second = inside(id.second);
     const bool exclusive = id.is_pair() && owns(relation, Exclusive);
     const bool symmetric = id.is_pair() && owns(relation, Symmetric);
     const bool acyclic = id.is_pair() && (owns(relation, Acyclic) || owns(relation, Traversable));
@@ -354,30 +364,26 @@ void Model::instantiate(Entity instance, Entity base) {
     require_whole();
     Entities bases = reachable(base, IsA);
     bases.insert(bases.begin(), base);
-    Copies copies;
+    require(!owns(base, Prefab) || !contains(reachable(instance, ChildOf), base));
     for (const Entity each : bases) {
         open_if(targets(each, IsA).size() > 1);
         for (const Entity above : reachable(each, ChildOf)) open_if(above == instance || contains(bases, above));
-        copies[each] = instance;
     }
-    // A variant gets no parts of its own: its instances get those of all its bases.
+    Copies copies{{base, instance}};
     Entities parts;
+    if (owns(base, Prefab)) create_descendants(base, copies, parts, owns(instance, Prefab));
+    const auto is_passed_on = [&](Id id) { return is_copied(id) && !owns(id.first, {OnInstantiate, DontInherit}); };
     for (const Entity each : bases) {
-        if (!owns(base, Prefab) || !owns(each, Prefab) || owns(instance, Prefab)) continue;
-        require(!contains(reachable(instance, ChildOf), each));
-
-        create_descendants(each, copies, parts);
-    }
-    const auto copy_ids = [&](Entity original, bool inherited_too) {
-        for (const auto& [id, held] : std::map{node(original).ids}) {
-            if (!is_copied(id) || owns(id.first, {OnInstantiate, DontInherit})) continue;
-            if (inherited_too || !owns(id.first, {OnInstantiate, Inherit})) copy_id(original, id, copies);
+        Copies counterparts = copies;
+        match_descendants(each, instance, counterparts);
+        for (const auto& [id, held] : std::map{node(each).ids}) {
+            if (is_passed_on(id) && !owns(id.first, {OnInstantiate, Inherit})) copy_id(each, id, counterparts);
         }
-    };
-    for (const Entity each : bases) copy_ids(each, false);
+    }
     for (const Entity part : parts) {
-        open_if(owns(part, {IsA, Any}));
-        copy_ids(part, true);
+        for (const auto& [id, held] : std::map{node(part).ids}) {
+            if (is_passed_on(id) || id.first == IsA) copy_id(part, id, copies, id.first == IsA);
+        }
     }
 }
 

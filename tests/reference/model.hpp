@@ -71,8 +71,9 @@ private:
 
     void instantiate(Entity instance, Entity base);
     void clone(Entity original, bool children);
-    void create_descendants(Entity original, Copies& copies, Entities& made);
-    void copy_id(Entity original, Id id, const Copies& copies);
+    void create_descendants(Entity original, Copies& copies, Entities& made, bool as_prefabs = false);
+    void match_descendants(Entity original, Entity counterpart, Copies& copies) const;
+    void copy_id(Entity original, Id id, const Copies& copies, bool keeps_target = false);
     [[nodiscard]] bool is_copied(Id id) const;
 
     const Handles* handles_ = nullptr;

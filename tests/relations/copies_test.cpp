@@ -55,6 +55,7 @@ TEST_CASE_FIXTURE(WorldFixture, "the copy of a tree points at its own parts") {
 
     EntityRef copy = tank;
     SUBCASE("as an instance") { copy = world.spawn().is_a(tank); }
+    SUBCASE("as a variant") { copy = world.prefab("Heavy").is_a(tank); }
     SUBCASE("as an instance of a variant") { copy = world.spawn().is_a(world.prefab("Heavy").is_a(tank)); }
     SUBCASE("as a clone") { copy = *clone(world, tank); }
     const EntityRef own_hull = world.ref(copy.child("Hull"));
@@ -91,7 +92,41 @@ TEST_CASE_FIXTURE(WorldFixture, "a variant overrides a part by name, and a part 
     CHECK(world.get<Health>(world.lookup("mine.Right"))->value == 5);
     for (const std::string side : {"mine.Left", "mine.Right"}) {
         CHECK(world.get<Aim>(world.lookup(side + ".Tyre"))->at == world.lookup(side));
+        CHECK(world.ref(world.lookup(side)).target(IsA) == wheel);
     }
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "an instance gets the children of its own base alone") {
+    const Entity tank = world.prefab("Tank");
+    world.prefab("Tank.Turret");
+    world.prefab("Tank.Radio");
+    const EntityRef heavy = world.prefab("Heavy").is_a(tank);
+    world.destroy(heavy.child("Radio"));
+    world.prefab("Tank.Flag");
+    const EntityRef instance = world.spawn().is_a(heavy);
+    CHECK(instance.children().to_vector() == Entities{instance.child("Turret")});
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "a child that is already there is kept and filled in") {
+    const Entity tank = world.prefab("Tank");
+    world.prefab("Tank.Turret").set(Health{1}).set(Cargo{2});
+    const EntityRef turret = world.entity("mine.Turret").set(Health{9});
+    CHECK(world.entity("mine").is_a(tank).children().to_vector() == Entities{turret});
+    CHECK(turret.get<Health>()->value == 9);
+    CHECK(turret.get<Cargo>()->tons == 2);
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "references on a farther base follow the same path in the instance, if it has it") {
+    const EntityRef tank = world.prefab("Tank");
+    const Entity barrel = world.prefab("Tank.Turret.Barrel");
+    const Entity heavy = world.prefab("Heavy").is_a(tank);
+    const Entity flag = world.prefab("Tank.Flag");
+    tank.set(Aim{barrel}).relate<Likes>(tank).relate<Likes>(barrel).relate<Likes>(flag);
+    const EntityRef mine = world.entity("mine").is_a(heavy);
+    const Entity own_barrel = world.lookup("mine.Turret.Barrel");
+    CHECK(mine.get<Aim>()->at == own_barrel);
+    for (const Entity target : Entities{mine, own_barrel, flag}) CHECK(mine.has<Likes>(target));
+    for (const Entity target : Entities{tank, barrel}) CHECK_FALSE(mine.has<Likes>(target));
 }
 
 TEST_CASE_FIXTURE(WorldFixture, "an ordered instance stays whole when several of its base's sources become one") {
@@ -104,12 +139,17 @@ TEST_CASE_FIXTURE(WorldFixture, "an ordered instance stays whole when several of
     CHECK(instance.is_a(variant).sources<Likes>().to_vector() == Entities{fan, instance});
 }
 
-TEST_CASE_FIXTURE(WorldFixture, "a prefab that contains itself cannot be instantiated") {
+TEST_CASE_FIXTURE(WorldFixture, "a prefab cannot be instantiated inside itself") {
     const EntityRef doll = world.prefab("Doll").set(Health{1});
     const EntityRef inner = world.entity("Doll.Inner");
     CHECK(refusal(world.try_relate(inner, IsA, doll)) == ErrorCode::cycle);
-    inner.add(Prefab).is_a(doll);
-    CHECK(refusal(world.try_relate(world.spawn(), IsA, doll)) == ErrorCode::cycle);
+    CHECK(refusal(world.try_relate(inner.add(Prefab), IsA, doll)) == ErrorCode::cycle);
+    const Entities before = world.entities();
+    for (const Entity parent : Entities{doll, inner}) {
+        CHECK(refusal(world.try_spawn(std::vector<Id>{{ChildOf, parent}, {IsA, doll}})) == ErrorCode::cycle);
+        CHECK(refusal(world.try_spawn(std::vector<Id>{{IsA, doll}, {ChildOf, parent}})) == ErrorCode::cycle);
+    }
+    CHECK(world.entities() == before);
 }
 
 TEST_CASE_FIXTURE(WorldFixture, "a clone is an unnamed sibling, with or without children") {
