@@ -36,7 +36,7 @@ void Relation::erase(Index source, std::uint32_t position, bool keep_order) {
     slots_.truncate(source, last);
 }
 
-inline void Relation::remove_source(Index target, std::uint32_t position, bool keep_order) {
+KITH_INLINE void Relation::remove_source(Index target, std::uint32_t position, bool keep_order) {
     const std::span<Link> links = sources_.get(target);
     auto size = static_cast<std::uint32_t>(links.size() - 1);
     std::uint32_t holes = holes_.get(target);
@@ -54,6 +54,13 @@ inline void Relation::remove_source(Index target, std::uint32_t position, bool k
     if (holes != 0) holes_.ensure(target) = holes;
     if (holes == 0 && had_holes) holes_.erase(target);
     if (2 * holes > size) close_holes(target);
+}
+
+void Relation::retarget(Index source, Index target, bool keep_order) {
+    Link& link = targets_.at(source, 0);
+    const Link old = link;
+    link = {target, sources_.push(target, {source, 0})};
+    remove_source(old.entity, old.twin, keep_order);
 }
 
 void Relation::close_holes(Index target) {

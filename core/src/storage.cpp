@@ -106,7 +106,14 @@ void Storage::unlink(Index source, IdRecord& record, std::uint32_t position) {
     const Index target = pairs.targets(source)[position].entity;
     if (record.layout.partitioned) move(source, neighbour(table_of(source), {record.id, target}));
     pairs.edited = ++edits_;
-    pairs.erase(source, position, ordering_used_ && table_of(target).find(ordering_tag_));
+    pairs.erase(source, position, is_ordered(target));
+}
+
+void Storage::retarget(Index source, IdRecord& record, Index target) {
+    Relation& pairs = *record.relation;
+    in_relations_.mark(target, record.relation_number);
+    pairs.edited = ++edits_;
+    pairs.retarget(source, target, is_ordered(pairs.target(source)));
 }
 
 void Storage::reorder(IdRecord& record, Index target, std::span<const Index> sources) {

@@ -9,7 +9,7 @@ namespace {
 
 // Reads the first and last `half` bytes of each value, which may overlap, before it writes any.
 template <std::size_t half>
-void shift_halves(void* out, void* gap, const void* filler, std::size_t size) {
+KITH_INLINE void shift_halves(void* out, void* gap, const void* filler, std::size_t size) {
     struct Half {
         std::byte bytes[half];
     };
@@ -27,7 +27,7 @@ void shift_halves(void* out, void* gap, const void* filler, std::size_t size) {
 
 // Copies a value `out` of a gap, if that is not null, and fills the gap. The filler may be the gap itself.
 // The sizes that most components have take no call.
-inline void shift_bytes(void* out, void* gap, const void* filler, std::size_t size) {
+KITH_INLINE void shift_bytes(void* out, void* gap, const void* filler, std::size_t size) {
     if (size >= 8 && size <= 16) return shift_halves<8>(out, gap, filler, size);
     if (size >= 4 && size < 8) return shift_halves<4>(out, gap, filler, size);
     if (size > 16 && size <= 32) return shift_halves<16>(out, gap, filler, size);

@@ -25,6 +25,13 @@ inline void make_room(State& state, const Step& step) {
     if (const Index old = step.record->relation->target(step.entity)) drop(state, {step.entity, step.record, old});
 }
 
+// Whether the step replaces an exclusive pair that has no value, no table of its own and no observer.
+inline bool changes_target_only(const State& state, const Step& step) {
+    const IdRecord& record = *step.record;
+    return step.target != 0 && (record.traits & bit(Exclusive, Partition)) == bit(Exclusive) && record.relation &&
+           !record.relation->values && record.relation->target(step.entity) != 0 && !state.observers.watches(record.id);
+}
+
 KITH_NOINLINE Result<> gain_all(State& state, std::vector<Gain> plan) {
     expand(state, plan);
     KITH_TRY(check_plan(state, plan));
@@ -133,6 +140,10 @@ Result<> put(State& state, Entity entity, Id id, const Source& value) {
     const Gain gain{{entity.index, record ? record : &state.storage.ensure_id(id.first.index), id.second.index}, value};
     if (has_trait(gain.step, bit(With, Symmetric))) return gain_all(state, {gain});
     KITH_TRY(check_gain(state, gain.step, static_cast<bool>(value)));
+    if (changes_target_only(state, gain.step)) {
+        state.retarget(entity.index, *gain.step.record, id.second.index);
+        return {};
+    }
     make_room(state, gain.step);
     state.insert(entity.index, *gain.step.record, id.second.index, value);
     if (id.first == IsA) instantiate(state, entity.index, id.second.index);

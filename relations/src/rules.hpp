@@ -43,14 +43,14 @@ struct Gain {
 /// Why an entity cannot be used, or edited.
 Result<> refuse_entity(const State& state, Entity entity);
 
-inline Result<> check_alive(const State& state, Entity entity) {
+KITH_INLINE Result<> check_alive(const State& state, Entity entity) {
     return state.alive(entity) ? Result<>{} : refuse_entity(state, entity);
 }
 /// Alive, and not built in.
-inline Result<> check_editable(const State& state, Entity entity) {
+KITH_INLINE Result<> check_editable(const State& state, Entity entity) {
     return state.alive(entity) && !is_builtin(entity) ? Result<>{} : refuse_entity(state, entity);
 }
-inline Result<> check_id(const State& state, Id id) {
+KITH_INLINE Result<> check_id(const State& state, Id id) {
     if (!state.alive(id.first)) return refuse_entity(state, id.first);
     return id.is_pair() ? check_alive(state, id.second) : Result<>{};
 }

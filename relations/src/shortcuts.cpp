@@ -13,7 +13,7 @@ bool is_plain(const State& state, const IdRecord& record) {
 }
 
 // A C++ type's record, if the edit may take a short cut.
-inline IdRecord* plain_record(const State& state, Entity entity, Entity component) {
+KITH_INLINE IdRecord* plain_record(const State& state, Entity entity, Entity component) {
     if (!state.alive(entity) || is_builtin(entity) || state.lingers(entity.index)) return nullptr;
     IdRecord* record = state.storage.id(component.index);
     return record && is_plain(state, *record) ? record : nullptr;

@@ -161,6 +161,11 @@ void State::take(Index entity, IdRecord& record, Index target) {
     note_loss(entity, record.id, target);
 }
 
+void State::retarget(Index entity, IdRecord& record, Index target) {
+    storage.retarget(entity, record, target);
+    after_edit_of(entity, record.id, target);
+}
+
 void State::toggle(Index entity, Index id, bool on) {
     storage.set_enabled(entity, id, on);
     queue(entity, id, 0, false, false);

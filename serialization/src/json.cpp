@@ -34,7 +34,7 @@ Result<> read_value(const World& world, Id id, void* value, Json json) {
 std::string json_string(std::string_view text) {
     JsonWriter out;
     out.string(text);
-    return std::move(out.text());
+    return out.text();
 }
 
 std::string value_to_json(const World& world, const Type& type, const void* value) {
@@ -42,7 +42,7 @@ std::string value_to_json(const World& world, const Type& type, const void* valu
     std::string path;
     const auto reference = [&](Entity entity) -> std::string_view { return path = world.path(entity); };
     ValueWriter{out, reference}.write(type, value);
-    return std::move(out.text());
+    return out.text();
 }
 
 Result<> set_json(World& world, Entity entity, Id id, std::string_view json) {
@@ -89,7 +89,7 @@ Result<std::string> entity_to_json(const World& world, Entity entity) {
     // What has no reflection is shown as null.
     static_cast<void>(RecordWriter{state, out, reference, RecordWriter::Purpose::display}.write(entity.index, false));
     out.close('}');
-    return std::move(out.text());
+    return out.text();
 }
 
 }  // namespace kith

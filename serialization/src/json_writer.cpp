@@ -6,8 +6,6 @@
 namespace kith::detail::files {
 namespace {
 
-bool is_plain(char letter) { return static_cast<signed char>(letter) >= ' ' && letter != '"' && letter != '\\'; }
-
 void append_escape(std::string& out, char letter) {
     constexpr std::string_view letters = "\"\\\n\r\t";
     constexpr std::string_view hex = "0123456789abcdef";
@@ -35,6 +33,14 @@ bool append_json_text(std::string& out, std::string_view text) {
         valid = valid && length != 0;
         text.remove_prefix(length == 0 ? 1 : length);
     }
+}
+
+bool JsonWriter::escape_last(std::string_view text) {
+    std::string escaped;
+    const bool valid = append_json_text(escaped, text);
+    text_.resize(text_.size() - text.size() - 1);
+    put(escaped + '"');
+    return valid;
 }
 
 }  // namespace kith::detail::files

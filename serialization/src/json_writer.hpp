@@ -8,7 +8,12 @@
 #include <string_view>
 #include <type_traits>
 
+#include "kith/core/detail/flat_array.hpp"
+
 namespace kith::detail::files {
+
+/// Whether a byte of a string is written as it is, with no further look.
+inline bool is_plain(char letter) { return static_cast<signed char>(letter) >= ' ' && letter != '"' && letter != '\\'; }
 
 /// Appends text with JSON's escapes, without quotes. Returns false if some bytes were not UTF-8, and became U+FFFD.
 bool append_json_text(std::string& out, std::string_view text);
@@ -21,13 +26,13 @@ public:
     /// Starts an array or object.
     void open(char bracket) {
         start_item();
-        text_ += bracket;
+        put(bracket);
         ++depth_;
         last_ = Last::bracket;
     }
     void close(char bracket) {
         if (depth_-- <= broken_levels_ && last_ != Last::bracket) break_line();
-        text_ += bracket;
+        put(bracket);
         last_ = Last::value;
     }
     [[nodiscard]] std::size_t depth() const { return depth_; }
@@ -35,23 +40,25 @@ public:
     /// Returns whether the text was UTF-8.
     bool string(std::string_view text) {
         start_item();
-        text_ += '"';
-        const bool valid = append_json_text(text_, text);
-        text_ += '"';
-        return valid;
+        char* out = text_.extend(text.size() + 2);
+        bool plain = true;
+        *out++ = '"';
+        for (const char letter : text) plain &= is_plain(*out++ = letter);
+        *out = '"';
+        return plain || escape_last(text);
     }
     /// Returns whether the text was UTF-8.
     bool key(std::string_view text) {
         const bool valid = string(text);
-        text_ += ':';
-        if (depth_ <= broken_levels_) text_ += ' ';
+        put(':');
+        if (depth_ <= broken_levels_) put(' ');
         last_ = Last::key;
         return valid;
     }
     /// Writes a value that is already JSON.
     void raw(std::string_view json) {
         start_item();
-        text_ += json;
+        put(json);
     }
     /// Writes the shortest form that reads back the same.
     template <class Number>
@@ -65,22 +72,29 @@ public:
         raw({digits, std::to_chars(digits, digits + sizeof digits, value).ptr});
     }
 
-    [[nodiscard]] std::string& text() { return text_; }
+    /// Ends the text with a line break.
+    void end_line() { put('\n'); }
+    [[nodiscard]] std::string text() const { return {text_.begin(), text_.end()}; }
 
 private:
     enum class Last { bracket, key, value };
 
+    void put(char letter) { text_.push_back(letter); }
+    void put(std::string_view part) { part.copy(text_.extend(part.size()), part.size()); }
+    /// Writes the string that was just written again, with escapes. Returns whether it was UTF-8.
+    bool escape_last(std::string_view text);
+
     void start_item() {
-        if (last_ == Last::value) text_ += ',';
+        if (last_ == Last::value) put(',');
         if (last_ != Last::key && depth_ <= broken_levels_) break_line();
         last_ = Last::value;
     }
     void break_line() {
-        text_ += '\n';
-        text_.append(2 * depth_, ' ');
+        put('\n');
+        std::memset(text_.extend(2 * depth_), ' ', 2 * depth_);
     }
 
-    std::string text_;
+    FlatArray<char> text_;  // which, unlike a string, grows without copying
     std::size_t broken_levels_;
     std::size_t depth_ = 0;
     Last last_ = Last::key;

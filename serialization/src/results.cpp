@@ -63,13 +63,13 @@ void write_row(JsonWriter& out, const QueryBase& query, Row row) {
 std::string number_to_json(const QueryNumber& number) {
     JsonWriter out;
     write_number(out, number);
-    return std::move(out.text());
+    return out.text();
 }
 
 std::string row_to_json(const QueryBase& query, Row row) {
     JsonWriter out;
     write_row(out, query, row);
-    return std::move(out.text());
+    return out.text();
 }
 
 Result<std::string> query_to_json(const Query<>& query, const Budget& budget) {
@@ -81,7 +81,7 @@ Result<std::string> query_to_json(const Query<>& query, const Budget& budget) {
         ++count;
     }));
     rows.close(']');
-    return R"({"count":)" + std::to_string(count) + R"(,"rows":)" + std::move(rows.text()) + '}';
+    return R"({"count":)" + std::to_string(count) + R"(,"rows":)" + rows.text() + '}';
 }
 
 std::vector<Entity> entities_of(const QueryBase& query) {

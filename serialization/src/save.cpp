@@ -38,7 +38,8 @@ public:
         out.key("entities");
         KITH_TRY(write_entities(out));
         out.close('}');
-        return std::move(out.text() += '\n');
+        out.end_line();
+        return out.text();
     }
 
 private:

@@ -42,9 +42,14 @@ public:
         return data()[i];
     }
 
-    void push_back(T value) {
+    KITH_INLINE void push_back(T value) {
         reserve(size_ + 1);
         data()[size_++] = value;
+    }
+    /// Adds elements for the caller to write, and returns the first.
+    KITH_INLINE T* extend(std::size_t count) {
+        reserve(size_ + count);
+        return data() + std::exchange(size_, size_ + count);
     }
     void pop_back() { --size_; }
     void clear() { size_ = 0; }
@@ -54,7 +59,7 @@ public:
         if (size > size_) std::memset(memory_.data() + size_ * element_size, 0, (size - size_) * element_size);
         size_ = size;
     }
-    void reserve(std::size_t size) {
+    KITH_INLINE void reserve(std::size_t size) {
         if (size * element_size > memory_.size()) [[unlikely]] {
             memory_.resize((size > 2 * size_ ? size : 2 * size_) * element_size, size_ * element_size);
         }

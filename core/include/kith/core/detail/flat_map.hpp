@@ -28,14 +28,14 @@ public:
     [[nodiscard]] bool full() const { return 2 * size_ >= slots_.size(); }
 
     template <class Accept>
-    [[nodiscard]] Value* find_if(Key key, Accept accept) const {
+    [[nodiscard]] KITH_INLINE Value* find_if(Key key, Accept accept) const {
         if (size_ == 0) return nullptr;
         for (std::size_t i = home(key); slots_[i].key != 0; i = next(i)) {
             if (slots_[i].key == key && accept(slots_[i].value)) return &slots_[i].value;
         }
         return nullptr;
     }
-    [[nodiscard]] Value* find(Key key) const {
+    [[nodiscard]] KITH_INLINE Value* find(Key key) const {
         return find_if(key, [](const Value&) { return true; });
     }
 

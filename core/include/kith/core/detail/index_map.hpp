@@ -20,28 +20,30 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
 
-    [[nodiscard]] T* find(Index index) const {
+    [[nodiscard]] KITH_INLINE T* find(Index index) const {
         if (index < array_.size()) return array_[index] ? &array_[index] : nullptr;
-        return hashed_.find(index);
+        return find_hashed(index);
     }
     /// The value, or zero.
-    [[nodiscard]] T get(Index index) const {
+    [[nodiscard]] KITH_INLINE T get(Index index) const {
         if (index < array_.size()) return array_[index];
-        const T* found = hashed_.find(index);
+        const T* found = find_hashed(index);
         return found ? *found : T{};
     }
     /// The entry of an index that is there.
-    [[nodiscard]] T& at(Index index) const { return index < array_.size() ? array_[index] : *hashed_.find(index); }
+    [[nodiscard]] KITH_INLINE T& at(Index index) const {
+        return index < array_.size() ? array_[index] : *find_hashed(index);
+    }
 
     /// The entry, added if absent. The caller makes a new one non-zero before using the map again.
-    T& ensure(Index index) {
+    KITH_INLINE T& ensure(Index index) {
         if (index >= array_.size()) return ensure_outside_array(index);
         size_ += array_[index] ? 0 : 1;
         return array_[index];
     }
 
     /// Erases an index that is there, even if its entry has just been made zero.
-    void erase(Index index) {
+    KITH_INLINE void erase(Index index) {
         if (index < array_.size()) {
             array_[index] = T{};
         } else {
@@ -76,6 +78,9 @@ public:
 private:
     static constexpr std::size_t sparseness = 16;  // an array is worth it from one entry in this many
     static constexpr std::size_t step = 256;
+
+    [[nodiscard]] KITH_INLINE T* find_hashed(Index index) const { return hashed_.empty() ? nullptr : probe(index); }
+    [[nodiscard]] KITH_NOINLINE KITH_PURE T* probe(Index index) const noexcept { return hashed_.find(index); }
 
     KITH_NOINLINE T& ensure_outside_array(Index index) {
         if (T* found = hashed_.find(index)) return *found;

@@ -34,15 +34,17 @@ public:
     void keys(std::vector<Index>& out) const { lists_.keys(out); }
 
     /// An entity's list, valid until the next `push` or `truncate` on any list.
-    [[nodiscard]] std::span<T> get(Index index) const {
+    [[nodiscard]] KITH_INLINE std::span<T> get(Index index) const {
         List* list = lists_.find(index);
         return list ? std::span<T>{list->data(), list->size} : std::span<T>{};
     }
     /// An item that is known to be there.
-    [[nodiscard]] T& at(Index index, std::uint32_t position) const { return lists_.at(index).data()[position]; }
+    [[nodiscard]] KITH_INLINE T& at(Index index, std::uint32_t position) const {
+        return lists_.at(index).data()[position];
+    }
 
     /// Appends an item and returns its position.
-    std::uint32_t push(Index index, T item) {
+    KITH_INLINE std::uint32_t push(Index index, T item) {
         List& list = lists_.ensure(index);
         if (list.size == list.capacity) reallocate(list, list.size == 0 ? inline_capacity : grown(list.size));
         list.data()[list.size] = item;
@@ -50,7 +52,7 @@ public:
     }
 
     /// Keeps the first `size` items of a list that is there.
-    void truncate(Index index, std::uint32_t size) {
+    KITH_INLINE void truncate(Index index, std::uint32_t size) {
         List& list = lists_.at(index);
         list.size = size;
         if (size == 0) {
@@ -78,7 +80,7 @@ private:
         T* data() { return capacity > inline_capacity ? heap : local; }
     };
 
-    static std::uint32_t grown(std::uint32_t size) { return size < 4 ? 4 : size < 16 ? 4 * size : 2 * size; }
+    static std::uint32_t grown(std::uint32_t size) { return size < 4 ? 4 : 2 * size; }
 
     static T* copy_to_heap(const T* items, std::uint32_t size, std::uint32_t capacity) {
         return static_cast<T*>(std::memcpy(::operator new(capacity * sizeof(T)), items, size * sizeof(T)));

@@ -35,19 +35,19 @@ public:
     /// Appends each entity that is the target of a pair, in ascending order.
     void all_targets(std::vector<Index>& out) const { sources_.keys(out); }
 
-    [[nodiscard]] std::span<const Link> targets(Index source) const { return targets_.get(source); }
+    [[nodiscard]] KITH_INLINE std::span<const Link> targets(Index source) const { return targets_.get(source); }
     /// May have holes.
-    [[nodiscard]] std::span<const Link> sources(Index target) const { return sources_.get(target); }
+    [[nodiscard]] KITH_INLINE std::span<const Link> sources(Index target) const { return sources_.get(target); }
     /// How many of `sources(target)` are holes.
     [[nodiscard]] std::size_t holes(Index target) const { return holes_.get(target); }
     /// The first target, or 0.
-    [[nodiscard]] Index target(Index source) const {
+    [[nodiscard]] KITH_INLINE Index target(Index source) const {
         const auto links = targets(source);
         return links.empty() ? 0 : links[0].entity;
     }
 
     /// The pair's position in `targets(source)`, or `absent`.
-    [[nodiscard]] std::uint32_t find(Index source, Index target) const {
+    [[nodiscard]] KITH_INLINE std::uint32_t find(Index source, Index target) const {
         const auto links = targets(source);
         const std::size_t count = links.size() < scanned ? links.size() : scanned;
         for (std::uint32_t i = 0; i < count; ++i) {
@@ -69,6 +69,8 @@ public:
     /// Adds a pair that is not there. Returns the memory in which the caller constructs its value, if it has one.
     void* insert(Index source, Index target, Tick now);
     void erase(Index source, std::uint32_t position, bool keep_order);
+    /// Gives a source's only pair, which has no value, another target.
+    void retarget(Index source, Index target, bool keep_order);
     /// Puts a target's sources in the given order, which lists each of them once.
     void reorder(Index target, std::span<const Index> order);
     void shrink();

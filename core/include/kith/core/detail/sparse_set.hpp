@@ -31,13 +31,13 @@ public:
     [[nodiscard]] Stamp* stamp(Index entity) const { return values ? values->stamp(slots_.at(entity) - 1) : nullptr; }
 
     /// Adds an entity that is not there. Returns the memory in which the caller constructs its value, if it has one.
-    void* insert(Index entity, Tick now) {
+    KITH_INLINE void* insert(Index entity, Tick now) {
         const std::uint32_t slot = values ? values->allocate(now) : 0;
         slots_.ensure(entity) = slot + 1;
         return values ? values->at(slot) : nullptr;
     }
     /// Removes an entity that is there.
-    void erase(Index entity) {
+    KITH_INLINE void erase(Index entity) {
         if (values) values->release(slots_.at(entity) - 1);
         slots_.erase(entity);
     }

@@ -29,7 +29,7 @@ public:
     // ---- Ids ----
 
     /// Null for an entity that has never served as an id.
-    [[nodiscard]] IdRecord* id(Index index) const { return ids_.get(index); }
+    [[nodiscard]] KITH_INLINE IdRecord* id(Index index) const { return ids_.get(index); }
     IdRecord& ensure_id(Index index) {
         IdRecord* record = id(index);
         return record ? *record : make_id(index);
@@ -60,7 +60,7 @@ public:
         const IdRecord* record = id(first);
         return record && has(entity, *record, second);
     }
-    [[nodiscard]] bool has(Index entity, const IdRecord& record, Index second = 0) const {
+    [[nodiscard]] KITH_INLINE bool has(Index entity, const IdRecord& record, Index second = 0) const {
         if (second != 0) return record.relation && record.relation->find(entity, second) != Relation::absent;
         return record.sparse ? record.sparse->contains(entity) : table_of(entity).find(record.id) != nullptr;
     }
@@ -102,7 +102,7 @@ public:
     /// The table of entities without components or tags.
     [[nodiscard]] Table& root() const { return *tables[root_id]; }
     /// The table whose key is that of `from` with `part` added, or removed if it is there. Edges are cached.
-    Table& neighbour(const Table& from, KeyPart part) {
+    KITH_INLINE Table& neighbour(const Table& from, KeyPart part) {
         const Edge* edge = table_links_[from.id()].edges.find(pack(part.id, part.variant));
         return edge && is_current(*edge) ? *tables[edge->table] : make_edge(from, part);
     }
@@ -120,7 +120,7 @@ public:
     // ---- Editing. Values that an edit adds are raw memory, which the caller constructs. ----
 
     /// Puts an entity that `entities` has just allocated in a table, and returns its row.
-    std::uint32_t place(Index entity, Table& table) {
+    KITH_INLINE std::uint32_t place(Index entity, Table& table) {
         Record& record = entities[entity];
         record.table = table.id();
         table.edited = ++edits_;
@@ -129,7 +129,7 @@ public:
     /// Moves an entity to another table, and returns its row.
     std::uint32_t move(Index entity, Table& to);
     /// Adds a component or tag that the entity lacks and that is not shared. Returns its value's memory, if any.
-    void* add(Index entity, IdRecord& record) {
+    KITH_INLINE void* add(Index entity, IdRecord& record) {
         if (!record.layout.sparse) return add_to_table(entity, record);
         if (!record.sparse) make_sparse_set(record);
         in_sparse_sets_.mark(entity, record.sparse_number);
@@ -139,7 +139,7 @@ public:
     /// Adds or replaces a shared component. `value` may be moved from.
     void set_shared(Index entity, IdRecord& record, void* value);
     /// Removes a component or tag that the entity has.
-    void remove(Index entity, IdRecord& record) {
+    KITH_INLINE void remove(Index entity, IdRecord& record) {
         if (!record.sparse) return remove_from_table(entity, record);
         record.sparse->edited = ++edits_;
         record.sparse->erase(entity);
@@ -151,6 +151,8 @@ public:
     void* link(Index source, IdRecord& record, Index target);
     /// Removes the pair at a position in the source's targets.
     void unlink(Index source, IdRecord& record, std::uint32_t position);
+    /// Gives a source's only pair another target. The relation has no values, and is not partitioned.
+    void retarget(Index source, IdRecord& record, Index target);
     void reorder(IdRecord& record, Index target, std::span<const Index> sources);
 
     /// Removes every mention of the entity: its pairs, the pairs to it, and its uses as an id.
@@ -213,6 +215,7 @@ private:
 
     void* add_to_table(Index entity, const IdRecord& record);
     void remove_from_table(Index entity, const IdRecord& record);
+    [[nodiscard]] bool is_ordered(Index target) const { return ordering_used_ && table_of(target).find(ordering_tag_); }
     void unlink_targets(Index source, IdRecord& record);
     void close_gap(Table& table, std::uint32_t row);
     void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;

@@ -63,7 +63,7 @@ public:
     static constexpr std::uint64_t signature_of(Index id) { return std::uint64_t{1} << (id % 64); }
 
     /// The column of a component or tag, or null.
-    [[nodiscard]] const Column* find(Index id) const {
+    [[nodiscard]] KITH_INLINE const Column* find(Index id) const {
         if (id < low_columns_.size()) [[likely]] {
             return low_columns_[id];
         }
@@ -73,7 +73,7 @@ public:
     [[nodiscard]] bool has(KeyPart part) const;
 
     /// Adds a row whose values the caller constructs, and returns it.
-    std::uint32_t append(Index entity, Tick now) {
+    KITH_INLINE std::uint32_t append(Index entity, Tick now) {
         const std::uint32_t row = size();
         if (row == capacity_) reallocate(row < 4 ? 8 : 2 * row);
         entities_.push_back(entity);

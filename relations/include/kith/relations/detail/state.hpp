@@ -141,6 +141,8 @@ public:
     void put_all(Index entity, std::span<const Item> items, std::span<IdRecord* const> removals = {});
     /// Removes an id that the entity owns. Call `announce_removal` first.
     void take(Index entity, IdRecord& record, Index target = 0);
+    /// As `Storage::retarget`, for a relation that nobody observes.
+    void retarget(Index entity, IdRecord& record, Index target);
     void toggle(Index entity, Index id, bool on);
     /// Queues the event for an id that the entity has lost other than by `take`.
     void note_loss(Index entity, Index first, Index second) { queue(entity, first, second, false, false); }
