@@ -1,5 +1,5 @@
 // The steps that run other steps: negation, choice, and the two that drop repeats.
-#include <numeric>
+#include <cstring>
 
 #include "run/graph.hpp"
 #include "run/node.hpp"
@@ -71,22 +71,17 @@ public:
         origins_.clear();
         values_.resize(outputs().size());
         for (std::vector<Index>& column : values_) column.clear();
-        for (std::size_t body = 0; body < step_.bodies.size(); ++body) feed(body, in, 0, in.size);
-
-        if (std::ranges::is_sorted(origins_)) {
-            order_.resize(origins_.size());
-            std::iota(order_.begin(), order_.end(), 0U);
-        } else {
-            counting_order(origins_, order_);
+        for (std::size_t body = 0; body < step_.bodies.size() && std::memchr(done_.data(), 0, in.size); ++body) {
+            feed(body, in, 0, in.size);
         }
-        for (std::size_t begin = 0; begin < order_.size(); begin += run_.capacity) {
-            const std::span<const std::uint32_t> part{order_.data() + begin,
-                                                      std::min(run_.capacity, order_.size() - begin)};
-            std::ranges::transform(part, origins(), [&](std::uint32_t match) { return origins_[match] - 1; });
-            for (std::size_t i = 0; i < values_.size(); ++i) {
-                std::ranges::transform(part, output(i), [&](std::uint32_t match) { return values_[i][match]; });
-            }
-            if (!flush(in, part.size())) return false;
+        if (!std::ranges::is_sorted(origins_)) put_in_order();
+
+        for (std::size_t begin = 0; begin < origins_.size(); begin += run_.capacity) {
+            const std::size_t count = std::min(run_.capacity, origins_.size() - begin);
+            std::ranges::transform(std::span{&origins_[begin], count}, origins(),
+                                   [](Index origin) { return origin - 1; });
+            for (std::size_t i = 0; i < values_.size(); ++i) std::copy_n(&values_[i][begin], count, output(i));
+            if (!flush(in, count)) return false;
         }
         return !run_.meter->stopped();
     }
@@ -103,8 +98,20 @@ public:
     }
 
 private:
+    void put_in_order() {
+        counting_order(origins_, order_);
+        const auto reorder = [&](std::vector<Index>& column) {
+            spare_.resize(column.size());
+            std::ranges::transform(order_, spare_.begin(), [&](std::uint32_t match) { return column[match]; });
+            column.swap(spare_);
+        };
+        reorder(origins_);
+        std::ranges::for_each(values_, reorder);
+    }
+
     std::vector<Index> origins_;
     std::vector<std::vector<Index>> values_;
+    std::vector<Index> spare_;
     FlatArray<std::uint32_t> order_;
 };
 
