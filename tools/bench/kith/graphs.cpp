@@ -170,4 +170,13 @@ Result compile(const Options& options) {
     return {ns, world.query(join_text)->count()};
 }
 
+// A query is planned on its first run, which `compile` leaves out.
+Result compile_first_row(const Options& options) {
+    kith::World world;
+    build_fleet(world, options, 0);
+    std::uint64_t found = 0;
+    const double ns = time_best(repeats::compile, [&] { found += world.query(join_text)->empty() ? 0 : 1; });
+    return {ns, found};
+}
+
 }  // namespace bench

@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
                            {"join", bench::join},
                            {"join_selective", bench::join_selective},
                            {"compile", bench::compile},
+                           {"compile_first_row", bench::compile_first_row},
                            {"json_save", bench::json_save},
                            {"json_load", bench::json_load},
                            {"snapshot", bench::snapshot},

@@ -87,6 +87,7 @@ Result graph_reach(const Options& options);
 Result join(const Options& options);
 Result join_selective(const Options& options);
 Result compile(const Options& options);
+Result compile_first_row(const Options& options);
 
 // flatness.cpp
 Result edit_among_queries(const Options& options);
