@@ -51,11 +51,6 @@ void Storage::holders(Index index, std::vector<Index>& out) const {
     for (const Table* table : holding) out.insert(out.end(), table->entities().begin(), table->entities().end());
 }
 
-inline void Storage::close_gap(Table& table, std::uint32_t row) {
-    if (row < table.size()) entities[table.entities()[row]].row = row;
-    table.edited = ++edits_;
-}
-
 std::uint32_t Storage::move(Index entity, Table& to) {
     Record& record = entities[entity];
     Table& from = *tables[record.table];
@@ -146,11 +141,7 @@ void Storage::erase(Index entity) {
         each_sparse(entity, [&](IdRecord& record) { remove(entity, record); });
         in_sparse_sets_.clear(entity);
     }
-    const Record record = entities[entity];
-    Table& table = *tables[record.table];
-    table.erase(record.row);
-    close_gap(table, record.row);
-    entities.release(entity);
+    erase_row(entity);
 }
 
 Stamp* Storage::pooled_stamp(Index entity, const IdRecord& record, Index second) {

@@ -180,12 +180,6 @@ private:
 
 Result<> destroy(State& state, std::span<const Index> roots) {
     KITH_TRY(state.check_unlocked());
-    const Storage& storage = state.storage;
-    if (roots.size() == 1 && !storage.may_be_related(roots[0]) && !storage.id(roots[0]) && state.observers.empty() &&
-        !state.has_cleanup) {
-        erase(state, roots[0]);  // nothing to collect, refuse or notify
-        return {};
-    }
     Deletion deletion{state};
     for (const Index root : roots) {
         if (!state.lingers(root)) deletion.doom(root);

@@ -1,4 +1,4 @@
-// The commonest edits, for C++ types on which no rule and no observer bears. Each does what the general route would,
+// The commonest edits, where no rule and no observer bears on them. Each does what the general route would,
 // without its layers, and leaves the caller to construct the value inline. Each declines whatever it is unsure of,
 // errors included, and the caller then takes the general route.
 #include "kith/relations/world.hpp"
@@ -61,6 +61,18 @@ bool World::remove_unruled(Entity entity, Entity component) {
     if (!storage.has(entity.index, *record)) return true;
     storage.remove(entity.index, *record);
     storage.tidy();
+    return true;
+}
+
+bool World::destroy_unruled(Entity entity) {
+    detail::State& state = *state_;
+    if (!state.alive(entity) || is_builtin(entity) || state.locked() || !state.observers.empty() || state.has_cleanup)
+        return false;
+    if (state.names.has(entity.index) || state.labels.is_from_file(entity.index) ||
+        !state.storage.is_only_a_row(entity.index))
+        return false;
+    state.storage.erase_row(entity.index);
+    state.storage.tidy();
     return true;
 }
 

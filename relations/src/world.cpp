@@ -119,8 +119,9 @@ const void* World::get_raw(Entity entity, Id id) const {
 }
 
 // The component is absent, sparse, shared, inherited, or in a high slot.
-const void* World::get_slowly(Entity entity, Entity component) const noexcept {
+const void* World::get_slowly(Entity entity, const detail::NativeType& native) const noexcept {
     if (!alive(entity)) return nullptr;
+    const Entity component = type_slots_.find(native);
     if (const void* own = state_->storage.value(entity.index, component.index)) return own;
     return (state_->traits(component.index) & detail::bit(Inherit)) != 0 ? get_raw(entity, component) : nullptr;
 }

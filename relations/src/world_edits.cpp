@@ -76,7 +76,7 @@ Result<EntityRef> World::try_entity(std::string_view path) {
 
 EntityRef World::prefab(std::string_view path) { return entity(path).add(Prefab); }
 
-Result<> World::try_destroy(Entity entity) {
+Result<> World::destroy_by_rules(Entity entity) {
     KITH_TRY(check_editable(*state_, entity));
     return state_->finished(detail::destroy(*state_, {&entity.index, 1}));
 }

@@ -110,7 +110,7 @@ public:
 
     /// Deletes an entity, and whatever the `OnDelete` and `OnDeleteTarget` policies add.
     void destroy(Entity entity) { check(try_destroy(entity)); }
-    Result<> try_destroy(Entity entity);
+    Result<> try_destroy(Entity entity) { return destroy_unruled(entity) ? Result<>{} : destroy_by_rules(entity); }
 
     // ---- Components, tags and pairs ----
 
@@ -380,7 +380,7 @@ private:
 
     static constexpr Entity unregistered{Any.index, 1};
 
-    // Short cuts for C++ types on which no rule and no observer bears: see shortcuts.cpp. Each declines if unsure.
+    // Short cuts for edits on which no rule and no observer bears: see shortcuts.cpp. Each declines if unsure.
     struct Claim {
         void* memory;  // of the value
         bool done;
@@ -388,6 +388,7 @@ private:
     };
     Claim claim(Entity entity, Entity component);
     bool remove_unruled(Entity entity, Entity component);
+    bool destroy_unruled(Entity entity);
     Entity claim_row(const detail::TypeList& types, void** memory);
 
     // Lets a running schedule see each access to a value. Release builds do nothing.
@@ -398,9 +399,10 @@ private:
     }
     void check_access(Entity component, bool writes) const;
 
-    [[nodiscard]] KITH_PURE const void* get_slowly(Entity entity, Entity component) const noexcept;
+    [[nodiscard]] KITH_PURE const void* get_slowly(Entity entity, const detail::NativeType& native) const noexcept;
     Entity register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
+    Result<> destroy_by_rules(Entity entity);
     Result<> put(Entity entity, Id id, const detail::Source& value);
     Entity spawn_with(std::span<const detail::Addition> additions);
     std::vector<Entity> spawn_copies(std::size_t count, std::span<const detail::Addition> additions);
@@ -413,19 +415,17 @@ private:
 template <Component T>
 inline const T* World::get(Entity entity) const {
     static_assert(!std::is_empty_v<T>, "a tag has no value: use has<T>()");
-    const Entity component = id<T>();
-    note_access(component, false);
-    const auto& by_table = directory_->values[component.index < detail::EntityIndex::low_slots ? component.index : 0];
+    note_access(id<T>(), false);
+    const auto& by_table = directory_->values[type_slots_.values_slot<T>()];
     const std::span<std::byte* const> columns{by_table.data(), by_table.size()};
     const std::span<const detail::Record> records = directory_->entities.records();
-    if (entity.index < records.size()) [[likely]] {
-        const detail::Record& record = records[entity.index];
-        if (record.generation == entity.generation && record.table < columns.size() && columns[record.table])
-            [[likely]] {
-            return reinterpret_cast<const T*>(columns[record.table]) + record.row;
-        }
-    }
-    return static_cast<const T*>(get_slowly(entity, component));
+    const auto slowly = [&] { return static_cast<const T*>(get_slowly(entity, detail::native_type<T>)); };
+    if (KITH_UNLIKELY(entity.index >= records.size())) return slowly();
+    const detail::Record& record = records[entity.index];
+    if (KITH_UNLIKELY(record.generation != entity.generation) || KITH_UNLIKELY(record.table >= columns.size()) ||
+        KITH_UNLIKELY(!columns[record.table]))
+        return slowly();
+    return reinterpret_cast<const T*>(columns[record.table]) + record.row;
 }
 
 template <Component T>

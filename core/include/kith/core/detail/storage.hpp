@@ -159,6 +159,18 @@ public:
     void isolate(Index entity);
     /// Isolates an entity, destroys its values and frees its slot.
     void erase(Index entity);
+    /// Whether nothing but its table mentions the entity.
+    [[nodiscard]] KITH_INLINE bool is_only_a_row(Index entity) const {
+        return !in_relations_.any(entity) && !in_sparse_sets_.any(entity) && !id(entity);
+    }
+    /// `erase`, for such an entity.
+    KITH_INLINE void erase_row(Index entity) {
+        const Record record = entities[entity];
+        Table& table = *tables[record.table];
+        table.erase(record.row);
+        close_gap(table, record.row);
+        entities.release(entity);
+    }
 
     /// Now and then, deletes the tables that have stayed empty and gives memory back. Call it between edits.
     void tidy() {
@@ -217,7 +229,11 @@ private:
     void remove_from_table(Index entity, const IdRecord& record);
     [[nodiscard]] bool is_ordered(Index target) const { return ordering_used_ && table_of(target).find(ordering_tag_); }
     void unlink_targets(Index source, IdRecord& record);
-    void close_gap(Table& table, std::uint32_t row);
+    // Follows the removal of a row, whose place the last one has taken.
+    KITH_INLINE void close_gap(Table& table, std::uint32_t row) {
+        if (row < table.size()) entities[table.entities()[row]].row = row;
+        table.edited = ++edits_;
+    }
     void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;
     [[nodiscard]] static Stamp* pooled_stamp(Index entity, const IdRecord& record, Index second);
 

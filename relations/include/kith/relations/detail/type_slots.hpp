@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "kith/core/detail/entity_index.hpp"
 #include "kith/core/detail/flat_array.hpp"
 #include "kith/core/detail/native_type.hpp"
 #include "kith/core/entity.hpp"
@@ -32,6 +33,14 @@ public:
         constexpr std::uint32_t hash = native_type<T>.name_hash;
         const Slot& home = slots_[hash & mask_];
         return home.native == &native_type<T> ? home.entity : find(native_type<T>);
+    }
+    /// The type's slot in `Directory::values`, or 0 if it has none or is not in its home here. It has no branch, so
+    /// that a loop works it out once.
+    template <class T>
+    [[nodiscard]] Index values_slot() const {
+        constexpr std::uint32_t hash = native_type<T>.name_hash;
+        const Slot& home = slots_[hash & mask_];
+        return home.entity.index * ((home.native == &native_type<T>)&(home.entity.index < EntityIndex::low_slots));
     }
     /// Also knows a type by the record that another shared library has of it.
     [[nodiscard]] KITH_PURE Entity find(const NativeType& native) const noexcept;
