@@ -97,7 +97,7 @@ void expand(State& state, std::vector<Gain>& plan) {
     const auto include = [&](const Step& step) {
         if (std::ranges::find(plan, step, &Gain::step) == plan.end()) plan.push_back({step});
     };
-    for (std::size_t i = 0; i < plan.size(); ++i) {
+    for (std::size_t i = 0; i < plan.size(); ++i) {  // NOLINT(modernize-loop-convert): the plan grows as it is read
         const Step step = plan[i].step;
         if (step.is_mirrored()) include(step.mirror());
         for (const Link& companion : state.targets(step.record->id, With.index)) {

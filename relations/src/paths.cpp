@@ -26,10 +26,11 @@ bool is_hidden_by_builtin(const State& state, Index entity) {
 
 Index State::find(const Path& path) const {
     if (const Index builtin = qualified_builtin(*this, path)) return path.names.size() == 2 ? builtin : 0;
-    Index entity = 0;
-    if (path.label && (entity = labels.find(storage.entities, *path.label).index) == 0) return 0;
+    Index entity = path.label ? labels.find(storage.entities, *path.label).index : 0;
+    if (path.label && entity == 0) return 0;
     for (const std::string& name : path.names) {
-        if ((entity = names.find(entity, name)) == 0) break;
+        entity = names.find(entity, name);
+        if (entity == 0) break;
     }
     return entity == 0 && !path.label && path.names.size() == 1 ? find_builtin(path.names[0]) : entity;
 }
@@ -39,8 +40,8 @@ Result<Index> State::find_or_create(const Path& path, bool for_type) {
         if (path.names.size() == 2) return builtin;
         return refusal(ErrorCode::constraint, quoted(builtin), " is built in, and cannot have children");
     }
-    Index entity = 0;
-    if (path.label && (entity = labels.find(storage.entities, *path.label).index) == 0) {
+    Index entity = path.label ? labels.find(storage.entities, *path.label).index : 0;
+    if (path.label && entity == 0) {
         return refusal(ErrorCode::unknown_name, "no entity is '#", std::to_string(*path.label), "'");
     }
     auto name = path.names.begin();

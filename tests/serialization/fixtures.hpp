@@ -102,6 +102,6 @@ std::string data_file(const std::string& name);
 
 #define CHECK_MENTIONS(text, part)                                                                 \
     do {                                                                                           \
-        const std::string whole = (text);                                                          \
+        const auto whole = std::string(text);                                                      \
         CHECK_MESSAGE(whole.find(part) != std::string::npos, whole, " lacks ", std::string{part}); \
     } while (false)

@@ -14,6 +14,7 @@ std::vector<double> churn(const Options& options, std::uint64_t& survivors) {
     std::vector<Entity> roots;
     std::vector<Entity> tree(nodes);
     std::vector<double> frames;
+    frames.reserve(3 * live_trees);
     for (Id frame = 0; frame < 3 * live_trees; ++frame) {
         frames.push_back(time_once([&] {
             for (Id i = 0; i < nodes; ++i) {
