@@ -37,12 +37,14 @@ void RecordWriter::collect(Index entity, bool outline) {
         if (first == ChildOf.index && second != 0) return;
         if (outline && !((is_trait(first) || first == Prefab.index) && (second == 0 || is_builtin({second})))) return;
         if (purpose_ == Purpose::file && (state_.traits(first) & bit(Transient)) != 0) return;
+        // Asked for even if the pair is left out: a part of a world may take in its target later, for another reason.
+        const std::string_view name = reference_(first, Need::essential);
         const std::string_view target = second == 0 ? std::string_view{} : reference_(second, Need::wanted);
         if (second != 0 && target.empty()) return;
         const Owned::Key key = state_.storage.type(first, second) ? Owned::Key::components
                                : second != 0                      ? Owned::Key::pairs
                                                                   : Owned::Key::tags;
-        owned_.push_back({key, reference_(first, Need::essential), target, first, second});
+        owned_.push_back({key, name, target, first, second});
     });
     std::ranges::sort(owned_, {}, [](const Owned& id) { return std::tie(id.key, id.first_text, id.second_text); });
 }
