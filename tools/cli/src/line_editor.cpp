@@ -57,7 +57,7 @@ public:
         el_set(editor_, EL_EDITOR, "emacs");
         el_set(editor_, EL_SIGNAL, 1);
         el_set(editor_, EL_HIST, history, history_);
-        el_set(editor_, EL_ADDFN, "kith-complete", "Complete a name", on_tab);
+        el_wset(editor_, EL_ADDFN, L"kith-complete", L"Complete a name", on_tab);  // el_set would leak the texts
         bind("^I", "kith-complete");
         bind("^R", "em-inc-search-prev");
         bind("^W", "ed-delete-prev-word");
