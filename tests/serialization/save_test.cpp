@@ -256,3 +256,15 @@ TEST_CASE("saving to a path replaces the file whole, or leaves it alone") {
     CHECK(load_json(copy, folder.string()).error().code == ErrorCode::io);
     CHECK(fs::remove_all(folder) == 2);
 }
+
+TEST_CASE("a part has the relation of a pair whose unnamed target is there only as an ancestor") {
+    World world;
+    const EntityRef parent = world.spawn();
+    const EntityRef child = world.spawn().child_of(parent);
+    const EntityRef fan = world.entity("fan").relate<Likes>(parent);
+    for (const std::vector<Entity>& chosen : {std::vector<Entity>{child, fan}, std::vector<Entity>{fan, child}}) {
+        World copy;
+        load(copy, save(world, {.only = chosen}));
+        CHECK(copy.has(copy.lookup("fan"), {copy.lookup("saved.Likes"), copy.lookup(parent.path())}));
+    }
+}
