@@ -26,10 +26,10 @@ MARKUP = "<img src=x onerror=alert`1`>"
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def stop(process: subprocess.Popen[str]) -> None:
+def stop(process: subprocess.Popen[str], how: int = signal.SIGINT) -> None:
     if process.poll() is not None:
         return
-    process.send_signal(signal.SIGINT)
+    process.send_signal(how)
     process.communicate(timeout=PATIENCE)
 
 
@@ -38,7 +38,7 @@ class Browser:
 
     def __init__(self) -> None:
         self.driver = subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True)
-        unittest.addModuleCleanup(stop, self.driver)
+        unittest.addModuleCleanup(stop, self.driver, signal.SIGTERM)  # a background job ignores SIGINT
         assert self.driver.stdout
         started = next(line for line in self.driver.stdout if "successfully" in line)
         self.url = "http://127.0.0.1:" + re.findall(r"port (\d+)", started)[0]
