@@ -67,6 +67,10 @@ public:
             if (std::isnan(value)) return raw(R"("NaN")");
             if (std::isinf(value)) return raw(value < 0 ? R"("-Infinity")" : R"("Infinity")");
             if (value == 0 && std::signbit(value)) return raw("-0.0");  // Most readers take "-0" for the integer 0.
+            // An integer is several times quicker to write, and up to here no exponent would be shorter.
+            if (std::abs(value) < 100'000 && static_cast<Number>(static_cast<int>(value)) == value) {
+                return number(static_cast<int>(value));
+            }
         }
         char digits[32];
         raw({digits, std::to_chars(digits, digits + sizeof digits, value).ptr});
