@@ -6,6 +6,13 @@ Relation::Relation(const Type* type) {
     if (type) values.emplace(*type);
 }
 
+void Relation::only_targets(std::span<const Index> sources, Index* out) const {
+    for (const Index source : sources) {
+        const std::span<const Link> links = targets(source);
+        *out++ = links.size() == 1 ? links[0].entity : 0;
+    }
+}
+
 void* Relation::insert(Index source, Index target, Tick now) {
     const auto position = static_cast<std::uint32_t>(targets_.get(source).size());
     targets_.push(source, {target, sources_.push(target, {source, position})});

@@ -38,7 +38,7 @@ public:
             case Op::reach_back: return "search back for " + out + " in " + term();
             case Op::up:
                 return "search " + std::string{goal_.self ? "self|up " : "up "} + entity(goal_.via) +
-                       " for the holder " + out + " of " + term();
+                       " for the holder " + out + " of " + term() + (step_.optional ? ", if any" : "");
             case Op::lookup: return "look up " + out + " at " + slot(step_.source) + '.' + std::string{goal_.text};
             case Op::member:
                 return (step_.out != 0 ? "read " : "test ") + value(goal_.left) + " == " + slot(goal_.second);

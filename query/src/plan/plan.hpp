@@ -63,6 +63,8 @@ struct Step {
     Slot out = 0;
     /// It gives at most one row for each that it takes.
     bool once = false;
+    /// For `up`: a row without a holder passes, with `out` unset.
+    bool optional = false;
     double estimated_rows = 0;
 
     std::vector<Pipeline> bodies;

@@ -58,6 +58,17 @@ private:
                 if (given && std::ranges::count(step.exports, slot) == 0) step.exports.push_back(slot);
             }
         }
+        if (step.op == Op::choice) unnest_optional_search(step);
+    }
+
+    // `?T(up)` gives one row for each that it takes, so it needs no nested pipeline.
+    static void unnest_optional_search(Step& choice) {
+        const std::vector<Pipeline>& bodies = choice.bodies;
+        if (bodies.size() != 2 || !bodies[1].empty() || bodies[0].size() != 1 || bodies[0][0].op != Op::up) return;
+        Step search = bodies[0][0];
+        search.optional = true;
+        search.estimated_rows = choice.estimated_rows;
+        choice = std::move(search);
     }
 
     // Takes a goal off the agenda; for `none`, lets a slot range over all entities.

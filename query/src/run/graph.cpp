@@ -91,10 +91,23 @@ class Levels {
 public:
     explicit Levels(const Relation& pairs) : pairs_{pairs} {}
 
-    /// One more than the target's depth, or 0 if that is not known yet.
-    [[nodiscard]] std::uint32_t known(Index target) const { return levels_.get(target); }
+    /// The depth of an entity whose only target is `parent`; for another entity that is 0.
+    std::uint32_t depth_below(Index parent, Index entity) {
+        if (const std::uint32_t level = levels_.get(parent); level != 0) return level;
+        const std::span<const Link> above = pairs_.targets(parent);
+        const std::uint32_t level = above.size() == 1 ? levels_.get(above[0].entity) : 0;
+        return level != 0 ? levels_.ensure(parent) = level + 1 : search(entity);
+    }
 
-    std::uint32_t depth(Index entity) {
+private:
+    struct Frame {
+        Index entity;
+        std::uint32_t next = 0;
+        std::uint32_t depth = 0;
+    };
+    static constexpr std::uint32_t open = ~0U;
+
+    KITH_NOINLINE std::uint32_t search(Index entity) {
         for (stack_.push_back({entity});;) {
             Frame& top = stack_.back();
             const std::span<const Link> links = pairs_.targets(top.entity);
@@ -113,36 +126,18 @@ public:
         }
     }
 
-private:
-    struct Frame {
-        Index entity;
-        std::uint32_t next = 0;
-        std::uint32_t depth = 0;
-    };
-    static constexpr std::uint32_t open = ~0U;
-
     const Relation& pairs_;
-    IndexMap<std::uint32_t> levels_;
+    IndexMap<std::uint32_t> levels_;  // each one more than a depth
     std::vector<Frame> stack_;
 };
 
 }  // namespace
 
-FlatArray<std::uint32_t> depths_of(const Storage& storage, Index relation, std::span<const Index> entities) {
-    const Relation& pairs = pairs_of(storage, relation);
+// First each only parent, then its level: the loops are apart so that the cache misses of each overlap.
+void find_depths(const Relation& pairs, std::span<const Index> entities, std::span<std::uint32_t> depths) {
     Levels levels{pairs};
-    FlatArray<std::uint32_t> depths;
-    depths.resize(entities.size());
-    // First each only parent, then its level: the loops are apart so that the cache misses of each overlap.
-    for (std::size_t row = 0; row < entities.size(); ++row) {
-        const std::span<const Link> links = pairs.targets(entities[row]);
-        depths[row] = links.size() == 1 ? links[0].entity : 0;
-    }
-    for (std::size_t row = 0; row < entities.size(); ++row) {
-        const std::uint32_t level = levels.known(depths[row]);
-        depths[row] = level != 0 ? level : levels.depth(entities[row]);
-    }
-    return depths;
+    pairs.only_targets(entities, depths.data());
+    for (std::size_t row = 0; row < entities.size(); ++row) depths[row] = levels.depth_below(depths[row], entities[row]);
 }
 
 }  // namespace kith::detail::engine

@@ -124,7 +124,7 @@ private:
     Visited visited_;
 };
 
-/// For each entity, the longest path from it to a root. An edge that closes a cycle counts for nothing.
-FlatArray<std::uint32_t> depths_of(const Storage& storage, Index relation, std::span<const Index> entities);
+/// Writes for each entity the longest path from it to a root. An edge that closes a cycle counts for nothing.
+void find_depths(const Relation& pairs, std::span<const Index> entities, std::span<std::uint32_t> depths);
 
 }  // namespace kith::detail::engine

@@ -73,38 +73,40 @@ public:
                        ? bases_.above(entity, *run_.meter, [&](Index base) { return owns(base) ? base : 0; })
                        : 0;
         };
-        try_parents(in);
-        return expand(in, [&](std::size_t row, Out& out) {
-            if (nearest_[row] != 0) return out(nearest_[row]);
-            if (first[row] != first_ || second[row] != second_) seek(first[row], second[row]);
-            return out(goal().self && owns(source[row]) ? source[row]
-                                                        : climber_.above(source[row], *run_.meter, holder));
-        });
+        const std::span<Index> holders{output(0), in.size};
+        if (!try_parents(in, holders)) {
+            for (std::size_t row = 0; row < holders.size(); ++row) {
+                if (holders[row] != 0) continue;
+                if (first[row] != first_ || second[row] != second_) seek(first[row], second[row]);
+                const bool own = goal().self && owns(source[row]);
+                holders[row] = own ? source[row] : climber_.above(source[row], *run_.meter, holder);
+            }
+        }
+        return bind_each(in);
     }
 
 private:
     // Mostly the parent is the holder. Short loops find those for the whole batch, so that their cache misses overlap.
-    void try_parents(const Batch& in) {
-        nearest_.assign(in.size, 0);
-        if (goal().self || !run_.plan.slots[step_.first].fixed() || step_.second != 0) return;
-        if (in[step_.first][0] != first_) seek(in[step_.first][0], 0);
-        if (!by_table_) return;
-        const Storage& storage = run_.storage;
-        const Relation& pairs = pairs_of(storage, goal().via);
-        const Index* source = in[step_.source];
-        for (std::size_t row = 0; row < in.size; ++row) {
-            nearest_[row] = pairs.targets(source[row]).size() == 1 ? pairs.target(source[row]) : 0;
-        }
-        TableId holding = 0;
-        for (Index& parent : nearest_) {
-            const TableId table = storage.entities[parent].table;
+    // Returns whether that settled every row; the others are left 0.
+    bool try_parents(const Batch& in, std::span<Index> holders) {
+        const bool one_id = !goal().self && run_.plan.slots[step_.first].fixed() && step_.second == 0;
+        if (one_id && in[step_.first][0] != first_) seek(in[step_.first][0], 0);
+        if (!one_id || !by_table_) return std::ranges::fill(holders, 0), false;
+
+        pairs_of(run_.storage, goal().via).only_targets({in[step_.source], in.size}, holders.data());
+        const std::span<const Record> records = run_.storage.entities.records();
+        bool settled = true;
+        TableId holding = ~TableId{0};
+        for (Index& parent : holders) {
+            const TableId table = records[parent].table;
             if (table == holding) continue;
-            if (table != 0 && storage.tables[table]->find(first_)) {
+            if (table != 0 && run_.storage.tables[table]->find(first_)) {
                 holding = table;
             } else {
-                parent = 0;
+                parent = 0, settled = false;
             }
         }
+        return settled;
     }
 
     void seek(Index first, Index second) {
@@ -150,7 +152,6 @@ private:
     Climber bases_;
     Reachability targets_;
     Reachability subtypes_;
-    std::vector<Index> nearest_;
     Index first_ = 0;
     Index second_ = 0;
     bool by_table_ = false;

@@ -14,12 +14,6 @@ void select_from(FlatArray<T>& values, std::span<const std::uint32_t> rows, Flat
     std::swap(values, selected);
 }
 
-// Returns the new elements.
-Index* extend(FlatArray<Index>& column, std::size_t count) {
-    column.resize(column.size() + count);
-    return column.end() - count;
-}
-
 }  // namespace
 
 Matches::Matches(const Plan& plan, std::uint64_t limit)
@@ -32,20 +26,20 @@ void Matches::reuse(Matches&& spent) {
     }
     pointers_ = std::move(spent.pointers_);
     spare_ = std::move(spent.spare_);
+    depths_ = std::move(spent.depths_);
 }
 
 bool Matches::take(const Batch& batch) {
     const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(batch.size, limit_ - size_));
-    for (const Slot slot : kept_) std::copy_n(batch[slot], count, extend(columns_[slot], count));
+    for (const Slot slot : kept_) std::copy_n(batch[slot], count, columns_[slot].extend(count));
     return (size_ += count) < limit_;
 }
 
 bool Matches::take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
                        std::uint32_t end) {
     const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(end - begin, limit_ - size_));
-
     for (const Slot slot : kept_) {
-        Index* added = extend(columns_[slot], count);
+        Index* added = columns_[slot].extend(count);
         slot == plan_.scanned ? std::copy_n(&table.entities()[begin], count, added)
                               : std::fill_n(added, count, outer[slot][row]);
     }
@@ -106,15 +100,23 @@ void Matches::order(const Ordering& ordering) {
 }
 
 void Matches::order_by_depth(const Cascade& cascade) {
-    FlatArray<std::uint32_t> depths = depths_of(plan_.state.storage, cascade.via, columns_[cascade.source]);
+    depths_.clear();
+    const std::span<std::uint32_t> depths{depths_.extend(size_), size_};
+    find_depths(pairs_of(plan_.state.storage, cascade.via), columns_[cascade.source], depths);
     if (cascade.descending && size_ != 0) {
         const std::uint32_t deepest = std::ranges::max(depths);
         for (std::uint32_t& depth : depths) depth = deepest - depth;
     }
     if (std::ranges::is_sorted(depths)) return;
-    FlatArray<std::uint32_t> rows;
-    counting_order(depths, rows);
-    select(rows);
+    keys_to_places(depths);
+    for (const Slot slot : kept_) {
+        spare_.clear();
+        Index* ordered = spare_.extend(size_);
+        const Index* column = columns_[slot].data();
+        for (std::size_t row = 0; row < depths.size(); ++row) ordered[depths[row]] = column[row];
+        std::swap(columns_[slot], spare_);
+    }
+    point_at_columns();
 }
 
 // Groups come in the order of their targets' indexes, and rows without one last.

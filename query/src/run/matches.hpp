@@ -68,7 +68,8 @@ private:
 
     std::vector<const Index*> table_;
     Memory pointers_;
-    FlatArray<Index> spare_;  // for `select`
+    FlatArray<Index> spare_;  // for reordering a column
+    FlatArray<std::uint32_t> depths_;
     std::vector<FieldData> fields_;
     Block block_;
 };

@@ -99,10 +99,11 @@ public:
 
 private:
     void put_in_order() {
-        counting_order(origins_, order_);
+        places_ = origins_;
+        keys_to_places(places_);
         const auto reorder = [&](std::vector<Index>& column) {
             spare_.resize(column.size());
-            std::ranges::transform(order_, spare_.begin(), [&](std::uint32_t match) { return column[match]; });
+            for (std::size_t match = 0; match < column.size(); ++match) spare_[places_[match]] = column[match];
             column.swap(spare_);
         };
         reorder(origins_);
@@ -112,7 +113,7 @@ private:
     std::vector<Index> origins_;
     std::vector<std::vector<Index>> values_;
     std::vector<Index> spare_;
-    FlatArray<std::uint32_t> order_;
+    std::vector<std::uint32_t> places_;
 };
 
 /// Passes on, as they come, the rows of its bodies that are new.

@@ -13,6 +13,15 @@ void Node::connect(Node& next, std::vector<Slot> carried, std::vector<Slot> outp
     for (std::size_t i = 0; i < carried_.size(); ++i) columns_[carried_[i]] = output(outputs_.size() + i);
 }
 
+bool Node::bind_each(const Batch& in) {
+    const std::span<Index> values{output(0), in.size};
+    if (!step_.optional && std::ranges::count(values, 0) != 0) {
+        return expand(in, [&](std::size_t row, Out& out) { return out(values[row]); });
+    }
+    for (std::size_t i = 0; i < carried_.size(); ++i) std::copy_n(in[carried_[i]], in.size, output(1 + i));
+    return run_.meter->spend(in.size) && forward({columns_.data(), in.size});
+}
+
 bool Node::flush(const Batch& in, std::size_t count) {
     if (!run_.meter->spend(count)) return false;
     if (count == 0) return true;

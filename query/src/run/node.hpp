@@ -134,6 +134,8 @@ protected:
         return run_.meter->spend(size) && out.flush();
     }
 
+    /// Passes on each row with the value that `output(0)` has for it. Unless the step is optional, 0 drops the row.
+    bool bind_each(const Batch& in);
     /// Pushes the first `count` rows of the outputs, each with the carried slots of the input row in `origins()`.
     bool flush(const Batch& in, std::size_t count);
     [[nodiscard]] std::uint32_t* origins() { return buffer_.data(); }

@@ -32,14 +32,15 @@ private:
     std::vector<Index> tuples_;
 };
 
-/// The places of the keys in ascending order, equal ones as they came. It takes time linear in their count and range.
-inline void counting_order(std::span<const std::uint32_t> keys, FlatArray<std::uint32_t>& order) {
-    order.resize(keys.size());
-    if (keys.empty()) return;
-    std::vector<std::uint32_t> starts(std::size_t{std::ranges::max(keys)} + 2);
+/// Replaces each key by its place in ascending order, equal ones as they came. It takes time linear in their count and
+/// range.
+inline void keys_to_places(std::span<std::uint32_t> keys) {
+    std::uint32_t highest = 0;
+    for (const std::uint32_t key : keys) highest = std::max(highest, key);
+    std::vector<std::uint32_t> starts(std::size_t{highest} + 2);
     for (const std::uint32_t key : keys) ++starts[key + 1];
     for (std::size_t i = 1; i < starts.size(); ++i) starts[i] += starts[i - 1];
-    for (std::size_t i = 0; i < keys.size(); ++i) order[starts[keys[i]]++] = static_cast<std::uint32_t>(i);
+    for (std::uint32_t& key : keys) key = starts[key]++;
 }
 
 }  // namespace kith::detail::engine

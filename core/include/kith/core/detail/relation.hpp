@@ -46,6 +46,9 @@ public:
         return links.empty() ? 0 : links[0].entity;
     }
 
+    /// Writes for each source its target if it has just one, and else 0.
+    void only_targets(std::span<const Index> sources, Index* out) const;
+
     /// The pair's position in `targets(source)`, or `absent`.
     [[nodiscard]] KITH_INLINE std::uint32_t find(Index source, Index target) const {
         const auto links = targets(source);
