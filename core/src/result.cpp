@@ -27,4 +27,6 @@ void detail::abort_with(const Error& error) {
     std::abort();
 }
 
+void detail::abort_for_lack_of_error() { abort_with({ErrorCode::invalid, "error() was called on a success"}); }
+
 }  // namespace kith

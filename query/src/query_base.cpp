@@ -10,6 +10,20 @@ namespace kith {
 using detail::engine::Meter;
 using detail::engine::QueryState;
 
+namespace {
+
+Result<> bind_by_name(QueryState& state, std::string_view variable, Entity entity) {
+    const detail::engine::Resolved& query = state.query();
+    const detail::engine::Variable number = query.find(variable);
+    if (number == query.variables.size() || (number == detail::engine::this_variable && !query.outer[number])) {
+        return query.no_such_variable(variable);
+    }
+    state.bind(number, entity);
+    return {};
+}
+
+}  // namespace
+
 QueryBase QueryBase::compile(World& world, Fields fields) { return world.check(compile(world, "", fields, {})); }
 
 Result<QueryBase> QueryBase::compile(World& world, std::string_view text, Fields fields, const QueryLimits& limits) {
@@ -71,6 +85,12 @@ Result<> QueryBase::try_run(const Budget& budget, detail::BlockSink sink) const 
     return meter.outcome();
 }
 
+Result<> QueryBase::try_each_row(const Budget& budget, FunctionRef<void(Row)> visit) const {
+    return try_run(budget, [&](const detail::Block& block) {
+        for (std::size_t row = block.begin; row < block.end; ++row) visit({block, row});
+    });
+}
+
 bool QueryBase::run_first(detail::BlockSink sink) const {
     bool found = false;
     const auto give = [&](const detail::Block& block) {
@@ -89,18 +109,12 @@ detail::QueryBlocks QueryBase::collect(std::size_t rows) const {
 
 void QueryBase::bind(std::string_view variable, Entity entity) { world().check(try_bind(variable, entity)); }
 
+// To the engine, null is a free variable. The wildcard is never alive.
 Result<> QueryBase::try_bind(std::string_view variable, Entity entity) {
-    const detail::engine::Resolved& query = state_->query();
-    const detail::engine::Variable number = query.find(variable);
-    if (number < query.variables.size() && (number != detail::engine::this_variable || query.outer[number])) {
-        state_->bind(number, entity);
-        return {};
-    }
-    detail::syntax::Suggestion suggestion{variable};
-    for (const std::string& name : query.shown_names) suggestion.consider(name);
-    return Error{ErrorCode::unknown_name,
-                 "the query has no variable '" + std::string{variable} + "'" + suggestion.text()};
+    return bind_by_name(*state_, variable, entity ? entity : Any);
 }
+
+void QueryBase::unbind(std::string_view variable) { world().check(bind_by_name(*state_, variable, {})); }
 
 void QueryBase::order_by(Callback<bool(Row, Row)> less) {
     state_->ordering().by_values = {};

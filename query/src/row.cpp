@@ -14,8 +14,11 @@ Entity Row::var(std::size_t index) const {
 }
 
 Entity Row::var(std::string_view name) const {
-    const std::vector<std::string>& names = block_->plan->query.shown_names;
-    return var(static_cast<std::size_t>(std::ranges::find(names, name) - names.begin()));
+    const Plan& plan = *block_->plan;
+    const std::vector<std::string>& names = plan.query.shown_names;
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) plan.state.world.fail(plan.query.no_such_variable(name));
+    return var(static_cast<std::size_t>(found - names.begin()));
 }
 
 std::size_t Row::field_count() const { return block_->results ? 0 : block_->plan->fields.size(); }
@@ -30,7 +33,7 @@ QueryField Row::field(std::size_t index) const {
         const detail::Index first = value_in(*block_, finding.first, index_);
         const detail::Index second = value_in(*block_, finding.second, index_);
         const auto half = [&](detail::Index entity) { return entity != 0 ? plan.state.handle(entity) : Any; };
-        QueryField field{{half(first), finding.pair ? half(second) : Entity{}}, plan.state.handle(source)};
+        QueryField field{finding.pair ? Id{half(first), half(second)} : half(first), plan.state.handle(source)};
         if (first != 0 && (second != 0 || !finding.pair)) field.data = storage.value(source, first, second);
         if (field.data) field.type = storage.type(first, second);
         return field;

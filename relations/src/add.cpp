@@ -40,7 +40,11 @@ KITH_NOINLINE Result<> gain_all(State& state, std::vector<Gain> plan) {
 }
 
 KITH_NOINLINE Result<> replace(State& state, const Step& step, const Source& value) {
-    if (!value || !state.storage.type(step.record->id, step.target)) return {};
+    if (!value || !step.record->layout.type) return {};
+    if (!state.storage.type(step.record->id, step.target)) {
+        return refusal(ErrorCode::constraint, "cannot set ", state.quoted(step.record->id, step.target), ": ",
+                       enum_pairs_are_bare);
+    }
     if ((step.target == 0 && step.record->layout.shared) || state.observers.watches(step.record->id)) {
         KITH_TRY(state.check_unlocked());
     }

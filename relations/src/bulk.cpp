@@ -22,7 +22,7 @@ Result<std::vector<Index>> distinct_editable(const detail::State& state, std::sp
 
 }  // namespace
 
-Result<> destroy_all(World& world, std::span<const Entity> entities) {
+Result<> destroy_each(World& world, std::span<const Entity> entities) {
     detail::State& state = detail::state_of(world);
     const auto roots = distinct_editable(state, entities);
     KITH_TRY(roots);
@@ -31,7 +31,7 @@ Result<> destroy_all(World& world, std::span<const Entity> entities) {
 
 Result<> destroy_all(World& world, Id id) {
     KITH_TRY(check_pattern(detail::state_of(world), id));
-    return destroy_all(world, world.owners(id));
+    return destroy_each(world, world.owners(id));
 }
 
 Result<> remove_all(World& world, Id id) {

@@ -81,6 +81,7 @@ const char* misuse(const State& state, const Step& step, bool has_value) {
         return "one of them has been destroyed";
     }
     const Type* type = step.target != 0 ? record.pair_type() : record.layout.type;
+    if (has_value && !type && record.layout.type) return enum_pairs_are_bare;
     return !has_value && type && !type->default_constructible() ? "its type has no default value" : nullptr;
 }
 

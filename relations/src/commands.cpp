@@ -18,7 +18,7 @@ std::uint32_t next_stand_in_generation() {
 }  // namespace
 
 detail::Command& Commands::record(Kind kind, Entity entity, Id id, const detail::NativeType* native) {
-    return commands_.emplace_back(detail::Command{kind, id.is_pair(), entity, id, native});
+    return commands_.emplace_back(detail::Command{kind, entity, id, native});
 }
 
 Entity Commands::record_spawn() {
@@ -61,7 +61,7 @@ void Commands::clear() {
         if (command.native && command.native->destroy) command.native->destroy(command.payload);
     }
     commands_.clear();
-    page_ = used_ = 0;
+    page_ = used_ = parts_ = 0;
     spawns_ = 0;
 }
 
@@ -70,6 +70,7 @@ void Commands::swap(Commands& other) noexcept {
     pages_.swap(other.pages_);
     std::swap(page_, other.page_);
     std::swap(used_, other.used_);
+    std::swap(parts_, other.parts_);
     std::swap(spawns_, other.spawns_);
     std::swap(stand_in_generation_, other.stand_in_generation_);
 }

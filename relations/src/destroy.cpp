@@ -57,7 +57,6 @@ public:
             if (!seen_.contains(entity)) state_.refresh_traits(entity);
         }
         if (doomed_ids_.empty()) return;
-        state_.index_registrations();
         std::vector<Index> lingering;
         storage_.holders(Destroyed.index, lingering);
         for (const Index entity : lingering) reap(state_, entity);
@@ -86,6 +85,10 @@ private:
     }
 
     Result<> follow_users(const IdRecord& record) {
+        if (state_.registration(state_.handle(record.id))) {
+            return refusal(ErrorCode::constraint, "cannot delete ", state_.quoted(record.id),
+                           ": it stands for a C++ type; remove_all takes it off every entity");
+        }
         doomed_ids_.push_back(record.id);
         if ((record.traits & (deletes_users | guarded_by_users)) == 0) return {};
         std::vector<Index> users;

@@ -12,8 +12,13 @@ public:
     Flush(World& world, const Commands& commands) : world_{world}, state_{state_of(world)}, commands_{commands} {}
 
     FlushReport run() && {
-        for (const Command& command : commands_.commands_) {
-            if (const Result<> result = take_turn(command); !result) report_.refused.push_back(result.error());
+        const std::span<const Command> all = commands_.commands_;
+        for (std::size_t next = 0; next < all.size();) {
+            const std::size_t first = next++;
+            while (next < all.size() && all[next].kind == Kind::part) ++next;
+            const Result<> result = all[first].kind == Kind::spawn ? spawn(all.subspan(first + 1, next - first - 1))
+                                                                   : take_turn(all[first]);
+            if (!result) report_.refused.push_back(result.error());
         }
         settle();
         state_.finish();
@@ -36,13 +41,35 @@ private:
         return entity.index - 1 < report_.spawned.size() ? report_.spawned[entity.index - 1] : Entity{};
     }
 
-    Result<> take_turn(Command command) {
-        if (command.kind == Kind::spawn) {
-            report_.spawned.push_back(state_.handle(state_.create()));
+    // One that no rule or observer bears on starts bare, so that its parts share a move with later edits.
+    Result<> spawn(std::span<const Command> parts) {
+        Entity& spawned = report_.spawned.emplace_back();
+        additions_.clear();
+        bool unseen = true;
+        for (Command part : parts) {
+            part.id.first = Access::type_slots(world_).find(*part.native);
+            if (!part.id.first) KITH_TRY(register_type(part));
+            if (part.payload) KITH_TRY(prepare_payload(part));
+            additions_.push_back({part.id, value_of(part)});
+            unseen = unseen && is_unseen(part);
+        }
+        if (unseen) {
+            spawned = state_.handle(state_.create());
+            for (const auto& [id, value] : additions_)
+                held_.push_back({spawned.index, state_.storage.id(id.first.index), false, value});
             return {};
         }
+        settle();
+        Index entity = 0;
+        KITH_TRY(detail::spawn(state_, additions_, entity));
+        spawned = state_.handle(entity);
+        return state_.finished({});
+    }
+
+    Result<> take_turn(Command command) {
+        const auto [first, second] = command.id;
         command.entity = resolve(command.entity);
-        command.id = {resolve(command.id.first), resolve(command.id.second)};
+        command.id = command.id.is_pair() ? Id{resolve(first), resolve(second)} : resolve(first);
         if (is_stale(command)) return ++report_.dropped, Result<>{};
         if (command.kind == Kind::rename) {
             return world_.try_set_name(command.entity, *static_cast<const std::string*>(command.payload));
@@ -62,7 +89,7 @@ private:
     [[nodiscard]] bool gains(const Command& command) const {
         if (command.kind != Kind::put) return command.kind == Kind::rename;
         const Entity first = command.native ? Access::type_slots(world_).find(*command.native) : command.id.first;
-        return command.is_pair || !world_.owns(command.entity, first);
+        return command.id.is_pair() || !world_.owns(command.entity, first);
     }
 
     [[nodiscard]] bool is_stale(const Command& command) const {
@@ -71,7 +98,7 @@ private:
         };
         const bool names_id = !command.native && command.kind != Kind::destroy;
         return is_gone(command.entity) || (names_id && is_gone(command.id.first)) ||
-               ((command.is_pair || command.id.second) && is_gone(command.id.second));
+               (command.id.is_pair() && is_gone(command.id.second));
     }
 
     Result<> register_type(Command& command) {
@@ -97,19 +124,25 @@ private:
         return command.payload ? Source::moving(command.payload) : Source{};
     }
 
+    // Whether no rule and no observer bears on the command's component or tag.
+    bool is_unseen(const Command& command) {
+        const IdRecord& record = state_.storage.ensure_id(command.id.first.index);
+        return is_unruled(record, value_of(command)) && !state_.observers.watches(record.id);
+    }
+
     bool hold(const Command& command) {
-        if ((command.kind != Kind::put && command.kind != Kind::remove) || command.is_pair) return false;
+        if ((command.kind != Kind::put && command.kind != Kind::remove) || command.id.is_pair()) return false;
         if (command.id.first == Any || is_builtin(command.entity) || state_.lingers(command.entity.index)) return false;
-        IdRecord& record = state_.storage.ensure_id(command.id.first.index);
-        if (!is_unruled(record, value_of(command)) || state_.observers.watches(record.id)) return false;
-        held_.push_back({command.entity.index, &record, command.kind == Kind::remove, value_of(command)});
+        if (!is_unseen(command)) return false;
+        held_.push_back({command.entity.index, state_.storage.id(command.id.first.index), command.kind == Kind::remove,
+                         value_of(command)});
         return true;
     }
 
     // Whether the command can pass the held ones: it reads no table, and wakes no observer that might.
     [[nodiscard]] bool is_independent_of_tables(const Command& command) const {
         const Entity relation = command.id.first;
-        return command.is_pair && (!is_builtin(relation) || relation == ChildOf) &&
+        return command.kind != Kind::emit && command.id.is_pair() && (!is_builtin(relation) || relation == ChildOf) &&
                (state_.traits(relation.index) & bit(With)) == 0 && !state_.observers.watches(relation.index);
     }
 
@@ -161,6 +194,7 @@ private:
     const Commands& commands_;
     FlushReport report_;
     std::vector<Held> held_;
+    std::vector<Addition> additions_;
     std::vector<Item> items_;
     std::vector<IdRecord*> removals_;
 };

@@ -40,7 +40,7 @@ void Observers::dispatch(const Event& event) const {
         }
     };
     collect(event.id);
-    collect({Any, event.id.second});
+    collect(id_of(Any, event.id.second));
     if (event.id.is_pair()) {
         collect({event.id.first, Any});
         collect({Any, Any});

@@ -62,6 +62,8 @@ Result<> check_name(const State& state, Index entity, Index parent, std::string_
 /// Whether the entities can all move under `parent`, without taking each other's names.
 Result<> check_names_apart(const State& state, std::span<const Index> entities, Index parent);
 
+inline constexpr const char* enum_pairs_are_bare = "the pairs of an enum carry no value";
+
 /// Whether the entity, which lacks the id, may gain it. What the id brings along is not checked.
 Result<> check_gain(const State& state, const Step& step, bool has_value);
 /// Whether the entity, which owns the id, may lose it.

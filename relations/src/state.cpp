@@ -50,7 +50,8 @@ State::State(World& owner) : world{owner} {
 
 Error State::locked_error() {
     return {ErrorCode::locked,
-            "the world cannot be edited during iteration or inside an observer: record the edit in a kith::Commands"};
+            "the world cannot be edited during iteration or inside an observer, nor can an observed or Shared value be "
+            "set: record the edit in a kith::Commands"};
 }
 
 void State::put(Index entity, IdRecord& record, Index target, const Source& value) {

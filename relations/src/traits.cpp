@@ -1,6 +1,9 @@
 #include "kith/relations/detail/traits.hpp"
 
 #include <algorithm>
+#include <vector>
+
+#include "kith/core/detail/native_type.hpp"
 
 namespace kith::detail {
 namespace {
@@ -44,6 +47,20 @@ const char* malformed_trait(Index first, Index second) {
     return second != 0 && first != OneOf.index ? "this trait is a tag, not a relation" : nullptr;
 }
 
+// Whether `Type::equal` would overlook a member: one that shows as a gap which alignment does not explain.
+bool hides_a_member(const Type& type) {
+    if (type.kind() == TypeKind::array) return hides_a_member(*type.element());
+    if (type.kind() != TypeKind::structure || !type.native() || type.native()->equal) return false;
+    std::vector<Field> fields{type.fields().begin(), type.fields().end()};
+    std::ranges::sort(fields, {}, &Field::offset);
+    std::size_t end = 0;
+    for (const Field& field : fields) {
+        if (field.offset >= end + field.type->alignment() || hides_a_member(*field.type)) return true;
+        end = field.offset + field.type->size();
+    }
+    return type.size() >= end + type.alignment();
+}
+
 }  // namespace
 
 const char* misuse_of(Traits traits, Index entity, Index first, Index second) {
@@ -71,6 +88,7 @@ std::string trait_conflict(Traits traits, const Type* type) {
     if (has(Partition) && !has(Exclusive)) return "a Partition must be Exclusive first";
     if (has(Shared) && !(type && type->reflected())) return "only a reflected component can be Shared";
     if (!type) return {};
+    if (has(Shared) && hides_a_member(*type)) return "a Shared type must reflect every member, or have an operator==";
     if (has(Shared, CanToggle) && !type->movable()) return "a type that cannot be moved is Sparse, and nothing else";
     if (has(Symmetric) && !type->copyable()) return "each end of a Symmetric pair needs a copy of its value";
     return {};

@@ -11,8 +11,13 @@ using detail::refusal;
 using detail::Step;
 
 Entity World::register_type(const detail::NativeType& native, std::string_view path) {
-    const Entity entity = check(state_->register_type(native, path));
-    check(state_->finished({}));
+    return check(try_register_type(native, path));
+}
+
+Result<Entity> World::try_register_type(const detail::NativeType& native, std::string_view path) {
+    if (const Entity known = path.empty() ? type_slots_.find(native) : Entity{}) return known;
+    Result<Entity> entity = state_->register_type(native, path);
+    if (entity && !state_->locked()) state_->finish();
     return entity;
 }
 
@@ -84,6 +89,13 @@ Result<> World::destroy_by_rules(Entity entity) {
 Result<> World::put(Entity entity, Id id, const detail::Source& value) {
     if (value) note_access(id.first, true);
     return state_->finished(detail::put(*state_, entity, id, value));
+}
+
+Result<> World::put_typed(Entity entity, const detail::NativeType& native, const Entity* target,
+                          const detail::Source& value) {
+    const Result<Entity> first = try_register_type(native, {});
+    KITH_TRY(first);
+    return put(entity, target ? Id{*first, *target} : Id{*first}, value);
 }
 
 Result<> World::try_set_raw(Entity entity, Id id, const void* value) {
@@ -176,7 +188,7 @@ void World::unobserve(ObserverId observer) {
 void World::emit_raw(Entity entity, Entity event, const void* payload, EmitOptions options) {
     check(state_->check_unlocked());
     check(check_alive(*state_, entity));
-    check(check_id(*state_, {event, options.up}));
+    check(check_id(*state_, detail::id_of(event, options.up)));
     std::vector<Index> route{entity.index};
     detail::IndexSet seen;
     seen.insert(entity.index);

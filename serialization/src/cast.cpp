@@ -274,13 +274,14 @@ Result<Actor> Cast::resolve(Ref ref) {
 Result<> Cast::resolve_references() {
     for (Ref ref = 0; ref < of_reference_.size(); ++ref) KITH_TRY(resolve(ref));
     for (const StagedType& type : file_.types) {
-        for (const Constant& constant : type.spec.constants) saved_child(of(type.entity), constant.name, true);
+        for (const Constant& constant : type.spec.constants) {
+            if (!type.childless.contains(constant.name)) saved_child(of(type.entity), constant.name, true);
+        }
     }
     for (Ref ref = 0; ref < of_reference_.size(); ++ref) {
         if (exists(of(ref))) continue;
         const Reference& unknown = file_.references[ref];
-        return file_.error(unknown.user, unknown.offset, ErrorCode::unknown_name,
-                           "unknown entity " + quote(unknown.path));
+        return file_.error(unknown.user, unknown.offset, ErrorCode::unknown_name, unknown_entity(unknown.path));
     }
     return {};
 }
@@ -293,7 +294,7 @@ Result<Entity> Cast::entity_at(Json path) {
     }
     const Result<Actor> actor = flecs ? walk(path_from_flecs(path.text())) : walk(path.text());
     if (!actor) return path.error(actor.error().code, actor.error().message);
-    if (!exists(*actor)) return path.error(ErrorCode::unknown_name, "unknown entity " + quote(path.text()));
+    if (!exists(*actor)) return path.error(ErrorCode::unknown_name, unknown_entity(path.text()));
     return is_new(*actor) ? Entity{*actor, stand_in} : state_.handle(*actor);
 }
 

@@ -61,6 +61,8 @@ private:
 
     [[nodiscard]] const Newcomer& newcomer(Actor actor) const { return newcomers_[actor - first_new_]; }
     [[nodiscard]] bool exists(Actor actor) const;
+    [[nodiscard]] std::string unknown_entity(std::string_view path) const;
+    [[nodiscard]] std::string path_of(Actor actor) const;
     [[nodiscard]] Actor find_child(Actor parent, std::string_view name) const;
     [[nodiscard]] Actor find_saved(std::span<const std::string> names) const;
     [[nodiscard]] const Renaming* renaming(Actor parent, std::string_view name) const;

@@ -29,6 +29,18 @@ Result<> read_value(const World& world, Id id, void* value, Json json) {
     return error;
 }
 
+/// Gives each entity as its whole path.
+struct WholePaths {
+    std::string_view operator()(Index entity, Need /*need*/) {
+        const auto [known, added] = paths.try_emplace(entity);
+        if (added) state.append_path(known->second, entity);
+        return known->second;
+    }
+
+    const State& state;
+    std::unordered_map<Index, std::string> paths;
+};
+
 }  // namespace
 
 std::string json_string(std::string_view text) {
@@ -43,6 +55,15 @@ std::string value_to_json(const World& world, const Type& type, const void* valu
     const auto reference = [&](Entity entity) -> std::string_view { return path = world.path(entity); };
     ValueWriter{out, reference}.write(type, value);
     return out.text();
+}
+
+std::string type_to_json(const World& world, const Type& type) {
+    WholePaths reference{state_of(world)};
+    JsonWriter out;
+    out.open('{');
+    const bool written = RecordWriter{reference.state, out, reference, RecordWriter::Purpose::display}.define(type);
+    out.close('}');
+    return written ? out.text() : "null";
 }
 
 Result<> set_json(World& world, Entity entity, Id id, std::string_view json) {
@@ -70,12 +91,7 @@ Result<> set_json(World& world, Entity entity, Id id, std::string_view json) {
 Result<std::string> entity_to_json(const World& world, Entity entity) {
     if (!world.alive(entity)) return Error{ErrorCode::dead_entity, "the entity is not alive"};
     const State& state = state_of(world);
-    std::unordered_map<Index, std::string> paths;
-    const auto reference = [&](Index other, Need /*need*/) -> std::string_view {
-        const auto [known, added] = paths.try_emplace(other);
-        if (added) state.append_path(known->second, other);
-        return known->second;
-    };
+    WholePaths reference{state};
     JsonWriter out;
     out.open('{');
     out.key("path");

@@ -28,6 +28,28 @@ std::string RecordWriter::layout_fault(const Type& type) {
     return {};
 }
 
+bool RecordWriter::define(const Type& type) {
+    if (!layout_fault(type).empty()) return false;
+    write_layout(type);
+    if (const Type& stored = type.kind() == TypeKind::codec ? *type.element() : type; stored.is_enum() && type.entity())
+        write_childless(type.entity().index, stored);
+    return true;
+}
+
+// A load makes a child for each constant, so those whose child has been deleted or moved are listed.
+void RecordWriter::write_childless(Index entity, const Type& enumeration) {
+    bool any = false;
+    for (const Constant& constant : enumeration.constants()) {
+        if (state_.names.find(entity, constant.name) != 0) continue;
+        if (!std::exchange(any, true)) {
+            out_.key("childless");
+            out_.open('[');
+        }
+        out_.string(constant.name);
+    }
+    if (any) out_.close(']');
+}
+
 // A codec is defined as what it stores.
 void RecordWriter::write_layout(const Type& type) {
     if (type.kind() == TypeKind::codec) return write_layout(*type.element());

@@ -132,7 +132,7 @@ private:
         }
     }
 
-    // The listed sources trade places, so that no other moves.
+    // The listed sources of a new target come first. Those of another trade places, so that no other source moves.
     void put_in_order(const StagedOrder& order) {
         const Index target = index(cast_.of_record(order.record));
         IdRecord& relation = id(cast_.of(order.relation));
@@ -141,11 +141,13 @@ private:
         std::unordered_set<Index> listed;
         for (const Ref source : order.sources) listed.insert(index(cast_.of(source)));
         std::vector<Index> sources;
-        auto next = order.sources.begin();
         for (const Link& link : state_.sources(target, relation.id)) {
-            if (link.entity != 0)
-                sources.push_back(listed.contains(link.entity) ? index(cast_.of(*next++)) : link.entity);
+            if (link.entity != 0) sources.push_back(link.entity);
         }
+        const auto is_listed = [&](Index source) { return listed.contains(source); };
+        if (cast_.is_new(cast_.of_record(order.record))) std::ranges::stable_partition(sources, is_listed);
+        auto next = order.sources.begin();
+        for (Index& source : sources) source = is_listed(source) ? index(cast_.of(*next++)) : source;
         state_.storage.reorder(relation, target, sources);
     }
 

@@ -16,6 +16,12 @@ bool id_before(const Grant& a, const Grant& b) {
     return std::tie(a.first, a.second, a.json, a.offset) < std::tie(b.first, b.second, b.json, b.offset);
 }
 
+bool is_overruled(const LoadPlan& plan, const Grant& grant) {
+    return plan.options.keep_traits && is_trait(grant.first) && !plan.cast.is_new(grant.source) &&
+           plan.state.registration(plan.state.handle(grant.source)) &&
+           !plan.had(grant.source, grant.first, grant.second);
+}
+
 Result<> list_record(LoadPlan& plan, std::uint32_t record) {
     const Actor source = plan.cast.of_record(record);
     const StagedEntity& entity = plan.file.records[record];
@@ -28,7 +34,11 @@ Result<> list_record(LoadPlan& plan, std::uint32_t record) {
         if (grant.first == ChildOf.index && grant.second != 0 && grant.second != parent) {
             return plan.error(grant, ErrorCode::constraint, R"(ChildOf is Exclusive: give one parent, as "parent")");
         }
-        grants.push_back(grant);
+        if (is_overruled(plan, grant)) {
+            plan.file.dropped.add("trait " + plan.cast.name(grant.first) + " of " + plan.cast.name(source));
+        } else {
+            grants.push_back(grant);
+        }
     }
     std::sort(grants.begin() + start, grants.end(), id_before);
     for (auto at = grants.begin() + start; at != grants.end() && at + 1 != grants.end(); ++at) {

@@ -13,7 +13,7 @@ Result<> RecordWriter::write(Index entity, bool outline) {
         out_.key("parent");
         out_.string(reference_(parent, Need::essential));
     }
-    if (const Type* type = state_.storage.type(entity); type && layout_fault(*type).empty()) write_layout(*type);
+    if (const Type* type = state_.storage.type(entity)) define(*type);
     collect(entity, outline);
     const auto under = [&](Owned::Key key) {
         return std::span{std::ranges::equal_range(owned_, key, {}, &Owned::key)};

@@ -31,6 +31,8 @@ public:
     /// Writes all but the name and id; of an outline, only its parent, type and traits. The JSON is whole even when
     /// there is an error, which tells of a value that would not read back.
     Result<> write(Index entity, bool outline);
+    /// Writes the members that define a type, and says whether it has a definition.
+    bool define(const Type& type);
 
 private:
     struct Owned {
@@ -49,6 +51,7 @@ private:
 
     void write_layout(const Type& type);
     void write_constants(const Type& type);
+    void write_childless(Index entity, const Type& enumeration);
     void write_type(const Type& type);
     void write_type_members(const Type& type, bool expand);
     [[nodiscard]] std::string layout_fault(const Type& type);

@@ -72,11 +72,11 @@ std::string row_to_json(const QueryBase& query, Row row) {
     return out.text();
 }
 
-Result<std::string> query_to_json(const Query<>& query, const Budget& budget) {
+Result<std::string> query_to_json(const QueryBase& query, const Budget& budget) {
     JsonWriter rows;
     std::size_t count = 0;
     rows.open('[');
-    KITH_TRY(query.try_each(budget, [&](Row row) {
+    KITH_TRY(query.try_each_row(budget, [&](Row row) {
         write_row(rows, query, row);
         ++count;
     }));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,7 +52,8 @@ struct StagedType {
     std::uint32_t offset = 0;
     TypeSpec spec;
     std::vector<Ref> uses;
-    std::vector<Ref> holds;  // those whose size it needs
+    std::vector<Ref> holds;                // those whose size it needs
+    std::set<std::string_view> childless;  // the constants that have no entity
 };
 
 /// A component or tag that is switched off.

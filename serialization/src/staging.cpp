@@ -16,7 +16,7 @@ constexpr auto file_keys = std::to_array<std::string_view>({"kith", "entities", 
 constexpr auto flecs_file_keys = std::to_array<std::string_view>({"results", "type_info"});
 constexpr auto entity_keys =
     std::to_array<std::string_view>({"name", "parent", "components", "tags", "pairs", "id", "fields", "constants",
-                                     "order", "off", "flags", "underlying", "alias"});
+                                     "order", "off", "flags", "underlying", "alias", "childless"});
 constexpr auto field_keys = std::to_array<std::string_view>({"name", "type", "count", "list", "optional", "key"});
 
 // Null stands for a key that is left out.
@@ -43,12 +43,13 @@ public:
         if (int{bool{fields}} + int{bool{constants}} + int{bool{alias}} > 1) {
             return record_.error(ErrorCode::invalid, R"(a type has only one of "fields", "constants" and "alias")");
         }
-        if (!constants && (given(record_["flags"]) || given(record_["underlying"]))) {
-            return record_.error(ErrorCode::invalid, R"("flags" and "underlying" need "constants")");
+        if (!constants && (given(record_["flags"]) || given(record_["underlying"]) || given(record_["childless"]))) {
+            return record_.error(ErrorCode::invalid, R"("flags", "underlying" and "childless" need "constants")");
         }
         if (!fields && !constants && !alias) return {};
         for (const Json field : fields.elements()) KITH_TRY(read_field(field));
         if (constants) KITH_TRY(read_enum(constants));
+        if (const Json childless = given(record_["childless"])) KITH_TRY(read_childless(childless));
         if (alias) {
             Result<FieldType> target = read_type(alias, true);
             KITH_TRY(target);
@@ -132,6 +133,17 @@ private:
             if (spec.flags && place >= 64) return constant.error(ErrorCode::limit, "more flags than the limit of 64");
             const std::uint64_t value = spec.flags ? std::uint64_t{1} << place : place;
             spec.constants.push_back({std::string{*name}, static_cast<std::int64_t>(value)});
+        }
+        return {};
+    }
+
+    Result<> read_childless(Json names) {
+        std::set<std::string_view> constants;
+        for (const Constant& constant : type_.spec.constants) constants.insert(constant.name);
+        for (const Json name : names.elements()) {
+            if (!name.is(JsonKind::string) || !constants.contains(name.text()))
+                return name.expected("the name of one of its constants");
+            type_.childless.insert(name.text());
         }
         return {};
     }

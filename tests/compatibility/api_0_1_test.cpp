@@ -8,6 +8,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 namespace v01 {
@@ -134,7 +135,7 @@ TEST_CASE("0.1: relationships, names and handles") {
     const EntityRef sol = world.entity("Sol");
     const EntityRef earth = world.try_entity("Sol.Earth")->add<Ship>().set(Health{1}).relate<Likes>(sol);
     const EntityRef mars = world.spawn().child_of(sol).set_name("Mars").set(earth, Road{7});
-    CHECK((earth.path() == "Sol.Earth" && mars.name() == "Mars" && sol.child("Mars") == mars.id() &&
+    CHECK((earth.path() == "Sol.Earth" && mars.name() == "Mars" && sol.child("Mars") == mars.entity() &&
            mars.parent() == sol));
     CHECK((world.lookup("Sol.Mars") == mars && world.lookup("#" + std::to_string(world.label(mars))) == mars));
     CHECK((world.id_text({ChildOf, sol}) == "(ChildOf,Sol)" && !world.try_set_name(mars, "Earth")));
@@ -150,7 +151,7 @@ TEST_CASE("0.1: relationships, names and handles") {
     CHECK(world.spawn().is_a(hull).get<Health>()->value == 5);
     CHECK(clone(world, sol, {.children = true})->children().size() == 2);
     CHECK((relate_all(world, order, world.id<Likes>(), hull) && remove_all(world, {world.id<Likes>(), Any})));
-    CHECK((destroy_all(world, world.id<Ship>()) && destroy_all(world, Entities{mars}) && !earth.alive()));
+    CHECK((destroy_all(world, world.id<Ship>()) && destroy_each(world, Entities{mars}) && !earth.alive()));
 }
 
 TEST_CASE("0.1: graphs") {
@@ -192,9 +193,9 @@ TEST_CASE("0.1: commands, observers, snapshots and transfers") {
     commands.relate(planned, ChildOf, root);
     commands.set_name(planned, "leaf");
     commands.emit(planned, Size{}, {.up = ChildOf});
-    CHECK(commands.size() == 5);
+    CHECK(commands.size() == 4);
     const FlushReport report = commands.flush(world);
-    CHECK((heard == 1107 && report.applied == 5 && report.dropped == 0 && report.refused.empty()));
+    CHECK((heard == 1107 && report.applied == 4 && report.dropped == 0 && report.refused.empty()));
     world.unobserve(observer);
 
     Snapshot snapshot;
@@ -244,6 +245,52 @@ TEST_CASE("0.1: queries") {
                             .aggregate(Aggregate::sum, Member{world.id<Health>(), "value"})
                             .build();
     CHECK((total.has_result() && total.first([](Row row) { CHECK(row.result().signed_integer == 55); })));
+}
+
+Walk stop_at_once(Entity /*entity*/, std::size_t /*depth*/) { return Walk::stop; }
+
+TEST_CASE("0.1: typed try_ forms, handles as keys, and plain functions") {
+    World world;
+    const Entity health = *world.try_component<Health>("Health");
+    world.add(health, CanToggle);
+    const EntityRef e = world.spawn();
+    CHECK((world.try_add<Health>(e) && world.try_toggle<Health>(e, false) && !e.enabled<Health>()));
+    CHECK(
+        (e.toggle(health, true).enabled(health) && e.owns(health) && e.owns<Health>() && world.try_remove<Health>(e)));
+    CHECK((world.try_relate<Likes>(e, e) && e.owns<Likes>(e) && world.owns<Likes>(e, e)));
+    Graph{world, world.id<Likes>()}.breadth_first(e, stop_at_once);
+
+    const Pair pair{world.id<Likes>(), e};
+    CHECK((std::unordered_set<Entity>{e, e, health}.size() == 2 && std::unordered_set<Id>{pair, health}.size() == 2));
+    CHECK((std::unordered_set<Pair>{pair}.contains(pair) && pair <= Pair{pair.relation, e}));
+    Buffer<int, 2> numbers;
+    CHECK((numbers.emplace_back(3) == 3 && numbers.front() == 3));
+}
+
+TEST_CASE("0.1: the rest of a query") {
+    World world;
+    const Entity earth = world.entity("Earth");
+    world.spawn(Health{1}).relate<Likes>(earth);
+    auto query = *world.query<const Health>("(v01.Likes, $place)");
+    CHECK((query.try_bind("place", {}) && query.empty()));
+    query.unbind("place");
+    query.group_by<Likes>();
+    std::size_t rows = 0;
+    CHECK(query.try_each_row({}, [&](Row row) { rows += row.group() == earth ? 1 : 0; }));
+    CHECK(query.try_each_chunk({}, [&](Chunk chunk, std::span<const Health>) { rows += chunk.size(); }));
+    CHECK((rows == 2 && query.try_explain({}) && query_to_json(query) && &query.world() == &world));
+    CHECK(type_to_json(world, *world.type(world.id<Health>())).starts_with(R"({"fields")"));
+    CHECK(from_json(world, *to_json(world), {.keep_traits = true}));
+
+    Schedule schedule{world};
+    schedule.system("raise", world.query<const Health>("(v01.Likes, _)"))
+        .serial()
+        .writes(world.id<Health>())
+        .each([&](Context& context, Entity entity, const Health&) {
+            static_cast<Health*>(context.get_raw_mut(entity, world.id<Health>()))->value = 9;
+        });
+    schedule.tick();
+    CHECK(world.get<Health>(query.first())->value == 9);
 }
 
 TEST_CASE("0.1: files") {

@@ -173,7 +173,9 @@ TEST_CASE_FIXTURE(Fleet, "a variable can be bound, freed, and tested for one ent
     query.bind("at", world.lookup("Sol.Mars"));
     CHECK(rows(query) == Lines{"this=Bell at=Sol.Mars"});
     CHECK(!query.matches(world.lookup("Ajax")));
-    query.bind("at", {});
+    query.bind("at", world.lookup("Nowhere"));
+    CHECK(query.empty());
+    query.unbind("at");
     CHECK(query.matches(world.lookup("Ajax")));
     CHECK(!world.query<Ship>().matches(world.lookup("Frigate")));
     CHECK(query.try_bind("att", {}).error().message.ends_with("did you mean 'at'?"));
@@ -345,6 +347,30 @@ TEST_CASE_FIXTURE(Fleet, "an observer hears once of each entity that enters or l
     world.add(at["Ajax"], at["Armed"]);
     CHECK(heard.size() == 4);
     CHECK(!observe_matches(*world.query<>("(DockedTo, $p), Planet($p)"), {}));
+}
+
+enum class Gear : std::uint8_t { radar = 1, cloak = 2, warp = 4 };
+KITH_REFLECT_FLAGS(Gear, radar, cloak, warp);
+
+TEST_CASE_FIXTURE(Fleet, "a component that is an enum compares by its value, and flags by what they hold") {
+    world.component<Gear>("Gear");
+    world.entity("Ajax").set(Stance::Wary).set(Gear{3});
+    world.entity("Bell").set(Stance::Passive).set(Gear{5});
+    CHECK(ask("Stance.value == Wary") == Lines{"this=Ajax"});
+    CHECK(ask("Gear.value ~= radar") == Lines{"this=Ajax", "this=Bell"});
+    CHECK(ask("Gear.value ~= radar, Gear.value ~= warp") == Lines{"this=Bell"});
+    CHECK(ask("Gear.value == radar").empty());
+    CHECK(refusal("Stance == Wary").ends_with("did you mean 'Stance.value'?"));
+}
+
+TEST_CASE_FIXTURE(Fleet, "asking a row for a variable that the query lacks is misuse") {
+    const auto query = *world.query<>("(DockedTo, $at)");
+    CHECK_THROWS_AS(query.each([](Row row) { CHECK(row.var("att")); }), Error);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a query returns the error of a field's type that cannot be registered") {
+    world.spawn().add(*world.define("Velocity", {.fields = {{"x", Primitive::f32}}}));
+    CHECK(world.query<Velocity>("Health").error().code == ErrorCode::type_mismatch);
 }
 
 }  // namespace run_test

@@ -123,4 +123,16 @@ TEST_CASE_FIXTURE(Fleet, "the builder makes the same query as text") {
     CHECK(QueryBuilder{world}.with(Entity{}).build().error().code == ErrorCode::dead_entity);
 }
 
+TEST_CASE_FIXTURE(Fleet, "a field that misses the pair or the holder which the terms find is warned of") {
+    const auto warning = [&](std::string_view text) {
+        const std::vector<QueryWarning> warnings = world.query<>(text)->warnings();
+        return warnings.empty() ? "" : warnings[0].message;
+    };
+    CHECK(says(warning("(Cargo, *) |> sum Cargo.tons"), "Cargo.tons($this, $target)"));
+    CHECK(says(warning("(Cargo, *), Cargo.tons > 5"), "reads no pair"));
+    CHECK(says(warning("Health(up) |> sort Health.value"), "not the holder"));
+    CHECK(warning("(Cargo, $good) |> sum Cargo.tons($this, $good)").empty());
+    CHECK(warning("Health, Health(up), Health.value < Health.value(up)").empty());
+}
+
 }  // namespace syntax_test

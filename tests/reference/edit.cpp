@@ -37,7 +37,7 @@ bool apply_by_id(kith::World& world, const Edit& edit) {
         case Edit::destroy: return accepted(world.try_destroy(entity));
         case Edit::define: return accepted(world.define(name, value_type(flag)));
         case Edit::register_type:
-            return (flag ? world.component<Plain>(name).id() : world.component<Wordy>(name).id()) != Entity{};
+            return (flag ? world.component<Plain>(name).entity() : world.component<Wordy>(name).entity()) != Entity{};
         case Edit::spawn_with: return accepted(world.try_spawn({&id, 1}));
         case Edit::set_order: return accepted(world.try_set_order(entity, id.first, entities));
         case Edit::clone: return accepted(kith::clone(world, entity, {.children = flag}));

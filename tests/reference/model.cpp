@@ -162,7 +162,12 @@ void Model::run(const Edit& edit) {
         case Edit::destroy: destroy({entity}); break;
         case Edit::spawn_with: put(create(), id); break;
         case Edit::register_type:
-        case Edit::define: contents[create()] = {.name = name, .is_component = true}; break;
+        case Edit::define: {
+            const Entity type = create();
+            contents[type] = {.name = name, .is_component = true};
+            if (kind == Edit::register_type) cpp_types_.push_back(type);
+            break;
+        }
         case Edit::set_order: set_order(entity, id.first, entities); break;
         case Edit::clone: clone(entity, flag); break;
         case Edit::destroy_all: require_alive(id), destroy(owners(id)); break;
@@ -188,7 +193,8 @@ void Model::put(Entity entity, Id id, std::optional<Value> value) {
         return;
     }
     gain(entity, id, value.value_or(Value{}));
-    for (const Entity companion : reachable(id.first, With)) gain(entity, {companion, id.second}, {});
+    for (const Entity companion : reachable(id.first, With))
+        gain(entity, kith::detail::id_of(companion, id.second), {});
     if (id.first == IsA) instantiate(entity, id.second);
 }
 
@@ -268,6 +274,7 @@ void Model::destroy(const Entities& roots) {
     std::erase_if(doomed, [&](Entity root) { return owns(root, Destroyed); });
     std::vector<std::pair<Entity, Id>> uses;
     for (std::size_t i = 0; i < doomed.size(); ++i) {
+        require(!contains(cpp_types_, doomed[i]));
         for (const auto& [user, held] : contents) {
             for (const auto& [id, value] : held.ids) {
                 const bool as_id = id.first == doomed[i], as_target = id.second == doomed[i];

@@ -77,6 +77,7 @@ private:
     [[nodiscard]] bool is_copied(Id id) const;
 
     const Handles* handles_ = nullptr;
+    Entities cpp_types_;
 };
 
 }  // namespace reference

@@ -40,7 +40,7 @@ std::vector<unsigned> seeds(unsigned count) {
     return all;
 }
 
-ObservedWorld::ObservedWorld(Observed observed) : mark{world.component<Mark>("Mark").add(Sparse).id()} {
+ObservedWorld::ObservedWorld(Observed observed) : mark{world.component<Mark>("Mark").add(Sparse).entity()} {
     world.set_error_handler([](const Error& error) { throw error; });
     const auto write_down = [this](const Event& event) {
         if (event.id.first == mark) return;

@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(Fixture, "commands on entities that have died are dropped and 
     const FlushReport report = commands.flush(world);
     CHECK(report.applied == 2);
     CHECK(report.dropped == 3);
-    REQUIRE(report.spawned[0].index == a.id().index);
+    REQUIRE(report.spawned[0].index == a.entity().index);
     CHECK(world.ids(report.spawned[0]).empty());
 }
 
@@ -128,6 +128,30 @@ TEST_CASE_FIXTURE(Fixture, "a raw value is copied when recorded, and must be of 
     CHECK(commands.try_flush(world)->refused.size() == 1);
     CHECK(a.get<Label>()->text == "recorded");
     CHECK_FALSE(a.has<Health>());
+}
+
+TEST_CASE_FIXTURE(Fixture, "a recorded spawn is one edit, with the events of a direct one") {
+    world.component<Ship>().relate(With, world.component<Health>());
+    std::vector<int> heard;
+    const ObserverId observer =
+        world.observe<Health>(Trigger::set, [&](const Event&, const Health& health) { heard.push_back(health.value); });
+    world.spawn(Ship{}, Health{7});
+    commands.spawn(Ship{}, Health{8});
+    CHECK(commands.flush(world).applied == 1);
+    CHECK(heard == std::vector{7, 8});
+    world.unobserve(observer);
+}
+
+TEST_CASE_FIXTURE(Fixture, "a refused spawn leaves no entity, and the commands that name it are dropped") {
+    world.component<Likes>().add(Relationship);
+    world.component<Ship>();
+    const std::size_t before = world.stats().entities;
+    commands.add<Ship>(commands.spawn(Ship{}, Likes{}));
+    const FlushReport report = *commands.try_flush(world);
+    CHECK(report.refused.size() == 1);
+    CHECK(report.dropped == 1);
+    CHECK(report.spawned == Entities{Entity{}});
+    CHECK(world.stats().entities == before);
 }
 
 }  // namespace commands_test

@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(Fixture, "two entities that own each other die once each") {
     std::ranges::sort(events);
     CHECK(events == Lines{"remove a (OwnedBy,b)", "remove b (OwnedBy,a)"});
     CHECK_FALSE(b.alive());
-    CHECK(world.spawn().id().index != world.spawn().id().index);
+    CHECK(world.spawn().entity().index != world.spawn().entity().index);
 }
 
 TEST_CASE_FIXTURE(Fixture, "two targets of one source can die together") {
@@ -140,15 +140,15 @@ TEST_CASE_FIXTURE(Fixture, "an entity lingers, unnamed and unrelated, until its 
     CHECK_FALSE(b.alive());
 }
 
-TEST_CASE_FIXTURE(Fixture, "destroy_all deletes a list or the owners of an id, wholly or not at all") {
+TEST_CASE_FIXTURE(Fixture, "a list, or the owners of an id, are deleted wholly or not at all") {
     b.child_of(a.add<Ship>()).add<Ship>();
     c.relate(guards, b);
     CHECK_FALSE(destroy_all(world, world.id<Ship>()));
-    CHECK_FALSE(destroy_all(world, Entities{c, Entity{}}));
+    CHECK_FALSE(destroy_each(world, Entities{c, Entity{}}));
     CHECK(a.alive());
     CHECK(destroy_all(world, Id{guards, Any}));
     CHECK_FALSE(c.alive());
-    CHECK(destroy_all(world, Entities{b, a, b}));
+    CHECK(destroy_each(world, Entities{b, a, b}));
     CHECK(world.owners(world.id<Ship>()).empty());
 }
 

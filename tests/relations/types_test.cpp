@@ -210,13 +210,58 @@ TEST_CASE_FIXTURE(WorldFixture, "a type can be named and described from outside"
     CHECK_THROWS_AS(world.component<Health>("Shapes.Box"), Error);
 }
 
-TEST_CASE_FIXTURE(WorldFixture, "a type whose entity was destroyed registers anew") {
-    const EntityRef entity = world.spawn(Label{"old"});
-    const Entity old = world.id<Label>();
-    world.destroy(old);
-    CHECK(entity.get<Label>() == nullptr);
-    CHECK(entity.set(Label{"new"}).get<Label>()->text == "new");
-    CHECK_FALSE(world.alive(old));
+TEST_CASE_FIXTURE(WorldFixture, "the entity of a C++ type cannot be deleted, even by a cascade") {
+    const Entity label = world.component<Label>("Types.Label");
+    const EntityRef holder = world.spawn(Label{"kept"});
+    CHECK(refused_naming(world.try_destroy(label), "C++ type"));
+    CHECK(refused_naming(world.try_destroy(world.lookup("Types")), "Types.Label"));
+    CHECK(holder.get<Label>()->text == "kept");
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "a try_ form returns the error of a type that cannot be registered") {
+    const Entity older = *world.define("Position", {.fields = {{"x", Primitive::f32}}});
+    const Entity holder = world.spawn().add(older);
+    CHECK(refusal(world.try_component<Position>()) == ErrorCode::type_mismatch);
+    CHECK(refusal(world.try_set(holder, Position{})) == ErrorCode::type_mismatch);
+    CHECK(refusal(world.try_set(holder, holder, Position{})) == ErrorCode::type_mismatch);
+    CHECK(refusal(world.try_add<Position>(holder)) == ErrorCode::type_mismatch);
+    CHECK(refusal(world.try_relate<Position>(holder, holder)) == ErrorCode::type_mismatch);
+}
+
+enum class Mood { calm, angry };
+KITH_REFLECT(Mood, calm, angry);
+
+TEST_CASE_FIXTURE(WorldFixture, "a value for a pair of an enum is refused, not dropped") {
+    const EntityRef entity = world.spawn();
+    CHECK(refused_naming(world.try_set(entity, entity, Mood::angry), "carry no value"));
+    entity.relate<Mood>(entity);
+    CHECK(refused_naming(world.try_set(entity, entity, Mood::angry), "carry no value"));
+}
+
+struct Padded {
+    char grade;
+    double weight;
+    short count;
+};
+KITH_REFLECT(Padded, count, grade, weight);
+
+struct HalfListed {
+    int mesh;
+    int detail;
+};
+KITH_REFLECT(HalfListed, mesh);
+
+struct Compared : HalfListed {
+    bool operator==(const Compared& other) const { return mesh == other.mesh && detail == other.detail; }
+};
+KITH_REFLECT(Compared, mesh);
+
+TEST_CASE_FIXTURE(WorldFixture, "a type cannot be Shared if values that differ would pass for equal") {
+    CHECK(world.try_add(world.component<Padded>(), Shared));
+    CHECK(refused_naming(world.try_add(world.component<HalfListed>(), Shared), "every member"));
+    world.component<Compared>().add(Shared);
+    world.spawn(Compared{{1, 10}});
+    CHECK(world.spawn(Compared{{1, 20}}).get<Compared>()->detail == 20);
 }
 
 }  // namespace types_test

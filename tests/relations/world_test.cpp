@@ -128,7 +128,7 @@ TEST_CASE_FIXTURE(WorldFixture, "a dead handle never names the entity that takes
     const std::string dead_path = world.path(dead);
     world.destroy(dead);
     const EntityRef heir = world.spawn(Health{2}).set_name("heir").child_of(fan);
-    REQUIRE(heir.id().index == dead.index);
+    REQUIRE(heir.entity().index == dead.index);
     CHECK_FALSE(fan.has<Likes>(heir));
 
     fan.relate<Likes>(heir).add(heir);
@@ -175,7 +175,7 @@ TEST_CASE_FIXTURE(WorldFixture, "any name survives a path, also as the target of
     for (const char* name : {"a.b", "two words", "42", "#7", "$x", "T<a,b>", "libstdc++6", "宇宙船", "(a\\)", "*"}) {
         CAPTURE(name);
         const EntityRef root = world.spawn().set_name(name);
-        for (const Entity parent : {root.id(), unnamed}) {
+        for (const Entity parent : {root.entity(), unnamed}) {
             const EntityRef child = world.spawn().child_of(parent).set_name(name).set(root, Cargo{3});
             CHECK(child.name() == name);
             CHECK(world.lookup(child.path()) == child);
@@ -232,4 +232,13 @@ TEST_CASE_FIXTURE(WorldFixture, "an ordered parent keeps its children in order")
     CHECK_FALSE(world.try_set_order(menu, ChildOf, Entities{items[0]}));
     CHECK_FALSE(world.try_set_order(menu, ChildOf, Entities(5, items[0])));
     CHECK(menu.children().to_vector() == items);
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "a pair with a null target is never taken for its relation alone") {
+    const EntityRef entity = world.spawn(Cargo{});
+    const Id broken{world.id<Cargo>(), world.lookup("Nowhere")};
+    CHECK_FALSE(entity.has(broken));
+    CHECK(refusal(world.try_add(entity, broken)) == ErrorCode::dead_entity);
+    CHECK(refusal(world.try_remove(entity, broken)) == ErrorCode::dead_entity);
+    CHECK(entity.has<Cargo>());
 }

@@ -46,3 +46,11 @@ TEST_CASE("an entity is shown whole, with null for what has no reflection") {
               R"(,"parent":"Sol","tags":["saved.Ship"],"pairs":{"saved.Likes":["Sol"]},"components":{"U":null}})");
     CHECK_FALSE(entity_to_json(world, {}));
 }
+
+TEST_CASE("a type is shown as a file defines it") {
+    World world;
+    const auto shown = [&](Entity type) { return type_to_json(world, *world.type(type)); };
+    CHECK(shown(world.component<Aim>()) == R"({"fields":[{"name":"at","type":"entity"}]})");
+    CHECK(shown(world.component<Stance>()) == R"({"constants":{"Passive":0,"Wary":200},"underlying":"u8"})");
+    CHECK(shown(world.component<std::string_view>()) == "null");
+}

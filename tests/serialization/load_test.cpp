@@ -20,6 +20,7 @@ TEST_CASE("the kept file of version 1 loads, and survives a save") {
           R"("ranks":{"Ann":"Admiral"},"debts":[["Ann",5]],"gear":["Radar","Warp",64]})");
     CHECK(value_of(world, "Bob", "Tree") == R"({"kids":[{"kids":[{"kids":[]}]}]})");
     CHECK(value_of(world, "Bob", "Route") == R"([{"x":1,"y":2}])");
+    CHECK(paths(world, world.children(world.lookup("Rank"))) == "Rank.Admiral");
     CHECK(value_of(world, "Clock", "Clock") == "1.5");
     CHECK(paths(world, world.children(world.lookup("Menu"))) == "Menu.Save #7 Menu.Open");
     CHECK(world.target(world.lookup("Bob"), world.lookup("Married")) == world.lookup("#12"));
@@ -166,4 +167,38 @@ TEST_CASE("a load inside an observer is refused") {
     world.observe<Ship>(Trigger::add, [&](const Event&) { code = from_json(world, file_of("")).error().code; });
     world.spawn(Ship{});
     CHECK(code == ErrorCode::locked);
+}
+
+TEST_CASE("a constant whose child was deleted or moved stays so") {
+    World world;
+    load(world, file_of(R"({"name": "E", "constants": ["A", "B", "C"]})"));
+    world.destroy(world.lookup("E.A"));
+    world.relate(world.lookup("E.B"), ChildOf, world.entity("Elsewhere"));
+    World loaded;
+    load(loaded, save(world));
+    CHECK(paths(loaded, loaded.children(loaded.lookup("E"))) == "E.C");
+    CHECK(save(loaded) == save(world));
+    CHECK_MENTIONS(refusal(world, file_of(R"({"name": "F", "constants": ["A"], "childless": "Z"})")).message,
+                   "constants");
+}
+
+TEST_CASE("an order that lists some sources of a new target puts those first") {
+    World world;
+    load(world, file_of(R"({"name": "M", "order": {"ChildOf": ["M.c", "M.b"]}}, {"name": "a", "parent": "M"},
+                           {"name": "b", "parent": "M"}, {"name": "c", "parent": "M"})"));
+    CHECK(paths(world, world.children(world.lookup("M"))) == "M.c M.b M.a");
+}
+
+TEST_CASE("a reference to nothing comes with what it may have meant") {
+    const auto message = [](const std::string& record) {
+        World world;
+        world.entity("Sol.Earth");
+        return refusal(world, file_of(R"({"name": "Ship"}, {"name": "a.b"}, )" + record)).message;
+    };
+    CHECK_MENTIONS(message(R"({"id": 1, "tags": ["Shp"]})"), "did you mean 'Ship'");
+    CHECK_MENTIONS(message(R"({"id": 1, "tags": ["exclusive"]})"), "did you mean 'Exclusive'");
+    CHECK_MENTIONS(message(R"({"id": 1, "parent": "Earth"})"), "did you mean 'Sol.Earth'");
+    CHECK_MENTIONS(message(R"({"id": 1, "parent": "a.b"})"), "whole text as its name");
+    CHECK_MENTIONS(message(R"({"name": "T", "fields": [{"name": "x", "type": "float"}]})"), "did you mean 'f32'");
+    CHECK_MENTIONS(message(R"({"name": "T", "fields": [{"name": "x", "type": "String"}]})"), "did you mean 'string'");
 }

@@ -102,4 +102,18 @@ TEST_CASE("a migration runs on older files only") {
     CHECK(value_of(world, "a", "Health") == R"({"value":25,"max":80})");
 }
 
+TEST_CASE("a program that has changed a type's traits can keep its own") {
+    World old;
+    old.component<saved::Health>().add(Sparse);
+    old.entity("Wasp").set(saved::Health{7});
+    World world;
+    const Entity health = world.component<saved::Health>().add(CanToggle);
+    CHECK(refusal(world, save(old)).code == ErrorCode::constraint);
+    const LoadReport report = load(world, save(old), {.keep_traits = true});
+    REQUIRE(report.dropped.size() == 1);
+    CHECK_MENTIONS(report.dropped[0], "Sparse");
+    CHECK_FALSE(world.has(health, Sparse));
+    CHECK(world.get<saved::Health>(world.lookup("Wasp"))->value == 7);
+}
+
 }  // namespace migration_test

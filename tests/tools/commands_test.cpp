@@ -101,7 +101,9 @@ TEST_CASE("bad input gives status 1 and bad usage status 2, with the cause on st
         {{"path", fleet, "Route", "Sol.Earth", "Sol.Mars", "--weight", "km"}, 1, "km"},
         {{"graph", fleet, "Nothing"}, 1, "Nothing"},
         {{}, 2, "Usage"},
+        {{"serve", fleet, "--edit", "--save", "no/such/folder.json"}, 1, "no such folder"},
         {{"frobnicate"}, 2, "frobnicate"},
+        {{"quer", fleet, "Ship"}, 2, "did you mean 'query'"},
         {{"query", fleet}, 2, "query"},
         {{"query", fleet, "Ship", "--format", "xml"}, 2, "xml"},
         {{"query", fleet, "Ship", "--limit=-1"}, 2, "-1"},
@@ -205,6 +207,11 @@ TEST_CASE("check summarises a good file and places the fault of a bad one") {
                                                           R"({"name": "a", "tags": ["Ghost"]})"));
     CHECK(bad.status == 1);
     CHECK((contains(bad.err, "Ghost") && contains(bad.err, "line 2")));
+}
+
+TEST_CASE("CSV tells whether a query without columns holds") {
+    CHECK(lines_of(output_of({"query", fleet, "Ship(Fleet.Heron)", "--format", "csv"})).size() == 2);
+    CHECK(lines_of(output_of({"query", fleet, "Ship(Sol)", "--format", "csv"})).size() == 1);
 }
 
 }  // namespace commands_test

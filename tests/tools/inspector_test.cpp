@@ -165,5 +165,23 @@ TEST_CASE("a port serves one inspector at a time") {
     CHECK_FALSE(Inspector::start(world, {.port = 70'000}));
 }
 
+TEST_CASE("the reply to an edit tells if what follows it fails") {
+    Served served{{.allow_edits = true}};
+    served.inspector.after_edit([] { return Error{ErrorCode::io, "the disk is full"}; });
+    const Answer answer = served.post("/api/edit", "new Ark", served.authorised());
+    CHECK(answer.status == 500);
+    CHECK(answer.body["error"] == "the edit was made, but the disk is full");
+}
+
+TEST_CASE("the inspector gives a type's definition, and takes a form's body as text") {
+    Served served;
+    CHECK(served.get("/api/entity?path=Position").body["type"]["fields"][0] == json{{"name", "x"}, {"type", "f32"}});
+    CHECK_FALSE(served.get("/api/entity?path=Sol").body.contains("type"));
+    const auto as_form = [&] {
+        return served.client.Post("/api/query", "Star // &limit=x", "application/x-www-form-urlencoded");
+    };
+    CHECK(served.ask(as_form).body["count"] == 1);
+}
+
 }  // namespace inspector_test
 #endif

@@ -119,4 +119,25 @@ TEST_CASE("completion") {
     }
 }
 
+TEST_CASE("a misspelt command is told from a query") {
+    CHECK(contains(run_kith({"shell", fleet}, "delet Sol\n").err, "did you mean 'delete'"));
+    CHECK(contains(run_kith({"shell", fleet}, "Shp\n").err, "did you mean 'Ship'"));
+}
+
+TEST_CASE("the shell switches an id off and on") {
+    CHECK(replies({"new Lit", "add Lit CanToggle", "add Sol Lit", "toggle Sol Lit off", "Lit", "toggle Sol Lit on",
+                   "Lit", "toggle Sol Lit", "toggle Sol Star off"}) == "ok ok ok ok 0 ok 1 error error");
+}
+
+TEST_CASE("the shell finds a path by a field of the pairs") {
+    CHECK(contains(output_of({"shell", fleet}, "path Route Sol.Earth Sol.Saturn.Titan days\n"), "days 1693"));
+}
+
+TEST_CASE("a root that hides a built-in is warned of, once") {
+    const std::string warnings = run_kith({"shell"}, "new Prefab.Scout\nnew Other\n").err;
+    CHECK(contains(lines_of(warnings).at(0), "kith.Prefab"));
+    CHECK_FALSE(contains(lines_of(warnings).at(1), "kith.Prefab"));
+    CHECK(contains(run_kith({"check", "-"}, world_of(R"({"name": "Exclusive"})")).err, "kith.Exclusive"));
+}
+
 }  // namespace shell_test

@@ -15,6 +15,7 @@ using SlotKind = SlotInfo::Kind;
 std::optional<RowTest> range_test(const ValueRef& field, Compare compare, const Scalar& literal) {
     const double number = literal.to_real();
     const bool real = field.place.type->kind() == TypeKind::f32 || field.place.type->kind() == TypeKind::f64;
+    if (compare == Compare::contains) return {};
     if (literal.kind == Scalar::Kind::string || !std::isfinite(number) || (!real && std::abs(number) >= 0x1p53))
         return {};
     constexpr double infinity = std::numeric_limits<double>::infinity();

@@ -73,6 +73,10 @@ Result<> NameResolver::entity(Ref& ref) {
             if (state_.alive(ref.entity)) return {};
             return error(ref.offset, "a term names a null or deleted entity", ErrorCode::dead_entity);
         case Ref::Kind::string:
+            return error(ref.offset,
+                         std::string{"expected an entity or a variable, not a string; a name goes in "} +
+                             (ref.offset == syntax::nowhere ? "Operand::path" : "backticks"),
+                         ErrorCode::type_mismatch);
         case Ref::Kind::number: return error(ref.offset, "expected an entity or a variable", ErrorCode::type_mismatch);
         default: return {};
     }
@@ -93,7 +97,8 @@ bool NameResolver::try_member(Ref& ref) const {
         const Entity entity = state_.world.lookup(path.substr(0, end));
         if (!entity && path.substr(0, end) != "kith") break;
         const Type* type = entity ? state_.storage.type(entity.index) : nullptr;
-        if (!type || type->is_enum()) continue;
+        if (!type || (type->is_enum() && (path.substr(end + 1) != whole_value || type->constant(whole_value))))
+            continue;
         component = entity;
         rest = end + 1;
         if (find_place(*type, path.substr(rest))) break;
@@ -123,9 +128,10 @@ Error NameResolver::not_a_field(const Ref& ref, const std::string& wanted) const
         return unknown(state_.world.lookup(component.text) ? ref : component);
     }
     const Type* type = entity ? state_.storage.type(entity.index) : nullptr;
-    if (!type || type->fields().empty()) return error(ref.offset, wanted, ErrorCode::type_mismatch);
-    return error(ref.offset, wanted + "; did you mean '" + ref.text + '.' + type->fields()[0].name + "'?",
-                 ErrorCode::type_mismatch);
+    const bool is_one_value = type && class_of(*type) != ValueClass::other;
+    if (!type || (type->fields().empty() && !is_one_value)) return error(ref.offset, wanted, ErrorCode::type_mismatch);
+    const std::string field = is_one_value ? std::string{whole_value} : type->fields()[0].name;
+    return error(ref.offset, wanted + "; did you mean '" + ref.text + '.' + field + "'?", ErrorCode::type_mismatch);
 }
 
 }  // namespace kith::detail::engine

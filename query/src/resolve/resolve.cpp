@@ -171,8 +171,8 @@ private:
         const Result<Place> left = resolve_field(term.left);
         if (!left) return left.error();
         const ValueClass kind = class_of(*left->type);
-        if (term.compare == Compare::contains && kind != ValueClass::string) {
-            return mismatch(term.left.first, "'~=' needs a string field");
+        if (term.compare == Compare::contains && kind != ValueClass::string && left->type->kind() != TypeKind::flags) {
+            return mismatch(term.left.first, "'~=' needs a field that is a string or flags");
         }
         if (!is_equality(term.compare) && (kind == ValueClass::boolean || kind == ValueClass::entity)) {
             return mismatch(term.left.first, "this field compares with '==' and '!=' only");
@@ -316,6 +316,11 @@ private:
 Result<Resolved> resolve(State& state, syntax::Tree tree, std::string_view text, std::span<const TypedField> typed,
                          const QueryLimits& limits) {
     Resolved query{std::move(tree), std::string{text}, {typed.begin(), typed.end()}};
+    for (TypedField& field : query.typed) {
+        const Result<Entity> type = Access::register_type(state.world, *field.native);
+        KITH_TRY(type);
+        field.type = *type;
+    }
     query.variables.reserve(4);
     query.variables.emplace_back("this");
     KITH_TRY(Resolver{state, query, limits}.run());

@@ -45,6 +45,8 @@ struct Resolved {
     [[nodiscard]] bool is_visible(Variable variable) const { return outer[variable] && variables[variable][0] != '_'; }
     /// The number of a variable, or the count of variables.
     [[nodiscard]] Variable find(std::string_view name) const;
+    /// The error for a name that is not among the `shown_names`.
+    [[nodiscard]] Error no_such_variable(std::string_view name) const;
     /// Whether the term gives its value to a typed field that has data.
     [[nodiscard]] bool feeds_data(const Term& term) const { return term.typed >= 0 && !typed[term.typed].tag; }
     [[nodiscard]] bool writes(const Term& term) const { return term.typed >= 0 && typed[term.typed].writes; }

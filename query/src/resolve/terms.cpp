@@ -13,6 +13,12 @@ Variable Resolved::find(std::string_view name) const {
     return static_cast<Variable>(std::ranges::find(variables, name) - variables.begin());
 }
 
+Error Resolved::no_such_variable(std::string_view name) const {
+    syntax::Suggestion suggestion{name};
+    for (const std::string& known : shown_names) suggestion.consider(known);
+    return {ErrorCode::unknown_name, "the query has no variable '" + std::string{name} + "'" + suggestion.text()};
+}
+
 std::string printed_path(const State& state, Entity entity) {
     return state.alive(entity) ? state.world.path(entity) : "<deleted entity>";
 }

@@ -77,6 +77,7 @@ std::partial_ordering order_mixed(const Scalar& integer, double real) {
 
 Result<Place> find_place(const Type& component, std::string_view path) {
     Place place{0, &component};
+    if (path == whole_value && class_of(component) != ValueClass::other) return place;
     for (std::size_t begin = 0, end = 0; begin < path.size(); begin = end + 1) {
         end = syntax::segment_end(path, begin);
         const std::string name = syntax::unescaped(path.substr(begin, end - begin));
@@ -162,7 +163,7 @@ bool holds(const Scalar& a, Compare compare, const Scalar& b) {
         case Compare::greater_equal: return std::is_gteq(order(a, b));
         case Compare::contains: break;
     }
-    return contains(a.string, b.string);
+    return a.kind == Scalar::Kind::string ? contains(a.string, b.string) : (a.bits & b.bits) == b.bits;
 }
 
 bool contains(std::string_view text, std::string_view pattern) {

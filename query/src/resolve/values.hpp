@@ -16,6 +16,9 @@ struct Place {
     const Type* type = nullptr;
 };
 
+/// The one field of a component that is itself an enum, a number or a string.
+inline constexpr std::string_view whole_value = "value";
+
 /// The field at a path such as `at.x` or `points.0`, or an error that suggests one.
 Result<Place> find_place(const Type& component, std::string_view path);
 

@@ -48,10 +48,46 @@ std::string lone_use(const Resolved& query, const std::vector<Use>& uses, Variab
         if (twin.consider(query.variables[other])) twin.show('$' + query.variables[other]);
     }
     const Use& use = uses[variable];
-    const char* advice = use.outer    ? ", so it joins nothing"
+    const char* advice = use.outer    ? ", so it is shown but joins nothing"
                          : use.source ? ", as a source under '!'; to say that no entity matches, write '_'"
                                       : ", under '!', where it means '_'";
     return '$' + name + " is used only once" + advice + twin.text();
+}
+
+// A field without arguments is that of `$this`, even if the terms find its component in a pair or further up.
+void check_field(const State& state, const Resolved& query, const Pattern& field, std::vector<QueryWarning>& warnings) {
+    if (!is_member(field.first) || field.second || climbs(field)) return;
+    bool plain = false;
+    bool paired = false;
+    bool above = false;
+    for (const Term& term : query.tree.terms) {
+        each_leaf(term, [&](const Term& leaf, Context /*context*/) {
+            const Pattern& found = leaf.left;
+            if (leaf.kind != Term::Kind::pattern || is_member(found.first) || found.first.entity != field.first.entity)
+                return;
+            (found.second ? paired : climbs(found) ? above : plain) = true;
+        });
+    }
+    if (plain || !(paired || (above && !field.source))) return;
+    const std::string component = syntax::spelling_of_path(printed_path(state, field.first.entity));
+    const std::string name = component + '.' + field.first.text;
+    warnings.push_back({paired ? name + " reads no pair, though the query matches pairs of " + component +
+                                     "; name the target, as in '" + name + "($this, $target)'"
+                               : name + " reads $this, not the holder of " + component + " that 'up' finds",
+                        "", syntax::position_in(query.text, field.first.offset)});
+}
+
+void check_fields(const State& state, const Resolved& query, std::vector<QueryWarning>& warnings) {
+    for (const Term& term : query.tree.terms) {
+        each_leaf(term, [&](const Term& leaf, Context /*context*/) {
+            if (leaf.kind != Term::Kind::comparison) return;
+            check_field(state, query, leaf.left, warnings);
+            check_field(state, query, leaf.right[0], warnings);
+        });
+    }
+    for (const Stage& stage : query.tree.stages) {
+        for (const syntax::Key& key : stage.keys) check_field(state, query, key.pattern, warnings);
+    }
 }
 
 }  // namespace
@@ -74,6 +110,7 @@ std::vector<QueryWarning> warnings_of(const State& state, const Resolved& query)
         }
         groups.push_back(variable);
     }
+    check_fields(state, query, warnings);
     return warnings;
 }
 

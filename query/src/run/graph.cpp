@@ -137,7 +137,8 @@ private:
 void find_depths(const Relation& pairs, std::span<const Index> entities, std::span<std::uint32_t> depths) {
     Levels levels{pairs};
     pairs.only_targets(entities, depths.data());
-    for (std::size_t row = 0; row < entities.size(); ++row) depths[row] = levels.depth_below(depths[row], entities[row]);
+    for (std::size_t row = 0; row < entities.size(); ++row)
+        depths[row] = levels.depth_below(depths[row], entities[row]);
 }
 
 }  // namespace kith::detail::engine

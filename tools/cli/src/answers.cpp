@@ -52,9 +52,12 @@ Result<> print_rows(const Streams& streams, const Query<>& query) {
         streams.out << *json << '\n';
         return {};
     }
-    const auto answer = tabulate(query, until_interrupted());
+    auto answer = tabulate(query, until_interrupted());
     if (!answer) return answer.error();
     const bool for_people = streams.format == Format::table;
+    // CSV has no line for the count, so a query that is only true or false needs a column to say which.
+    if (!for_people && answer->table.empty())
+        answer->table.push_back({"holds", std::vector(answer->rows, Cell{"true"})});
     if (answer->rows != 0 || !for_people) print_table(streams, answer->table);
     if (for_people) streams.out << streams.styled(Style::faint, '(' + counted(answer->rows, "row") + ')') << '\n';
     return {};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "commands.hpp"
+#include "kith/query/detail/spelling.hpp"
 
 namespace kith::cli {
 namespace {
@@ -23,8 +24,7 @@ class CommandLine {
 public:
     CommandLine() {
         app_.set_version_flag("--version", "kith " KITH_VERSION);
-        app_.footer(
-            "Example:\n  kith query fleet.json 'Ship, (DockedTo, $planet)'\n\nEach command has a --help of its own.");
+        app_.footer("Example:\n  kith query fleet.json 'Ship, (DockedTo, *)'\n\nEach command has a --help of its own.");
         app_.require_subcommand(0, 1);
         add_query();
         add_shell();
@@ -40,6 +40,7 @@ public:
 
     int run(std::vector<std::string> arguments, const Streams& streams) {
         constexpr int bad_usage = 2;
+        if (!arguments.empty() && !knows(arguments[0], streams)) return bad_usage;
         std::ranges::reverse(arguments);  // as CLI11 takes them
         try {
             app_.parse(arguments);
@@ -52,6 +53,19 @@ public:
     }
 
 private:
+    // Reports a first word that is neither an option nor a command.
+    bool knows(const std::string& word, const Streams& streams) {
+        if (word.starts_with('-')) return true;
+        detail::syntax::Suggestion suggestion{word};
+        for (const CLI::App* command : app_.get_subcommands({})) {
+            if (command->get_name() == word) return true;
+            suggestion.consider(command->get_name());
+        }
+        const std::string advice = suggestion.text().empty() ? "; kith --help lists them" : suggestion.text();
+        streams.report({ErrorCode::unknown_name, "unknown command '" + word + "'" + advice});
+        return false;
+    }
+
     CLI::App& add(const std::string& name, Command command, const std::string& purpose, const std::string& example) {
         CLI::App& added = *app_.add_subcommand(name, purpose);
         added.footer("Example:\n  kith " + name + ' ' + example);

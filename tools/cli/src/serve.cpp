@@ -1,4 +1,6 @@
 // `kith serve`: the inspector, for a world file.
+#include <filesystem>
+
 #include "commands.hpp"
 
 #if KITH_HAS_INSPECTOR
@@ -10,30 +12,37 @@ namespace kith::cli {
 
 #if KITH_HAS_INSPECTOR
 
+namespace {
+
+Result<> check_folder_of(const std::string& file) {
+    const std::filesystem::path folder = std::filesystem::path{std::u8string{file.begin(), file.end()}}.parent_path();
+    if (std::error_code failure; folder.empty() || std::filesystem::is_directory(folder, failure)) return {};
+    return Error{ErrorCode::io, "cannot save to '" + file + "': there is no such folder"};
+}
+
+}  // namespace
+
 Result<> serve_command(const Invocation& call) {
     constexpr double seconds_between_interrupt_checks = 0.1;
     const Options& options = call.options;
+    KITH_TRY(check_folder_of(options.save));
     auto inspector = Inspector::start(
         call.world, {.port = options.port, .allow_edits = options.edit, .query_seconds = options.seconds});
     if (!inspector) return inspector.error();
+    bool unsaved = false;
+    const auto save = [&] {
+        const Result<> saved = options.save.empty() ? Result<>{} : save_json(call.world, options.save);
+        unsaved = options.save.empty() || !saved;
+        return saved;
+    };
+    inspector->after_edit(save);
 
     const InterruptScope stoppable;
     call.streams.out << inspector->url() << '\n' << std::flush;
     call.streams.err << "Open that address in a browser. Ctrl-C stops the server.\n";
-    std::size_t edits_seen = 0;
-    bool unsaved = false;
-    while (!interrupted()) {
-        inspector->poll(seconds_between_interrupt_checks);
-        if (std::exchange(edits_seen, inspector->edits()) == inspector->edits()) continue;
-        unsaved = true;
-        if (options.save.empty()) continue;
-        const auto saved = save_json(call.world, options.save);
-        if (!saved) call.streams.report(saved.error());
-        unsaved = !saved;
-    }
-    if (unsaved && !options.save.empty()) return save_json(call.world, options.save);
-    if (unsaved) call.streams.warn("the edits were not saved; --save FILE keeps them");
-    return {};
+    while (!interrupted()) inspector->poll(seconds_between_interrupt_checks);
+    if (unsaved && options.save.empty()) call.streams.warn("the edits were not saved; --save FILE keeps them");
+    return unsaved ? save() : Result<>{};
 }
 
 #else

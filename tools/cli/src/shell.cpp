@@ -1,8 +1,11 @@
 // The commands of `kith shell`.
 #include "shell.hpp"
 
+#include <algorithm>
+
 #include "answers.hpp"
 #include "kith/console/detail/browse.hpp"
+#include "kith/query/detail/spelling.hpp"
 #include "kith/serialization/json.hpp"
 #include "line_reader.hpp"
 #include "table.hpp"
@@ -14,14 +17,16 @@ namespace {
 
 using detail::Arguments;
 
-// Takes exactly `count` entities.
-Result<std::vector<Entity>> entities(const World& world, Arguments& arguments, std::size_t count) {
+// Takes exactly `count` entities, and one more word if there is a place for it.
+Result<std::vector<Entity>> entities(const World& world, Arguments& arguments, std::size_t count,
+                                     std::string* last_word = nullptr) {
     std::vector<Entity> taken;
     while (taken.size() < count) {
         const auto entity = arguments.entity(world);
         if (!entity) return entity.error();
         taken.push_back(*entity);
     }
+    if (last_word) *last_word = arguments.word();
     KITH_TRY(arguments.end());
     return taken;
 }
@@ -46,13 +51,15 @@ std::span<const Shell::Command> Shell::commands() {
         {"explain", "QUERY", "shows its plan, with estimated and actual rows", &Shell::explain},
         {"show", "PATH", "shows what an entity has, and what points at it", &Shell::show},
         {"tree", "[PATH]", "shows the hierarchy", &Shell::tree},
-        {"path", "RELATION FROM TO", "finds a shortest path", &Shell::path},
+        {"path", "RELATION FROM TO [FIELD]", "finds a shortest path, by steps or by a field of the pairs",
+         &Shell::path},
         {"cycles", "RELATION", "finds the cycles of a relation", &Shell::cycles},
         {"stats", "", "counts entities, pairs and tables", &Shell::stats},
         {"new", "PATH", "creates an entity, and missing ancestors", &Shell::edit},
         {"add", "PATH ID", "adds Tag or (Relation, Target)", &Shell::edit},
         {"remove", "PATH ID", "removes it; a pair may hold *", &Shell::edit},
         {"set", "PATH ID JSON", R"(adds it if needed, and writes fields such as {"x": 1})", &Shell::edit},
+        {"toggle", "PATH ID on|off", "switches a CanToggle id", &Shell::edit},
         {"delete", "PATH", "deletes an entity, with its children and what its policies add", &Shell::edit},
         {"save", "FILE", "saves the world", &Shell::save},
         {"load", "FILE", "merges a file into the world, wholly or not at all", &Shell::load},
@@ -101,7 +108,12 @@ Result<> Shell::dispatch() {
         if (command.name == (word == "exit" ? "quit" : word)) return (this->*command.run)(arguments);
     }
     Arguments bare_query{line_};
-    return query(bare_query);
+    Result<> answered = query(bare_query);
+    if (answered || !std::ranges::all_of(word, detail::syntax::is_name_byte) || world_.lookup(word)) return answered;
+    detail::syntax::Suggestion suggestion{word};
+    for (const Command& command : commands()) suggestion.consider(command.name);
+    if (suggestion.text().empty()) return answered;
+    return arguments.here({ErrorCode::unknown_name, "unknown command '" + std::string{word} + "'" + suggestion.text()});
 }
 
 void Shell::leave() {
@@ -149,8 +161,9 @@ Result<> Shell::tree(Arguments& arguments) {
 }
 
 Result<> Shell::path(Arguments& arguments) {
-    const auto given = entities(world_, arguments, 3);
-    return given ? print_path(streams_, world_, (*given)[0], (*given)[1], (*given)[2]) : given.error();
+    std::string weight;
+    const auto given = entities(world_, arguments, 3, &weight);
+    return given ? print_path(streams_, world_, (*given)[0], (*given)[1], (*given)[2], weight) : given.error();
 }
 
 Result<> Shell::cycles(Arguments& arguments) {
@@ -167,8 +180,10 @@ Result<> Shell::stats(Arguments& arguments) {
 }
 
 Result<> Shell::edit(Arguments& /*arguments*/) {
+    const std::vector<std::string> hidden = detail::hidden_builtins(world_);
     const auto scope = apply_edit(world_, line_);
     if (!scope) return scope.error();
+    warn_of_hidden_builtins(streams_, world_, hidden);
     record_edit(*scope);
     return {};
 }

@@ -48,7 +48,7 @@ Result<> print_entity(const Streams& streams, const World& world, Entity entity)
         table[0].cells.push_back({"  " + key});
         table[1].cells.push_back({std::move(value)});
     };
-    if (std::string fields = detail::fields_text(world, entity); !fields.empty()) add_row("fields", std::move(fields));
+    if (const Type* type = world.type(entity)) add_row("type", detail::type_text(world, *type));
     for (const Id id : world.ids(entity)) add_row(world.id_text(id), value_text(world, entity, id));
     for (const Entity relation : world.relations_to(entity)) {
         add_row("<- " + world.path(relation), some_sources(world, entity, relation));
@@ -56,6 +56,13 @@ Result<> print_entity(const Streams& streams, const World& world, Entity entity)
     streams.out << streams.styled(Style::heading, world.path(entity)) << '\n';
     print_table(streams, table);
     return {};
+}
+
+void warn_of_hidden_builtins(const Streams& streams, const World& world, const std::vector<std::string>& known) {
+    for (const std::string& name : detail::hidden_builtins(world)) {
+        if (std::ranges::count(known, name) != 0) continue;
+        streams.warn("the entity '" + name + "' hides the built-in of that name, which is now kith." += name);
+    }
 }
 
 void print_stats(const Streams& streams, const World& world) {

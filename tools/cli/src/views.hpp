@@ -31,4 +31,7 @@ struct TreeOptions {
 /// The sources of a relation below their targets. An entity that is reached twice is expanded once.
 void print_tree(const Streams& streams, const World& world, const TreeOptions& options);
 
+/// Warns of each root that has the name of a built-in, less those that are `known`.
+void warn_of_hidden_builtins(const Streams& streams, const World& world, const std::vector<std::string>& known = {});
+
 }  // namespace kith::cli

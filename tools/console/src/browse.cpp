@@ -45,13 +45,31 @@ std::string short_name(const World& world, Entity entity) {
     return name.empty() ? '#' + std::to_string(world.label(entity)) : std::string{name};
 }
 
-std::string fields_text(const World& world, Entity entity) {
-    const Type* type = world.type(entity);
-    if (!type) return {};
-    return join(type->fields(), ", ", [&](const Field& field) {
-        const Entity named = field.type->entity();
-        return field.name + ": " + (named ? world.path(named) : std::string{kind_name(field.type->kind())});
-    });
+std::string type_text(const World& world, const Type& type) {
+    const auto part = [&](const Type& inner) {
+        return inner.entity() ? world.path(inner.entity()) : type_text(world, inner);
+    };
+    switch (type.kind()) {
+        case TypeKind::structure:
+            return join(type.fields(), ", ", [&](const Field& field) { return field.name + ": " + part(*field.type); });
+        case TypeKind::enumeration:
+        case TypeKind::flags:
+            return join(type.constants(), " | ", [](const Constant& constant) { return constant.name; });
+        case TypeKind::array: return part(*type.element()) + '[' + std::to_string(type.count()) + ']';
+        case TypeKind::list:
+        case TypeKind::optional: return std::string{kind_name(type.kind())} + '<' + part(*type.element()) + '>';
+        case TypeKind::map: return "map<" + part(*type.key()) + ", " + part(*type.element()) + '>';
+        case TypeKind::codec: return part(*type.element());
+        default: return std::string{kind_name(type.kind())};
+    }
+}
+
+std::vector<std::string> hidden_builtins(const World& world) {
+    std::vector<std::string> names;
+    for (Entity builtin = ChildOf; is_builtin(builtin); ++builtin.index) {
+        if (world.child({}, world.name(builtin))) names.emplace_back(world.name(builtin));
+    }
+    return names;
 }
 
 std::vector<std::pair<std::string, std::size_t>> named_counts(const World& world) {

@@ -54,6 +54,18 @@ Result<EditScope> change(World& world, std::string_view verb, Arguments& argumen
     return builtin || !world.alive(*entity) ? EditScope::schema : EditScope::data;
 }
 
+Result<EditScope> toggle(World& world, Arguments& arguments) {
+    const auto entity = arguments.entity(world);
+    if (!entity) return entity.error();
+    const auto id = arguments.entity(world);
+    if (!id) return id.error();
+    const std::string_view state = arguments.word();
+    if (state != "on" && state != "off") return arguments.here({ErrorCode::syntax, "expected on or off"});
+    KITH_TRY(arguments.end());
+    KITH_TRY(world.try_toggle(*entity, *id, state == "on"));
+    return EditScope::data;
+}
+
 }  // namespace
 
 Result<EditScope> apply_edit(World& world, std::string_view command) {
@@ -61,8 +73,9 @@ Result<EditScope> apply_edit(World& world, std::string_view command) {
     const std::string_view verb = arguments.word();
     if (verb == "new") return create(world, arguments);
     if (verb == "delete") return destroy(world, arguments);
+    if (verb == "toggle") return toggle(world, arguments);
     if (verb == "add" || verb == "remove" || verb == "set") return change(world, verb, arguments);
-    return arguments.here({ErrorCode::syntax, "expected new, add, remove, set or delete"});
+    return arguments.here({ErrorCode::syntax, "expected new, add, remove, set, toggle or delete"});
 }
 
 }  // namespace kith

@@ -211,7 +211,7 @@ const drawEntity = pane("entity", async () => {
   if (entity.error) return errorBox(entity);
   return [
     html("h2", {}, entity.path),
-    entity.fields && html("code", { class: "faint" }, entity.fields),
+    entity.type_text && html("code", { class: "faint" }, entity.type_text),
     picture(entity),
     section("Components and tags", entity.components.map((component) =>
       row("td", link(component.path), [valueOf(component), component.enabled === false && faint(" off")]))),

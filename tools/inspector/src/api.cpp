@@ -32,6 +32,13 @@ std::string value_member(const World& world, Entity owner, Id id) {
     return value ? R"(,"value":)" + value_to_json(world, *world.type(id), value) : "";
 }
 
+std::string type_members(const World& world, Entity entity) {
+    const Type* type = world.type(entity);
+    if (!type) return {};
+    return R"(,"type":)" + type_to_json(world, *type) + R"(,"type_text":)" +
+           json_string(detail::type_text(world, *type));
+}
+
 std::string components_json(const World& world, Entity entity, std::vector<Id> ids) {
     std::erase_if(ids, [](Id id) { return id.is_pair(); });
     return json_array(ids, [&](Id id) {
@@ -92,9 +99,9 @@ Reply Api::entity(std::string_view path) const {
     const auto found = detail::find_entity(world_, path);
     if (!found) return refusal(Status::not_found, found.error());
     const std::vector<Id> ids = world_.ids(*found);
-    return {'{' + mention(world_, *found) + R"(,"fields":)" + json_string(detail::fields_text(world_, *found)) +
-            R"(,"components":)" + components_json(world_, *found, ids) + R"(,"targets":)" +
-            targets_json(world_, *found, ids) + R"(,"sources":)" + sources_json(world_, *found) + '}'};
+    return {'{' + mention(world_, *found) + type_members(world_, *found) + R"(,"components":)" +
+            components_json(world_, *found, ids) + R"(,"targets":)" + targets_json(world_, *found, ids) +
+            R"(,"sources":)" + sources_json(world_, *found) + '}'};
 }
 
 Reply Api::children(std::string_view path, Page page) const {
@@ -113,6 +120,8 @@ Reply Api::edit(std::string_view command) {
     if (const auto applied = apply_edit(world_, command); !applied)
         return refusal(Status::bad_request, applied.error());
     ++edits_;
+    if (const Result<> followed = after_edit ? after_edit() : Result<>{}; !followed)
+        return refusal(Status::failed, "the edit was made, but " + followed.error().message);
     return {R"({"ok":true})"};
 }
 

@@ -32,6 +32,8 @@ public:
 
     [[nodiscard]] std::size_t edits() const { return edits_; }
 
+    Callback<Result<>()> after_edit;
+
 private:
     World& world_;
     InspectorOptions options_;

@@ -3,11 +3,13 @@
 
 #include <httplib.h>
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <random>
 
 #include "api.hpp"
+#include "kith/query/detail/spelling.hpp"
 #include "mailbox.hpp"
 
 namespace kith {
@@ -99,7 +101,7 @@ void explain_refusal(const Request& /*request*/, Response& response) {
     if (!response.body.empty()) return;
     const auto status = static_cast<Status>(response.status);
     send(response, refusal(status, status == Status::not_found   ? "there is no such route for this method"
-                                   : status == Status::too_large ? "a body may have 64 KiB, or 8 KiB if sent as a form"
+                                   : status == Status::too_large ? "a body may have 64 KiB"
                                                                  : "the request could not be read or answered"));
 }
 
@@ -176,7 +178,8 @@ private:
                                    {"Cache-Control", "no-store"}});
         http_.set_error_handler(httplib::Server::Handler{explain_refusal});
         http_.set_pre_routing_handler([](const Request& request, Response& response) {
-            const_cast<Request&>(request).ranges.clear();  // answers are always whole
+            const_cast<Request&>(request).ranges.clear();                 // answers are always whole
+            const_cast<Request&>(request).headers.erase("Content-Type");  // a body is text, even if sent as a form
             const std::optional<Reply> refused = screen(request);
             if (refused) send(response, *refused);
             return refused ? Handled::Handled : Handled::Unhandled;
@@ -211,7 +214,9 @@ private:
 
     Reply edit(const Request& request) {
         if (!options.allow_edits) return refusal(Status::forbidden, "this inspector is read-only");
-        if (!same_secret(request.get_header_value("Authorization"), "Bearer " + token)) {
+        std::string given = request.get_header_value("Authorization");
+        std::ranges::transform(given, given.begin(), detail::syntax::lower);  // the scheme may be in any case
+        if (!same_secret(given, "bearer " + token)) {
             return refusal(Status::unauthorized,
                            "an edit needs the header 'Authorization: Bearer TOKEN', with this run's token");
         }
@@ -241,6 +246,8 @@ std::size_t Inspector::poll(double wait_seconds) {
     using Seconds = inspector::Mailbox::Seconds;
     return server_->mailbox.serve(Seconds{wait_seconds}, Seconds{server_->options.query_seconds});
 }
+
+void Inspector::after_edit(Callback<Result<>()> action) { server_->api.after_edit = std::move(action); }
 
 int Inspector::port() const { return server_->options.port; }
 

@@ -16,6 +16,7 @@ enum class Status {
     not_found = 404,
     length_required = 411,
     too_large = 413,
+    failed = 500,
     unavailable = 503,
 };
 

@@ -44,6 +44,9 @@ public:
     [[nodiscard]] const T* end() const { return data() + size_; }
     T& operator[](std::size_t index) { return data()[index]; }
     const T& operator[](std::size_t index) const { return data()[index]; }
+    /// The first element, of a buffer that has one.
+    [[nodiscard]] T& front() { return *data(); }
+    [[nodiscard]] const T& front() const { return *data(); }
     /// The last element, of a buffer that has one.
     [[nodiscard]] T& back() { return data()[size_ - 1]; }
     [[nodiscard]] const T& back() const { return data()[size_ - 1]; }
@@ -53,6 +56,11 @@ public:
         if (size_ == capacity_) reserve(capacity_ * 2);
         ::new (static_cast<void*>(end())) T(std::move(element));
         ++size_;
+    }
+    /// As `push_back`, from a constructor's arguments.
+    template <class... Args>
+    T& emplace_back(Args&&... args) {
+        return push_back(T(std::forward<Args>(args)...)), back();
     }
     /// Removes the last element, of a buffer that has one.
     void pop_back() { data()[--size_].~T(); }

@@ -15,17 +15,32 @@ class FunctionRef<R(Args...)> {
 public:
     template <class F>
         requires(!std::is_same_v<std::remove_cvref_t<F>, FunctionRef> && std::is_invocable_r_v<R, F&, Args...>)
-    FunctionRef(F&& function)
-        : object_{&function}, call_{[](const void* object, Args... args) -> R {
-              auto& callable = *static_cast<std::remove_reference_t<F>*>(const_cast<void*>(object));
-              return static_cast<R>(callable(std::forward<Args>(args)...));
-          }} {}
+    FunctionRef(F&& function) {
+        using Callable = std::remove_reference_t<F>;
+        if constexpr (std::is_function_v<Callable>) {
+            target_.function = reinterpret_cast<void (*)()>(&function);
+            call_ = [](Target target, Args... args) -> R {
+                return static_cast<R>(reinterpret_cast<Callable*>(target.function)(std::forward<Args>(args)...));
+            };
+        } else {
+            target_.object = &function;
+            call_ = [](Target target, Args... args) -> R {
+                auto& callable = *static_cast<Callable*>(const_cast<void*>(target.object));
+                return static_cast<R>(callable(std::forward<Args>(args)...));
+            };
+        }
+    }
 
-    R operator()(Args... args) const { return call_(object_, std::forward<Args>(args)...); }
+    R operator()(Args... args) const { return call_(target_, std::forward<Args>(args)...); }
 
 private:
-    const void* object_;
-    R (*call_)(const void*, Args...);
+    union Target {
+        const void* object;
+        void (*function)();
+    };
+
+    Target target_;
+    R (*call_)(Target, Args...);
 };
 
 template <class Signature>

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <compare>
+#include <cstddef>
 #include <cstdint>
+#include <typeindex>  // the lightest header that declares std::hash
 
 namespace kith {
 
@@ -23,7 +25,7 @@ struct Pair {
     Entity relation;
     Entity target;
 
-    friend constexpr bool operator==(Pair, Pair) = default;
+    friend constexpr auto operator<=>(Pair, Pair) = default;
 };
 
 /// What an entity can have: a component or tag (`first` alone), or a pair.
@@ -35,8 +37,7 @@ struct Id {
     constexpr Id(Entity component) : first{component} {}
     /// A pair with a null target stays a pair, of a target that is never alive, so that edits refuse it.
     constexpr Id(Pair pair) : first{pair.relation}, second{pair.target ? pair.target : Entity{1}} {}
-    /// The pair; or `relation` alone if `target` is null.
-    constexpr Id(Entity relation, Entity target) : first{relation}, second{target} {}
+    constexpr Id(Entity relation, Entity target) : Id{Pair{relation, target}} {}
 
     /// Whether this is a `(relation, target)` pair.
     [[nodiscard]] constexpr bool is_pair() const { return second.index != 0; }
@@ -53,5 +54,23 @@ using Index = std::uint32_t;
 /// The generation of built-in entities and of those that stand for C++ types. Other slots retire on reaching it.
 inline constexpr std::uint32_t reserved_generation = 1U << 20U;
 
+/// The pair, or `first` alone if `second` is null.
+constexpr Id id_of(Entity first, Entity second) { return second ? Id{first, second} : Id{first}; }
+
 }  // namespace detail
 }  // namespace kith
+
+template <>
+struct std::hash<kith::Entity> {
+    std::size_t operator()(kith::Entity entity) const noexcept { return static_cast<std::size_t>(entity.bits()); }
+};
+
+template <>
+struct std::hash<kith::Id> {
+    std::size_t operator()(kith::Id id) const noexcept {
+        return static_cast<std::size_t>(id.first.bits() * 0x9E3779B97F4A7C15U + id.second.bits());
+    }
+};
+
+template <>
+struct std::hash<kith::Pair> : std::hash<kith::Id> {};

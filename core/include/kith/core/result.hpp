@@ -49,9 +49,10 @@ std::ostream& operator<<(std::ostream& out, const Error& error);
 namespace detail {
 /// Prints the error and aborts.
 [[noreturn]] void abort_with(const Error& error);
+[[noreturn]] void abort_for_lack_of_error();
 }  // namespace detail
 
-/// A value or an error. Taking the value of a failed result prints the error and aborts.
+/// A value or an error. Taking the one that is not there prints why, and aborts.
 template <class T = void>
 class [[nodiscard]] Result {
 public:
@@ -61,7 +62,10 @@ public:
     /// Whether there is a value.
     explicit operator bool() const { return !error_; }
     /// The error of a failed result.
-    [[nodiscard]] const Error& error() const { return *error_; }
+    [[nodiscard]] const Error& error() const {
+        if (!error_) detail::abort_for_lack_of_error();
+        return *error_;
+    }
 
     T& operator*() & { return require_value(), *value_; }
     const T& operator*() const& { return require_value(), *value_; }
@@ -97,7 +101,10 @@ public:
     /// Whether it succeeded.
     explicit operator bool() const { return error_ == nullptr; }
     /// The error of a failed result.
-    [[nodiscard]] const Error& error() const { return *error_; }
+    [[nodiscard]] const Error& error() const {
+        if (!error_) detail::abort_for_lack_of_error();
+        return *error_;
+    }
 
 private:
     void release();

@@ -135,7 +135,7 @@ public:
     [[nodiscard]] Result<Query<T...>> build(const QueryLimits& limits = {}) const {
         KITH_TRY(check());
         using Built = Query<T...>;
-        return Built::typed(Built::compile(*world_, tree_, typename Built::FieldList{*world_}.span(), limits));
+        return Built::typed(Built::compile(*world_, tree_, Built::fields(), limits));
     }
 
 private:

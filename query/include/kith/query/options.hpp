@@ -30,7 +30,7 @@ struct Budget {
 /// Something legal that is probably a mistake.
 struct QueryWarning {
     std::string message;
-    /// The variable concerned, without its `$`.
+    /// The variable concerned, without its `$`; empty if there is none.
     std::string variable;
     TextPosition position;
 };

@@ -48,11 +48,11 @@ class Query : public QueryBase {
     using Iterator = detail::QueryIterator<WithoutTags>;
 
 public:
-    /// The query of the field types alone.
-    static Query make(World& world) { return Query{compile(world, FieldList{world}.span())}; }
+    /// The query of the field types alone, as `World::query` gives it.
+    static Query make(World& world) { return Query{compile(world, fields())}; }
     /// The query of a text and the field types, or what is wrong with it.
     static Result<Query> make(World& world, std::string_view text, const QueryLimits& limits = {}) {
-        return typed(compile(world, text, FieldList{world}.span(), limits));
+        return typed(compile(world, text, fields(), limits));
     }
 
     /// Calls `function([Row or Entity,] T&...)` for each row. It may leave out all the required tags.
@@ -71,6 +71,11 @@ public:
     void each_chunk(F&& function) const {
         run([&](const detail::Block& block) { visit_chunks(block, function); });
     }
+    /// As `each_chunk`, with a budget. A chunk then has at most 4,096 rows.
+    template <class F>
+    Result<> try_each_chunk(const Budget& budget, F&& function) const {
+        return try_run(budget, [&](const detail::Block& block) { visit_chunks(block, function); });
+    }
     /// As `each`, for the first row only. Returns whether there was one.
     template <class F>
     bool first(F&& function) const {
@@ -86,6 +91,12 @@ public:
         });
     }
     using QueryBase::order_by;
+    /// As `group_by`, for a relation that is a C++ type.
+    template <class Relation>
+    void group_by() {
+        group_by(world().template component<Relation>());
+    }
+    using QueryBase::group_by;
 
     /// Starts a run for `for (auto [row, values...] : query)`, without required tags; with no values it gives `Row`s.
     [[nodiscard]] Iterator begin() const { return Iterator{collect(0)}; }
@@ -106,15 +117,12 @@ public:
 private:
     friend class QueryBuilder;
 
-    struct FieldList {
-        explicit FieldList([[maybe_unused]] World& world)
-            : fields{{world.component<typename detail::FieldTraits<T>::Component>(),
-                      sizeof(typename detail::FieldTraits<T>::Component), detail::FieldTraits<T>::writes,
-                      detail::FieldTraits<T>::optional, detail::FieldTraits<T>::tag}...} {}
-        [[nodiscard]] Fields span() const { return {fields, sizeof...(T)}; }
-
-        detail::TypedField fields[sizeof...(T) + 1];
-    };
+    static constexpr detail::TypedField field_list[] = {
+        {&detail::native_type<typename detail::FieldTraits<T>::Component>,
+         sizeof(typename detail::FieldTraits<T>::Component), detail::FieldTraits<T>::writes,
+         detail::FieldTraits<T>::optional, detail::FieldTraits<T>::tag}...,
+        {}};
+    static Fields fields() { return {field_list, sizeof...(T)}; }
 
     explicit Query(QueryBase&& base) : QueryBase{std::move(base)} {}
 

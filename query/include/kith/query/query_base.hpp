@@ -46,11 +46,15 @@ public:
     [[nodiscard]] Entity first() const;
     /// Whether the terms hold with this entity as `$this`. Stages play no part.
     [[nodiscard]] bool matches(Entity entity) const;
+    /// Calls back for each row, whatever the query's field types, until the budget runs out.
+    Result<> try_each_row(const Budget& budget, FunctionRef<void(Row)> visit) const;
 
-    /// Fixes a variable, named without its `$`, for later runs. Null frees it; an entity that has died matches nothing.
+    /// Fixes a variable, named without its `$`, for later runs. A null or dead entity matches nothing.
     void bind(std::string_view variable, Entity entity);
     /// As `bind`, with an error for a name that the query does not have.
     Result<> try_bind(std::string_view variable, Entity entity);
+    /// Frees a variable that `bind` has fixed.
+    void unbind(std::string_view variable);
     /// Orders later runs, stably, by a strict weak order on rows. It applies before any stage.
     void order_by(Callback<bool(Row, Row)> less);
     /// Brings together the rows whose `$this` has the same first target of the relation; see `Row::group`.
@@ -64,7 +68,7 @@ public:
     [[nodiscard]] Result<Explanation> try_explain(const Budget& budget) const;
     /// The query as text, which parses to the same meaning.
     [[nodiscard]] std::string text() const;
-    /// What is legal but probably a mistake: a variable used once, or a cross product.
+    /// What is legal but probably a mistake: a variable used once, a cross product, or a field that no term finds.
     [[nodiscard]] std::vector<QueryWarning> warnings() const;
     /// The variables that rows show, without their `$`, and `this` first if there is one.
     [[nodiscard]] const std::vector<std::string>& variables() const;

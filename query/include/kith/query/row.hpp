@@ -46,7 +46,7 @@ public:
     [[nodiscard]] Entity entity() const {
         return block_->index->handle(block_->subjects[index_ * block_->subject_step]);
     }
-    /// A variable by its name, without the `$`. Null if it is unset, or not among the query's `variables()`.
+    /// One of the query's `variables()`, or null if it is unset. Any other name goes to the error handler.
     [[nodiscard]] Entity var(std::string_view name) const;
     /// A variable by its place in the query's `variables()`.
     [[nodiscard]] Entity var(std::size_t index) const;

@@ -57,7 +57,7 @@ inline constexpr Entity Shared{24, detail::reserved_generation};
 inline constexpr Entity Cleanup{25, detail::reserved_generation};
 /// Changes are tracked for each entity, not for each block of rows.
 inline constexpr Entity Tracked{26, detail::reserved_generation};
-/// Never saved, and left out of copies if it cannot be copied.
+/// The id is never saved, and snapshots and clones leave it out if it cannot be copied.
 inline constexpr Entity Transient{27, detail::reserved_generation};
 /// With `Remove`, `Delete` or `Panic`: what deleting this id does to the entities that have it.
 inline constexpr Entity OnDelete{28, detail::reserved_generation};

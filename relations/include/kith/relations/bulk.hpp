@@ -8,7 +8,7 @@
 namespace kith {
 
 /// Deletes these entities, with cleanup.
-Result<> destroy_all(World& world, std::span<const Entity> entities);
+Result<> destroy_each(World& world, std::span<const Entity> entities);
 /// Deletes every entity that owns an id. Either half of a pair may be `Any`.
 Result<> destroy_all(World& world, Id id);
 /// Removes an id from every entity. Either half of a pair may be `Any`.

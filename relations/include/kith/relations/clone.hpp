@@ -5,6 +5,7 @@
 
 namespace kith {
 
+/// What a clone takes in.
 struct CloneOptions {
     /// Whether descendants are copied too, with their names.
     bool children = true;

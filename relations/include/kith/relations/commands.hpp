@@ -16,10 +16,10 @@ namespace detail {
 
 /// One recorded edit. Its id's first half is a C++ type if `native` is set, which the flush registers.
 struct Command {
-    enum class Kind : std::uint8_t { spawn, destroy, put, remove, switch_on, switch_off, rename, emit };
+    /// A `spawn` is followed by a `part` for each of its components and tags.
+    enum class Kind : std::uint8_t { spawn, part, destroy, put, remove, switch_on, switch_off, rename, emit };
 
     Kind kind;
-    bool is_pair = false;
     Entity entity;
     Id id;
     const NativeType* native = nullptr;
@@ -38,7 +38,7 @@ struct FlushReport {
     std::size_t dropped = 0;
     /// The error of each command that the world refused.
     std::vector<Error> refused;
-    /// The entities spawned, in the order of recording.
+    /// The entities spawned, in the order of recording; null for a spawn that was refused.
     std::vector<Entity> spawned;
 };
 
@@ -59,7 +59,7 @@ public:
     template <Component... T>
     Entity spawn(T... values) {
         const Entity entity = record_spawn();
-        (set(entity, std::move(values)), ...);
+        ((record_value(entity, {}, std::move(values)).kind = Kind::part, ++parts_), ...);
         return entity;
     }
     void destroy(Entity entity) { record(Kind::destroy, entity); }
@@ -76,7 +76,7 @@ public:
     }
     template <Component T>
     void set(Entity entity, Entity target, T value) {
-        record_value(entity, target, std::move(value)).is_pair = true;
+        record_value(entity, {{}, target}, std::move(value));
     }
     /// `type` is that of the id, and its world must outlive the command.
     void set_raw(Entity entity, Id id, const Type& type, const void* value);
@@ -91,28 +91,26 @@ public:
         record(on ? Kind::switch_on : Kind::switch_off, entity, {}, &detail::native_type<T>);
     }
 
-    void relate(Entity source, Entity relation, Entity target) {
-        record(Kind::put, source, {relation, target}).is_pair = true;
-    }
+    void relate(Entity source, Entity relation, Entity target) { record(Kind::put, source, {relation, target}); }
     template <Component Relation>
     void relate(Entity source, Entity target) {
-        record(Kind::put, source, {{}, target}, &detail::native_type<Relation>).is_pair = true;
+        record(Kind::put, source, {{}, target}, &detail::native_type<Relation>);
     }
     void unrelate(Entity source, Entity relation, Entity target = Any) {
-        record(Kind::remove, source, {relation, target}).is_pair = true;
+        record(Kind::remove, source, {relation, target});
     }
     template <Component Relation>
     void unrelate(Entity source, Entity target = Any) {
-        record(Kind::remove, source, {{}, target}, &detail::native_type<Relation>).is_pair = true;
+        record(Kind::remove, source, {{}, target}, &detail::native_type<Relation>);
     }
 
     template <Component T>
     void emit(Entity entity, T event, EmitOptions options = {}) {
-        record_value(entity, options.up, std::move(event)).kind = Kind::emit;
+        record_value(entity, detail::id_of({}, options.up), std::move(event)).kind = Kind::emit;
     }
 
     /// The number of commands waiting.
-    [[nodiscard]] std::size_t size() const { return commands_.size(); }
+    [[nodiscard]] std::size_t size() const { return commands_.size() - parts_; }
     [[nodiscard]] bool empty() const { return commands_.empty(); }
     /// Forgets the commands and destroys their values. Memory is kept for reuse.
     void clear();
@@ -128,9 +126,9 @@ private:
 
     detail::Command& record(Kind kind, Entity entity, Id id = {}, const detail::NativeType* native = nullptr);
     template <class T>
-    detail::Command& record_value(Entity entity, Entity target, T value) {
+    detail::Command& record_value(Entity entity, Id id, T value) {
         void* payload = std::is_empty_v<T> ? nullptr : ::new (allocate(sizeof(T), alignof(T))) T(std::move(value));
-        detail::Command& command = record(Kind::put, entity, {{}, target}, &detail::native_type<T>);
+        detail::Command& command = record(Kind::put, entity, id, &detail::native_type<T>);
         command.payload = payload;
         return command;
     }
@@ -142,6 +140,7 @@ private:
     std::vector<detail::Memory> pages_;  // payloads never move
     std::size_t page_ = 0;
     std::size_t used_ = 0;
+    std::size_t parts_ = 0;
     std::uint32_t spawns_ = 0;
     std::uint32_t stand_in_generation_ = 0;  // above every real one, and new for each filling of each buffer
 };

@@ -16,7 +16,9 @@ public:
 
     operator Entity() const { return entity_; }
     operator Id() const { return entity_; }
-    [[nodiscard]] Entity id() const { return entity_; }
+    /// The plain handle.
+    [[nodiscard]] Entity entity() const { return entity_; }
+    /// The world that its calls go to.
     [[nodiscard]] World& world() const { return *world_; }
     friend bool operator==(EntityRef a, EntityRef b) { return a.world_ == b.world_ && a.entity_ == b.entity_; }
     friend bool operator==(EntityRef a, Entity b) { return a.entity_ == b; }
@@ -43,6 +45,7 @@ public:
     EntityRef remove() const {
         return world_->remove<T>(entity_), *this;
     }
+    EntityRef toggle(Entity id, bool on) const { return world_->toggle(entity_, id, on), *this; }
     template <Component T>
     EntityRef toggle(bool on) const {
         return world_->toggle<T>(entity_, on), *this;
@@ -76,6 +79,20 @@ public:
     template <Component Relation>
     [[nodiscard]] bool has(Entity target) const {
         return world_->has<Relation>(entity_, target);
+    }
+    [[nodiscard]] bool owns(Id id) const { return world_->owns(entity_, id); }
+    template <Component T>
+    [[nodiscard]] bool owns() const {
+        return world_->owns<T>(entity_);
+    }
+    template <Component Relation>
+    [[nodiscard]] bool owns(Entity target) const {
+        return world_->owns<Relation>(entity_, target);
+    }
+    [[nodiscard]] bool enabled(Entity id) const { return world_->enabled(entity_, id); }
+    template <Component T>
+    [[nodiscard]] bool enabled() const {
+        return world_->enabled<T>(entity_);
     }
     template <Component T>
     [[nodiscard]] const T* get() const {
@@ -131,17 +148,21 @@ class ComponentRef : public EntityRef {
 public:
     using EntityRef::EntityRef;
 
+    /// Adds a data member of a struct.
     template <class Member, class Owner>
     ComponentRef field(std::string_view name, Member Owner::* member) const {
         return describe([&](Describe<T> type) { type.field(name, member); });
     }
+    /// Adds a constant of an enum.
     template <class Enum>
     ComponentRef constant(std::string_view name, Enum value) const {
         return describe([&](Describe<T> type) { type.constant(name, value); });
     }
+    /// Says that the constants of an enum combine as bits.
     ComponentRef flags() const {
         return describe([](Describe<T> type) { type.flags(); });
     }
+    /// Stores the type as a `Stored`, as `Describe::codec` does.
     template <class Stored, class Encode, class Decode>
     ComponentRef codec(Encode encode, Decode decode) const {
         return describe([&](Describe<T> type) { type.template codec<Stored>(encode, decode); });
@@ -150,7 +171,7 @@ public:
 private:
     template <class Edit>
     ComponentRef describe(Edit edit) const {
-        detail::describe_type(world(), id(), [&](detail::TypeRegistry& types, Type& type) { edit({types, type}); });
+        detail::describe_type(world(), entity(), [&](detail::TypeRegistry& types, Type& type) { edit({types, type}); });
         return *this;
     }
 };

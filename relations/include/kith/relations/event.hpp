@@ -38,11 +38,13 @@ struct Event {
 /// Names an observer, for `World::unobserve`.
 enum class ObserverId : std::uint64_t {};
 
+/// What an observer hears about.
 struct ObserveOptions {
     /// If not null, the only entity to hear about.
     Entity entity;
 };
 
+/// Where an event goes.
 struct EmitOptions {
     /// If not null, the event goes on along this relation, nearest first, to each entity once.
     Entity up;

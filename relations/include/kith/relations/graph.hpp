@@ -31,6 +31,7 @@ struct WeightedPath {
 /// A relation seen as a directed graph. It holds no data, so it is always current.
 class Graph {
 public:
+    /// The world must outlive it.
     Graph(const World& world, Entity relation, Direction direction = Direction::up)
         : world_{&world}, relation_{relation}, direction_{direction} {}
 

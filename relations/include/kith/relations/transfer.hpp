@@ -18,6 +18,7 @@
 
 namespace kith {
 
+/// Where the entities arrive.
 struct TransferOptions {
     /// If not null, the entity of the destination that the roots become children of.
     Entity parent;

@@ -51,7 +51,8 @@ struct WorldStats {
 
 /// Reads take a const world, never fail, and give null, false or nothing for a dead entity.
 ///
-/// An edit that is refused changes nothing. Its `try_` form returns the error; its plain form calls the error handler.
+/// An edit that is refused changes nothing. A call that returns a `Result` reports it there; any other calls the error
+/// handler. A `try_` form has the contract of the plain form above it.
 /// Structural edits (all that add, remove, create, destroy or rename) invalidate pointers to values that are not
 /// sparse, and are refused during iteration and inside observers: record them in `Commands` there.
 class World {
@@ -70,6 +71,10 @@ public:
     /// The entity of a C++ type, at the given path. An entity that is already there becomes the type's.
     template <Component T>
     ComponentRef<T> component(std::string_view path);
+    template <Component T>
+    Result<Entity> try_component(std::string_view path = {}) {
+        return try_register_type(detail::native_type<T>, path);
+    }
     /// The entity of a C++ type, or null if it has not been registered.
     template <Component T>
     [[nodiscard]] Entity id() const {
@@ -91,7 +96,7 @@ public:
     /// Creates an entity with these components and tags, in one step.
     template <Component... T>
     EntityRef spawn(T... values);
-    /// Creates an entity with these ids and their default values.
+    /// Creates an entity with these ids and their default values, or says why it cannot.
     Result<EntityRef> try_spawn(std::span<const Id> ids = {});
     /// Creates `count` entities, each with copies of these values.
     template <Component... T>
@@ -104,11 +109,12 @@ public:
     /// A handle for chaining calls on an entity.
     EntityRef ref(Entity entity);
 
+    /// Whether the handle names an entity of this world now.
     [[nodiscard]] bool alive(Entity entity) const { return directory_->entities.alive(entity); }
-    /// Every live entity but the built-in ones.
+    /// Every live entity but the built-in ones, components and relations included.
     [[nodiscard]] std::vector<Entity> entities() const;
 
-    /// Deletes an entity, and whatever the `OnDelete` and `OnDeleteTarget` policies add.
+    /// Deletes an entity, and whatever the `OnDelete` and `OnDeleteTarget` policies add. A C++ type's is refused.
     void destroy(Entity entity) { check(try_destroy(entity)); }
     Result<> try_destroy(Entity entity) { return destroy_unruled(entity) ? Result<>{} : destroy_by_rules(entity); }
 
@@ -121,6 +127,10 @@ public:
     void add(Entity entity) {
         const Entity component = registered<T>();
         if (!std::is_empty_v<T> || !claim(entity, component).done) add(entity, component);
+    }
+    template <Component T>
+    Result<> try_add(Entity entity) {
+        return put_typed(entity, detail::native_type<T>, nullptr, {});
     }
 
     /// Adds a component or replaces its value. Replacing is not structural, unless the id is shared or observed.
@@ -137,7 +147,7 @@ public:
     }
     template <Component T>
     Result<> try_set(Entity entity, Entity target, T value) {
-        return put(entity, Pair{registered<T>(), target}, detail::Source::moving(&value));
+        return put_typed(entity, detail::native_type<T>, &target, detail::Source::moving(&value));
     }
     /// As `set`, with a copy of a value of `type(id)`.
     void set_raw(Entity entity, Id id, const void* value) { check(try_set_raw(entity, id, value)); }
@@ -161,6 +171,10 @@ public:
         const Entity component = id_or_absent<T>();
         if (!remove_unruled(entity, component)) remove(entity, component);
     }
+    template <Component T>
+    Result<> try_remove(Entity entity) {
+        return try_remove(entity, id_or_absent<T>());
+    }
 
     /// Whether the entity owns or inherits an id. Either half of a pair may be `Any`.
     [[nodiscard]] bool has(Entity entity, Id id) const;
@@ -177,6 +191,10 @@ public:
     template <Component T>
     [[nodiscard]] bool owns(Entity entity) const {
         return owns(entity, id<T>());
+    }
+    template <Component Relation>
+    [[nodiscard]] bool owns(Entity entity, Entity target) const {
+        return owns(entity, Pair{id<Relation>(), target});
     }
     /// All that the entity owns.
     [[nodiscard]] std::vector<Id> ids(Entity entity) const;
@@ -209,7 +227,11 @@ public:
     void toggle(Entity entity, bool on) {
         toggle(entity, id_or_absent<T>(), on);
     }
-    /// Whether the entity owns a component or tag that is not switched off.
+    template <Component T>
+    Result<> try_toggle(Entity entity, bool on) {
+        return try_toggle(entity, id_or_absent<T>(), on);
+    }
+    /// Whether the entity owns a component or tag that is not switched off. The tag `Disabled` plays no part.
     [[nodiscard]] bool enabled(Entity entity, Entity id) const;
     template <Component T>
     [[nodiscard]] bool enabled(Entity entity) const {
@@ -224,7 +246,7 @@ public:
         add(registered<T>(), Singleton);
         set(id<T>(), std::move(value));
     }
-    /// The value on the type's own entity, or null.
+    /// The value on the type's own entity, or null; `singleton_mut` marks it as changed.
     template <Component T>
     [[nodiscard]] const T* singleton() const {
         return get<T>(id<T>());
@@ -244,6 +266,10 @@ public:
     template <Component Relation>
     void relate(Entity source, Entity target) {
         relate(source, registered<Relation>(), target);
+    }
+    template <Component Relation>
+    Result<> try_relate(Entity source, Entity target) {
+        return put_typed(source, detail::native_type<Relation>, &target, {});
     }
     /// Removes the pair `(relation, target)`; by default, every pair of the relation.
     void unrelate(Entity source, Entity relation, Entity target = Any) { remove(source, Pair{relation, target}); }
@@ -272,7 +298,9 @@ public:
     }
     /// The relations in which the entity is a target.
     [[nodiscard]] std::vector<Entity> relations_to(Entity target) const;
+    /// The target of the entity's `ChildOf` pair, or null.
     [[nodiscard]] Entity parent(Entity entity) const { return target(entity, ChildOf); }
+    /// The entities whose parent it is.
     [[nodiscard]] Related children(Entity entity) const { return sources(entity, ChildOf); }
 
     /// Makes the target `Ordered` and puts its sources in this order, which must list each of them once.
@@ -312,6 +340,8 @@ public:
     /// The same for the pair `(T, target)`, whose target may be `Any`.
     template <Component T, class Function>
     ObserverId observe(Trigger trigger, Entity target, Function function, ObserveOptions options = {}) {
+        static_assert(!std::is_enum_v<T> || std::is_invocable_v<Function&, const Event&>,
+                      "the pairs of an enum carry no value: take (const kith::Event&) alone");
         return observe(trigger, Pair{registered<T>(), target}, typed_observer<T>(std::move(function)), options);
     }
     /// Ends an observer, which may be the one running.
@@ -350,6 +380,7 @@ public:
 
     /// Checks every invariant of the storage and every trait. It is slow: use it in tests.
     [[nodiscard]] Result<> validate() const;
+    /// Counts what the world holds.
     [[nodiscard]] WorldStats stats() const;
 
 private:
@@ -401,9 +432,13 @@ private:
 
     [[nodiscard]] KITH_PURE const void* get_slowly(Entity entity, const detail::NativeType& native) const noexcept;
     Entity register_type(const detail::NativeType& native, std::string_view path);
+    Result<Entity> try_register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
     Result<> destroy_by_rules(Entity entity);
     Result<> put(Entity entity, Id id, const detail::Source& value);
+    // Registers the type if need be. `target` is null for a component or tag.
+    Result<> put_typed(Entity entity, const detail::NativeType& native, const Entity* target,
+                       const detail::Source& value);
     Entity spawn_with(std::span<const detail::Addition> additions);
     std::vector<Entity> spawn_copies(std::size_t count, std::span<const detail::Addition> additions);
 
@@ -430,10 +465,10 @@ inline const T* World::get(Entity entity) const {
 
 template <Component T>
 inline Result<> World::try_set(Entity entity, T value) {
-    const Entity component = registered<T>();
+    const Entity component = id<T>();
     note_access(component, true);
     const Claim slot = claim(entity, component);
-    if (!slot.done) return put(entity, component, detail::Source::moving(&value));
+    if (!slot.done) return put_typed(entity, detail::native_type<T>, nullptr, detail::Source::moving(&value));
     if (!slot.is_new && !std::is_empty_v<T>) static_cast<T*>(slot.memory)->~T();
     detail::move_into(slot.memory, value);
     return {};

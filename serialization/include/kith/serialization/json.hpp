@@ -19,18 +19,22 @@ class World;
 /// A value on one line. It is for showing: a part that has no reflection is null, and so is a dead entity.
 [[nodiscard]] std::string value_to_json(const World& world, const Type& type, const void* value);
 
+/// A type's definition as in a world file, on one line: `{"fields":[...]}`, or its `constants` or `alias`. It is null
+/// for a type without reflection.
+[[nodiscard]] std::string type_to_json(const World& world, const Type& type);
+
 /// An aggregate's result.
 [[nodiscard]] std::string number_to_json(const QueryNumber& number);
 
 /// Adds the id if the entity lacks it, and writes the fields that `json` gives. An error changes nothing.
 Result<> set_json(World& world, Entity entity, Id id, std::string_view json);
 
-/// The entity's record as in a world file, on one line, with whole paths and its own `"path"`. Values are as in
-/// `value_to_json`.
+/// The entity's record as in a world file, on one line, with whole paths, its own `"path"`, and its label as `"id"`.
+/// Values are as in `value_to_json`.
 Result<std::string> entity_to_json(const World& world, Entity entity);
 
 /// Runs a query and gives `{"count":N,"rows":[...]}` on one line, or an error if the budget runs out.
-Result<std::string> query_to_json(const Query<>& query, const Budget& budget = {});
+Result<std::string> query_to_json(const QueryBase& query, const Budget& budget = {});
 
 /// One row of a query, as in `query_to_json`.
 [[nodiscard]] std::string row_to_json(const QueryBase& query, Row row);

@@ -42,8 +42,11 @@ struct LoadOptions {
     std::vector<FieldRename> field_renames;
     /// The present version of your data. If it is given, a file of a later one is refused.
     std::optional<std::uint32_t> version;
-    /// Called for each component value of a file older than `version`. It must not edit the world.
+    /// Called for each component value of a file older than `version`, or of any file if that is not given. It must
+    /// not edit the world.
     Callback<void(Migration&)> migrate;
+    /// Whether the world's C++ types keep the traits that they have. Any other that the file gives them is dropped.
+    bool keep_traits = false;
     /// The most memory that the file's values may take. By default 256 MiB, plus 64 times the file's size.
     std::optional<std::size_t> max_value_bytes;
 };

@@ -10,6 +10,7 @@ namespace kith {
 /// any other access to a value goes to the world's error handler in a debug build, and is a data race in a release one.
 class Context {
 public:
+    /// A schedule makes these. A test can too, to call a system's function alone.
     Context(World& world, Commands& commands, double delta) : world_{&world}, commands_{&commands}, delta_{delta} {}
 
     /// The seconds that this tick covers, or the step of the enclosing fixed-step group.
@@ -37,6 +38,8 @@ public:
     [[nodiscard]] T* get_mut(Entity entity, Entity target) const {
         return world_->get_mut<T>(entity, target);
     }
+    /// As `World::get_raw_mut`.
+    [[nodiscard]] void* get_raw_mut(Entity entity, Id id) const { return world_->get_raw_mut(entity, id); }
     /// As `World::singleton`.
     template <Component T>
     [[nodiscard]] const T* singleton() const {

@@ -13,6 +13,7 @@
 
 namespace kith {
 
+/// How a schedule uses its threads.
 struct ScheduleOptions {
     /// A stage that took less than this last time, and has not grown, is not worth waking threads for.
     double parallel_from_seconds = 20e-6;
@@ -59,7 +60,11 @@ public:
     SystemBuilder<T...> system(std::string_view name, std::string_view query) {
         return {*world_, *scheduler_, name, world_->query<T...>(query)};
     }
-    /// Starts a system over a query that is already made.
+    /// Starts a system over a query that is already made. The error of a failed one refuses the system.
+    template <class... T>
+    SystemBuilder<T...> system(std::string_view name, Result<Query<T...>> query) {
+        return {*world_, *scheduler_, name, std::move(query)};
+    }
     template <class... T>
     SystemBuilder<T...> system(std::string_view name, Query<T...> query) {
         return {*world_, *scheduler_, name, std::move(query)};

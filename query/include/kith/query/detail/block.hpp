@@ -16,6 +16,8 @@ struct QueryNumber;
 
 namespace kith::detail {
 
+struct NativeType;
+
 namespace engine {
 struct Plan;
 class QueryState;
@@ -23,11 +25,13 @@ class QueryState;
 
 /// One of the `T...` of a typed query.
 struct TypedField {
-    Entity type;
+    const NativeType* native = nullptr;
     std::size_t size = 0;
     bool writes = false;
     bool optional = false;
     bool tag = false;
+    /// Set by the resolver, which registers the type.
+    Entity type;
 };
 
 /// Where the values of one typed field lie. Null values stand for an optional field that is absent.

@@ -63,7 +63,7 @@ public:
 
     [[nodiscard]] bool alive(Entity entity) const { return storage.entities.alive(entity); }
     [[nodiscard]] Entity handle(Index index) const { return storage.entities.handle(index); }
-    [[nodiscard]] Id handle(Index first, Index second) const { return {handle(first), handle(second)}; }
+    [[nodiscard]] Id handle(Index first, Index second) const { return id_of(handle(first), handle(second)); }
     [[nodiscard]] Traits traits(Index index) const {
         const IdRecord* record = storage.id(index);
         return record ? record->traits : 0;
@@ -240,6 +240,9 @@ private:
 struct Access {
     static State& state(World& world) { return *world.state_; }
     static const State& state(const World& world) { return *world.state_; }
+    static Result<Entity> register_type(World& world, const NativeType& native) {
+        return world.try_register_type(native, {});
+    }
     static TypeSlots& type_slots(World& world) { return world.type_slots_; }
 };
 

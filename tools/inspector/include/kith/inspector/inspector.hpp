@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "kith/core/callback.hpp"
 #include "kith/core/result.hpp"
 
 namespace kith {
@@ -42,6 +43,9 @@ public:
     /// Answers waiting requests, starting none after `query_seconds`, and gives their number. Call it between frames.
     /// With none waiting it returns at once, or waits up to `wait_seconds` for one.
     std::size_t poll(double wait_seconds = 0);
+
+    /// Sets what `poll` does after each edit, such as saving. Its error goes into the reply; the edit stays.
+    void after_edit(Callback<Result<>()> action);
 
     /// The port in use.
     [[nodiscard]] int port() const;

@@ -21,8 +21,10 @@ void sort_by_name(const World& world, std::vector<Entity>& entities);
                                                  std::size_t most_sorted = SIZE_MAX);
 /// The entity's name, or `#N`.
 [[nodiscard]] std::string short_name(const World& world, Entity entity);
-/// The fields of the type that an entity stands for, as `x: f32, y: f32`; empty if it has none.
-[[nodiscard]] std::string fields_text(const World& world, Entity entity);
+/// A type for people, as `x: f32, route: list<Position>` or `Red | Green`.
+[[nodiscard]] std::string type_text(const World& world, const Type& type);
+/// The names of the built-in entities that a root of the world hides.
+[[nodiscard]] std::vector<std::string> hidden_builtins(const World& world);
 /// The counts of `World::stats`, with their names.
 [[nodiscard]] std::vector<std::pair<std::string, std::size_t>> named_counts(const World& world);
 /// The same as a JSON object.
