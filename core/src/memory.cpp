@@ -7,19 +7,11 @@
 #include <sys/mman.h>
 #endif
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define KITH_SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define KITH_SANITIZED
-#endif
-#endif
-
 namespace kith::detail {
 namespace {
 
 // On Linux a large block is a mapping of its own. It grows by remapping, not copying, and asks for huge pages, which
-// make first touches and random reads several times cheaper. Sanitizers need to see every block, so they get none.
+// make first touches and random reads several times cheaper.
 #if defined(__linux__) && !defined(KITH_SANITIZED)
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 

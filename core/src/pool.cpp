@@ -77,7 +77,7 @@ void Pool::retype(const Type& type) {
     trivial_ = type.trivial();
     while (pages_.size() < old_pages.size()) pages_.push_back(new_page());
     for (const std::uint32_t slot : live_slots()) {
-        std::byte* old = old_pages[slot >> page_shift_].data() + (slot & ((1U << page_shift_) - 1)) * old_stride;
+        std::byte* old = old_pages[slot >> page_shift_].data() + (slot & page_mask_) * old_stride;
         rebuild(type, at(slot), old_type, old);
     }
 }

@@ -4,15 +4,6 @@
 #include <algorithm>
 
 namespace kith::detail {
-namespace {
-
-// The part of a table's key that stands for a component or tag that it has.
-KeyPart part_of(const Table& table, const IdRecord& record) {
-    if (!record.layout.shared) return {record.id};
-    return *std::ranges::lower_bound(table.key(), KeyPart{record.id});
-}
-
-}  // namespace
 
 Storage::Storage(Index ordering_tag) : ordering_tag_{ordering_tag} {
     tables.push_back(nullptr);
@@ -31,14 +22,13 @@ void* Storage::value(Index entity, Index first, Index second) const {
         const std::uint32_t position = pairs ? pairs->find(entity, second) : Relation::absent;
         return position == Relation::absent ? nullptr : pairs->value(entity, position);
     }
-    if (const Column* column = table_of(entity).find(first)) return column->at(entities[entity].row);
     const IdRecord* record = id(first);
-    return record && record->sparse ? record->sparse->value(entity) : nullptr;
+    return record ? value(entity, *record) : nullptr;
 }
 
 bool Storage::enabled(Index entity, Index index) const {
     const Column* column = table_of(entity).find(index);
-    return column ? !column->enabled || column->enabled->test(entities[entity].row) : has(entity, index);
+    return column ? !column->enabled || column->enabled->test(row_of(entity)) : has(entity, index);
 }
 
 void Storage::holders(Index index, std::vector<Index>& out) const {
@@ -51,39 +41,9 @@ void Storage::holders(Index index, std::vector<Index>& out) const {
     for (const Table* table : holding) out.insert(out.end(), table->entities().begin(), table->entities().end());
 }
 
-std::uint32_t Storage::move(Index entity, Table& to) {
-    Record& record = entities[entity];
-    Table& from = *tables[record.table];
-    if (&from == &to) return record.row;
-    from.move_row(record.row, to, now());
-    close_gap(from, record.row);
-    to.edited = edits_;
-    record.table = to.id();
-    return record.row = to.size() - 1;
-}
-
-void* Storage::add_to_table(Index entity, const IdRecord& record) {
-    Table& to = neighbour(table_of(entity), {record.id});
-    const std::uint32_t row = move(entity, to);
-    return to.find(record.id)->at(row);
-}
-
-void Storage::set_shared(Index entity, IdRecord& record, void* value) {
-    const KeyPart part{record.id, record.shared->intern(value)};
-    const Table* base = &table_of(entity);
-    if (base->find(record.id)) base = &neighbour(*base, part_of(*base, record));
-    move(entity, neighbour(*base, part));
-    touch(entity, record, 0, now());
-}
-
-void Storage::remove_from_table(Index entity, const IdRecord& record) {
-    const Table& from = table_of(entity);
-    move(entity, neighbour(from, part_of(from, record)));
-}
-
 void Storage::set_enabled(Index entity, Index index, bool on) {
     Table& table = table_of(entity);
-    table.find(index)->enabled->set(entities[entity].row, on);
+    table.find(index)->enabled->set(row_of(entity), on);
     table.edited = ++edits_;
 }
 
@@ -151,14 +111,14 @@ Stamp* Storage::pooled_stamp(Index entity, const IdRecord& record, Index second)
 
 Stamp Storage::stamp(Index entity, Index first, Index second) const {
     const IdRecord& record = *id(first);
-    if (second == 0 && !record.sparse) return table_of(entity).find(first)->stamps->get(entities[entity].row);
+    if (second == 0 && !record.sparse) return table_of(entity).find(first)->stamps->get(row_of(entity));
     const Stamp* pooled = pooled_stamp(entity, record, second);
     return pooled ? *pooled : Stamp{};
 }
 
 void Storage::touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const {
     if (second == 0 && !record.sparse) {
-        table_of(entity).find(record.id)->stamps->touch(entities[entity].row, 1, tick);
+        table_of(entity).find(record.id)->stamps->touch(row_of(entity), 1, tick);
     } else if (Stamp* pooled = pooled_stamp(entity, record, second)) {
         pooled->changed = tick;
     }

@@ -10,10 +10,17 @@ namespace {
 
 const char* audit_rows(const Storage& storage, const Table& table) {
     for (std::uint32_t row = 0; row < table.size(); ++row) {
-        const Record& record = storage.entities[table.entities()[row]];
-        if (record.table != table.id() || record.row != row) return "an entity's record does not point to its row";
+        const Index entity = table.entities()[row];
+        const Location found = storage.locate(entity);
+        if (found.table != &table || found.row != row || storage.table_id_of(entity) != table.id())
+            return "an entity's record does not point to its row";
     }
     for (const Column& column : table.columns()) {
+        for (std::uint32_t row = 0; column.stride != 0 && column.id < EntityIndex::low_slots && row < table.size();
+             row += page_rows) {
+            if (storage.values[column.id][table.row_id(row) / page_rows] != column.at(row))
+                return "the directory does not point to a column";
+        }
         if (column.type != storage.type(column.id)) return "a column is not of its component's type";
         if (column.enabled && column.enabled->test(table.size())) return "a row past a table's end is switched on";
     }
@@ -42,7 +49,7 @@ bool lists_relation(const Storage& storage, Index entity, Index relation) {
 const char* audit_pair(const Storage& storage, const IdRecord& record, Index source, std::uint32_t position) {
     const Relation& pairs = *record.relation;
     const auto [target, twin] = pairs.targets(source)[position];
-    if (storage.entities[source].table == 0 || storage.entities[target].table == 0) return "a pair has a dead end";
+    if (!storage.entities.occupied(source) || !storage.entities.occupied(target)) return "a pair has a dead end";
     if (pairs.find(source, target) != position) return "a pair is not found where it is";
     const auto back = pairs.sources(target);
     if (twin >= back.size() || back[twin].entity != source || back[twin].twin != position) {
@@ -94,7 +101,7 @@ std::string Storage::audit() const {
         const IdRecord& record = *id(index);
         std::vector<Index> mentioned{index};
         if (record.sparse) record.sparse->holders(mentioned);
-        const auto is_dead = [&](Index entity) { return entities[entity].table == 0; };
+        const auto is_dead = [&](Index entity) { return !entities.occupied(entity); };
         if (std::ranges::any_of(mentioned, is_dead)) return "an id or a holder of a sparse id is dead";
         if (const char* fault = record.relation ? audit_relation(*this, record) : nullptr) return fault;
     }

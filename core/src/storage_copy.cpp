@@ -65,10 +65,15 @@ void Storage::assign_tables(const Storage& other) {
     for (std::size_t i = other.tables.size(); i < tables.size(); ++i) delete tables[i];
     tables.resize(other.tables.size());
     for (TableId i = root_id; i < tables.size(); ++i) {
+        if (tables[i] && !(other.tables[i] && same_columns(*tables[i], *other.tables[i])))
+            delete std::exchange(tables[i], nullptr);
+    }
+    pages = other.pages;
+    for (FlatArray<std::byte*>& by_page : values) by_page.clear();
+    for (TableId i = root_id; i < tables.size(); ++i) {
         const Table* from = other.tables[i];
-        Table*& table = tables[i];
-        if (table && !(from && same_columns(*table, *from))) delete std::exchange(table, nullptr);
         if (!from) continue;
+        Table*& table = tables[i];
         if (!table) table = make_table(i, from->serial(), from->key());
         point_at_shared_values(*table);
         table->assign(*from);

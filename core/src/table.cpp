@@ -7,34 +7,6 @@
 namespace kith::detail {
 namespace {
 
-// Reads the first and last `half` bytes of each value, which may overlap, before it writes any.
-template <std::size_t half>
-KITH_INLINE void shift_halves(void* out, void* gap, const void* filler, std::size_t size) {
-    struct Half {
-        std::byte bytes[half];
-    };
-    const auto copy = [tail = size - half](void* to, const void* from) {
-        Half front;
-        Half back;
-        std::memcpy(&front, from, half);
-        std::memcpy(&back, at_offset(from, tail), half);
-        std::memcpy(to, &front, half);
-        std::memcpy(at_offset(to, tail), &back, half);
-    };
-    if (out) copy(out, gap);
-    copy(gap, filler);
-}
-
-// Copies a value `out` of a gap, if that is not null, and fills the gap. The filler may be the gap itself.
-// The sizes that most components have take no call.
-KITH_INLINE void shift_bytes(void* out, void* gap, const void* filler, std::size_t size) {
-    if (size >= 8 && size <= 16) return shift_halves<8>(out, gap, filler, size);
-    if (size >= 4 && size < 8) return shift_halves<4>(out, gap, filler, size);
-    if (size > 16 && size <= 32) return shift_halves<16>(out, gap, filler, size);
-    if (out) std::memcpy(out, gap, size);
-    std::memmove(gap, filler, size);
-}
-
 // Gives `column` the toggle bit and stamp that `from` has at `from_row`.
 void carry_decorations(Column& column, std::uint32_t row, const Column& from, std::uint32_t from_row) {
     if (column.enabled) column.enabled->set(row, from.enabled->test(from_row));
@@ -58,14 +30,31 @@ Table::Table(Directory& directory, TableId id, std::uint64_t serial, std::vector
 
 Table::~Table() {
     clear();
-    for (const Column* column : stored_) publish(*column, nullptr);
+    keep_pages(0);
 }
 
-void Table::publish(const Column& column, std::byte* values) {
-    if (column.id >= EntityIndex::low_slots) return;
-    FlatArray<std::byte*>& by_table = directory_->values[column.id];
-    if (id_ >= by_table.size() && values) by_table.resize(std::size_t{id_} + 1);
-    if (id_ < by_table.size()) by_table[id_] = values;
+void Table::keep_pages(std::size_t count) {
+    for (; pages_.size() > count; pages_.pop_back()) {
+        directory_->pages.release(pages_.back());
+        for (const Column* column : stored_) {
+            if (column->id < EntityIndex::low_slots) directory_->values[column->id][pages_.back()] = nullptr;
+        }
+    }
+    while (pages_.size() < count) pages_.push_back(directory_->pages.take());
+}
+
+// Tells the directory of its pages, and where their values are.
+void Table::publish() {
+    for (std::uint32_t i = 0; i < pages_.size(); ++i) {
+        const std::uint32_t page = pages_[i];
+        directory_->pages[page] = {this, id_, i * page_rows};
+        for (const Column* column : stored_) {
+            if (column->id >= EntityIndex::low_slots) continue;
+            FlatArray<std::byte*>& by_page = directory_->values[column->id];
+            if (page >= by_page.size()) by_page.resize(std::size_t{page} + 1);
+            by_page[page] = static_cast<std::byte*>(column->at(i * page_rows));
+        }
+    }
 }
 
 const Column* Table::search(Index id) const {
@@ -78,31 +67,8 @@ bool Table::has(KeyPart part) const {
     return (signature_ & signature_of(part.id)) != 0 && std::ranges::binary_search(key_, part);
 }
 
-void Table::move_row(std::uint32_t row, Table& to, Tick now) {
-    const std::uint32_t to_row = to.append(entities_[row], now);
-    if (!trivial_ || !decorated_.empty()) [[unlikely]] {
-        return vacate(row, &to, to_row);
-    }
-    const std::uint32_t last = size() - 1;
-    for (const Column* column : stored_) {
-        const Column* kept = to.find(column->id);
-        shift_bytes(kept ? kept->at(to_row) : nullptr, column->at(row), column->at(last), column->stride);
-    }
-    entities_[row] = entities_[last];
-    entities_.pop_back();
-}
-
-void Table::erase(std::uint32_t row) {
-    if (!trivial_ || !decorated_.empty()) [[unlikely]] {
-        return vacate(row, nullptr, 0);
-    }
-    const std::uint32_t last = size() - 1;
-    for (const Column* column : stored_) shift_bytes(nullptr, column->at(row), column->at(last), column->stride);
-    entities_[row] = entities_[last];
-    entities_.pop_back();
-}
-
-void Table::vacate(std::uint32_t row, Table* to, std::uint32_t to_row) {
+// The general form of what `vacate` does to values.
+void Table::move_objects(std::uint32_t row, Table* to, std::uint32_t to_row) {
     const std::uint32_t last = size() - 1;
     for (Column* column : decorated_) {
         if (Column* kept = to ? to->find(column->id) : nullptr) carry_decorations(*kept, to_row, *column, row);
@@ -117,8 +83,6 @@ void Table::vacate(std::uint32_t row, Table* to, std::uint32_t to_row) {
         }
         if (row != last) column->type->relocate(column->at(row), column->at(last));
     }
-    entities_[row] = entities_[last];
-    entities_.pop_back();
 }
 
 void Table::decorate(std::uint32_t row, Tick now) {
@@ -129,25 +93,28 @@ void Table::decorate(std::uint32_t row, Tick now) {
 }
 
 void Table::classify_columns() {
-    trivial_ = std::ranges::all_of(stored_, &Column::trivial);
     decorated_.clear();
     for (Column& column : columns_) {
         if (column.enabled || column.stamps) decorated_.push_back(&column);
     }
-}
-
-void Table::reserve(std::uint32_t rows) {
-    if (rows > capacity_) reallocate(std::max(rows, 2 * size()));
+    only_bytes_ = decorated_.empty() && std::ranges::all_of(stored_, &Column::trivial);
 }
 
 bool Table::shrink() {
     if (capacity_ <= 256 || size() >= capacity_ / 4) return false;
     reallocate(2 * size());
-    entities_.shrink_to_fit();
     return true;
 }
 
 void Table::reallocate(std::uint32_t capacity) {
+    resize_columns(capacity);
+    keep_pages((std::size_t{capacity} + page_rows - 1) / page_rows);
+    publish();
+}
+
+void Table::resize_columns(std::uint32_t capacity) {
+    entity_memory_.resize(capacity * sizeof(Index), size() * sizeof(Index));
+    entities_ = reinterpret_cast<Index*>(entity_memory_.data());
     for (Column* column : stored_) {
         const std::size_t stride = column->stride;
         if (column->trivial) {
@@ -159,7 +126,7 @@ void Table::reallocate(std::uint32_t capacity) {
             }
             column->memory = std::move(memory);
         }
-        publish(*column, column->data = column->memory.data());
+        column->data = column->memory.data();
     }
     capacity_ = capacity;
 }
@@ -179,8 +146,9 @@ void Table::retype(Index id, const Type& type) {
             rebuild(type, memory.data() + row * stride, *column.type, column.at(row));
         }
         column.memory = std::move(memory);
-        publish(column, column.data = column.memory.data());
+        column.data = column.memory.data();
         column.stride = static_cast<std::uint32_t>(stride);
+        publish();
     }
     column.type = &type;
     column.trivial = type.trivial();
@@ -189,8 +157,11 @@ void Table::retype(Index id, const Type& type) {
 
 void Table::assign(const Table& other) {
     clear();
-    reserve(other.size());
-    entities_ = other.entities_;
+    if (capacity_ != other.capacity_) resize_columns(other.capacity_);
+    pages_ = other.pages_;
+    publish();
+    size_ = other.size_;
+    std::copy_n(other.entities_, size_, entities_);
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         Column& column = columns_[i];
         const Column& from = other.columns_[i];
@@ -210,7 +181,7 @@ void Table::clear() {
     for (const Column* column : stored_) {
         for (std::uint32_t row = 0; !column->trivial && row < size(); ++row) column->type->destroy(column->at(row));
     }
-    entities_.clear();
+    size_ = 0;
 }
 
 }  // namespace kith::detail

@@ -134,6 +134,7 @@ void apply_plan(State& state, std::span<const Gain> plan) {
 }
 
 Result<> put(State& state, Entity entity, Id id, const Source& value) {
+    if (id.is_pair()) state.storage.prefetch_link(entity.index, id.first.index, id.second.index);
     KITH_TRY(check_editable(state, entity));
     KITH_TRY(check_id(state, id));
     IdRecord* record = state.storage.id(id.first.index);

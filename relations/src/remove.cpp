@@ -40,7 +40,7 @@ Result<> remove(State& state, std::span<const Step> steps) {
     drop(state, steps[0]);
     for (const Step& step : steps.subspan(1)) {
         // An earlier step may have taken this one's mirror, or ended a lingering entity.
-        const bool alive = state.storage.entities[step.entity].table != 0;
+        const bool alive = state.storage.entities.occupied(step.entity);
         if (alive && state.storage.has(step.entity, step.record->id, step.target)) drop(state, step);
     }
     return {};

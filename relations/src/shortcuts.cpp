@@ -14,9 +14,9 @@ bool is_plain(const State& state, const IdRecord& record) {
 
 // A C++ type's record, if the edit may take a short cut.
 KITH_INLINE IdRecord* plain_record(const State& state, Entity entity, Entity component) {
-    if (!state.alive(entity) || is_builtin(entity) || state.lingers(entity.index)) return nullptr;
+    if (KITH_UNLIKELY(!state.alive(entity) || is_builtin(entity) || state.lingers(entity.index))) return nullptr;
     IdRecord* record = state.storage.id(component.index);
-    return record && is_plain(state, *record) ? record : nullptr;
+    return KITH_LIKELY(record && is_plain(state, *record)) ? record : nullptr;
 }
 
 std::uint64_t version_of(const Storage& storage) { return storage.schema_version() + storage.table_events(); }
@@ -41,20 +41,20 @@ KITH_NOINLINE void plan_spawn(State& state, const TypeList& list, SpawnPlan& pla
 }  // namespace
 }  // namespace detail
 
-World::Claim World::claim(Entity entity, Entity component) {
+KITH_FLATTEN World::Claim World::claim(Entity entity, Entity component) {
     detail::Storage& storage = state_->storage;
     detail::IdRecord* record = detail::plain_record(*state_, entity, component);
     if (!record) return {};
     if (storage.has(entity.index, *record)) {
         storage.touch(entity.index, *record, 0, storage.now());
-        return {storage.value(entity.index, record->id), true, false};
+        return {storage.value(entity.index, *record), true, false};
     }
     if (state_->locked()) return {};
     storage.tidy();
     return {storage.add(entity.index, *record), true, true};
 }
 
-bool World::remove_unruled(Entity entity, Entity component) {
+KITH_FLATTEN bool World::remove_unruled(Entity entity, Entity component) {
     detail::Storage& storage = state_->storage;
     detail::IdRecord* record = detail::plain_record(*state_, entity, component);
     if (!record || state_->locked()) return false;
@@ -64,7 +64,7 @@ bool World::remove_unruled(Entity entity, Entity component) {
     return true;
 }
 
-bool World::destroy_unruled(Entity entity) {
+KITH_FLATTEN bool World::destroy_unruled(Entity entity) {
     detail::State& state = *state_;
     if (!state.alive(entity) || is_builtin(entity) || state.locked() || !state.observers.empty() || state.has_cleanup)
         return false;
@@ -76,7 +76,7 @@ bool World::destroy_unruled(Entity entity) {
     return true;
 }
 
-Entity World::claim_row(const detail::TypeList& types, void** memory) {
+KITH_FLATTEN Entity World::claim_row(const detail::TypeList& types, void** memory) {
     detail::State& state = *state_;
     if (state.locked()) return {};
     state.storage.tidy();

@@ -72,7 +72,7 @@ std::vector<LateEntity> late_entities(const State& state, const Contents& snapsh
     const EntityIndex& entities = state.storage.entities;
     for (Index slot = 0; slot < entities.span();
          slot += slot < EntityIndex::low_slots ? 1 : EntityIndex::reserved_stride) {
-        if (entities[slot].table == 0 || snapshot.storage.entities.issued(state.handle(slot))) continue;
+        if (!entities.occupied(slot) || snapshot.storage.entities.issued(state.handle(slot))) continue;
         LateEntity& entity = late.emplace_back(LateEntity{state.handle(slot), std::string{state.names.of(slot)}});
         state.storage.each_id(slot, [&](Index first, Index second) {
             if (is_trait(first) || first == ChildOf.index) entity.declarations.push_back(state.handle(first, second));

@@ -105,8 +105,8 @@ inline Table& State::table_with(Table& start, std::span<const Item> items) {
 
 // Every new column gets its value before anything else is put, since that may move the row.
 inline void State::fill(Index entity, const Table& before, std::span<const Item> items) {
-    const Record place = storage.entities[entity];
-    const Table& table = *storage.tables[place.table];
+    const Location place = storage.locate(entity);
+    const Table& table = *place.table;
     bool done = observers.empty();
     for (const Item& item : items) {
         const Index id = item.record->id;

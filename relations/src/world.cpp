@@ -56,7 +56,7 @@ std::vector<Entity> World::entities() const {
     const detail::EntityIndex& index = state_->storage.entities;
     std::vector<Index> live;
     for (Index slot = 0; slot < index.span(); ++slot) {
-        if (index[slot].table != 0) live.push_back(slot);
+        if (index.occupied(slot)) live.push_back(slot);
     }
     return handles(*state_, live);
 }
@@ -109,7 +109,7 @@ void World::check_access(Entity component, bool writes) const {
     if (state_->access_check && type(component)) state_->access_check(*this, component, writes);
 }
 
-const void* World::get_raw(Entity entity, Id id) const {
+KITH_NOINLINE const void* World::get_raw(Entity entity, Id id) const {
     note_access(id.first, false);
     if (!alive(entity) || is_pattern(id) || !is_live_pattern(*this, id)) return nullptr;
     const detail::Storage& storage = state_->storage;
@@ -119,11 +119,11 @@ const void* World::get_raw(Entity entity, Id id) const {
 }
 
 // The component is absent, sparse, shared, inherited, or in a high slot.
-const void* World::get_slowly(Entity entity, const detail::NativeType& native) const noexcept {
-    if (!alive(entity)) return nullptr;
-    const Entity component = type_slots_.find(native);
-    if (const void* own = state_->storage.value(entity.index, component.index)) return own;
-    return (state_->traits(component.index) & detail::bit(Inherit)) != 0 ? get_raw(entity, component) : nullptr;
+KITH_FLATTEN const void* World::get_slowly(Entity entity, const detail::NativeType& native) const noexcept {
+    const detail::IdRecord* record = alive(entity) ? state_->storage.id(type_slots_.find(native).index) : nullptr;
+    if (!record) return nullptr;
+    if (const void* own = state_->storage.value(entity.index, *record)) return own;
+    return (record->traits & detail::bit(Inherit)) != 0 ? get_raw(entity, state_->handle(record->id)) : nullptr;
 }
 
 void* World::get_raw_mut(Entity entity, Id id) {

@@ -17,7 +17,7 @@ Roster::Roster(const State& state) : state_{state}, members_(state.storage.entit
     order_.reserve(state.storage.entities.count());
     std::vector<Sibling> roots;
     for (Index entity = DontInherit.index + 1; entity < members_.size(); ++entity) {
-        if (state.storage.entities[entity].table == 0 || state.parent(entity) != 0) continue;
+        if (!state.storage.entities.occupied(entity) || state.parent(entity) != 0) continue;
         roots.push_back({state.names.of(entity), entity});
     }
 

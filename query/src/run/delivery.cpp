@@ -55,17 +55,17 @@ void gather(const Block& block, std::size_t field, void** pointers) {
         }
         return;
     }
-    // Neighbouring rows mostly share a table. An unset source is in table 0.
+    // Neighbouring rows mostly share a table. An unset source is in none.
     const Index* sources = block.columns[finding.source];
-    TableId table = 0;
+    const Table* table = nullptr;
     std::byte* data = nullptr;
     std::size_t stride = 0;
     for (std::size_t row = 0, end = block.end; row < end; ++row) {
-        const Record& at = storage.entities[sources[row]];
+        const Location at = storage.locate(sources[row]);
         if (at.table != table) [[unlikely]] {
             table = at.table;
-            const bool found = table != 0 && (finding.probed == 0 || probe(finding, *storage.tables[table]));
-            const Column* column = found ? storage.tables[table]->find(typed.type.index) : nullptr;
+            const bool found = table && (finding.probed == 0 || probe(finding, *table));
+            const Column* column = found ? table->find(typed.type.index) : nullptr;
             data = column ? column->data : nullptr;
             stride = column ? column->stride : 0;
         }

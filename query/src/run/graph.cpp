@@ -38,9 +38,7 @@ const Visited& Closure::of(Index relation, Index start, Meter& meter) {
         }
         for (count = 0; count < group && next < found_.all().size(); ++count) {
             lists[count] = list_of(found_.all()[next++]);
-#if defined(__GNUC__)
-            __builtin_prefetch(lists[count].data());
-#endif
+            KITH_PREFETCH(lists[count].data());
         }
     }
     return found_;

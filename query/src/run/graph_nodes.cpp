@@ -94,13 +94,12 @@ private:
         if (!one_id || !by_table_) return std::ranges::fill(holders, 0), false;
 
         pairs_of(run_.storage, goal().via).only_targets({in[step_.source], in.size}, holders.data());
-        const std::span<const Record> records = run_.storage.entities.records();
+        const Storage& storage = run_.storage;
         bool settled = true;
-        TableId holding = ~TableId{0};
+        const Table* holding = nullptr;
         for (Index& parent : holders) {
-            const TableId table = records[parent].table;
-            if (table == holding) continue;
-            if (table != 0 && run_.storage.tables[table]->find(first_)) {
+            const Table* table = storage.locate(parent).table;
+            if (table && (table == holding || table->find(first_))) {
                 holding = table;
             } else {
                 parent = 0, settled = false;

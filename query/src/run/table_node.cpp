@@ -76,10 +76,10 @@ private:
         const Index* sources = in[step_.source];
         const Storage& storage = run_.storage;
         if (tests_.empty())
-            return filter(in, [&](std::size_t row) { return cache_.contains(storage.entities[sources[row]].table); });
+            return filter(in, [&](std::size_t row) { return cache_.contains(storage.table_id_of(sources[row])); });
         return filter(in, [&](std::size_t row) {
-            const Record& record = storage.entities[sources[row]];
-            return cache_.contains(record.table) && passing(*storage.tables[record.table], record.row, 1) != 0;
+            const Location at = storage.locate(sources[row]);
+            return cache_.contains(storage.table_id_of(sources[row])) && passing(*at.table, at.row, 1) != 0;
         });
     }
 

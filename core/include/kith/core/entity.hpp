@@ -52,7 +52,7 @@ namespace detail {
 using Index = std::uint32_t;
 
 /// The generation of built-in entities and of those that stand for C++ types. Other slots retire on reaching it.
-inline constexpr std::uint32_t reserved_generation = 1U << 20U;
+inline constexpr std::uint32_t reserved_generation = 0xFFFF;
 
 /// The pair, or `first` alone if `second` is null.
 constexpr Id id_of(Entity first, Entity second) { return second ? Id{first, second} : Id{first}; }

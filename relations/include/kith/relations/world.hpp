@@ -451,16 +451,17 @@ template <Component T>
 inline const T* World::get(Entity entity) const {
     static_assert(!std::is_empty_v<T>, "a tag has no value: use has<T>()");
     note_access(id<T>(), false);
-    const auto& by_table = directory_->values[type_slots_.values_slot<T>()];
-    const std::span<std::byte* const> columns{by_table.data(), by_table.size()};
+    const auto& by_page = directory_->values[type_slots_.values_slot<T>()];
+    const std::span<std::byte* const> pages{by_page.data(), by_page.size()};
     const std::span<const detail::Record> records = directory_->entities.records();
     const auto slowly = [&] { return static_cast<const T*>(get_slowly(entity, detail::native_type<T>)); };
     if (KITH_UNLIKELY(entity.index >= records.size())) return slowly();
     const detail::Record& record = records[entity.index];
-    if (KITH_UNLIKELY(record.generation != entity.generation) || KITH_UNLIKELY(record.table >= columns.size()) ||
-        KITH_UNLIKELY(!columns[record.table]))
+    const std::size_t page = record.row / detail::page_rows;
+    if (KITH_UNLIKELY(record.generation != entity.generation) || KITH_UNLIKELY(page >= pages.size()) ||
+        KITH_UNLIKELY(!pages[page]))
         return slowly();
-    return reinterpret_cast<const T*>(columns[record.table]) + record.row;
+    return reinterpret_cast<const T*>(pages[page]) + record.row % detail::page_rows;
 }
 
 template <Component T>

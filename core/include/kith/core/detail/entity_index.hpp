@@ -1,22 +1,23 @@
-// Which entities are alive, and the table and row of each.
+// Which entities are alive, and the row of each.
 #pragma once
 
 #include <cstdint>
 #include <span>
 
 #include "kith/core/detail/flat_array.hpp"
+#include "kith/core/detail/row_pages.hpp"
 #include "kith/core/entity.hpp"
 
 namespace kith::detail {
 
-using TableId = std::uint32_t;  // 0 is no table
-
-/// One slot. A free one has no table, its next generation, and in `row` the next free slot.
+/// One slot. A free one has its next generation, and the row 0. A random read of an entity is as fast as its record is
+/// likely to be cached, so this is as small as it can be.
+#pragma pack(push, 2)
 struct Record {
-    std::uint32_t generation;
-    TableId table;
-    std::uint32_t row;
+    RowId row;
+    std::uint16_t generation;
 };
+#pragma pack(pop)
 
 /// Hands out generational ids. Some slots are reserved for built-ins and C++ types, so that registering a type never
 /// changes the ids that other entities get, and a restored snapshot has room for the types registered since.
@@ -31,8 +32,10 @@ public:
     [[nodiscard]] bool alive(Entity entity) const {
         if (entity.index >= records_.size()) return false;
         const Record& record = records_[entity.index];
-        return record.generation == entity.generation && record.table != 0;
+        return record.generation == entity.generation && record.row != 0;
     }
+    /// Whether a slot holds an entity.
+    [[nodiscard]] bool occupied(Index index) const { return records_[index].row != 0; }
     /// The handle of a live slot; null for slot 0.
     [[nodiscard]] Entity handle(Index index) const { return {index, records_[index].generation}; }
     [[nodiscard]] std::span<const Record> records() const { return {records_.data(), records_.size()}; }
@@ -48,7 +51,7 @@ public:
     /// Takes a free slot. The caller puts it in a table.
     Index allocate() {
         ++count_;
-        if (free_ != 0) return std::exchange(free_, records_[free_].row);
+        if (!free_.empty()) return free_.pop_back(), *free_.end();
         if (fresh_ % reserved_stride == 0) ++fresh_;
         while (records_.size() <= fresh_) records_.push_back({});
         return fresh_++;
@@ -57,16 +60,17 @@ public:
     void allocate_reserved(Index index);
 
     /// Frees a slot for its next generation, or retires it if there is none. Reserved slots are used once.
-    void release(Index index) {
+    KITH_INLINE void release(Index index) {
         --count_;
         Record& record = records_[index];
-        record.table = 0;
-        if (++record.generation < reserved_generation) record.row = std::exchange(free_, index);
+        record.row = 0;
+        if (record.generation != reserved_generation && ++record.generation != reserved_generation)
+            free_.push_back(index);
     }
 
 private:
     FlatArray<Record> records_;
-    Index free_ = 0;
+    FlatArray<Index> free_;
     Index fresh_ = low_slots;
     std::size_t count_ = 0;
 };

@@ -64,7 +64,6 @@ public:
             memory_.resize((size > 2 * size_ ? size : 2 * size_) * element_size, size_ * element_size);
         }
     }
-    void shrink_to_fit() { memory_.resize(size_ * element_size, size_ * element_size); }
 
 private:
     static constexpr std::size_t element_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer

@@ -21,30 +21,35 @@ public:
     [[nodiscard]] bool empty() const { return size_ == 0; }
 
     [[nodiscard]] KITH_INLINE T* find(Index index) const {
-        if (index < array_.size()) return array_[index] ? &array_[index] : nullptr;
+        if (KITH_LIKELY(index < array_.size())) return array_[index] ? &array_[index] : nullptr;
         return find_hashed(index);
     }
     /// The value, or zero.
     [[nodiscard]] KITH_INLINE T get(Index index) const {
-        if (index < array_.size()) return array_[index];
+        if (KITH_LIKELY(index < array_.size())) return array_[index];
         const T* found = find_hashed(index);
         return found ? *found : T{};
     }
     /// The entry of an index that is there.
     [[nodiscard]] KITH_INLINE T& at(Index index) const {
-        return index < array_.size() ? array_[index] : *find_hashed(index);
+        return KITH_LIKELY(index < array_.size()) ? array_[index] : *find_hashed(index);
+    }
+
+    /// Starts to load an entry that will be needed soon.
+    KITH_INLINE void prefetch(Index index) const {
+        if (index < array_.size()) KITH_PREFETCH(&array_[index]);
     }
 
     /// The entry, added if absent. The caller makes a new one non-zero before using the map again.
     KITH_INLINE T& ensure(Index index) {
-        if (index >= array_.size()) return ensure_outside_array(index);
+        if (KITH_UNLIKELY(index >= array_.size())) return ensure_outside_array(index);
         size_ += array_[index] ? 0 : 1;
         return array_[index];
     }
 
     /// Erases an index that is there, even if its entry has just been made zero.
     KITH_INLINE void erase(Index index) {
-        if (index < array_.size()) {
+        if (KITH_LIKELY(index < array_.size())) {
             array_[index] = T{};
         } else {
             hashed_.erase(hashed_.find(index));

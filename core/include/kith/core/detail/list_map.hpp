@@ -3,15 +3,15 @@
 
 #include <cstdint>
 #include <cstring>
-#include <new>
 #include <span>
 #include <vector>
 
+#include "kith/core/detail/block_pool.hpp"
 #include "kith/core/detail/index_map.hpp"
 
 namespace kith::detail {
 
-/// T is plain data of at most 8 bytes. The shortest lists are stored in the map itself, and an empty one is absent.
+/// T is plain data of 4 or 8 bytes. The shortest lists are stored in the map itself, and an empty one is absent.
 template <class T>
 class ListMap {
 public:
@@ -21,7 +21,7 @@ public:
         if (this == &other) return *this;
         release_all();
         lists_ = other.lists_;
-        lists_.each([](Index, List& list) {
+        lists_.each([&](Index, List& list) {
             if (list.capacity > inline_capacity) list.heap = copy_to_heap(list.heap, list.size, list.capacity);
         });
         return *this;
@@ -43,6 +43,8 @@ public:
         return lists_.at(index).data()[position];
     }
 
+    KITH_INLINE void prefetch(Index index) const { lists_.prefetch(index); }
+
     /// Appends an item and returns its position.
     KITH_INLINE std::uint32_t push(Index index, T item) {
         List& list = lists_.ensure(index);
@@ -63,7 +65,17 @@ public:
         }
     }
 
-    void shrink() { lists_.shrink(); }
+    /// Gives memory back if most of it is unused.
+    void shrink() {
+        lists_.shrink();
+        if (!blocks_.is_wasteful()) return;
+        BlockPool old = std::exchange(blocks_, {});
+        lists_.each([&](Index, List& list) {
+            if (list.capacity <= inline_capacity) return;
+            old.release(std::exchange(list.heap, copy_to_heap(list.heap, list.size, list.capacity)),
+                        list.capacity * sizeof(T));
+        });
+    }
 
 private:
     static constexpr std::uint32_t inline_capacity = 8 / sizeof(T);
@@ -80,12 +92,12 @@ private:
         T* data() { return capacity > inline_capacity ? heap : local; }
     };
 
-    static std::uint32_t grown(std::uint32_t size) { return size < 4 ? 4 : 2 * size; }
+    static std::uint32_t grown(std::uint32_t size) { return size < 4 ? 4 : 2 * size; }  // always a power of two
 
-    static T* copy_to_heap(const T* items, std::uint32_t size, std::uint32_t capacity) {
-        return static_cast<T*>(std::memcpy(::operator new(capacity * sizeof(T)), items, size * sizeof(T)));
+    T* copy_to_heap(const T* items, std::uint32_t size, std::uint32_t capacity) {
+        return static_cast<T*>(std::memcpy(blocks_.allocate(capacity * sizeof(T)), items, size * sizeof(T)));
     }
-    KITH_NOINLINE static void reallocate(List& list, std::uint32_t capacity) {
+    KITH_NOINLINE void reallocate(List& list, std::uint32_t capacity) {
         if (capacity > inline_capacity) {
             T* heap = copy_to_heap(list.data(), list.size, capacity);
             release(list);
@@ -93,14 +105,15 @@ private:
         }
         list.capacity = capacity;
     }
-    static void release(List& list) {
-        if (list.capacity > inline_capacity) ::operator delete(list.heap);
+    void release(List& list) {
+        if (list.capacity > inline_capacity) blocks_.release(list.heap, list.capacity * sizeof(T));
     }
     void release_all() {
-        lists_.each([](Index, List& list) { release(list); });
+        lists_.each([&](Index, List& list) { release(list); });
     }
 
     IndexMap<List> lists_;
+    BlockPool blocks_;
 };
 
 }  // namespace kith::detail

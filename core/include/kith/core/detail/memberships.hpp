@@ -21,8 +21,11 @@ public:
     void withdraw(std::uint32_t number);
 
     void mark(Index entity, std::uint32_t number) {
-        if (entity >= masks_.size() || number >= overflow_bit) return mark_slowly(entity, number);
+        if (KITH_UNLIKELY(entity >= masks_.size() || number >= overflow_bit)) return mark_slowly(entity, number);
         masks_[entity] |= std::uint64_t{1} << number;
+    }
+    void prefetch(Index entity) const {
+        if (entity < masks_.size()) KITH_PREFETCH(&masks_[entity]);
     }
     [[nodiscard]] bool any(Index entity) const { return entity < masks_.size() && masks_[entity] != 0; }
     void clear(Index entity) {

@@ -22,22 +22,22 @@ public:
 
     [[nodiscard]] const Type& type() const { return *type_; }
     [[nodiscard]] void* at(std::uint32_t slot) const {
-        return pages_[slot >> page_shift_].data() + std::size_t{slot & ((1U << page_shift_) - 1)} * stride_;
+        return pages_[slot >> page_shift_].data() + std::size_t{slot & page_mask_} * stride_;
     }
     /// When the slot's value was added and changed, or null if nobody watches.
     [[nodiscard]] Stamp* stamp(std::uint32_t slot) const { return watched_ ? &stamps_[slot] : nullptr; }
 
     /// Takes a slot, whose value the caller constructs.
     std::uint32_t allocate(Tick now) {
-        if (free_.empty()) add_page();
+        if (KITH_UNLIKELY(free_.empty())) add_page();
         const std::uint32_t slot = free_.back();
         free_.pop_back();
-        if (watched_) stamps_[slot] = {now, now};
+        if (KITH_UNLIKELY(watched_)) stamps_[slot] = {now, now};
         return slot;
     }
     /// Destroys a value and frees its slot.
     void release(std::uint32_t slot) {
-        if (!trivial_) destroy(slot);
+        if (KITH_UNLIKELY(!trivial_)) destroy(slot);
         free_.push_back(slot);
     }
 
@@ -58,6 +58,7 @@ private:
     const Type* type_;
     std::uint32_t stride_;
     std::uint32_t page_shift_;
+    std::uint32_t page_mask_ = (1U << page_shift_) - 1;
     bool trivial_;
     bool watched_ = false;
     std::vector<Memory> pages_;

@@ -69,6 +69,12 @@ public:
         return values ? values->stamp(slots_.at(source, position)) : nullptr;
     }
 
+    /// Starts to load what checking and adding a pair will read.
+    KITH_INLINE void prefetch(Index source, Index target) const {
+        targets_.prefetch(source);
+        sources_.prefetch(source);
+        sources_.prefetch(target);
+    }
     /// Adds a pair that is not there. Returns the memory in which the caller constructs its value, if it has one.
     void* insert(Index source, Index target, Tick now);
     void erase(Index source, std::uint32_t position, bool keep_order);

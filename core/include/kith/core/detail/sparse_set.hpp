@@ -32,14 +32,17 @@ public:
 
     /// Adds an entity that is not there. Returns the memory in which the caller constructs its value, if it has one.
     KITH_INLINE void* insert(Index entity, Tick now) {
-        const std::uint32_t slot = values ? values->allocate(now) : 0;
-        slots_.ensure(entity) = slot + 1;
-        return values ? values->at(slot) : nullptr;
+        std::uint32_t& entry = slots_.ensure(entity);
+        if (KITH_UNLIKELY(!values)) return entry = 1, nullptr;
+        const std::uint32_t slot = values->allocate(now);
+        entry = slot + 1;
+        return values->at(slot);
     }
     /// Removes an entity that is there.
     KITH_INLINE void erase(Index entity) {
-        if (values) values->release(slots_.at(entity) - 1);
+        const std::uint32_t slot = slots_.at(entity) - 1;
         slots_.erase(entity);
+        if (KITH_LIKELY(values.has_value())) values->release(slot);
     }
 
     void shrink() {

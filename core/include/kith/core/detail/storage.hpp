@@ -66,6 +66,13 @@ public:
     }
     /// The entity's own value, or null.
     [[nodiscard]] void* value(Index entity, Index first, Index second = 0) const;
+    /// The same for a component.
+    [[nodiscard]] KITH_INLINE void* value(Index entity, const IdRecord& record) const {
+        if (record.sparse) return record.sparse->value(entity);
+        const Location at = locate(entity);
+        const Column* column = at.table->find(record.id);
+        return column ? column->at(at.row) : nullptr;
+    }
     /// Whether the entity owns the component or tag, and it is not switched off.
     [[nodiscard]] bool enabled(Index entity, Index index) const;
     /// Appends the entities that own a component or tag, in an order that depends on the state alone.
@@ -121,17 +128,17 @@ public:
 
     /// Puts an entity that `entities` has just allocated in a table, and returns its row.
     KITH_INLINE std::uint32_t place(Index entity, Table& table) {
-        Record& record = entities[entity];
-        record.table = table.id();
+        const std::uint32_t row = table.append(entity, now());
+        entities[entity].row = table.row_id(row);
         table.edited = ++edits_;
-        return record.row = table.append(entity, now());
+        return row;
     }
     /// Moves an entity to another table, and returns its row.
     std::uint32_t move(Index entity, Table& to);
     /// Adds a component or tag that the entity lacks and that is not shared. Returns its value's memory, if any.
     KITH_INLINE void* add(Index entity, IdRecord& record) {
         if (!record.layout.sparse) return add_to_table(entity, record);
-        if (!record.sparse) make_sparse_set(record);
+        if (KITH_UNLIKELY(!record.sparse)) make_sparse_set(record);
         in_sparse_sets_.mark(entity, record.sparse_number);
         record.sparse->edited = ++edits_;
         return record.sparse->insert(entity, now());
@@ -147,6 +154,11 @@ public:
     /// Switches a toggled id that the entity has.
     void set_enabled(Index entity, Index index, bool on);
 
+    /// Starts to load what adding a pair will touch, so that those cache misses overlap. The indexes may be anything.
+    KITH_INLINE void prefetch_link(Index source, Index relation_id, Index target) const {
+        if (const Relation* pairs = relation(relation_id)) pairs->prefetch(source, target);
+        in_relations_.prefetch(target);
+    }
     /// Adds a pair that is not there. Returns its value's memory, if any.
     void* link(Index source, IdRecord& record, Index target);
     /// Removes the pair at a position in the source's targets.
@@ -164,17 +176,11 @@ public:
         return !in_relations_.any(entity) && !in_sparse_sets_.any(entity) && !id(entity);
     }
     /// `erase`, for such an entity.
-    KITH_INLINE void erase_row(Index entity) {
-        const Record record = entities[entity];
-        Table& table = *tables[record.table];
-        table.erase(record.row);
-        close_gap(table, record.row);
-        entities.release(entity);
-    }
+    void erase_row(Index entity);
 
     /// Now and then, deletes the tables that have stayed empty and gives memory back. Call it between edits.
     void tidy() {
-        if (edits_ >= next_sweep_) sweep();
+        if (KITH_UNLIKELY(edits_ >= next_sweep_)) sweep();
     }
 
     /// Grows with every structural edit.
@@ -229,11 +235,8 @@ private:
     void remove_from_table(Index entity, const IdRecord& record);
     [[nodiscard]] bool is_ordered(Index target) const { return ordering_used_ && table_of(target).find(ordering_tag_); }
     void unlink_targets(Index source, IdRecord& record);
-    // Follows the removal of a row, whose place the last one has taken.
-    KITH_INLINE void close_gap(Table& table, std::uint32_t row) {
-        if (row < table.size()) entities[table.entities()[row]].row = row;
-        table.edited = ++edits_;
-    }
+    void leave_row(RowId row, Table* to, std::uint32_t to_row);
+    std::uint32_t move_to_other(Index entity, Table& to);
     void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;
     [[nodiscard]] static Stamp* pooled_stamp(Index entity, const IdRecord& record, Index second);
 

@@ -54,8 +54,8 @@ public:
     /// Tells this table from earlier ones with the same id.
     [[nodiscard]] std::uint64_t serial() const { return serial_; }
     [[nodiscard]] const std::vector<KeyPart>& key() const { return key_; }
-    [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(entities_.size()); }
-    [[nodiscard]] std::span<const Index> entities() const { return {entities_.data(), entities_.size()}; }
+    [[nodiscard]] std::uint32_t size() const { return size_; }
+    [[nodiscard]] std::span<const Index> entities() const { return {entities_, size_}; }
     [[nodiscard]] std::span<const Column> columns() const { return columns_; }
 
     /// A bit for each id of the key. A table that lacks an id's bit lacks the id.
@@ -72,27 +72,34 @@ public:
     [[nodiscard]] Column* find(Index id) { return const_cast<Column*>(std::as_const(*this).find(id)); }
     [[nodiscard]] bool has(KeyPart part) const;
 
+    [[nodiscard]] RowId row_id(std::uint32_t row) const {
+        return pages_[row / page_rows] * page_rows + row % page_rows;
+    }
+
     /// Adds a row whose values the caller constructs, and returns it.
     KITH_INLINE std::uint32_t append(Index entity, Tick now) {
         const std::uint32_t row = size();
-        if (row == capacity_) reallocate(row < 4 ? 8 : 2 * row);
-        entities_.push_back(entity);
-        if (!decorated_.empty()) decorate(row, now);
+        if (row == capacity_) [[unlikely]] {
+            reallocate(row < 4 ? 8 : 2 * row);
+        }
+        entities_[size_++] = entity;
+        if (!decorated_.empty()) [[unlikely]] {
+            decorate(row, now);
+        }
         return row;
     }
-    /// Moves a row to the end of `to`. The caller constructs the values that only `to` has.
-    void move_row(std::uint32_t row, Table& to, Tick now);
-    /// Destroys a row.
-    void erase(std::uint32_t row);
+    /// Removes a row, whose values go to a row of `to` if that has their columns, or else are destroyed. Returns the
+    /// entity of the last row, which takes its place.
+    Index vacate(std::uint32_t row, Table* to, std::uint32_t to_row);
 
-    void reserve(std::uint32_t rows);
     /// Gives memory back if most of it is unused, and says whether it did.
     bool shrink();
     /// Starts keeping stamps for a column, with every row new.
     void watch(Index id, bool exact, Tick now);
     /// Rebuilds a column's values in a type of the same shape.
     void retype(Index id, const Type& type);
-    /// Becomes a copy of the rows of a table with the same columns, less the stamps.
+    /// Becomes a copy of a table with the same columns, less the stamps. It takes the same pages, without giving its
+    /// own back: the directory must have been reset to those of the other.
     void assign(const Table& other);
 
     /// The storage's edit count when rows last came, went, moved in memory or were toggled.
@@ -101,22 +108,27 @@ public:
 private:
     [[nodiscard]] const Column* search(Index id) const;
     void reallocate(std::uint32_t capacity);
+    void resize_columns(std::uint32_t capacity);
     void classify_columns();
     void decorate(std::uint32_t row, Tick now);
-    void vacate(std::uint32_t row, Table* to, std::uint32_t to_row);
+    void move_objects(std::uint32_t row, Table* to, std::uint32_t to_row);
     void clear();
-    void publish(const Column& column, std::byte* values);
+    void keep_pages(std::size_t count);
+    void publish();
 
     FlatArray<Column*> low_columns_;  // by id, for the low slots that C++ types take
     std::uint64_t signature_ = 0;
-    FlatArray<Index> entities_;
+    Index* entities_ = nullptr;
+    std::uint32_t size_ = 0;
     std::uint32_t capacity_ = 0;
     TableId id_;
-    bool trivial_ = true;             // so is every stored column
+    bool only_bytes_ = true;  // every stored column is trivial, and none is decorated
+    FlatArray<std::uint32_t> pages_;
     std::vector<Column*> stored_;     // those with a value for each row
     std::vector<Column*> decorated_;  // those with toggle bits or stamps
     std::vector<Column> columns_;
     std::vector<KeyPart> key_;
+    Memory entity_memory_;
     std::uint64_t serial_;
     Directory* directory_;
 };

@@ -27,7 +27,7 @@ public:
     [[nodiscard]] bool empty() const { return by_id_.empty(); }
     /// Whether anyone may want to hear of edits to ids that start with this entity.
     [[nodiscard]] bool watches(Index first) const {
-        return !empty() && (watched_.get(first) != 0 || watched_.get(Any.index) != 0);
+        return KITH_UNLIKELY(!empty()) && (watched_.get(first) != 0 || watched_.get(Any.index) != 0);
     }
 
     ObserverId add(Trigger trigger, Id id, Callback<void(const Event&)> callback, ObserveOptions options);

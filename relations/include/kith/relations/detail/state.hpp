@@ -85,7 +85,7 @@ public:
     }
     /// Whether the entity was destroyed, and lives on for its `Cleanup` components.
     [[nodiscard]] bool lingers(Index entity) const {
-        return has_cleanup && storage.table_of(entity).find(Destroyed.index) != nullptr;
+        return KITH_UNLIKELY(has_cleanup) && storage.table_of(entity).find(Destroyed.index) != nullptr;
     }
 
     /// The entity at a path, or 0. A root hides the built-in of its name, but nothing hides `kith.Name`.
@@ -210,8 +210,8 @@ private:
     Index allocate() {
         const Index entity = storage.entities.allocate();
         if (const std::uint32_t first = labels.first_generation(entity); first != 0) [[unlikely]] {
-            std::uint32_t& generation = storage.entities[entity].generation;
-            if (generation < first) generation = first;
+            Record& record = storage.entities[entity];
+            if (record.generation < first) record.generation = static_cast<std::uint16_t>(first);
         }
         return entity;
     }

@@ -32,7 +32,7 @@ public:
     [[nodiscard]] Entity find() const {
         constexpr std::uint32_t hash = native_type<T>.name_hash;
         const Slot& home = slots_[hash & mask_];
-        return home.native == &native_type<T> ? home.entity : find(native_type<T>);
+        return KITH_LIKELY(home.native == &native_type<T>) ? home.entity : find(native_type<T>);
     }
     /// The type's slot in `Directory::values`, or 0 if it has none or is not in its home here. It has no branch, so
     /// that a loop works it out once.

@@ -1,0 +1,105 @@
+// Moves rows between tables, and out of them. It is one file so that each edit compiles to one function.
+#include <algorithm>
+
+#include "kith/core/detail/storage.hpp"
+
+namespace kith::detail {
+namespace {
+
+// Reads the first and last `half` bytes of each value, which may overlap, before it writes any.
+template <std::size_t half>
+KITH_INLINE void shift_halves(void* out, void* gap, const void* filler, std::size_t size) {
+    struct Half {
+        std::byte bytes[half];
+    };
+    const auto copy = [tail = size - half](void* to, const void* from) {
+        Half front;
+        Half back;
+        std::memcpy(&front, from, half);
+        std::memcpy(&back, at_offset(from, tail), half);
+        std::memcpy(to, &front, half);
+        std::memcpy(at_offset(to, tail), &back, half);
+    };
+    if (out) copy(out, gap);
+    copy(gap, filler);
+}
+
+// Copies a value `out` of a gap, if that is not null, and fills the gap. The filler may be the gap itself.
+// The sizes that most components have take no call.
+KITH_INLINE void shift_bytes(void* out, void* gap, const void* filler, std::size_t size) {
+    if (size >= 8 && size <= 16) return shift_halves<8>(out, gap, filler, size);
+    if (size >= 4 && size < 8) return shift_halves<4>(out, gap, filler, size);
+    if (size > 16 && size <= 32) return shift_halves<16>(out, gap, filler, size);
+    if (out) std::memcpy(out, gap, size);
+    std::memmove(gap, filler, size);
+}
+
+// The part of a table's key that stands for a component or tag that it has.
+KeyPart part_of(const Table& table, const IdRecord& record) {
+    if (!record.layout.shared) return {record.id};
+    return *std::ranges::lower_bound(table.key(), KeyPart{record.id});
+}
+
+}  // namespace
+
+KITH_INLINE Index Table::vacate(std::uint32_t row, Table* to, std::uint32_t to_row) {
+    const std::uint32_t last = size_ - 1;
+    if (only_bytes_) [[likely]] {
+        for (const Column* column : stored_) {
+            const std::size_t stride = column->stride;
+            const Column* kept = to ? to->find(column->id) : nullptr;
+            shift_bytes(kept ? kept->data + to_row * stride : nullptr, column->data + row * stride,
+                        column->data + last * stride, stride);
+        }
+    } else {
+        move_objects(row, to, to_row);
+    }
+    size_ = last;
+    return entities_[row] = entities_[last];
+}
+
+// The entity that fills the gap may be the one that leaves, so the caller writes that one's record afterwards.
+KITH_INLINE void Storage::leave_row(RowId row, Table* to, std::uint32_t to_row) {
+    const Location from = locate_row(row);
+    entities[from.table->vacate(from.row, to, to_row)].row = row;
+    from.table->edited = ++edits_;
+}
+
+KITH_INLINE std::uint32_t Storage::move_to_other(Index entity, Table& to) {
+    const std::uint32_t row = to.append(entity, now());
+    Record& record = entities[entity];
+    leave_row(record.row, &to, row);
+    record.row = to.row_id(row);
+    to.edited = edits_;
+    return row;
+}
+
+std::uint32_t Storage::move(Index entity, Table& to) {
+    return &table_of(entity) == &to ? row_of(entity) : move_to_other(entity, to);
+}
+
+void* Storage::add_to_table(Index entity, const IdRecord& record) {
+    Table& to = neighbour(table_of(entity), {record.id});
+    const std::uint32_t row = move_to_other(entity, to);
+    return to.find(record.id)->at(row);
+}
+
+void Storage::remove_from_table(Index entity, const IdRecord& record) {
+    const Table& from = table_of(entity);
+    move_to_other(entity, neighbour(from, part_of(from, record)));
+}
+
+void Storage::set_shared(Index entity, IdRecord& record, void* value) {
+    const KeyPart part{record.id, record.shared->intern(value)};
+    const Table* base = &table_of(entity);
+    if (base->find(record.id)) base = &neighbour(*base, part_of(*base, record));
+    move(entity, neighbour(*base, part));
+    touch(entity, record, 0, now());
+}
+
+void Storage::erase_row(Index entity) {
+    leave_row(entities[entity].row, nullptr, 0);
+    entities.release(entity);
+}
+
+}  // namespace kith::detail
