@@ -89,12 +89,21 @@ class Levels {
 public:
     explicit Levels(const Relation& pairs) : pairs_{pairs} {}
 
+    /// Finds the level of every target. In ascending order that reads memory once through, which rows may not.
+    void find_all() {
+        std::vector<Index> targets;
+        pairs_.all_targets(targets);
+        for (const Index target : targets) {
+            const std::span<const Link> above = pairs_.targets(target);
+            const std::uint32_t depth = depth_below(above.size() == 1 ? above[0].entity : 0, target);
+            if (std::uint32_t& level = levels_.ensure(target); level == 0) level = depth + 1;
+        }
+    }
+
     /// The depth of an entity whose only target is `parent`; for another entity that is 0.
     std::uint32_t depth_below(Index parent, Index entity) {
-        if (const std::uint32_t level = levels_.get(parent); level != 0) return level;
-        const std::span<const Link> above = pairs_.targets(parent);
-        const std::uint32_t level = above.size() == 1 ? levels_.get(above[0].entity) : 0;
-        return level != 0 ? levels_.ensure(parent) = level + 1 : search(entity);
+        const std::uint32_t level = levels_.get(parent);
+        return KITH_LIKELY(level != 0) ? level : search(entity);
     }
 
 private:
@@ -134,6 +143,7 @@ private:
 // First each only parent, then its level: the loops are apart so that the cache misses of each overlap.
 void find_depths(const Relation& pairs, std::span<const Index> entities, std::span<std::uint32_t> depths) {
     Levels levels{pairs};
+    if (entities.size() >= pairs.target_count()) levels.find_all();
     pairs.only_targets(entities, depths.data());
     for (std::size_t row = 0; row < entities.size(); ++row)
         depths[row] = levels.depth_below(depths[row], entities[row]);

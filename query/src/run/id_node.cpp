@@ -102,7 +102,7 @@ private:
     void list_ids(Index entity) {
         const Storage& storage = run_.storage;
         const auto add = [&](const IdRecord& record) { list_.push_back(record.id); };
-        if (step_.op == Op::all_relations) list_ = storage.relations();
+        if (step_.op == Op::all_relations) std::ranges::remove_copy(storage.relations(), std::back_inserter(list_), 0);
         if (step_.op == Op::relations_of) storage.each_relation(entity, add);
         if (step_.op == Op::ids_of) {
             for (const Column& column : storage.table_of(entity).columns()) list_.push_back(column.id);

@@ -81,10 +81,20 @@ protected:
             size_ += value != 0 ? 1 : 0;
             return size_ != capacity_ || flush();
         }
-        template <class Item>
-        bool all(std::span<const Item> items) {
-            for (const Item& item : items) {
-                if (!(*this)(index_of(item))) return false;
+        bool all(std::span<const Link> links) {
+            for (const Link& link : links) {
+                if (!(*this)(link.entity)) return false;
+            }
+            return true;
+        }
+        /// None of these may be 0.
+        bool all(std::span<const Index> entities) {
+            while (!entities.empty()) {
+                const std::size_t count = std::min(entities.size(), capacity_ - size_);
+                std::fill_n(origins_ + size_, count, row);
+                std::copy_n(entities.data(), count, values_ + size_);
+                entities = entities.subspan(count);
+                if ((size_ += count) == capacity_ && !flush()) return false;
             }
             return true;
         }

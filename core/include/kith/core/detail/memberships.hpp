@@ -24,7 +24,7 @@ public:
         if (KITH_UNLIKELY(entity >= masks_.size() || number >= overflow_bit)) return mark_slowly(entity, number);
         masks_[entity] |= std::uint64_t{1} << number;
     }
-    void prefetch(Index entity) const {
+    KITH_INLINE void prefetch(Index entity) const {
         if (entity < masks_.size()) KITH_PREFETCH(&masks_[entity]);
     }
     [[nodiscard]] bool any(Index entity) const { return entity < masks_.size() && masks_[entity] != 0; }
