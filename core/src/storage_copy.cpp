@@ -44,6 +44,7 @@ void Storage::assign(const Storage& other) {
 
 void Storage::assign_ids(const Storage& other) {
     ids_.each([](Index, const IdRecord* record) { delete record; });
+    std::ranges::fill(low_ids_, nullptr);
     ids_ = other.ids_;
     ids_.each([&](Index, IdRecord*& record) {
         const IdRecord& from = *record;
@@ -56,6 +57,7 @@ void Storage::assign_ids(const Storage& other) {
                               .shared = copy_of(from.shared),
                               .relation_number = from.relation_number,
                               .sparse_number = from.sparse_number};
+        note_id(from.id, record);
         if (record->relation) record->relation->edited = edits_;
         if (record->sparse) record->sparse->edited = edits_;
     });

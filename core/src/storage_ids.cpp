@@ -8,7 +8,9 @@ namespace kith::detail {
 IdRecord& Storage::make_id(Index index) {
     note_schema_change();
     ordering_used_ = ordering_used_ || index == ordering_tag_;
-    return *(ids_.ensure(index) = new IdRecord{.id = index});
+    IdRecord* record = ids_.ensure(index) = new IdRecord{.id = index};
+    note_id(index, record);
+    return *record;
 }
 
 void Storage::make_relation(IdRecord& record) {
@@ -62,6 +64,7 @@ void Storage::delete_id(IdRecord& record) {
     for (const Index source : users) unlink_targets(source, record);
     delete_stores(record);
     ids_.erase(record.id);
+    note_id(record.id, nullptr);
     delete &record;
 }
 

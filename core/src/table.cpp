@@ -22,6 +22,7 @@ Table::Table(Directory& directory, TableId id, std::uint64_t serial, std::vector
     for (Column& column : columns_) {
         if (column.stride != 0) stored_.push_back(&column);
         if (column.id >= EntityIndex::low_slots) continue;
+        if (low_columns_.empty()) first_low_ = column.id;
         low_columns_.resize(column.id + 1);
         low_columns_[column.id] = &column;
     }

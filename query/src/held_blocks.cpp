@@ -6,6 +6,7 @@ namespace kith::detail {
 void QueryBlocks::Held::add(Block block, std::size_t rows) {
     const bool same_table =
         !blocks.empty() && blocks.back().entities == block.entities && blocks.back().end <= block.begin;
+    block.lead = 0;  // the rows ahead may be another thread's
     if (block.contiguous) {
         if (!same_table) {
             frames.push_back({{block.fields, block.fields + block.plan->typed.size()},

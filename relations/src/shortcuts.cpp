@@ -49,16 +49,16 @@ KITH_FLATTEN World::Claim World::claim(Entity entity, Entity component) {
         storage.touch(entity.index, *record, 0, storage.now());
         return {storage.value(entity.index, *record), true, false};
     }
-    if (state_->locked()) return {};
-    storage.tidy();
+    if (KITH_UNLIKELY(state_->locked())) return {};
+    if (!record->sparse) storage.tidy();  // only a move can leave something to tidy
     return {storage.add(entity.index, *record), true, true};
 }
 
 KITH_FLATTEN bool World::remove_unruled(Entity entity, Entity component) {
     detail::Storage& storage = state_->storage;
     detail::IdRecord* record = detail::plain_record(*state_, entity, component);
-    if (!record || state_->locked()) return false;
-    if (!storage.has(entity.index, *record)) return true;
+    if (KITH_UNLIKELY(!record || state_->locked())) return false;
+    if (KITH_UNLIKELY(!storage.has(entity.index, *record))) return true;
     storage.remove(entity.index, *record);
     storage.tidy();
     return true;

@@ -287,4 +287,42 @@ TEST_CASE_FIXTURE(Fixture, "the audit notices a record that points to the wrong 
     CHECK_FALSE(storage.audit().empty());
 }
 
+TEST_CASE("lists keep their items when a pool that is mostly free is given back") {
+    ListMap<std::uint32_t> lists;
+    for (Index list = 1; list <= 3000; ++list) {
+        for (std::uint32_t item = 0; item < (list % 100 == 0 ? 300 : 9); ++item) lists.push(list, list + item);
+    }
+    for (Index list = 1; list <= 3000; ++list) {
+        if (list % 50 != 0) lists.truncate(list, 0);
+    }
+    lists.shrink();
+    for (Index list = 50; list <= 3000; list += 50) {
+        lists.push(list, 7);
+        REQUIRE(lists.at(list, 8) == list + 8);
+        REQUIRE(lists.get(list).back() == 7);
+    }
+}
+
+TEST_CASE_FIXTURE(Fixture, "entities are found as tables of several pages grow, shrink and are copied") {
+    IdRecord& number = storage.ensure_id(40);
+    storage.entities.allocate_reserved(number.id);
+    storage.place(number.id, storage.root());
+    storage.configure(number, {.type = &Type::of(Primitive::u32)});
+    std::vector<Index> entities;
+    while (entities.size() < std::size_t{5} * page_rows) {
+        const Index entity = entities.emplace_back(create());
+        *static_cast<Index*>(storage.add(entity, number)) = entity;
+    }
+    Storage copy;
+    copy.assign(storage);
+    for (const Index entity : std::span{entities}.subspan(10)) storage.erase(entity);
+    storage.tidy();
+    for (int i = 0; i < 3000; ++i) create();
+    CHECK(storage.audit() == "");
+    storage.assign(copy);
+    CHECK(storage.audit() == "");
+    CHECK(std::ranges::all_of(entities,
+                              [&](Index entity) { return *static_cast<Index*>(storage.value(entity, 40)) == entity; }));
+}
+
 }  // namespace storage_test

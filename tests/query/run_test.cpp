@@ -1,4 +1,6 @@
 // Running queries from C++: typed fields, order, plans, budgets and change filters.
+#include <map>
+#include <random>
 #include <thread>
 
 #include "kith/query/observer.hpp"
@@ -371,6 +373,49 @@ TEST_CASE_FIXTURE(Fleet, "asking a row for a variable that the query lacks is mi
 TEST_CASE_FIXTURE(Sandbox, "a query returns the error of a field's type that cannot be registered") {
     world.spawn().add(*world.define("Velocity", {.fields = {{"x", Primitive::f32}}}));
     CHECK(world.query<Velocity>("Health").error().code == ErrorCode::type_mismatch);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "cascade orders a random acyclic graph by the longest path, either way") {
+    const Entity needs = world.entity("Needs").add(Traversable);
+    std::mt19937 random{5};
+    Entities nodes = world.spawn_many(700, Position{});
+    std::ranges::shuffle(nodes, random);
+    std::map<Entity, int> depth;
+    for (std::size_t i = 1; i < nodes.size(); ++i) {
+        for (auto edges = random() % 3; edges > 0; --edges) {
+            const Entity target = nodes[random() % i];
+            world.relate(nodes[i], needs, target);
+            depth[nodes[i]] = std::max(depth[nodes[i]], depth[target] + 1);
+        }
+        if (i % 50 == 0) world.add<Ship>(nodes[i]);
+    }
+    const auto depth_of = [&](Entity node) { return depth[node]; };
+    for (const std::string terms : {"Position", "Position, Ship"}) {
+        const Entities down = visited(*world.query<>(terms + ", ?Position(cascade Needs)"));
+        CHECK(down.size() == world.query<>(terms)->count());
+        CHECK(std::ranges::is_sorted(down, {}, depth_of));
+        const Entities up = visited(*world.query<>(terms + ", ?Position(cascade|desc Needs)"));
+        CHECK(std::ranges::is_sorted(up, std::greater{}, depth_of));
+    }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a run too large for the cache visits each row of each table once") {
+    struct Wide {
+        int visits = 0;
+        char rest[60]{};
+    };
+    for (const std::size_t rows : {15'001, 5, 64, 20'000, 33}) {
+        const Entity tag = world.spawn();
+        for (const Entity entity : world.spawn_many(rows, Wide{})) world.add(entity, tag);
+    }
+    world.spawn_many(100, Wide{}, Health{10});
+    const auto query = world.query<Wide, const Health*>();
+    for (int run = 0; run < 3; ++run) {
+        query.each([](Wide& wide, const Health* health) { wide.visits += health ? health->value : 1; });
+    }
+    std::map<int, std::size_t> rows_by_visits;
+    query.each([&](const Wide& wide, const Health*) { ++rows_by_visits[wide.visits]; });
+    CHECK(rows_by_visits == std::map<int, std::size_t>{{3, 35'103}, {30, 100}});
 }
 
 }  // namespace run_test

@@ -101,6 +101,13 @@ Streamer::Streamer(const Plan& plan, std::size_t capacity)
     : plan_{plan}, capacity_{capacity}, fields_(plan.typed.size()), values_(plan.slots.size()) {}
 
 void Streamer::start(const BlockSink& sink, std::uint64_t limit) {
+    // Loading ahead pays only if the values do not stay in the cache, which the size of the last run tells.
+    constexpr std::size_t cached_bytes = std::size_t{2} << 20U;
+    constexpr std::size_t lead_bytes = std::size_t{12} << 10U;
+    std::size_t row_bytes = 0;
+    for (const TypedField& field : plan_.query.typed) row_bytes += field.tag ? 0 : std::min(field.size, cache_line);
+    lead_ = rows() * row_bytes > cached_bytes ? lead_bytes / row_bytes : 0;
+    next_ = nullptr;
     sink_ = &sink;
     limit_ = left_ = limit;
     run_.entities = nullptr;
@@ -129,7 +136,19 @@ bool Streamer::take_run(const Batch& outer, std::size_t row, const Table& table,
     if (run_.entities != table.entities().data() || begin < run_.end) enter(outer, row, table);
     run_.begin = begin;
     run_.end = end;
+    run_.lead = 0;
+    if (const Table* next = std::exchange(next_, nullptr); next && lead_ != 0) look_ahead(*next);
     return deliver(run_);
+}
+
+void Streamer::look_ahead(const Table& next) {
+    constexpr std::size_t long_table = std::size_t{1} << 15U;  // makes up for its slow start
+    if (run_.end > long_table) return;
+    run_.lead = std::min(lead_, run_.end);
+    for (std::size_t field = 0; field < fields_.size(); ++field) {
+        const Column* column = next.find(plan_.query.typed[field].type.index);
+        fields_[field].next = column ? column->data : fields_[field].data;
+    }
 }
 
 void Streamer::enter(const Batch& outer, std::size_t row, const Table& table) {

@@ -33,11 +33,13 @@ public:
     bool take(const Batch& batch) override;
     bool take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
                   std::uint32_t end) override;
+    void expect(const Table& next) override { next_ = &next; }
     /// The rows given since `start`.
     [[nodiscard]] std::uint64_t rows() const { return limit_ - left_; }
 
 private:
     void enter(const Batch& outer, std::size_t row, const Table& table);
+    void look_ahead(const Table& next);
     bool deliver(Block& block);
 
     const Plan& plan_;
@@ -49,6 +51,8 @@ private:
     std::vector<void*> pointers_;
     std::vector<Index> values_;
     Block run_;  // of the latest table
+    const Table* next_ = nullptr;
+    std::size_t lead_ = 0;
 };
 
 }  // namespace kith::detail::engine

@@ -27,6 +27,8 @@ public:
     /// Rows of a table in the place of the plan's last scan, with the other slots as in one row of `outer`.
     virtual bool take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
                           std::uint32_t end) = 0;
+    /// Says that the coming run is a whole table, and that this one follows it.
+    virtual void expect(const Table& /*next*/) {}
 
 protected:
     ~Consumer() = default;

@@ -121,13 +121,28 @@ private:
     // Calls `take(table, begin, end)` for each longest run of rows that pass.
     template <class Take>
     bool scan(Take take) {
-        const bool whole_tables = tests_.empty() && goal().filter.positive();
-        for (const TableId id : cache_.tables()) {
-            const Table& table = *run_.storage.tables[id];
-            if (table.size() != 0 && !(whole_tables ? take(table, 0, table.size()) : scan_blocks(table, take)))
-                return false;
+        const std::span<const TableId> ids = cache_.tables();
+        if (!run_.meter->spend(ids.size())) return false;
+        if (tests_.empty() && goal().filter.positive()) return scan_whole(ids, take);
+        return std::ranges::all_of(ids, [&](TableId id) { return scan_blocks(*run_.storage.tables[id], take); });
+    }
+
+    // A long loop pushes the tables' own records out of the cache, so they are loaded a few tables ahead.
+    template <class Take>
+    bool scan_whole(std::span<const TableId> ids, Take& take) {
+        const FlatArray<Table*>& tables = run_.storage.tables;
+        const Table* waiting = nullptr;
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            if (i + 2 < ids.size()) {
+                tables[ids[i + 2]]->prefetch();
+                tables[ids[i + 1]]->prefetch_columns();
+            }
+            const Table* table = tables[ids[i]];
+            const Table* ready = table->size() != 0 ? std::exchange(waiting, table) : nullptr;
+            if (ready && run_.last_scan == &step_) run_.consumer->expect(*table);
+            if (ready && !take(*ready, 0, ready->size())) return false;
         }
-        return run_.meter->spend(cache_.tables().size());
+        return !waiting || take(*waiting, 0, waiting->size());
     }
 
     template <class Take>

@@ -29,7 +29,9 @@ public:
     // ---- Ids ----
 
     /// Null for an entity that has never served as an id.
-    [[nodiscard]] KITH_INLINE IdRecord* id(Index index) const { return ids_.get(index); }
+    [[nodiscard]] KITH_INLINE IdRecord* id(Index index) const {
+        return KITH_LIKELY(index < EntityIndex::low_slots) ? low_ids_[index] : ids_.get(index);
+    }
     IdRecord& ensure_id(Index index) {
         IdRecord* record = id(index);
         return record ? *record : make_id(index);
@@ -137,8 +139,10 @@ public:
     std::uint32_t move(Index entity, Table& to);
     /// Adds a component or tag that the entity lacks and that is not shared. Returns its value's memory, if any.
     KITH_INLINE void* add(Index entity, IdRecord& record) {
-        if (!record.layout.sparse) return add_to_table(entity, record);
-        if (KITH_UNLIKELY(!record.sparse)) make_sparse_set(record);
+        if (!record.sparse) {
+            if (KITH_LIKELY(!record.layout.sparse)) return add_to_table(entity, record);
+            make_sparse_set(record);
+        }
         in_sparse_sets_.mark(entity, record.sparse_number);
         record.sparse->edited = ++edits_;
         return record.sparse->insert(entity, now());
@@ -226,6 +230,9 @@ private:
     };
 
     IdRecord& make_id(Index index);
+    void note_id(Index index, IdRecord* record) {
+        if (index < EntityIndex::low_slots) low_ids_[index] = record;
+    }
     void make_relation(IdRecord& record);
     void make_sparse_set(IdRecord& record);
     void delete_stores(IdRecord& record);
@@ -255,6 +262,7 @@ private:
     void assign_tables(const Storage& other);
 
     IndexMap<IdRecord*> ids_;
+    IdRecord* low_ids_[EntityIndex::low_slots]{};  // those of `ids_` that C++ types have, even when that is hashed
     Memberships in_relations_;
     Memberships in_sparse_sets_;
     Index ordering_tag_;

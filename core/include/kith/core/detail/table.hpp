@@ -72,6 +72,18 @@ public:
     [[nodiscard]] Column* find(Index id) { return const_cast<Column*>(std::as_const(*this).find(id)); }
     [[nodiscard]] bool has(KeyPart part) const;
 
+    /// Starts to load the table's own record, and then what `find` reads for the first few components.
+    KITH_INLINE void prefetch() const {
+        KITH_PREFETCH(&low_columns_);
+        KITH_PREFETCH(&size_);
+        KITH_PREFETCH(&columns_);
+    }
+    KITH_INLINE void prefetch_columns() const {
+        constexpr std::size_t few = 4;
+        for (std::size_t i = 0; i < few && i < columns_.size(); ++i) KITH_PREFETCH(&columns_[i]);
+        if (!low_columns_.empty()) KITH_PREFETCH(&low_columns_[first_low_]);
+    }
+
     [[nodiscard]] RowId row_id(std::uint32_t row) const {
         return pages_[row / page_rows] * page_rows + row % page_rows;
     }
@@ -122,6 +134,7 @@ private:
     std::uint32_t size_ = 0;
     std::uint32_t capacity_ = 0;
     TableId id_;
+    Index first_low_ = 0;
     bool only_bytes_ = true;  // every stored column is trivial, and none is decorated
     FlatArray<std::uint32_t> pages_;
     std::vector<Column*> stored_;     // those with a value for each row

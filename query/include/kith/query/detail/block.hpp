@@ -40,6 +40,8 @@ struct FieldData {
     void* data = nullptr;
     /// Contiguous only: 1, or 0 if the rows share one value.
     std::size_t step = 0;
+    /// With a `Block::lead`: the values of the table that follows, or else `data` again.
+    const void* next = nullptr;
 };
 
 /// The rows `begin` to `end` of a table (contiguous), or of a batch of unrelated rows (gathered).
@@ -50,6 +52,9 @@ struct Block {
     bool contiguous = false;
     /// Contiguous only: whether each field that is present has a step of 1.
     bool unit_steps = false;
+    /// If not 0, the loop starts to load the values that lie this many rows ahead, here or in the table that follows.
+    /// The processor does that by itself along a column, but loses track at each change of table.
+    std::size_t lead = 0;
 
     /// `$this` is `subjects[row * subject_step]`.
     const Index* subjects = nullptr;

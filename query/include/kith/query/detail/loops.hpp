@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <tuple>
 #include <type_traits>
@@ -11,6 +12,9 @@
 #include "kith/query/row.hpp"
 
 namespace kith::detail {
+
+/// A loop that loads ahead of itself does so for this many rows at a time.
+inline constexpr std::size_t slice_rows = 32;
 
 /// What a parameter of `Query<T...>` means: `T` writes, `const T` reads, a pointer is optional, an empty type is a tag.
 template <class T>
@@ -31,6 +35,15 @@ struct FieldTraits {
             return values ? values + index : nullptr;
         } else {
             return values[index];
+        }
+    }
+    /// The rows may lie past the column's end. Of a value larger than a line, a loop may well read only a part.
+    KITH_INLINE static void prefetch([[maybe_unused]] const void* data, [[maybe_unused]] std::size_t row) {
+        if constexpr (!tag && sizeof(Value) <= cache_line) {
+            if (optional && !data) return;
+            const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(data) + row * sizeof(Value);
+            for (std::size_t offset = 0; offset < slice_rows * sizeof(Value); offset += cache_line)
+                KITH_PREFETCH(reinterpret_cast<const void*>(start + offset));  // NOLINT(performance-no-int-to-ptr)
         }
     }
     static Argument gathered(void* pointers, std::size_t index) { return at(static_cast<void**>(pointers)[index], 0); }
@@ -100,7 +113,13 @@ private:
     static void loop(const Block& block, const Call& call, const Data... field) {
         const std::size_t end = block.end;
         if (block.unit_steps) {
-            for (std::size_t row = block.begin; row < end; ++row) call(row, P::at(field.data, row)...);
+            std::size_t row = block.begin;
+            for (const std::size_t lead = block.lead; lead != 0 && row + slice_rows <= end; row += slice_rows) {
+                const std::size_t ahead = row + lead;
+                (P::prefetch(ahead < end ? field.data : field.next, ahead < end ? ahead : ahead - end), ...);
+                for (std::size_t i = row; i < row + slice_rows; ++i) call(i, P::at(field.data, i)...);
+            }
+            for (; row < end; ++row) call(row, P::at(field.data, row)...);
         } else if (block.contiguous) {
             for (std::size_t row = block.begin; row < end; ++row) call(row, P::at(field.data, row * field.step)...);
         } else {
