@@ -16,6 +16,9 @@ kith_add_driver(kith-bench ${sources})
 target_link_libraries(kith-bench PRIVATE kith::kith kith::systems)
 kith_link_available(kith-bench PRIVATE kith::tbb)
 
+kith_add_driver(kith-hello hello/kith.cpp)
+target_link_libraries(kith-hello PRIVATE kith::kith)
+
 # Peers are never fetched. Install them in the usual places, or under the prefix in the variable KITH_PEERS.
 find_package(flecs CONFIG QUIET PATHS $ENV{KITH_PEERS})
 if(TARGET flecs::flecs_static)

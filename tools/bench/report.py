@@ -23,7 +23,6 @@ from compare import PLAIN, Result, number
 from scores import Score, Target, exceeds, is_peer, read_targets
 
 ROOT = Path(__file__).resolve().parents[2]
-BEGIN, END = "<!-- results:begin -->", "<!-- results:end -->"
 PEER_PROGRAMS = {"flecs": "kith-bench-flecs", "flecs-nofrag": "kith-bench-flecs", "entt": "kith-bench-entt"}
 
 
@@ -104,10 +103,14 @@ def verdict(score: Score) -> str:
     return "yes" if score.has_yardstick() else "not judged"
 
 
+def markdown_table(head: list[str], alignments: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [head, alignments, *rows])
+
+
 def table(run: Run, scores: list[Score]) -> str:
     others = [name for name in (PLAIN, *PEER_PROGRAMS) if any(name in score.results for score in scores)]
     head = ["workload", "kith", *others, "over best peer", "over plain", "peak MB", "met"]
-    rows = [head, ["---", *["---:"] * (len(head) - 2), "---"]]
+    rows = []
     for score in scores:
         target = score.target
         rows.append([
@@ -121,7 +124,7 @@ def table(run: Run, scores: list[Score]) -> str:
         ])
     caption = (f"Times are in ns per operation, at scale {run.scale:g} and seed {run.seed}, on {run.machine}.\n"
                "Limits are in brackets, and a figure over its limit is in bold.\n\n")
-    return caption + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return caption + markdown_table(head, ["---", *["---:"] * (len(head) - 2), "---"], rows)
 
 
 def picture(scores: list[Score]) -> str | None:
@@ -138,14 +141,12 @@ def picture(scores: list[Score]) -> str | None:
     return chart.draw("Speed of kith against plain arrays", bars) if bars else None
 
 
-def publish(folder: Path, results_table: str, svg: str | None) -> None:
-    """A page that lacks the markers gets them at its end."""
-    page = folder / "performance.md"
-    before, _, rest = (page.read_text(encoding="utf-8") if page.exists() else "").partition(BEGIN)
-    after = rest.partition(END)[2] or "\n"
-    page.write_text(f"{before}{BEGIN}\n{results_table}{END}{after}", encoding="utf-8")
-    if svg:
-        (folder / "performance.svg").write_text(svg, encoding="utf-8")
+def replace_section(page: Path, name: str, text: str) -> None:
+    """Puts text between a page's markers of that name. A page that lacks them gets them at its end."""
+    begin, end = f"<!-- {name}:begin -->", f"<!-- {name}:end -->"
+    before, _, rest = (page.read_text(encoding="utf-8") if page.exists() else "").partition(begin)
+    after = rest.partition(end)[2] or "\n"
+    page.write_text(f"{before}{begin}\n{text}{end}{after}", encoding="utf-8")
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -195,7 +196,9 @@ def main() -> int:
         for target in targets if target.library in run.results.get(target.workload, {})
     ]
     results_table = table(run, scores)
-    publish(args.out, results_table, picture(scores))
+    replace_section(args.out / "performance.md", "results", results_table)
+    if svg := picture(scores):
+        (args.out / "performance.svg").write_text(svg, encoding="utf-8")
     missed = [score.target.label for score in scores if score.misses()]
     print(f"{results_table}\nMissed: {', '.join(missed) or 'none'}")
     return 1 if missed else 0
