@@ -30,7 +30,7 @@ std::string Cast::path_of(Actor actor) const {
 
 // Looks at every name in the file and the world, as this is the path of an error.
 std::string Cast::unknown_entity(std::string_view path) const {
-    const std::string message = "unknown entity " + quote(path);
+    std::string message = "unknown entity " + quote(path);
     const Result<Path> parsed = parse_path(path);
     if (!parsed || parsed->names.empty()) return message;
     syntax::Suggestion suggestion{parsed->names.back()};

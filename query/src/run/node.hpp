@@ -96,7 +96,8 @@ protected:
                 std::fill_n(origins_ + size_, count, row);
                 std::copy_n(entities.data(), count, values_ + size_);
                 entities = entities.subspan(count);
-                if ((size_ += count) == capacity_ && !flush()) return false;
+                size_ += count;
+                if (size_ == capacity_ && !flush()) return false;
             }
             return true;
         }

@@ -25,7 +25,8 @@ public:
         } else {
             target_.object = &function;
             call_ = [](Target target, Args... args) -> R {
-                auto& callable = *static_cast<Callable*>(const_cast<void*>(target.object));
+                void* object = const_cast<void*>(target.object);
+                auto& callable = *static_cast<Callable*>(object);
                 return static_cast<R>(callable(std::forward<Args>(args)...));
             };
         }

@@ -43,7 +43,7 @@ struct FieldTraits {
             if (optional && !data) return;
             const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(data) + row * sizeof(Value);
             for (std::size_t offset = 0; offset < slice_rows * sizeof(Value); offset += cache_line)
-                KITH_PREFETCH(reinterpret_cast<const void*>(start + offset));  // NOLINT(performance-no-int-to-ptr)
+                KITH_PREFETCH(reinterpret_cast<const char*>(start + offset));  // NOLINT(performance-no-int-to-ptr)
         }
     }
     static Argument gathered(void* pointers, std::size_t index) { return at(static_cast<void**>(pointers)[index], 0); }
