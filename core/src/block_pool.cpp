@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include "sanitized.hpp"
+
 namespace kith::detail {
 
 #if defined(KITH_SANITIZED)

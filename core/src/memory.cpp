@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include "sanitized.hpp"
+
 #if defined(__linux__)
 #include <sys/mman.h>
 #endif

@@ -114,7 +114,8 @@ void expand(State& state, std::vector<Gain>& plan) {
 Result<> check_plan(const State& state, std::span<const Gain> plan) {
     for (std::size_t i = 0; i < plan.size(); ++i) {
         const auto& [step, value] = plan[i];
-        const bool copies_mirror = i != 0 && step.is_mirrored() && plan[0].step == step.mirror();
+        const bool copies_mirror =
+            i != 0 && step.is_mirrored() && plan[0].step == step.mirror() && step.record->pair_type();
         KITH_TRY(check_gain(state, step, value || copies_mirror));
         if (i != 0) KITH_TRY(check_beside(state, step, plan.first(i)));
     }

@@ -50,8 +50,8 @@ private:
             part.id.first = Access::type_slots(world_).find(*part.native);
             if (!part.id.first) KITH_TRY(register_type(part));
             if (part.payload) KITH_TRY(prepare_payload(part));
+            unseen = unseen && is_unseen(part) && std::ranges::count(additions_, part.id, &Addition::id) == 0;
             additions_.push_back({part.id, value_of(part)});
-            unseen = unseen && is_unseen(part);
         }
         if (unseen) {
             spawned = state_.handle(state_.create());

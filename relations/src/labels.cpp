@@ -35,9 +35,8 @@ Entity Labels::find(const EntityIndex& entities, std::uint64_t label) const {
 
 bool Labels::is_unused(const EntityIndex& entities, std::uint64_t label) const {
     const Entity computed = decode(label);
-    // A reserved slot has one generation, and the last one of any slot cannot be skipped.
-    const bool unavoidable = EntityIndex::is_reserved(computed.index) ? computed.generation == reserved_generation
-                                                                      : computed.generation == reserved_generation - 1;
+    // A reserved slot has one generation, which cannot be skipped.
+    const bool unavoidable = EntityIndex::is_reserved(computed.index) && computed.generation == reserved_generation;
     return !holder(label) && !(computed && (unavoidable || entities.issued(computed)));
 }
 

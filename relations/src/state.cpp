@@ -48,6 +48,18 @@ State::State(World& owner) : world{owner} {
     create_builtins();
 }
 
+// Moves a new entity past the generations whose labels a file has taken, and to another slot if that leaves none.
+KITH_NOINLINE Index State::skip_taken_labels(Index entity) {
+    for (; labels.first_generation(entity) == reserved_generation; entity = storage.entities.allocate()) {
+        storage.entities[entity].generation = reserved_generation - 1;
+        storage.entities.release(entity);
+    }
+    Record& record = storage.entities[entity];
+    record.generation =
+        static_cast<std::uint16_t>(std::max<std::uint32_t>(record.generation, labels.first_generation(entity)));
+    return entity;
+}
+
 Error State::locked_error() {
     return {ErrorCode::locked,
             "the world cannot be edited during iteration or inside an observer, nor can an observed or Shared value be "

@@ -93,6 +93,7 @@ Result<> World::put(Entity entity, Id id, const detail::Source& value) {
 
 Result<> World::put_typed(Entity entity, const detail::NativeType& native, const Entity* target,
                           const detail::Source& value) {
+    KITH_TRY(check_editable(*state_, entity));
     const Result<Entity> first = try_register_type(native, {});
     KITH_TRY(first);
     return put(entity, target ? Id{*first, *target} : Id{*first}, value);

@@ -143,6 +143,8 @@ Result<> plan_grants(LoadPlan& plan) {
     index_grants(plan);
     plan_traits(plan);
     complete_symmetric_pairs(plan);
+    std::erase_if(plan.file.switched_off,
+                  [&](const StagedOff& off) { return is_overruled(plan, {plan.cast.of(off.id), CanToggle.index, 0}); });
     return {};
 }
 

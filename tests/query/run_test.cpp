@@ -362,6 +362,7 @@ TEST_CASE_FIXTURE(Fleet, "a component that is an enum compares by its value, and
     CHECK(ask("Gear.value ~= radar") == Lines{"this=Ajax", "this=Bell"});
     CHECK(ask("Gear.value ~= radar, Gear.value ~= warp") == Lines{"this=Bell"});
     CHECK(ask("Gear.value == radar").empty());
+    CHECK(refusal("Gear.value ~= 2.5") == "expected a flag or a whole number");
     CHECK(refusal("Stance == Wary").ends_with("did you mean 'Stance.value'?"));
 }
 

@@ -152,6 +152,8 @@ TEST_CASE_FIXTURE(Fixture, "a refused spawn leaves no entity, and the commands t
     CHECK(report.dropped == 1);
     CHECK(report.spawned == Entities{Entity{}});
     CHECK(world.stats().entities == before);
+    commands.spawn(Ship{}, Ship{});
+    CHECK(commands.try_flush(world)->refused.size() == 1);
 }
 
 }  // namespace commands_test

@@ -238,6 +238,13 @@ TEST_CASE_FIXTURE(WorldFixture, "a value for a pair of an enum is refused, not d
     CHECK(refused_naming(world.try_set(entity, entity, Mood::angry), "carry no value"));
 }
 
+TEST_CASE_FIXTURE(WorldFixture, "an enum can be a symmetric relation") {
+    world.component<Mood>().add(Symmetric);
+    const EntityRef other = world.spawn();
+    const Entity one = world.spawn().relate<Mood>(other);
+    CHECK(other.has<Mood>(one));
+}
+
 struct Padded {
     char grade;
     double weight;

@@ -202,3 +202,15 @@ TEST_CASE("a reference to nothing comes with what it may have meant") {
     CHECK_MENTIONS(message(R"({"name": "T", "fields": [{"name": "x", "type": "float"}]})"), "did you mean 'f32'");
     CHECK_MENTIONS(message(R"({"name": "T", "fields": [{"name": "x", "type": "String"}]})"), "did you mean 'string'");
 }
+
+TEST_CASE("the label of a slot's last generation survives a load, and names no later entity") {
+    World old;
+    Entity last = old.spawn();
+    for (; last.generation + 1 != detail::reserved_generation; last = old.spawn()) old.destroy(last);
+    World world;
+    load(world, save(old));
+    const Entity loaded = world.lookup(old.path(last));
+    REQUIRE(loaded);
+    CHECK(loaded.index != last.index);
+    CHECK(save(world) == save(old));
+}

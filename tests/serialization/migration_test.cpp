@@ -116,4 +116,14 @@ TEST_CASE("a program that has changed a type's traits can keep its own") {
     CHECK(world.get<saved::Health>(world.lookup("Wasp"))->value == 7);
 }
 
+TEST_CASE("what was switched off is on for a program that no longer toggles it") {
+    World old;
+    old.component<saved::Health>().add(CanToggle);
+    old.entity("Wasp").add<saved::Health>().toggle<saved::Health>(false);
+    World world;
+    world.component<saved::Health>();
+    CHECK(load(world, save(old), {.keep_traits = true}).dropped.size() == 1);
+    CHECK(world.enabled<saved::Health>(world.lookup("Wasp")));
+}
+
 }  // namespace migration_test

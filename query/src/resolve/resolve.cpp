@@ -189,7 +189,9 @@ private:
         if (kind == ValueClass::entity) return resolve_entity_operand(right);
         if (has_arguments(right)) return names_.not_a_field(right.first, "expected a field");
         const Result<Scalar> literal = literal_for(state_, *left->type, right.first);
-        return literal ? Result<>{} : names_.error(right.first.offset, literal.error().message, literal.error().code);
+        if (!literal) return names_.error(right.first.offset, literal.error().message, literal.error().code);
+        const bool needs_bits = term.compare == Compare::contains && literal->kind == Scalar::Kind::real;
+        return needs_bits ? mismatch(right.first, "expected a flag or a whole number") : Result<>{};
     }
 
     [[nodiscard]] Error mismatch(const Ref& ref, std::string message) const {

@@ -84,7 +84,7 @@ Index Climber::search(Index start, Meter& meter, FunctionRef<Index(Index)> holde
 
 namespace {
 
-/// The depths of the targets of a relation, found as they are needed.
+/// The depths of the targets of a relation, each found once.
 class Levels {
 public:
     explicit Levels(const Relation& pairs) : pairs_{pairs} {}
@@ -100,7 +100,7 @@ public:
         }
     }
 
-    /// The depth of an entity whose only target is `parent`; for another entity that is 0.
+    /// The depth of an entity. `parent` is its only target, or 0 if it has none or several.
     std::uint32_t depth_below(Index parent, Index entity) {
         const std::uint32_t level = levels_.get(parent);
         return KITH_LIKELY(level != 0) ? level : search(entity);

@@ -1,8 +1,8 @@
 // Keeps the rows of a run, and puts them in order.
 #include "run/matches.hpp"
 
+#include "run/counting_sort.hpp"
 #include "run/graph.hpp"
-#include "run/row_set.hpp"
 
 namespace kith::detail::engine {
 namespace {

@@ -1,6 +1,7 @@
 // The steps that run other steps: negation, choice, and the two that drop repeats.
 #include <cstring>
 
+#include "run/counting_sort.hpp"
 #include "run/graph.hpp"
 #include "run/node.hpp"
 #include "run/row_set.hpp"

@@ -1,4 +1,4 @@
-// Hints to the optimiser for the hot paths, and what the compiler tells of the build.
+// Hints to the optimiser, for the hot paths.
 #pragma once
 
 // KITH_INLINE marks the small lookups that everything else is built on, which a large unit would stop inlining.
@@ -23,13 +23,4 @@
 #define KITH_LIKELY(condition) (condition)
 #define KITH_UNLIKELY(condition) (condition)
 #define KITH_PREFETCH(address) static_cast<void>(address)
-#endif
-
-// Sanitizers need to see every block of memory, so pools and mappings stand aside for them.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define KITH_SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define KITH_SANITIZED
-#endif
 #endif

@@ -101,7 +101,7 @@ public:
         return row;
     }
     /// Removes a row, whose values go to a row of `to` if that has their columns, or else are destroyed. Returns the
-    /// entity of the last row, which takes its place.
+    /// entity of the last row, which takes its place. It is inline in row_moves.cpp, for that file alone.
     Index vacate(std::uint32_t row, Table* to, std::uint32_t to_row);
 
     /// Gives memory back if most of it is unused, and says whether it did.

@@ -209,12 +209,9 @@ private:
 
     Index allocate() {
         const Index entity = storage.entities.allocate();
-        if (const std::uint32_t first = labels.first_generation(entity); first != 0) [[unlikely]] {
-            Record& record = storage.entities[entity];
-            if (record.generation < first) record.generation = static_cast<std::uint16_t>(first);
-        }
-        return entity;
+        return KITH_LIKELY(labels.first_generation(entity) == 0) ? entity : skip_taken_labels(entity);
     }
+    Index skip_taken_labels(Index entity);
     [[nodiscard]] Table& table_with(Table& start, std::span<const Item> items);
     void fill(Index entity, const Table& before, std::span<const Item> items);
     void put_shared(Index entity, IdRecord& record, const Source& value);
