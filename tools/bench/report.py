@@ -152,7 +152,7 @@ def replace_section(page: Path, name: str, text: str) -> None:
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     compare.add_run_options(parser)
-    parser.set_defaults(timeout=90)
+    parser.set_defaults(timeout=90, runs=7)
     parser.add_argument("--bin", type=Path, default=ROOT / "build/release/bin", help="the folder of the drivers")
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder of the three files")
     parser.add_argument("--reuse-peers", action="store_true", help="take the peers' figures from the saved results")
