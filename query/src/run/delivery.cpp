@@ -103,7 +103,7 @@ Streamer::Streamer(const Plan& plan, std::size_t capacity)
 void Streamer::start(const BlockSink& sink, std::uint64_t limit) {
     // Loading ahead pays only if the values do not stay in the cache, which the size of the last run tells.
     constexpr std::size_t cached_bytes = std::size_t{2} << 20U;
-    constexpr std::size_t lead_bytes = std::size_t{12} << 10U;
+    constexpr std::size_t lead_bytes = std::size_t{16} << 10U;
     std::size_t row_bytes = 0;
     for (const TypedField& field : plan_.query.typed) row_bytes += field.tag ? 0 : std::min(field.size, cache_line);
     lead_ = rows() * row_bytes > cached_bytes ? lead_bytes / row_bytes : 0;

@@ -60,13 +60,15 @@ public:
         size_ = size;
     }
     KITH_INLINE void reserve(std::size_t size) {
-        if (size * element_size > memory_.size()) [[unlikely]] {
-            memory_.resize((size > 2 * size_ ? size : 2 * size_) * element_size, size_ * element_size);
-        }
+        if (KITH_UNLIKELY(size * element_size > memory_.size())) grow(size);
     }
 
 private:
     static constexpr std::size_t element_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
+
+    KITH_NOINLINE void grow(std::size_t size) {
+        memory_.resize((size > 2 * size_ ? size : 2 * size_) * element_size, size_ * element_size);
+    }
 
     Memory memory_;
     std::size_t size_ = 0;

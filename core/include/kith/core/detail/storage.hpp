@@ -143,17 +143,20 @@ public:
             if (KITH_LIKELY(!record.layout.sparse)) return add_to_table(entity, record);
             make_sparse_set(record);
         }
+        SparseSet& set = *record.sparse;
+        void* value = set.insert(entity, now());
+        set.edited = ++edits_;
         in_sparse_sets_.mark(entity, record.sparse_number);
-        record.sparse->edited = ++edits_;
-        return record.sparse->insert(entity, now());
+        return value;
     }
     /// Adds or replaces a shared component. `value` may be moved from.
     void set_shared(Index entity, IdRecord& record, void* value);
     /// Removes a component or tag that the entity has.
     KITH_INLINE void remove(Index entity, IdRecord& record) {
         if (!record.sparse) return remove_from_table(entity, record);
-        record.sparse->edited = ++edits_;
-        record.sparse->erase(entity);
+        SparseSet& set = *record.sparse;
+        set.erase(entity);
+        set.edited = ++edits_;
     }
     /// Switches a toggled id that the entity has.
     void set_enabled(Index entity, Index index, bool on);
