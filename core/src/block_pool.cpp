@@ -14,6 +14,7 @@ bool BlockPool::is_pooled(std::size_t bytes) { return bytes <= largest; }
 #endif
 
 void* BlockPool::allocate(std::size_t bytes) {
+    ++blocks_;
     if (!is_pooled(bytes)) return ::operator new(bytes);
     used_ += bytes;
     if (FreeBlock*& first = free_list(bytes)) return std::exchange(first, first->next);
@@ -27,6 +28,7 @@ void* BlockPool::allocate(std::size_t bytes) {
 }
 
 void BlockPool::release(void* block, std::size_t bytes) {
+    --blocks_;
     if (!is_pooled(bytes)) return ::operator delete(block);
     used_ -= bytes;
     FreeBlock*& first = free_list(bytes);

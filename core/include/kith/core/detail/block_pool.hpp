@@ -19,6 +19,8 @@ public:
 
     [[nodiscard]] void* allocate(std::size_t bytes);
     void release(void* block, std::size_t bytes);
+    /// Whether every block has been released.
+    [[nodiscard]] bool empty() const { return blocks_ == 0; }
     /// Whether most of a good deal of memory is free, which only moving to a new pool gives back.
     [[nodiscard]] bool is_wasteful() const { return cut_ > 4 * used_ + 64 * largest; }
 
@@ -35,6 +37,7 @@ private:
     std::size_t left_ = 0;  // at the end of the last slab
     std::size_t cut_ = 0;
     std::size_t used_ = 0;
+    std::size_t blocks_ = 0;
 };
 
 }  // namespace kith::detail

@@ -38,9 +38,10 @@ public:
         List* list = lists_.find(index);
         return list ? std::span<T>{list->data(), list->size} : std::span<T>{};
     }
-    /// An item that is known to be there.
+    /// An item that is known to be there. While every list is inline, as in a tree, writing to it waits for no load.
     [[nodiscard]] KITH_INLINE T& at(Index index, std::uint32_t position) const {
-        return lists_.at(index).data()[position];
+        List& list = lists_.at(index);
+        return (blocks_.empty() ? list.local : list.data())[position];
     }
 
     KITH_INLINE void prefetch(Index index) const { lists_.prefetch(index); }
