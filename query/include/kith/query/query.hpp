@@ -120,7 +120,7 @@ private:
     static constexpr detail::TypedField field_list[] = {
         {&detail::native_type<typename detail::FieldTraits<T>::Component>,
          sizeof(typename detail::FieldTraits<T>::Component), detail::FieldTraits<T>::writes,
-         detail::FieldTraits<T>::optional, detail::FieldTraits<T>::tag}...,
+         detail::FieldTraits<T>::optional, detail::FieldTraits<T>::tag, Entity{}}...,
         {}};
     static Fields fields() { return {field_list, sizeof...(T)}; }
 
