@@ -51,7 +51,7 @@ public:
     /// Takes a free slot. The caller puts it in a table.
     Index allocate() {
         ++count_;
-        if (!free_.empty()) return free_.pop_back(), *free_.end();
+        if (!free_.empty()) return free_.take_back();
         if (fresh_ % reserved_stride == 0) ++fresh_;
         while (records_.size() <= fresh_) records_.push_back({});
         return fresh_++;

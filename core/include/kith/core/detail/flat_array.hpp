@@ -52,6 +52,11 @@ public:
         return data() + std::exchange(size_, size_ + count);
     }
     void pop_back() { --size_; }
+    [[nodiscard]] T take_back() {
+        const T last = back();
+        pop_back();
+        return last;
+    }
     void clear() { size_ = 0; }
 
     void resize(std::size_t size) {

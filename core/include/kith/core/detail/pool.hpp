@@ -30,8 +30,7 @@ public:
     /// Takes a slot, whose value the caller constructs.
     std::uint32_t allocate(Tick now) {
         if (KITH_UNLIKELY(free_.empty())) add_page();
-        const std::uint32_t slot = free_.back();
-        free_.pop_back();
+        const std::uint32_t slot = free_.take_back();
         if (KITH_UNLIKELY(watched_)) stamps_[slot] = {now, now};
         return slot;
     }
