@@ -7,10 +7,7 @@ Relation::Relation(const Type* type) {
 }
 
 void Relation::only_targets(std::span<const Index> sources, Index* out) const {
-    for (const Index source : sources) {
-        const std::span<const Link> links = targets(source);
-        *out++ = links.size() == 1 ? links[0].entity : 0;
-    }
+    for (const Index source : sources) *out++ = only_target(source);
 }
 
 void* Relation::insert(Index source, Index target, Tick now) {

@@ -94,8 +94,7 @@ public:
         std::vector<Index> targets;
         pairs_.all_targets(targets);
         for (const Index target : targets) {
-            const std::span<const Link> above = pairs_.targets(target);
-            const std::uint32_t depth = depth_below(above.size() == 1 ? above[0].entity : 0, target);
+            const std::uint32_t depth = depth_below(pairs_.only_target(target), target);
             if (std::uint32_t& level = levels_.ensure(target); level == 0) level = depth + 1;
         }
     }

@@ -45,8 +45,13 @@ public:
         const auto links = targets(source);
         return links.empty() ? 0 : links[0].entity;
     }
+    /// The target if there is just one, and else 0.
+    [[nodiscard]] KITH_INLINE Index only_target(Index source) const {
+        const auto links = targets(source);
+        return links.size() == 1 ? links[0].entity : 0;
+    }
 
-    /// Writes for each source its target if it has just one, and else 0.
+    /// Writes the `only_target` of each source.
     void only_targets(std::span<const Index> sources, Index* out) const;
 
     /// The pair's position in `targets(source)`, or `absent`.
