@@ -6,6 +6,15 @@
 namespace kith::detail {
 namespace {
 
+// The directory lists only the columns of low ids that have values.
+bool agrees_with_directory(const Storage& storage, const Table& table, const Column& column) {
+    if (column.stride == 0 || column.id >= EntityIndex::low_slots) return true;
+    for (std::uint32_t row = 0; row < table.size(); row += page_rows) {
+        if (storage.values[column.id][table.row_id(row) / page_rows] != column.at(row)) return false;
+    }
+    return true;
+}
+
 // Each check returns what is wrong, or null.
 
 const char* audit_rows(const Storage& storage, const Table& table) {
@@ -16,11 +25,7 @@ const char* audit_rows(const Storage& storage, const Table& table) {
             return "an entity's record does not point to its row";
     }
     for (const Column& column : table.columns()) {
-        for (std::uint32_t row = 0; column.stride != 0 && column.id < EntityIndex::low_slots && row < table.size();
-             row += page_rows) {
-            if (storage.values[column.id][table.row_id(row) / page_rows] != column.at(row))
-                return "the directory does not point to a column";
-        }
+        if (!agrees_with_directory(storage, table, column)) return "the directory does not point to a column";
         if (column.type != storage.type(column.id)) return "a column is not of its component's type";
         if (column.enabled && column.enabled->test(table.size())) return "a row past a table's end is switched on";
     }
