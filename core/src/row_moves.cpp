@@ -58,18 +58,18 @@ KITH_INLINE Index Table::vacate(std::uint32_t row, Table* to, std::uint32_t to_r
     return entities_[row] = entities_[last];
 }
 
-// The entity that fills the gap may be the one that leaves, so the caller writes that one's record afterwards.
+// The entity that fills the gap may be the one that leaves, so the caller writes that one's row afterwards.
 KITH_INLINE void Storage::leave_row(RowId row, Table* to, std::uint32_t to_row) {
     const Location from = locate_row(row);
-    entities[from.table->vacate(from.row, to, to_row)].row = row;
+    entities.row(from.table->vacate(from.row, to, to_row)) = row;
     from.table->edited = ++edits_;
 }
 
 KITH_INLINE std::uint32_t Storage::move_to_other(Index entity, Table& to) {
     const std::uint32_t row = to.append(entity, now());
-    Record& record = entities[entity];
-    leave_row(record.row, &to, row);
-    record.row = to.row_id(row);
+    RowId& place = entities.row(entity);
+    leave_row(place, &to, row);
+    place = to.row_id(row);
     to.edited = edits_;
     return row;
 }
@@ -98,7 +98,7 @@ void Storage::set_shared(Index entity, IdRecord& record, void* value) {
 }
 
 void Storage::erase_row(Index entity) {
-    leave_row(entities[entity].row, nullptr, 0);
+    leave_row(entities.row(entity), nullptr, 0);
     entities.release(entity);
 }
 

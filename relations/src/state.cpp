@@ -51,12 +51,11 @@ State::State(World& owner) : world{owner} {
 // Moves a new entity past the generations whose labels a file has taken, and to another slot if that leaves none.
 KITH_NOINLINE Index State::skip_taken_labels(Index entity) {
     for (; labels.first_generation(entity) == reserved_generation; entity = storage.entities.allocate()) {
-        storage.entities[entity].generation = reserved_generation - 1;
+        storage.entities.generation(entity) = reserved_generation - 1;
         storage.entities.release(entity);
     }
-    Record& record = storage.entities[entity];
-    record.generation =
-        static_cast<std::uint16_t>(std::max<std::uint32_t>(record.generation, labels.first_generation(entity)));
+    std::uint16_t& generation = storage.entities.generation(entity);
+    generation = static_cast<std::uint16_t>(std::max<std::uint32_t>(generation, labels.first_generation(entity)));
     return entity;
 }
 

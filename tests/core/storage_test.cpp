@@ -283,7 +283,7 @@ TEST_CASE_FIXTURE(Fixture, "the log names the tables made since a point, until t
 TEST_CASE_FIXTURE(Fixture, "the audit notices a record that points to the wrong row") {
     const Index entity = create();
     create();
-    ++storage.entities[entity].row;
+    ++storage.entities.row(entity);
     CHECK_FALSE(storage.audit().empty());
 }
 

@@ -453,15 +453,16 @@ inline const T* World::get(Entity entity) const {
     note_access(id<T>(), false);
     const auto& by_page = directory_->values[type_slots_.values_slot<T>()];
     const std::span<std::byte* const> pages{by_page.data(), by_page.size()};
-    const std::span<const detail::Record> records = directory_->entities.records();
+    const std::span<const detail::RowId> rows = directory_->entities.rows();
+    const std::span<const std::uint16_t> generations = directory_->entities.generations();
     const auto slowly = [&] { return static_cast<const T*>(get_slowly(entity, detail::native_type<T>)); };
-    if (KITH_UNLIKELY(entity.index >= records.size())) return slowly();
-    const detail::Record& record = records[entity.index];
-    const std::size_t page = record.row / detail::page_rows;
-    if (KITH_UNLIKELY(record.generation != entity.generation) || KITH_UNLIKELY(page >= pages.size()) ||
+    if (KITH_UNLIKELY(entity.index >= rows.size())) return slowly();
+    const detail::RowId row = rows[entity.index];
+    const std::size_t page = row / detail::page_rows;
+    if (KITH_UNLIKELY(generations[entity.index] != entity.generation) || KITH_UNLIKELY(page >= pages.size()) ||
         KITH_UNLIKELY(!pages[page]))
         return slowly();
-    return reinterpret_cast<const T*>(pages[page]) + record.row % detail::page_rows;
+    return reinterpret_cast<const T*>(pages[page]) + row % detail::page_rows;
 }
 
 template <Component T>

@@ -131,7 +131,7 @@ public:
     /// Puts an entity that `entities` has just allocated in a table, and returns its row.
     KITH_INLINE std::uint32_t place(Index entity, Table& table) {
         const std::uint32_t row = table.append(entity, now());
-        entities[entity].row = table.row_id(row);
+        entities.row(entity) = table.row_id(row);
         table.edited = ++edits_;
         return row;
     }
