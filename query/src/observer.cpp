@@ -54,7 +54,8 @@ public:
         for (const Entity id : {Prefab, Disabled, Destroyed, IsA}) watch(id);
         for (const Entity relation : climbed_) watch(relation);
         restart();
-        return state_.world.observe(after_restore, Any, [self = shared_from_this()](const Event&) { self->restart(); });
+        return state_.world().observe(after_restore, Any,
+                                      [self = shared_from_this()](const Event&) { self->restart(); });
     }
 
 private:
@@ -65,8 +66,8 @@ private:
 
     void listen(Trigger trigger, Id id, void (Watcher::*method)(const Event&)) {
         const auto number = std::make_shared<ObserverId>();
-        *number = state_.world.observe(
-            trigger, id, [weak = weak_from_this(), &world = state_.world, number, method](const Event& event) {
+        *number = state_.world().observe(
+            trigger, id, [weak = weak_from_this(), &world = state_.world(), number, method](const Event& event) {
                 const std::shared_ptr<Watcher> self = weak.lock();
                 self ? ((*self).*method)(event) : world.unobserve(*number);
             });
@@ -80,7 +81,7 @@ private:
 
     void watch_ids_and_subtypes() {
         Meter meter;
-        Closure subtypes{state_.storage, Direction::back};
+        Closure subtypes{state_.storage(), Direction::back};
         for (const Entity id : ids_) {
             watch(id);
             if (!state_.alive(id)) continue;
@@ -132,7 +133,7 @@ private:
             if ((traits & bit(Transitive)) != 0) relations.push_back(id.index);
         }
         if (relations.empty()) return {entity};
-        visited_.reset(state_.storage.entities.span());
+        visited_.reset(state_.storage().entities.span());
         visited_.insert(entity);
         for (std::size_t next = 0; next < visited_.all().size(); ++next) {
             for (const Index relation : relations) {

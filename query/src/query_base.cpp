@@ -94,7 +94,7 @@ Result<> QueryBase::try_each_row(const Budget& budget, FunctionRef<void(Row)> vi
 bool QueryBase::run_first(detail::BlockSink sink) const {
     bool found = false;
     const auto give = [&](const detail::Block& block) {
-        detail::engine::mark_writes(block, state_->state().storage.now());
+        detail::engine::mark_writes(block, state_->state().storage().now());
         found = true;
         sink(block);
     };
@@ -159,7 +159,7 @@ const std::vector<std::string>& QueryBase::variables() const { return state_->qu
 
 bool QueryBase::has_result() const { return state_->query().aggregates(); }
 
-World& QueryBase::world() const { return state_->state().world; }
+World& QueryBase::world() const { return state_->state().world(); }
 
 detail::QueryAccess QueryBase::access() const {
     detail::QueryAccess access = access_of(state_->state(), state_->query());

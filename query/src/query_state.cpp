@@ -74,13 +74,13 @@ void list_steps(const Plan& plan, const Pipeline& pipeline, const Runner& runner
 }  // namespace
 
 Prepared::Prepared(const State& state, const Resolved& query, const std::vector<bool>& bound)
-    : plan{state, query}, checked_at{state.storage.edits()} {
+    : plan{state, query}, checked_at{state.storage().edits()} {
     lower(plan, bound);
     order_steps(plan);
 }
 
 std::shared_ptr<Prepared> QueryState::prepare(std::shared_ptr<Prepared>& kept, std::span<const Entity> bound) {
-    const std::uint64_t edits = state_.storage.edits();
+    const std::uint64_t edits = state_.storage().edits();
     if (!kept || (kept->checked_at != edits && !kept->plan.facts.still_hold())) {
         std::vector<bool> variables;
         for (const Entity entity : bound) variables.push_back(static_cast<bool>(entity));
@@ -177,7 +177,7 @@ std::shared_ptr<const Matches> QueryState::kept_rows(Prepared& prepared, Meter& 
                          std::ranges::all_of(bound_, [&](Entity entity) { return !entity || state_.alive(entity); });
     if (!replays) return wanted ? find_rows(prepared, meter, unlimited) : nullptr;
 
-    const Storage& storage = state_.storage;
+    const Storage& storage = state_.storage();
     bool same = prepared.version != 0 && prepared.version_at == storage.edits();
     if (!same) {
         const std::uint64_t version = version_of(storage, plan.named);
@@ -213,7 +213,7 @@ void QueryState::run(Meter& meter, BlockSink sink) {
         return;
     }
     const auto mark_and_give = [&](const Block& block) {
-        mark_writes(block, state_.storage.now());
+        mark_writes(block, state_.storage().now());
         sink(block);
     };
     const std::shared_ptr<const Matches> matches = kept_rows(*prepared, meter, false);
@@ -238,7 +238,7 @@ QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
     QueryBlocks::Held& held = *blocks.held_;
     held.prepared = prepare(main_, bound_);
     const Plan& plan = held.prepared->plan;
-    const Tick tick = plan.filters_changes ? state_.storage.advance_clock() : state_.storage.now();
+    const Tick tick = plan.filters_changes ? state_.storage().advance_clock() : state_.storage().now();
 
     held.matches = kept_rows(*held.prepared, meter, plan.scanned == 0);
     if (held.matches) {

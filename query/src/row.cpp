@@ -17,7 +17,7 @@ Entity Row::var(std::string_view name) const {
     const Plan& plan = *block_->plan;
     const std::vector<std::string>& names = plan.query.shown_names;
     const auto found = std::ranges::find(names, name);
-    if (found == names.end()) plan.state.world.fail(plan.query.no_such_variable(name));
+    if (found == names.end()) plan.state.world().fail(plan.query.no_such_variable(name));
     return var(static_cast<std::size_t>(found - names.begin()));
 }
 
@@ -25,9 +25,9 @@ std::size_t Row::field_count() const { return block_->results ? 0 : block_->plan
 
 QueryField Row::field(std::size_t index) const {
     const Plan& plan = *block_->plan;
-    const detail::Storage& storage = plan.state.storage;
+    const detail::Storage& storage = plan.state.storage();
     if (index >= field_count()) return {};
-    for (const Finding& finding : plan.fields[index]) {
+    for (const TermSlots& finding : plan.fields[index]) {
         const detail::Index source = value_in(*block_, finding.source, index_);
         if (source == 0 || (finding.probed != 0 && !probe(finding, storage.table_of(source)))) continue;
         const detail::Index first = value_in(*block_, finding.first, index_);

@@ -17,13 +17,13 @@ Index State::create_reserved(Index slot) {
         while (!EntityIndex::is_reserved(next_reserved_)) ++next_reserved_;
         slot = next_reserved_++;
     }
-    storage.entities.allocate_reserved(slot);
-    storage.place(slot, storage.root());
+    storage().entities.allocate_reserved(slot);
+    storage().place(slot, storage().root());
     return slot;
 }
 
 void State::index_registrations() {
-    TypeSlots& slots = Access::type_slots(world);
+    TypeSlots& slots = Access::type_slots(world());
     slots.clear();
     for (const Registration& known : registrations) {
         if (alive(known.entity) && !slots.find(*known.native)) slots.insert(*known.native, known.entity);
@@ -31,7 +31,7 @@ void State::index_registrations() {
 }
 
 Result<Entity> State::register_type(const NativeType& native, std::string_view path) {
-    if (const Entity known = Access::type_slots(world).find(native)) {
+    if (const Entity known = Access::type_slots(world()).find(native)) {
         if (!path.empty()) KITH_TRY(rename_type(known, path));
         return known;
     }
@@ -52,7 +52,7 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
     // Registered before it is described, since a type may hold a list of itself.
     Type& type = types->add(native, entity);
     registrations.push_back({&native, &type, entity});
-    Access::type_slots(world).insert(native, entity);
+    Access::type_slots(world()).insert(native, entity);
     types->describe(type);
     if (const Result<> given = give_type(entity.index, type); !given) {
         std::erase_if(registrations, [&](const Registration& known) { return known.entity == entity; });
@@ -65,17 +65,17 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
 
 // The entity may have come from a file, with a type of its own and holders.
 Result<> State::give_type(Index entity, const Type& type) {
-    const Type* old = storage.type(entity);
+    const Type* old = storage().type(entity);
     const Type* stored = type.size() != 0 ? &type : nullptr;
     if (const std::string why = trait_conflict(traits(entity), stored); !why.empty()) {
         return refusal(ErrorCode::constraint, "the traits of ", quoted(entity), " do not suit its type: ", why);
     }
-    if (!storage.in_use(entity) || (!old && !stored)) return set_type(entity, type), Result<>{};
+    if (!storage().in_use(entity) || (!old && !stored)) return set_type(entity, type), Result<>{};
     if (!old || !stored || !type.movable() || !same_shape(*old, type)) {
         return refusal(ErrorCode::type_mismatch, quoted(entity), " is in use with other fields than those of ",
                        type.native()->name, ": register the type before loading");
     }
-    storage.retype(*storage.id(entity), type);
+    storage().retype(*storage().id(entity), type);
     return {};
 }
 
@@ -93,7 +93,7 @@ Result<> State::rename_type(Entity entity, std::string_view path) {
     const Result<Index> home = find_or_create(*parsed, true);
     KITH_TRY(home);
     if (*home != 0) KITH_TRY(check_parent(*this, *home));
-    IdRecord& child_of = *storage.id(ChildOf.index);
+    IdRecord& child_of = *storage().id(ChildOf.index);
     if (*home != 0 && closes_cycle(child_of, entity.index, *home)) {
         return refusal(ErrorCode::cycle, quoted(entity.index), " cannot move under itself");
     }
@@ -105,9 +105,9 @@ Result<> State::rename_type(Entity entity, std::string_view path) {
 
 void State::create_constants(Index entity, const Type& type) {
     for (const Constant& constant : type.constants()) {
-        if (names.find(entity, constant.name) != 0) continue;
+        if (names().find(entity, constant.name) != 0) continue;
         const Index child = type.native() ? create_reserved() : create();
-        insert(child, *storage.id(ChildOf.index), entity, {});
+        insert(child, *storage().id(ChildOf.index), entity, {});
         rename(child, constant.name);
     }
 }
@@ -119,7 +119,7 @@ void describe_type(World& world, Entity entity, FunctionRef<void(TypeRegistry&, 
     Type& type = *state.registration(entity)->type;
     edit(*state.types, type);
     state.create_constants(entity.index, type);
-    state.storage.note_schema_change();
+    state.storage().note_schema_change();
     state.finish();
 }
 

@@ -35,7 +35,7 @@ struct Step {
 /// An id that an entity is to gain.
 struct Gain {
     Step step;
-    Source value;
+    Initializer value;
 };
 
 // ---- checks.cpp ----
@@ -73,7 +73,7 @@ Result<> check_loss(const State& state, const Step& step);
 inline constexpr Traits brings_rules = bit(Relationship, Target, Singleton, With);
 
 /// Whether no rule bears on gaining this component or tag, with this value.
-inline bool is_unruled(const IdRecord& record, const Source& value) {
+inline bool is_unruled(const IdRecord& record, const Initializer& value) {
     return (record.traits & brings_rules) == 0 && !is_builtin(Entity{record.id}) &&
            (value || !record.layout.type || record.layout.type->default_constructible());
 }
@@ -91,7 +91,7 @@ Result<> check_plan(const State& state, std::span<const Gain> plan);
 void apply_plan(State& state, std::span<const Gain> plan);
 
 /// Adds an id or replaces its value.
-Result<> put(State& state, Entity entity, Id id, const Source& value);
+Result<> put(State& state, Entity entity, Id id, const Initializer& value);
 Result<> spawn(State& state, std::span<const Addition> additions, Index& entity);
 
 // ---- remove.cpp ----
@@ -107,9 +107,9 @@ Result<> remove(State& state, std::span<const Step> steps);
 
 /// Frees an entity that nothing stands in the way of.
 inline void erase(State& state, Index entity) {
-    state.names.erase(entity);
-    state.labels.forget(entity);
-    state.storage.erase(entity);
+    state.names().erase(entity);
+    state.labels().forget(entity);
+    state.storage().erase(entity);
 }
 Result<> destroy(State& state, std::span<const Index> roots);
 /// Ends an entity that lingers, once it has nothing left to linger for.

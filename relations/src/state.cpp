@@ -23,12 +23,12 @@ Table& far_table(Storage& storage, const Table& start, std::span<const Item> ite
 }
 
 // A constructor that throws here would leave a gap in a column, so it ends the program instead.
-void construct(const Type& type, void* at, const Source& value) noexcept {
+void construct(const Type& type, void* at, const Initializer& value) noexcept {
     switch (value.kind) {
-        case Source::Kind::move: return type.move(at, value.object);
-        case Source::Kind::copy: return type.copy(at, value.object);
-        case Source::Kind::build: return value.build(value.object, at);
-        case Source::Kind::none: return type.construct(at);
+        case Initializer::Kind::move: return type.move(at, value.object);
+        case Initializer::Kind::copy: return type.copy(at, value.object);
+        case Initializer::Kind::build: return value.build(value.object, at);
+        case Initializer::Kind::none: return type.construct(at);
     }
 }
 
@@ -41,21 +41,21 @@ void Contents::assign(const Contents& other) {
     types = other.types;
 }
 
-State::State(World& owner) : world{owner} {
+State::State(World& owner) : world_{owner} {
     types = std::make_shared<TypeRegistry>([this](const NativeType& native) -> const Type& {
-        return *registration(world.check(register_type(native)))->type;
+        return *registration(world().check(register_type(native)))->type;
     });
     create_builtins();
 }
 
 // Moves a new entity past the generations whose labels a file has taken, and to another slot if that leaves none.
 KITH_NOINLINE Index State::skip_taken_labels(Index entity) {
-    for (; labels.first_generation(entity) == reserved_generation; entity = storage.entities.allocate()) {
-        storage.entities.generation(entity) = reserved_generation - 1;
-        storage.entities.release(entity);
+    for (; labels().first_generation(entity) == reserved_generation; entity = storage().entities.allocate()) {
+        storage().entities.generation(entity) = reserved_generation - 1;
+        storage().entities.release(entity);
     }
-    std::uint16_t& generation = storage.entities.generation(entity);
-    generation = static_cast<std::uint16_t>(std::max<std::uint32_t>(generation, labels.first_generation(entity)));
+    std::uint16_t& generation = storage().entities.generation(entity);
+    generation = static_cast<std::uint16_t>(std::max<std::uint32_t>(generation, labels().first_generation(entity)));
     return entity;
 }
 
@@ -65,58 +65,58 @@ Error State::locked_error() {
             "set: record the edit in a kith::Commands"};
 }
 
-void State::put(Index entity, IdRecord& record, Index target, const Source& value) {
-    if (storage.has(entity, record.id, target)) return overwrite(entity, record, target, value);
+void State::put(Index entity, IdRecord& record, Index target, const Initializer& value) {
+    if (storage().has(entity, record.id, target)) return overwrite(entity, record, target, value);
     insert(entity, record, target, value);
 }
 
-void State::insert(Index entity, IdRecord& record, Index target, const Source& value) {
+void State::insert(Index entity, IdRecord& record, Index target, const Initializer& value) {
     const Type* type = target != 0 ? record.pair_type() : record.layout.type;
     if (target == 0 && record.layout.shared) {
         put_shared(entity, record, value);
     } else {
-        void* at = target != 0 ? storage.link(entity, record, target) : storage.add(entity, record);
+        void* at = target != 0 ? storage().link(entity, record, target) : storage().add(entity, record);
         if (type) construct(*type, at, value);
     }
     after_edit_of(entity, record.id, target);
     queue(entity, record.id, target, true, type != nullptr);
 }
 
-void State::overwrite(Index entity, IdRecord& record, Index target, const Source& value) {
+void State::overwrite(Index entity, IdRecord& record, Index target, const Initializer& value) {
     const Type* type = target != 0 ? record.pair_type() : record.layout.type;
     if (!type || !value) return;
     if (target == 0 && record.layout.shared) {
         put_shared(entity, record, value);
     } else {
-        void* at = storage.value(entity, record.id, target);
+        void* at = storage().value(entity, record.id, target);
         if (!type->trivial()) type->destroy(at);
         construct(*type, at, value);
-        storage.touch(entity, record, target, storage.now());
+        storage().touch(entity, record, target, storage().now());
     }
     queue(entity, record.id, target, false, true);
 }
 
-void State::put_shared(Index entity, IdRecord& record, const Source& value) {
+void State::put_shared(Index entity, IdRecord& record, const Initializer& value) {
     const Type& type = *record.layout.type;
     const Memory candidate{type.size(), type.alignment()};
     construct(type, candidate.data(), value);
-    storage.set_shared(entity, record, candidate.data());
+    storage().set_shared(entity, record, candidate.data());
     type.destroy(candidate.data());
 }
 
 inline Table& State::table_with(Table& start, std::span<const Item> items) {
-    if (items.size() > most_edges) return far_table(storage, start, items);
+    if (items.size() > most_edges) return far_table(storage(), start, items);
     Table* table = &start;
     for (const Item& item : items) {
         if (is_plain_column(item) && !start.find(item.record->id))
-            table = &storage.neighbour(*table, {item.record->id});
+            table = &storage().neighbour(*table, {item.record->id});
     }
     return *table;
 }
 
 // Every new column gets its value before anything else is put, since that may move the row.
 inline void State::fill(Index entity, const Table& before, std::span<const Item> items) {
-    const Location place = storage.locate(entity);
+    const Location place = storage().locate(entity);
     const Table& table = *place.table;
     bool done = observers.empty();
     for (const Item& item : items) {
@@ -139,8 +139,8 @@ inline void State::fill(Index entity, const Table& before, std::span<const Item>
 }
 
 Index State::create(std::span<const Item> items) {
-    const Index entity = create(table_with(storage.root(), items));
-    fill(entity, storage.root(), items);
+    const Index entity = create(table_with(storage().root(), items));
+    fill(entity, storage().root(), items);
     return entity;
 }
 
@@ -149,12 +149,12 @@ void State::put_all(Index entity, std::span<const Item> items, std::span<IdRecor
     for (IdRecord* record : removals) {
         if (!in_table(record)) take(entity, *record);
     }
-    Table& before = storage.table_of(entity);
+    Table& before = storage().table_of(entity);
     Table* table = &table_with(before, items);
     for (const IdRecord* record : removals) {
-        if (in_table(record)) table = &storage.neighbour(*table, {record->id});
+        if (in_table(record)) table = &storage().neighbour(*table, {record->id});
     }
-    storage.move(entity, *table);
+    storage().move(entity, *table);
     fill(entity, before, items);
     for (const IdRecord* record : removals) {
         if (!in_table(record)) continue;
@@ -165,51 +165,51 @@ void State::put_all(Index entity, std::span<const Item> items, std::span<IdRecor
 
 void State::take(Index entity, IdRecord& record, Index target) {
     if (target != 0) {
-        storage.unlink(entity, record, record.relation->find(entity, target));
+        storage().unlink(entity, record, record.relation->find(entity, target));
     } else {
-        storage.remove(entity, record);
+        storage().remove(entity, record);
     }
     after_edit_of(entity, record.id, target);
     note_loss(entity, record.id, target);
 }
 
 void State::retarget(Index entity, IdRecord& record, Index target) {
-    storage.retarget(entity, record, target);
+    storage().retarget(entity, record, target);
     after_edit_of(entity, record.id, target);
 }
 
 void State::toggle(Index entity, Index id, bool on) {
-    storage.set_enabled(entity, id, on);
+    storage().set_enabled(entity, id, on);
     queue(entity, id, 0, false, false);
 }
 
 inline void State::after_edit_of(Index entity, Index first, Index second) {
-    if (first == ChildOf.index && second != 0 && names.has(entity)) names.move(entity, parent(entity));
+    if (first == ChildOf.index && second != 0 && names().has(entity)) names().move(entity, parent(entity));
     if (is_trait(first)) refresh_traits(entity);
 }
 
 void State::refresh_traits(Index entity) {
     Traits found = 0;
-    storage.each_id(entity, [&](Index first, Index second) { found |= trait_of(first, second); });
-    IdRecord& record = storage.ensure_id(entity);
+    storage().each_id(entity, [&](Index first, Index second) { found |= trait_of(first, second); });
+    IdRecord& record = storage().ensure_id(entity);
     record.traits = found;
-    storage.configure(record, layout_of(found, record.layout.type));
-    storage.note_schema_change();
+    storage().configure(record, layout_of(found, record.layout.type));
+    storage().note_schema_change();
     has_cleanup = has_cleanup || (found & bit(Cleanup)) != 0;
 }
 
 void State::rename(Index entity, std::string name) {
     if (name.empty()) {
-        names.erase(entity);
+        names().erase(entity);
     } else {
-        names.set(entity, parent(entity), std::move(name));
+        names().set(entity, parent(entity), std::move(name));
     }
-    storage.note_edit();
+    storage().note_edit();
 }
 
 void State::set_type(Index entity, const Type& type) {
-    IdRecord& record = storage.ensure_id(entity);
-    storage.configure(record, layout_of(record.traits, type.size() != 0 ? &type : nullptr));
+    IdRecord& record = storage().ensure_id(entity);
+    storage().configure(record, layout_of(record.traits, type.size() != 0 ? &type : nullptr));
 }
 
 void State::queue_watched(Index entity, Index first, Index second, bool added, bool set) {
@@ -220,12 +220,12 @@ void State::queue_watched(Index entity, Index first, Index second, bool added, b
 }
 
 void State::announce_watched_removal(Index entity, Index first, Index second) {
-    notify(Trigger::remove, handle(entity), handle(first, second), storage.value(entity, first, second));
+    notify(Trigger::remove, handle(entity), handle(first, second), storage().value(entity, first, second));
 }
 
 bool State::notify(Trigger trigger, Entity entity, Id id, const void* value, Entity origin) {
     const Lock lock{*this};
-    const Event event{world, observer_commands_, trigger, entity, id, value, origin ? origin : entity};
+    const Event event{world(), observer_commands_, trigger, entity, id, value, origin ? origin : entity};
     observers.dispatch(event);
     return event.stop;
 }
@@ -234,7 +234,7 @@ void State::deliver() {
     for (const auto& [trigger, entity, id] : std::exchange(events_, {})) {
         if (!alive(entity)) continue;
         notify(trigger, entity, id,
-               trigger == after_edit ? nullptr : storage.value(entity.index, id.first.index, id.second.index));
+               trigger == after_edit ? nullptr : storage().value(entity.index, id.first.index, id.second.index));
     }
     // Commands recorded while these run wait their turn, so a chain of reactions does not deepen the stack.
     if (running_observer_commands_) return;
@@ -242,7 +242,7 @@ void State::deliver() {
         bool& flag;
         ~Running() { flag = false; }
     } const running{running_observer_commands_ = true};
-    while (!observer_commands_.empty()) observer_commands_.flush(world);
+    while (!observer_commands_.empty()) observer_commands_.flush(world());
 }
 
 }  // namespace kith::detail

@@ -28,7 +28,7 @@ std::vector<Entity> handles(const detail::State& state, std::span<const Index> i
 
 }  // namespace
 
-World::World() : state_{new detail::State{*this}}, directory_{&state_->storage} {}
+World::World() : state_{new detail::State{*this}}, directory_{&state_->storage()} {}
 
 World::~World() {
     announce_end(*state_);
@@ -43,7 +43,7 @@ void World::fail(const Error& error) const {
 }
 
 const Type* World::type(Id id) const {
-    return alive(id.first) ? state_->storage.type(id.first.index, id.second.index) : nullptr;
+    return alive(id.first) ? state_->storage().type(id.first.index, id.second.index) : nullptr;
 }
 
 Entity World::constant_of(Entity type_entity, const void* value) const {
@@ -53,7 +53,7 @@ Entity World::constant_of(Entity type_entity, const void* value) const {
 }
 
 std::vector<Entity> World::entities() const {
-    const detail::EntityIndex& index = state_->storage.entities;
+    const detail::EntityIndex& index = state_->storage().entities;
     std::vector<Index> live;
     for (Index slot = 0; slot < index.span(); ++slot) {
         if (index.occupied(slot)) live.push_back(slot);
@@ -70,20 +70,20 @@ bool World::owns(Entity entity, Id id) const {
 }
 
 bool World::enabled(Entity entity, Entity id) const {
-    return alive(entity) && alive(id) && state_->storage.enabled(entity.index, id.index);
+    return alive(entity) && alive(id) && state_->storage().enabled(entity.index, id.index);
 }
 
 std::vector<Id> World::ids(Entity entity) const {
     std::vector<Id> owned;
     if (!alive(entity)) return owned;
-    state_->storage.each_id(entity.index,
-                            [&](Index first, Index second) { owned.push_back(state_->handle(first, second)); });
+    state_->storage().each_id(entity.index,
+                              [&](Index first, Index second) { owned.push_back(state_->handle(first, second)); });
     return owned;
 }
 
 std::vector<Entity> World::owners(Id id) const {
     if (!is_live_pattern(*this, id)) return {};
-    const detail::Storage& storage = state_->storage;
+    const detail::Storage& storage = state_->storage();
     std::vector<Index> firsts;
     if (id.first == Any) {
         storage.all_ids(firsts);
@@ -112,7 +112,7 @@ void World::check_access(Entity component, bool writes) const {
 KITH_NOINLINE const void* World::get_raw(Entity entity, Id id) const {
     note_access(id.first, false);
     if (!alive(entity) || is_pattern(id) || !is_live_pattern(*this, id)) return nullptr;
-    const detail::Storage& storage = state_->storage;
+    const detail::Storage& storage = state_->storage();
     if (const void* own = storage.value(entity.index, id.first.index, id.second.index)) return own;
     const Index base = holder_of(*state_, entity.index, id);
     return base == 0 ? nullptr : storage.value(base, id.first.index, id.second.index);
@@ -120,16 +120,16 @@ KITH_NOINLINE const void* World::get_raw(Entity entity, Id id) const {
 
 // The component is absent, sparse, shared, inherited, or in a high slot.
 KITH_FLATTEN const void* World::get_slowly(Entity entity, const detail::NativeType& native) const noexcept {
-    const detail::IdRecord* record = alive(entity) ? state_->storage.id(type_slots_.find(native).index) : nullptr;
+    const detail::IdRecord* record = alive(entity) ? state_->storage().id(type_slots_.find(native).index) : nullptr;
     if (!record) return nullptr;
-    if (const void* own = state_->storage.value(entity.index, *record)) return own;
+    if (const void* own = state_->storage().value(entity.index, *record)) return own;
     return (record->traits & detail::bit(Inherit)) != 0 ? get_raw(entity, state_->handle(record->id)) : nullptr;
 }
 
 void* World::get_raw_mut(Entity entity, Id id) {
     note_access(id.first, true);
     if (!alive(entity) || is_pattern(id) || !is_live_pattern(*this, id)) return nullptr;
-    const detail::Storage& storage = state_->storage;
+    const detail::Storage& storage = state_->storage();
     void* value = storage.value(entity.index, id.first.index, id.second.index);
     if (!value) return nullptr;
     const detail::IdRecord& record = *storage.id(id.first.index);
@@ -142,7 +142,7 @@ void* World::get_raw_mut(Entity entity, Id id) {
 
 Entity World::target(Entity source, Entity relation) const {
     const detail::Relation* pairs =
-        alive(source) && alive(relation) ? state_->storage.relation(relation.index) : nullptr;
+        alive(source) && alive(relation) ? state_->storage().relation(relation.index) : nullptr;
     return pairs ? state_->handle(pairs->target(source.index)) : Entity{};
 }
 
@@ -153,20 +153,20 @@ Related World::targets(Entity source, Entity relation) const {
 
 Related World::sources(Entity target, Entity relation) const {
     const detail::Relation* pairs =
-        alive(target) && alive(relation) ? state_->storage.relation(relation.index) : nullptr;
+        alive(target) && alive(relation) ? state_->storage().relation(relation.index) : nullptr;
     return pairs ? Related{directory_->entities, pairs->sources(target.index), pairs->holes(target.index)} : Related{};
 }
 
 std::vector<Entity> World::relations_to(Entity target) const {
     std::vector<Entity> relations;
     if (!alive(target)) return relations;
-    state_->storage.each_relation(target.index, [&](const detail::IdRecord& record) {
+    state_->storage().each_relation(target.index, [&](const detail::IdRecord& record) {
         if (!record.relation->sources(target.index).empty()) relations.push_back(state_->handle(record.id));
     });
     return relations;
 }
 
-std::string_view World::name(Entity entity) const { return alive(entity) ? state_->names.of(entity.index) : ""; }
+std::string_view World::name(Entity entity) const { return alive(entity) ? state_->names().of(entity.index) : ""; }
 
 std::string World::path(Entity entity) const {
     std::string text = entity == Any ? "*" : "";
@@ -185,16 +185,16 @@ Entity World::lookup(std::string_view path) const {
 }
 
 Entity World::child(Entity parent, std::string_view name) const {
-    return !parent || alive(parent) ? state_->handle(state_->names.find(parent.index, name)) : Entity{};
+    return !parent || alive(parent) ? state_->handle(state_->names().find(parent.index, name)) : Entity{};
 }
 
-std::uint64_t World::label(Entity entity) const { return alive(entity) ? state_->labels.of(entity) : 0; }
+std::uint64_t World::label(Entity entity) const { return alive(entity) ? state_->labels().of(entity) : 0; }
 
 WorldStats World::stats() const {
-    const detail::Storage& storage = state_->storage;
+    const detail::Storage& storage = state_->storage();
     constexpr Index builtins = DontInherit.index - Any.index;
     WorldStats stats{.entities = storage.entities.count() - builtins,
-                     .named_entities = state_->names.size() - builtins};
+                     .named_entities = state_->names().size() - builtins};
     stats.tables = static_cast<std::size_t>(std::ranges::count_if(storage.tables, std::identity{}));
     for (const Index relation : storage.relations()) {
         if (relation == 0) continue;

@@ -31,7 +31,7 @@ Result<EntityRef> World::define(std::string_view path, const TypeSpec& spec) {
     KITH_TRY(entity);
     const Entity handle = state_->handle(*entity);
     KITH_TRY(check_parent(*state_, *entity));
-    if (type(handle) || state_->registration(handle) || state_->storage.in_use(*entity)) {
+    if (type(handle) || state_->registration(handle) || state_->storage().in_use(*entity)) {
         return refusal(ErrorCode::constraint, state_->quoted(*entity), " already has a type, or is in use as a tag");
     }
     detail::TypeRegistry::bind(**made, handle);
@@ -86,13 +86,13 @@ Result<> World::destroy_by_rules(Entity entity) {
     return state_->finished(detail::destroy(*state_, {&entity.index, 1}));
 }
 
-Result<> World::put(Entity entity, Id id, const detail::Source& value) {
+Result<> World::put(Entity entity, Id id, const detail::Initializer& value) {
     if (value) note_access(id.first, true);
     return state_->finished(detail::put(*state_, entity, id, value));
 }
 
 Result<> World::put_typed(Entity entity, const detail::NativeType& native, const Entity* target,
-                          const detail::Source& value) {
+                          const detail::Initializer& value) {
     KITH_TRY(check_editable(*state_, entity));
     const Result<Entity> first = try_register_type(native, {});
     KITH_TRY(first);
@@ -108,7 +108,7 @@ Result<> World::try_set_raw(Entity entity, Id id, const void* value) {
     }
     // The value may be in a table that is about to grow.
     const detail::Boxed copy{*value_type, value};
-    return put(entity, id, detail::Source::moving(copy.get()));
+    return put(entity, id, detail::Initializer::moving(copy.get()));
 }
 
 Result<> World::try_remove(Entity entity, Id id) {
@@ -116,8 +116,8 @@ Result<> World::try_remove(Entity entity, Id id) {
     if (id.first == unregistered) return {};
     if (id.first != Any && id.second != Any) {
         KITH_TRY(check_id(*state_, id));
-        if (!state_->storage.has(entity.index, id.first.index, id.second.index)) return {};
-        const Step step{entity.index, state_->storage.id(id.first.index), id.second.index};
+        if (!state_->storage().has(entity.index, id.first.index, id.second.index)) return {};
+        const Step step{entity.index, state_->storage().id(id.first.index), id.second.index};
         return state_->finished(detail::remove(*state_, {&step, 1}));
     }
     KITH_TRY(check_pattern(*state_, id));
@@ -130,7 +130,7 @@ Result<> World::try_toggle(Entity entity, Entity id, bool on) {
     KITH_TRY(check_editable(*state_, entity));
     if (id == unregistered) return refusal(ErrorCode::constraint, "cannot toggle a type that is not registered");
     KITH_TRY(check_alive(*state_, id));
-    const detail::Column* column = state_->storage.table_of(entity.index).find(id.index);
+    const detail::Column* column = state_->storage().table_of(entity.index).find(id.index);
     if (!column || !column->enabled) {
         const bool can_toggle = (state_->traits(id.index) & detail::bit(CanToggle)) != 0;
         return refusal(ErrorCode::constraint, "cannot toggle ", state_->quoted(id.index), " on ",
@@ -157,7 +157,7 @@ Result<> World::try_set_order(Entity target, Entity relation, std::span<const En
                        state_->quoted(relation.index, target.index), " once, and no other");
     }
     KITH_TRY(detail::put(*state_, target, Ordered, {}));
-    state_->storage.reorder(state_->storage.ensure_id(relation.index), target.index, indexes);
+    state_->storage().reorder(state_->storage().ensure_id(relation.index), target.index, indexes);
     return state_->finished({});
 }
 

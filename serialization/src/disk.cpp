@@ -7,8 +7,8 @@
 #include <memory>
 #include <random>
 
+#include "json/text.hpp"
 #include "kith/serialization/load.hpp"
-#include "text.hpp"
 
 #ifdef _WIN32
 #include <io.h>

@@ -21,29 +21,29 @@ std::string dot_string(std::string_view text) {
     return out + '"';
 }
 
-const char* manner(const Node& node) {
-    if (node.kind == Node::Kind::group) return node.step ? ", fixed step" : "";
-    if (node.kind == Node::Kind::exclusive) return ", exclusive";
+const char* manner(const ScheduleEntry& node) {
+    if (node.kind == ScheduleEntry::Kind::group) return node.step ? ", fixed step" : "";
+    if (node.kind == ScheduleEntry::Kind::exclusive) return ", exclusive";
     return node.main_thread ? ", main thread" : node.footprint.is_split ? ", split" : "";
 }
 
 class DotWriter {
 public:
     DotWriter(const World& world, const Nodes& nodes) : world_{world} {
-        for (const Node& node : nodes) ids_.emplace(&node, "n" + std::to_string(ids_.size()));
+        for (const ScheduleEntry& node : nodes) ids_.emplace(&node, "n" + std::to_string(ids_.size()));
     }
 
-    std::string write(const Node& top) && {
+    std::string write(const ScheduleEntry& top) && {
         write_members(top, "  ");
         return "digraph schedule {\n  rankdir=LR;\n  node [shape=box];\n" + nodes_ + edges_ + "}\n";
     }
 
 private:
-    void write_members(const Node& group, const std::string& indent) {
+    void write_members(const ScheduleEntry& group, const std::string& indent) {
         for (const Stage& stage : group.stages) {
-            for (const Node* node : stage.nodes) {
+            for (const ScheduleEntry* node : stage.nodes) {
                 write_edges(*node);
-                if (node->kind == Node::Kind::group) {
+                if (node->kind == ScheduleEntry::Kind::group) {
                     write_group(*node, indent);
                 } else {
                     write_node(*node, indent, "");
@@ -52,23 +52,23 @@ private:
         }
     }
 
-    void write_group(const Node& group, const std::string& indent) {
+    void write_group(const ScheduleEntry& group, const std::string& indent) {
         nodes_ += indent + "subgraph cluster_" + ids_[&group] + " {\n";
         write_node(group, indent + "  ", ", shape=folder");
         write_members(group, indent + "  ");
         nodes_ += indent + "}\n";
     }
 
-    void write_node(const Node& node, const std::string& indent, const char* attributes) {
+    void write_node(const ScheduleEntry& node, const std::string& indent, const char* attributes) {
         const std::string label = node.name + "\nstage " + std::to_string(node.stage + 1) + manner(node);
         nodes_ += indent + ids_[&node] + " [label=" + dot_string(label) + attributes + "];\n";
     }
 
     // Of the conflicts, only those that keep the node out of the stage before.
-    void write_edges(const Node& node) {
-        for (const Node* earlier : node.predecessors) write_edge(*earlier, node, "");
+    void write_edges(const ScheduleEntry& node) {
+        for (const ScheduleEntry* earlier : node.predecessors) write_edge(*earlier, node, "");
         if (node.stage == 0) return;
-        for (const Node* earlier : node.parent->stages[node.stage - 1].nodes) {
+        for (const ScheduleEntry* earlier : node.parent->stages[node.stage - 1].nodes) {
             if (std::ranges::count(node.predecessors, earlier) != 0) continue;
             std::string label;
             for (const Entity id : contested(earlier->footprint, node.footprint)) {
@@ -79,12 +79,12 @@ private:
         }
     }
 
-    void write_edge(const Node& from, const Node& to, const std::string& attributes) {
+    void write_edge(const ScheduleEntry& from, const ScheduleEntry& to, const std::string& attributes) {
         edges_ += "  " + ids_[&from] + " -> " + ids_[&to] + attributes + ";\n";
     }
 
     const World& world_;
-    std::map<const Node*, std::string> ids_;
+    std::map<const ScheduleEntry*, std::string> ids_;
     std::string nodes_;
     std::string edges_;
 };

@@ -21,7 +21,7 @@ namespace detail {
 
 void register_fixed_steps(World& world) { world.component<FixedSteps>().add(Singleton); }
 
-std::size_t take_steps(World& world, const Node& group, double delta) {
+std::size_t take_steps(World& world, const ScheduleEntry& group, double delta) {
     if (!world.singleton<FixedSteps>()) world.set_singleton(FixedSteps{});
     std::vector<StepRemainder>& remainders = world.singleton_mut<FixedSteps>()->remainders;
     auto left = std::ranges::find(remainders, group.name, &StepRemainder::group);
@@ -36,7 +36,7 @@ std::size_t take_steps(World& world, const Node& group, double delta) {
     return steps < static_cast<double>(group.max_steps) ? static_cast<std::size_t>(steps) : group.max_steps;
 }
 
-double seconds_left(const World& world, const Node& group) {
+double seconds_left(const World& world, const ScheduleEntry& group) {
     const auto* steps = world.singleton<FixedSteps>();
     if (!steps) return 0;
     const auto left = std::ranges::find(steps->remainders, group.name, &StepRemainder::group);

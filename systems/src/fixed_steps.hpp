@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "node.hpp"
+#include "schedule_entry.hpp"
 
 namespace kith::detail {
 
@@ -11,9 +11,9 @@ namespace kith::detail {
 void register_fixed_steps(World& world);
 
 /// Gives a fixed-step group more time, and takes back the whole steps that it is to run now.
-std::size_t take_steps(World& world, const Node& group, double delta);
+std::size_t take_steps(World& world, const ScheduleEntry& group, double delta);
 
 /// Less than one step.
-double seconds_left(const World& world, const Node& group);
+double seconds_left(const World& world, const ScheduleEntry& group);
 
 }  // namespace kith::detail

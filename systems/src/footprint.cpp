@@ -21,7 +21,7 @@ bool touches(const Footprint& footprint, Entity id) {
 
 std::string quoted(const World& world, Entity id) { return "'" + world.path(id) + "'"; }
 
-Error cannot_split(const Node& system, const std::string& why) {
+Error cannot_split(const ScheduleEntry& system, const std::string& why) {
     return {ErrorCode::constraint, system.title() + " cannot be split between threads: " + why + ". Make it serial()"};
 }
 
@@ -35,7 +35,7 @@ Footprint footprint_of(const Declaration& system) {
             .is_split = system.query && !system.serial && !system.main_thread && !access.ordered};
 }
 
-Result<> check_split(const World& world, const Node& system) {
+Result<> check_split(const World& world, const ScheduleEntry& system) {
     if (!system.footprint.is_split) return {};
     if (system.has_mutable_function) return cannot_split(system, "its function is mutable");
     const QueryAccess access = system.query->access();
@@ -57,7 +57,7 @@ std::vector<Entity> contested(const Footprint& a, const Footprint& b) {
     return united(std::move(found), {});
 }
 
-Result<> check_access(const World& world, const Node& system, Entity component, bool writes) {
+Result<> check_access(const World& world, const ScheduleEntry& system, Entity component, bool writes) {
     const Footprint& footprint = system.footprint;
     const bool is_written = contains(footprint.writes, component);
     if (is_written ? !footprint.is_split : !writes && touches(footprint, component)) return {};

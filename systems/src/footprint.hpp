@@ -3,19 +3,19 @@
 
 #include <vector>
 
-#include "node.hpp"
+#include "schedule_entry.hpp"
 
 namespace kith::detail {
 
 Footprint footprint_of(const Declaration& system);
 
 /// Refuses a split system in which two rows could touch one value, and one of them write it.
-Result<> check_split(const World& world, const Node& system);
+Result<> check_split(const World& world, const ScheduleEntry& system);
 
 /// The components that one system writes and the other touches.
 std::vector<Entity> contested(const Footprint& a, const Footprint& b);
 
 /// Refuses a read or write of any entity's value that the system's footprint does not make safe.
-Result<> check_access(const World& world, const Node& system, Entity component, bool writes);
+Result<> check_access(const World& world, const ScheduleEntry& system, Entity component, bool writes);
 
 }  // namespace kith::detail

@@ -15,11 +15,11 @@ namespace detail {
 namespace {
 
 // What is wrong with a declaration, whatever else the schedule holds; or null.
-const char* malformed(const World& world, const Node& node) {
+const char* malformed(const World& world, const ScheduleEntry& node) {
     const auto is_dead = [&](Entity id) { return !world.alive(id); };
     if (node.name.empty()) return " needs a name";
-    if (node.kind == Node::Kind::rows && !node.query) return " has no query: end it with run or exclusive";
-    if (node.kind != Node::Kind::rows && node.query) return " has a query: end it with each or each_chunk";
+    if (node.kind == ScheduleEntry::Kind::rows && !node.query) return " has no query: end it with run or exclusive";
+    if (node.kind != ScheduleEntry::Kind::rows && node.query) return " has a query: end it with each or each_chunk";
     if (node.query && &node.query->world() != &world) return " has a query of another world";
     if (node.block_rows == 0 || node.block_rows > 1U << 30U) return " needs blocks of 1 to 2^30 rows";
     if (node.step && !(*node.step > 0 && std::isfinite(*node.step))) return " needs a finite step above 0";
@@ -39,19 +39,19 @@ public:
 
     [[nodiscard]] const Nodes& nodes() const { return nodes_; }
 
-    [[nodiscard]] const Node* find(std::string_view name) const {
-        const auto found = std::ranges::find(nodes_, name, &Node::name);
+    [[nodiscard]] const ScheduleEntry* find(std::string_view name) const {
+        const auto found = std::ranges::find(nodes_, name, &ScheduleEntry::name);
         return found == nodes_.end() ? nullptr : &*found;
     }
 
-    Result<> add(Node node) {
+    Result<> add(ScheduleEntry node) {
         KITH_TRY(check_idle());
         if (node.query_error) {
             node.query_error->message.insert(0, "in the query of " + node.title() + ": ");
             return *node.query_error;
         }
         if (const char* why = malformed(world_, node)) return Error{ErrorCode::invalid, node.title() + why};
-        if (const Node* other = find(node.name)) {
+        if (const ScheduleEntry* other = find(node.name)) {
             return Error{ErrorCode::name_clash, "the schedule already has a " + other->title()};
         }
         node.footprint = footprint_of(node);
@@ -67,9 +67,9 @@ public:
     Result<> build() {
         if (!is_planned_) KITH_TRY(plan(nodes_));
         is_planned_ = true;
-        const std::uint64_t schema = state_of(world_).storage.schema_version();
+        const std::uint64_t schema = state_of(world_).storage().schema_version();
         if (schema == checked_schema_) return {};
-        for (const Node& node : nodes_) KITH_TRY(check_split(world_, node));
+        for (const ScheduleEntry& node : nodes_) KITH_TRY(check_split(world_, node));
         checked_schema_ = schema;
         return {};
     }
@@ -94,9 +94,9 @@ private:
                      "a schedule cannot tick or change inside a system, an iteration or an observer"};
     }
 
-    void run_stages(Node& group, double delta) {
+    void run_stages(ScheduleEntry& group, double delta) {
         for (Stage& stage : group.stages) {
-            if (Node& first = *stage.nodes.front(); first.runs_alone()) {
+            if (ScheduleEntry& first = *stage.nodes.front(); first.runs_alone()) {
                 if (first.is_due(world_)) run_alone(first, delta);
             } else if (Result<> played = runner_.run(stage, delta); first_refusal_) {
                 first_refusal_ = std::move(played);
@@ -104,8 +104,8 @@ private:
         }
     }
 
-    void run_alone(Node& node, double delta) {
-        if (node.kind == Node::Kind::exclusive) {
+    void run_alone(ScheduleEntry& node, double delta) {
+        if (node.kind == ScheduleEntry::Kind::exclusive) {
             Stopwatch stopwatch;
             node.exclusive_function(world_, delta);
             return node.count_run(stopwatch.lap());
@@ -140,14 +140,14 @@ Result<> Schedule::build() { return scheduler_->build(); }
 Result<> Schedule::try_tick(double delta) { return scheduler_->tick(delta); }
 
 double Schedule::step_fraction(std::string_view group) const {
-    const detail::Node* node = scheduler_->find(group);
+    const detail::ScheduleEntry* node = scheduler_->find(group);
     return node && node->step ? seconds_left(*world_, *node) / *node->step : 0;
 }
 
 std::vector<SystemTime> Schedule::times() const {
     std::vector<SystemTime> times;
-    for (const detail::Node& node : scheduler_->nodes()) {
-        if (node.kind != detail::Node::Kind::group) times.push_back(node.time);
+    for (const detail::ScheduleEntry& node : scheduler_->nodes()) {
+        if (node.kind != detail::ScheduleEntry::Kind::group) times.push_back(node.time);
     }
     return times;
 }

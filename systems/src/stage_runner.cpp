@@ -10,7 +10,7 @@ namespace {
 
 struct Running {
     const World* world = nullptr;
-    const Node* system = nullptr;
+    const ScheduleEntry* system = nullptr;
 };
 
 thread_local Running running;
@@ -45,7 +45,7 @@ Result<> StageRunner::run(Stage& stage, double delta) {
 
 void StageRunner::collect(const Stage& stage) {
     runs_.reserve(stage.nodes.size());  // tasks point into it
-    for (Node* system : stage.nodes) {
+    for (ScheduleEntry* system : stage.nodes) {
         if (system->is_due(world_)) runs_.push_back({system});
     }
     Stopwatch stopwatch;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "node.hpp"
+#include "schedule_entry.hpp"
 
 namespace kith::detail {
 
@@ -22,7 +22,7 @@ public:
 private:
     /// A system that is due, with its rows.
     struct Run {
-        Node* system;
+        ScheduleEntry* system;
         QueryBlocks blocks;
         double seconds = 0;
     };

@@ -63,7 +63,7 @@ public:
 
 private:
     [[nodiscard]] std::string entity(Index index) const {
-        return syntax::spelling_of_path(plan_.state.world.path(plan_.state.handle(index)));
+        return syntax::spelling_of_path(plan_.state.world().path(plan_.state.handle(index)));
     }
 
     [[nodiscard]] std::string slot(Slot number) const {

@@ -51,8 +51,8 @@ Price price_of(Op op) {
 
 class Expansion {
 public:
-    Expansion(const Plan& plan, const SizedGoal& sized, Outlook& outlook, Pipeline* pipeline)
-        : plan_{plan}, sized_{sized}, goal_{*sized.goal}, outlook_{outlook}, pipeline_{pipeline} {}
+    Expansion(const Plan& plan, const SizedGoal& sized, Estimate& estimate, Pipeline* pipeline)
+        : plan_{plan}, sized_{sized}, goal_{*sized.goal}, estimate_{estimate}, pipeline_{pipeline} {}
 
     void run() {
         switch (goal_.kind) {
@@ -81,8 +81,8 @@ public:
     }
 
 private:
-    [[nodiscard]] bool bound(Slot slot) const { return outlook_.bound(slot); }
-    [[nodiscard]] double domain(Slot slot) const { return outlook_.domains[slot]; }
+    [[nodiscard]] bool bound(Slot slot) const { return estimate_.bound(slot); }
+    [[nodiscard]] double domain(Slot slot) const { return estimate_.domains[slot]; }
     [[nodiscard]] bool is_witness(Slot slot) const { return plan_.slots[slot].kind == SlotInfo::Kind::witness; }
     [[nodiscard]] Step whole(Op op, Slot out = 0) const {
         return {op, &goal_, goal_.source, goal_.first, goal_.second, out};
@@ -90,17 +90,17 @@ private:
 
     void filter(Step step, double fanout) {
         const Price price = price_of(step.op);
-        outlook_.cost += outlook_.rows * (price.input + fanout * price.output);
-        outlook_.rows = std::min(outlook_.rows * fanout, 1e100);
+        estimate_.cost += estimate_.rows * (price.input + fanout * price.output);
+        estimate_.rows = std::min(estimate_.rows * fanout, 1e100);
         if (!pipeline_) return;
         step.goal = &goal_;
-        step.estimated_rows = outlook_.rows;
+        step.estimated_rows = estimate_.rows;
         pipeline_->push_back(std::move(step));
     }
 
     void bind(Step step, double fanout, double entities) {
         step.once = is_witness(step.out);
-        outlook_.domains[step.out] = std::max(entities, 1.0);
+        estimate_.domains[step.out] = std::max(entities, 1.0);
         if (step.once) fanout = std::min(fanout, 1.0);
         filter(std::move(step), fanout);
     }
@@ -108,7 +108,7 @@ private:
     /// The larger of a slot's domain and a set that it must now lie in; the domain becomes the smaller.
     double narrow(Slot slot, double set) {
         const double before = domain(slot);
-        outlook_.domains[slot] = std::max(std::min(before, set), 1.0);
+        estimate_.domains[slot] = std::max(std::min(before, set), 1.0);
         return std::max(before, set);
     }
 
@@ -172,8 +172,8 @@ private:
         }
         if (!bound(source)) {
             // The sources of many targets come in no useful order, so each later step would miss the cache.
-            if (outlook_.rows > 1 && sized_.sources > cached_entities)
-                outlook_.cost += outlook_.rows * pairs / std::max(domain(target), sized_.targets) * cache_miss;
+            if (estimate_.rows > 1 && sized_.sources > cached_entities)
+                estimate_.cost += estimate_.rows * pairs / std::max(domain(target), sized_.targets) * cache_miss;
             return bind({back, nullptr, 0, goal_.first, target, source}, pairs / narrow(target, sized_.targets),
                         sized_.sources);
         }
@@ -193,7 +193,7 @@ private:
     }
 
     void choice() {
-        for (const Slot slot : goal_.gives) outlook_.domains[slot] = std::max(outlook_.rows, 1.0);
+        for (const Slot slot : goal_.gives) estimate_.domains[slot] = std::max(estimate_.rows, 1.0);
         filter({Op::choice}, goal_.bodies.back().empty() ? 1.01 : 0.8);
     }
 
@@ -201,7 +201,7 @@ private:
         bool binds = false;
         const auto give = [&](Slot slot) {
             binds |= !bound(slot) && std::ranges::count(goal_.keys, slot, &Goal::Key::slot) != 0;
-            if (!bound(slot)) outlook_.domains[slot] = std::max(sized_.size, 1.0);
+            if (!bound(slot)) estimate_.domains[slot] = std::max(sized_.size, 1.0);
         };
         std::ranges::for_each(goal_.gives, give);
         std::ranges::for_each(goal_.keys, give, &Goal::Key::slot);
@@ -212,7 +212,7 @@ private:
     const Plan& plan_;
     const SizedGoal& sized_;
     const Goal& goal_;
-    Outlook& outlook_;
+    Estimate& estimate_;
     Pipeline* pipeline_;
 };
 
@@ -255,19 +255,19 @@ SizedGoal::SizedGoal(Plan& plan, const Goal& sized) : goal{&sized} {
     }
 }
 
-bool can_run(const Goal& goal, const Outlook& outlook) {
-    if (!std::ranges::all_of(goal.needs, [&](Slot slot) { return outlook.bound(slot); })) return false;
-    const bool has_end = outlook.bound(goal.source) || outlook.bound(goal.second);
+bool can_run(const Goal& goal, const Estimate& estimate) {
+    if (!std::ranges::all_of(goal.needs, [&](Slot slot) { return estimate.bound(slot); })) return false;
+    const bool has_end = estimate.bound(goal.source) || estimate.bound(goal.second);
     switch (goal.kind) {
-        case Kind::table: return outlook.bound(goal.source) || goal.filter.positive();
+        case Kind::table: return estimate.bound(goal.source) || goal.filter.positive();
         case Kind::reach: return has_end || goal.match.reflexive != Reflexivity::always;
         case Kind::equal: return has_end;
         default: return true;
     }
 }
 
-void expand(const Plan& plan, const SizedGoal& sized, Outlook& outlook, Pipeline* pipeline) {
-    Expansion{plan, sized, outlook, pipeline}.run();
+void expand(const Plan& plan, const SizedGoal& sized, Estimate& estimate, Pipeline* pipeline) {
+    Expansion{plan, sized, estimate, pipeline}.run();
 }
 
 }  // namespace kith::detail::engine

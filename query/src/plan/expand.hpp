@@ -19,7 +19,7 @@ struct SizedGoal {
 };
 
 /// What is known of the rows at one point of a pipeline.
-struct Outlook {
+struct Estimate {
     /// For each slot, how many entities it is drawn from; 0 while it is unbound.
     std::vector<double> domains;
     double rows = 1;
@@ -29,9 +29,9 @@ struct Outlook {
 };
 
 /// Whether the goal can run without a slot having to range over all entities.
-bool can_run(const Goal& goal, const Outlook& outlook);
+bool can_run(const Goal& goal, const Estimate& estimate);
 
-/// Moves the outlook past a goal, and adds its steps, less their bodies, if there is a pipeline.
-void expand(const Plan& plan, const SizedGoal& sized, Outlook& outlook, Pipeline* pipeline);
+/// Moves the estimate past a goal, and adds its steps, less their bodies, if there is a pipeline.
+void expand(const Plan& plan, const SizedGoal& sized, Estimate& estimate, Pipeline* pipeline);
 
 }  // namespace kith::detail::engine

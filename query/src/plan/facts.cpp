@@ -34,7 +34,7 @@ bool Facts::still_hold() const {
 }
 
 std::uint64_t Facts::evaluate(const Fact& fact) const {
-    const Storage& storage = state_->storage;
+    const Storage& storage = state_->storage();
     const Relation* relation = storage.relation(fact.first);
     switch (fact.kind) {
         case Kind::alive: return state_->alive({fact.first, fact.second}) ? 1 : 0;

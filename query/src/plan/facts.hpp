@@ -16,7 +16,7 @@ public:
 
     bool alive(Entity entity) { return ask(Kind::alive, entity.index, entity.generation) != 0; }
     Traits traits(Index id) { return ask(Kind::traits, id); }
-    const Type* type(Index id, bool pair) { return ask(Kind::type, id), state_->storage.type(id, pair ? 1 : 0); }
+    const Type* type(Index id, bool pair) { return ask(Kind::type, id), state_->storage().type(id, pair ? 1 : 0); }
     bool has_subtypes(Index id) { return ask(Kind::subtyped, id) != 0; }
     bool has_instances() { return ask(Kind::related, IsA.index) != 0; }
     /// Whether the entity is `Ordered`; for 0, whether any is.

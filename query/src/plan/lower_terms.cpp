@@ -85,7 +85,7 @@ void Lowering::lower_pattern(const Term& term, Group& group) {
     Group wrapped;
     Group& goals = any_source && compound ? wrapped : group;
 
-    Finding finding{source, first, second, shape.match.pair};
+    TermSlots finding{source, first, second, shape.match.pair};
     if (is_list(term.prefix)) {
         plan_.replayable = false;
         add(goals, {.kind = Kind::list, .source = source, .first = first, .needs = {source}, .prefix = term.prefix});
@@ -112,8 +112,8 @@ void Lowering::lower_pattern(const Term& term, Group& group) {
     if (pattern.second.kind == Ref::Kind::wildcard && !member) unseen_.push_back(second);
 }
 
-Finding Lowering::lower_member(const Term& term, const Shape& shape, const Finding& wanted, Group& group) {
-    Finding finding = lower_match(term.left, shape, {wanted.source, wanted.first}, group);
+TermSlots Lowering::lower_member(const Term& term, const Shape& shape, const TermSlots& wanted, Group& group) {
+    TermSlots finding = lower_match(term.left, shape, {wanted.source, wanted.first}, group);
     std::optional<ValueRef> field = field_of(term.left);
     if (!field) return add(group, {}), finding;
     field->source = finding.source;
@@ -131,7 +131,7 @@ Finding Lowering::lower_member(const Term& term, const Shape& shape, const Findi
     return finding;
 }
 
-Finding Lowering::lower_match(const Pattern& pattern, const Shape& shape, Finding finding, Group& group) {
+TermSlots Lowering::lower_match(const Pattern& pattern, const Shape& shape, TermSlots finding, Group& group) {
     Match match = shape.match;
     if (shape.reflexive) {
         const bool source_known = pattern.source
@@ -171,7 +171,7 @@ Slot Lowering::climb(const Shape& shape, Goal up, Group& group) {
         Goal offer{.kind = Kind::candidates, .source = up.source};
         if (up.self) {
             const auto fixed = [&](Slot slot) { return plan_.slots[slot].fixed() ? slot : 0; };
-            Finding own{up.source, fixed(up.first), fixed(up.second), up.match.pair};
+            TermSlots own{up.source, fixed(up.first), fixed(up.second), up.match.pair};
             Match match = up.match;
             if (own.second == 0) match.transitive = false, match.reflexive = Reflexivity::never;
             if (own.first == 0) own.first = fresh(SlotKind::variable);
@@ -188,11 +188,11 @@ Slot Lowering::climb(const Shape& shape, Goal up, Group& group) {
 }
 
 // The goals for "the source itself has the id". A subtype gets a slot of its own, which replaces the finding's.
-void Lowering::add_atoms(const Shape& shape, Match match, Finding& finding, Group& group) {
+void Lowering::add_atoms(const Shape& shape, Match match, TermSlots& finding, Group& group) {
     const Slot source = finding.source;
     if (finding.first == 0) {
         const Slot begin = next_slot();
-        Finding some{source, fresh(SlotKind::variable), finding.second, finding.pair};
+        TermSlots some{source, fresh(SlotKind::variable), finding.second, finding.pair};
         Group body;
         add_atoms(shape, match, some, body);
         const Slot key = is(source, SlotKind::witness) ? 0 : source;
@@ -238,7 +238,7 @@ void Lowering::add_row_test(const RowTest& test, Slot source, Group& group) {
     filter.rows.push_back(test);
 }
 
-void Lowering::add_change_test(const Term& term, const Shape& shape, const Finding& finding, Group& group) {
+void Lowering::add_change_test(const Term& term, const Shape& shape, const TermSlots& finding, Group& group) {
     plan_.filters_changes = true;
     plan_.replayable = false;
     if (shape.in_tables) {
@@ -255,11 +255,11 @@ void Lowering::add_change_test(const Term& term, const Shape& shape, const Findi
 }
 
 // Says whether a field of the row shows the finding.
-bool Lowering::report(const Term& term, Finding finding, Group& group) {
+bool Lowering::report(const Term& term, TermSlots finding, Group& group) {
     if (context_.negated) return false;
     if (query_.writes(term) && (facts_.traits(term.left.first.entity.index) & bit(Shared)) != 0) {
-        plan_.state.world.fail({ErrorCode::constraint, plan_.state.quoted(term.left.first.entity.index) +
-                                                           " has become Shared, and a query would write it"});
+        plan_.state.world().fail({ErrorCode::constraint, plan_.state.quoted(term.left.first.entity.index) +
+                                                             " has become Shared, and a query would write it"});
     }
     // Where the term may not have matched, its source needs a slot that is then left unset.
     const auto gives = [&](const Goal& goal) { return goal.out == finding.source; };

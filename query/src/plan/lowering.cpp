@@ -75,9 +75,11 @@ void Lowering::run() {
     plan_.group = fresh(SlotInfo::Kind::derived);
 
     const auto keep = [&](Slot slot) { add_once(plan_.kept, plan_.slots[slot].fixed() ? 0 : slot); };
-    const auto keep_finding = [&](const Finding& found) { keep(found.source), keep(found.first), keep(found.second); };
+    const auto keep_finding = [&](const TermSlots& found) {
+        keep(found.source), keep(found.first), keep(found.second);
+    };
     std::ranges::for_each(plan_.variable_slots, keep);
-    for (const std::vector<Finding>& findings : plan_.fields) std::ranges::for_each(findings, keep_finding);
+    for (const std::vector<TermSlots>& findings : plan_.fields) std::ranges::for_each(findings, keep_finding);
     std::ranges::for_each(plan_.typed, keep_finding);
     if (plan_.cascade) keep(plan_.cascade->source);
 }
@@ -104,8 +106,8 @@ void Lowering::drop_repeats() {
             see(key.pattern.first), see(key.pattern.source), see(key.pattern.second);
     }
     if (unseen_.empty()) return;
-    for (const std::vector<Finding>& findings : plan_.fields) {
-        for (const Finding& found : findings) {
+    for (const std::vector<TermSlots>& findings : plan_.fields) {
+        for (const TermSlots& found : findings) {
             for (const Slot slot : {found.source, found.first, found.second}) keys.push_back({slot, found.source});
         }
     }

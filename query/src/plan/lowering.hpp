@@ -72,13 +72,13 @@ private:
     std::optional<KeyPart> key_part(const Term& term);
     void lower_pattern(const Term& term, Group& group);
     [[nodiscard]] bool means_any(const Term& term, const Ref& ref) const;
-    Finding lower_member(const Term& term, const Shape& shape, const Finding& wanted, Group& group);
-    Finding lower_match(const Pattern& pattern, const Shape& shape, Finding finding, Group& group);
+    TermSlots lower_member(const Term& term, const Shape& shape, const TermSlots& wanted, Group& group);
+    TermSlots lower_match(const Pattern& pattern, const Shape& shape, TermSlots finding, Group& group);
     Slot climb(const Shape& shape, Goal up, Group& group);
-    void add_atoms(const Shape& shape, Match match, Finding& finding, Group& group);
+    void add_atoms(const Shape& shape, Match match, TermSlots& finding, Group& group);
     void add_row_test(const RowTest& test, Slot source, Group& group);
-    void add_change_test(const Term& term, const Shape& shape, const Finding& finding, Group& group);
-    bool report(const Term& term, Finding finding, Group& group);
+    void add_change_test(const Term& term, const Shape& shape, const TermSlots& finding, Group& group);
+    bool report(const Term& term, TermSlots finding, Group& group);
 
     // ---- Comparisons (lower_comparisons.cpp) ----
     void lower_comparison(const Term& term, Group& group);

@@ -75,7 +75,7 @@ struct Step {
 };
 
 /// Where one term's match is found. It has none in a row whose `source` is 0.
-struct Finding {
+struct TermSlots {
     Slot source = 0;
     /// 0 for `_`.
     Slot first = 0;
@@ -123,9 +123,9 @@ struct Plan {
     Pipeline steps;
 
     /// For each field of a row, the findings of which the first that is there counts.
-    std::vector<std::vector<Finding>> fields;
+    std::vector<std::vector<TermSlots>> fields;
     /// For each typed field.
-    std::vector<Finding> typed;
+    std::vector<TermSlots> typed;
     std::optional<Cascade> cascade;
     std::vector<PlannedStage> stages;
     /// The slots that are not fixed and that rows or stages read.

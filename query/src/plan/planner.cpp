@@ -21,9 +21,9 @@ public:
     explicit Planner(Plan& plan) : plan_{plan} {}
 
     void run() {
-        Outlook outlook;
-        for (const SlotInfo& slot : plan_.slots) outlook.domains.push_back(slot.fixed() ? 1 : 0);
-        plan_.steps = order(plan_.goals, outlook);
+        Estimate estimate;
+        for (const SlotInfo& slot : plan_.slots) estimate.domains.push_back(slot.fixed() ? 1 : 0);
+        plan_.steps = order(plan_.goals, estimate);
         if (!chose_) plan_.facts.forget_counts();
         if (!plan_.steps.empty() && plan_.steps.back().op == Op::scan && lies_in_tables(plan_.steps.back().out)) {
             plan_.scanned = plan_.steps.back().out;
@@ -31,25 +31,25 @@ public:
     }
 
 private:
-    Pipeline order(const Group& group, Outlook& outlook) {
+    Pipeline order(const Group& group, Estimate& estimate) {
         Agenda agenda;
         for (const Goal& goal : group) agenda.emplace_back(plan_, goal);
         Pipeline pipeline;
         while (!agenda.empty()) {
-            const std::size_t next = choose(agenda, outlook);
-            const Outlook before = outlook;
+            const std::size_t next = choose(agenda, estimate);
+            const Estimate before = estimate;
             const std::size_t steps = pipeline.size();
-            advance(agenda, next, outlook, &pipeline);
+            advance(agenda, next, estimate, &pipeline);
             if (pipeline.size() != steps && !pipeline.back().goal->bodies.empty())
                 order_bodies(pipeline.back(), before);
         }
         return pipeline;
     }
 
-    void order_bodies(Step& step, const Outlook& before) {
+    void order_bodies(Step& step, const Estimate& before) {
         step.origin = plan_.add_slot({SlotInfo::Kind::derived});
         for (const Group& body : step.goal->bodies) {
-            Outlook inside = before;
+            Estimate inside = before;
             step.bodies.push_back(order(body, inside));
             if (step.op == Op::distinct) step.estimated_rows = inside.rows;
             if (step.op != Op::choice && step.op != Op::distinct) continue;
@@ -72,17 +72,17 @@ private:
     }
 
     // Takes a goal off the agenda; for `none`, lets a slot range over all entities.
-    void advance(Agenda& agenda, std::size_t index, Outlook& outlook, Pipeline* pipeline) {
+    void advance(Agenda& agenda, std::size_t index, Estimate& estimate, Pipeline* pipeline) {
         if (index == none) {
             if (pipeline) plan_.replayable = false;
-            const Slot slot = slot_to_range(agenda, outlook);
+            const Slot slot = slot_to_range(agenda, estimate);
             const auto is_filter = [&](const SizedGoal& sized) {
                 return sized.goal->kind == Kind::table && sized.goal->source == slot;
             };
             index = static_cast<std::size_t>(std::ranges::find_if(agenda, is_filter) - agenda.begin());
             if (index == agenda.size()) agenda.emplace_back(plan_, everything(slot));
         }
-        expand(plan_, agenda[index], outlook, pipeline);
+        expand(plan_, agenda[index], estimate, pipeline);
         agenda.erase(agenda.begin() + static_cast<std::ptrdiff_t>(index));
     }
 
@@ -91,10 +91,10 @@ private:
     }
 
     // It is chosen by the text alone, as this is the one step that skips the built-in entities.
-    [[nodiscard]] Slot slot_to_range(const Agenda& agenda, const Outlook& outlook) const {
+    [[nodiscard]] Slot slot_to_range(const Agenda& agenda, const Estimate& estimate) const {
         const auto can_range = [&](Slot slot) {
             const auto gives = [&](const SizedGoal& sized) { return std::ranges::count(sized.goal->gives, slot) != 0; };
-            return !outlook.bound(slot) && plan_.slots[slot].kind == SlotInfo::Kind::variable &&
+            return !estimate.bound(slot) && plan_.slots[slot].kind == SlotInfo::Kind::variable &&
                    std::ranges::none_of(agenda, gives);
         };
         // Goals that bind more slots come first, so that those need not range too.
@@ -111,34 +111,34 @@ private:
         return 0;
     }
 
-    std::size_t choose(const Agenda& agenda, const Outlook& outlook) {
+    std::size_t choose(const Agenda& agenda, const Estimate& estimate) {
         std::vector<std::size_t> options;
         for (std::size_t i = 0; i < agenda.size(); ++i) {
             const Goal& goal = *agenda[i].goal;
-            if (!can_run(goal, outlook)) continue;
-            if (goal.kind == Kind::never || (goal.leads && !outlook.bound(goal.source))) return i;
+            if (!can_run(goal, estimate)) continue;
+            if (goal.kind == Kind::never || (goal.leads && !estimate.bound(goal.source))) return i;
             options.push_back(i);
         }
         if (options.size() < 2) return options.empty() ? none : options[0];
         chose_ = true;
-        std::size_t best = narrowest(agenda, outlook);
+        std::size_t best = narrowest(agenda, estimate);
         if (agenda.size() > lookahead_goals) return best;
-        double lowest = cost_of_finishing(agenda, best, outlook);
-        if (lowest - outlook.cost < worth_lookahead) return best;
+        double lowest = cost_of_finishing(agenda, best, estimate);
+        if (lowest - estimate.cost < worth_lookahead) return best;
         for (const std::size_t option : options) {
-            const double cost = cost_of_finishing(agenda, option, outlook);
+            const double cost = cost_of_finishing(agenda, option, estimate);
             if (cost < lowest) lowest = cost, best = option;
         }
         return best;
     }
 
     // The goal that leaves the fewest rows.
-    std::size_t narrowest(const Agenda& agenda, const Outlook& outlook) {
+    std::size_t narrowest(const Agenda& agenda, const Estimate& estimate) {
         std::size_t best = none;
         std::pair lowest{std::numeric_limits<double>::infinity(), 0.0};
         for (std::size_t i = 0; i < agenda.size(); ++i) {
-            if (!can_run(*agenda[i].goal, outlook)) continue;
-            trial_.domains = outlook.domains;
+            if (!can_run(*agenda[i].goal, estimate)) continue;
+            trial_.domains = estimate.domains;
             trial_.rows = 1;
             trial_.cost = 0;
             expand(plan_, agenda[i], trial_, nullptr);
@@ -148,24 +148,24 @@ private:
         return best;
     }
 
-    double cost_of_finishing(Agenda agenda, std::size_t first, Outlook outlook) {
-        advance(agenda, first, outlook, nullptr);
-        while (!agenda.empty()) advance(agenda, narrowest(agenda, outlook), outlook, nullptr);
-        return outlook.cost;
+    double cost_of_finishing(Agenda agenda, std::size_t first, Estimate estimate) {
+        advance(agenda, first, estimate, nullptr);
+        while (!agenda.empty()) advance(agenda, narrowest(agenda, estimate), estimate, nullptr);
+        return estimate.cost;
     }
 
     // Whether each typed field is a column of the scanned table, or is the same for all of its rows.
     [[nodiscard]] bool lies_in_tables(Slot scanned) const {
-        return std::ranges::none_of(plan_.typed, [&](const Finding& finding) {
+        return std::ranges::none_of(plan_.typed, [&](const TermSlots& finding) {
             return finding.second == scanned || (finding.source == scanned && finding.pair && !is_tag(finding));
         });
     }
-    [[nodiscard]] bool is_tag(const Finding& finding) const {
+    [[nodiscard]] bool is_tag(const TermSlots& finding) const {
         return plan_.query.typed[&finding - plan_.typed.data()].tag;
     }
 
     Plan& plan_;
-    Outlook trial_;
+    Estimate trial_;
     bool chose_ = false;
 };
 

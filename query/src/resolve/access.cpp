@@ -41,7 +41,7 @@ private:
     }
 
     [[nodiscard]] bool has_data(const Ref& ref) const {
-        return ref.kind == Ref::Kind::entity && state_.alive(ref.entity) && state_.storage.type(ref.entity.index);
+        return ref.kind == Ref::Kind::entity && state_.alive(ref.entity) && state_.storage().type(ref.entity.index);
     }
 
     [[nodiscard]] bool from_this(const Term& term, const Pattern& pattern) const {

@@ -29,10 +29,10 @@ Error NameResolver::unknown(const Ref& ref) const {
     const std::string name = syntax::unescaped(std::string_view{ref.text}.substr(last));
     syntax::Suggestion suggestion{name};
     Index best = 0;
-    for (Index entity = 1; entity < state_.storage.entities.span(); ++entity) {
-        if (suggestion.consider(state_.names.of(entity))) best = entity;
+    for (Index entity = 1; entity < state_.storage().entities.span(); ++entity) {
+        if (suggestion.consider(state_.names().of(entity))) best = entity;
     }
-    if (best != 0) suggestion.show(shortened(syntax::spelling_of_path(state_.world.path(state_.handle(best)))));
+    if (best != 0) suggestion.show(shortened(syntax::spelling_of_path(state_.world().path(state_.handle(best)))));
     return error(ref.offset, "unknown name '" + shortened(syntax::spelling_of_path(ref.text)) + "'" + suggestion.text(),
                  ErrorCode::unknown_name);
 }
@@ -63,7 +63,7 @@ Result<> NameResolver::entity(Ref& ref) {
     switch (ref.kind) {
         case Ref::Kind::variable: return variable(ref);
         case Ref::Kind::path:
-            ref.entity = state_.world.lookup(ref.text);
+            ref.entity = state_.world().lookup(ref.text);
             if (!ref.entity) return unknown(ref);
             ref.kind = Ref::Kind::entity;
             ref.text.clear();
@@ -84,7 +84,7 @@ Result<> NameResolver::entity(Ref& ref) {
 
 Result<> NameResolver::entity_or_member(Ref& ref) {
     const bool maybe_member = ref.kind == Ref::Kind::path && ref.text.find('.') != std::string::npos;
-    if (maybe_member && !state_.world.lookup(ref.text)) try_member(ref);
+    if (maybe_member && !state_.world().lookup(ref.text)) try_member(ref);
     return is_member(ref) ? Result<>{} : entity(ref);
 }
 
@@ -94,9 +94,9 @@ bool NameResolver::try_member(Ref& ref) const {
     Entity component;
     std::size_t rest = 0;
     for (std::size_t end = syntax::segment_end(path); end < path.size(); end = syntax::segment_end(path, end + 1)) {
-        const Entity entity = state_.world.lookup(path.substr(0, end));
+        const Entity entity = state_.world().lookup(path.substr(0, end));
         if (!entity && path.substr(0, end) != "kith") break;
-        const Type* type = entity ? state_.storage.type(entity.index) : nullptr;
+        const Type* type = entity ? state_.storage().type(entity.index) : nullptr;
         if (!type || (type->is_enum() && (path.substr(end + 1) != whole_value || type->constant(whole_value))))
             continue;
         component = entity;
@@ -114,20 +114,20 @@ Result<Place> NameResolver::place(const Ref& member) const {
     if (!state_.alive(member.entity)) {
         return error(member.offset, "a field names a null or deleted component", ErrorCode::dead_entity);
     }
-    const Type* type = state_.storage.type(member.entity.index);
+    const Type* type = state_.storage().type(member.entity.index);
     Result<Place> found = type ? find_place(*type, member.text) : Error{ErrorCode::unknown_name, "has no fields"};
     if (found) return found;
     return error(member.offset, state_.quoted(member.entity.index) + ' ' + found.error().message, found.error().code);
 }
 
 Error NameResolver::not_a_field(const Ref& ref, const std::string& wanted) const {
-    const Entity entity = ref.kind == Ref::Kind::path ? state_.world.lookup(ref.text) : Entity{};
+    const Entity entity = ref.kind == Ref::Kind::path ? state_.world().lookup(ref.text) : Entity{};
     if (ref.kind == Ref::Kind::path && !entity) {
         Ref component = ref;
         component.text.resize(syntax::segment_end(ref.text));
-        return unknown(state_.world.lookup(component.text) ? ref : component);
+        return unknown(state_.world().lookup(component.text) ? ref : component);
     }
-    const Type* type = entity ? state_.storage.type(entity.index) : nullptr;
+    const Type* type = entity ? state_.storage().type(entity.index) : nullptr;
     const bool is_one_value = type && class_of(*type) != ValueClass::other;
     if (!type || (type->fields().empty() && !is_one_value)) return error(ref.offset, wanted, ErrorCode::type_mismatch);
     const std::string field = is_one_value ? std::string{whole_value} : type->fields()[0].name;

@@ -26,7 +26,7 @@ public:
         for (Stage& stage : query_.tree.stages) KITH_TRY(resolve(stage));
         query_.shown_names.reserve(query_.shown.size());
         for (const Variable variable : query_.shown) query_.shown_names.push_back(query_.variables[variable]);
-        for (const Index id : watched_) state_.storage.watch(state_.storage.ensure_id(id));
+        for (const Index id : watched_) state_.storage().watch(state_.storage().ensure_id(id));
         return {};
     }
 
@@ -114,7 +114,8 @@ private:
     Result<> watch(const Pattern& pattern) {
         const Index id = pattern.first.entity.index;
         const bool pooled = pattern.second || (state_.traits(id) & bit(Sparse)) != 0;
-        if (pattern.second.kind == Ref::Kind::nothing || (pooled && !state_.storage.type(id, pattern.second ? 1 : 0))) {
+        if (pattern.second.kind == Ref::Kind::nothing ||
+            (pooled && !state_.storage().type(id, pattern.second ? 1 : 0))) {
             return names_.error(pattern.first.offset, "changes are not tracked for pairs or sparse tags without data");
         }
         watched_.push_back(id);
@@ -139,7 +140,7 @@ private:
             return right.kind == Ref::Kind::string ? Result<>{} : mismatch(right, "'~=' needs a string");
         }
         if (!is_equality(term.compare)) return mismatch(left, "entities compare with '==', '!=' and '~=' only");
-        if (right.kind == Ref::Kind::path && !state_.world.lookup(right.text) && names_.try_member(right)) {
+        if (right.kind == Ref::Kind::path && !state_.world().lookup(right.text) && names_.try_member(right)) {
             std::swap(term.left, term.right[0]);
             return resolve_value_term(term);
         }
@@ -178,7 +179,7 @@ private:
             return mismatch(term.left.first, "this field compares with '==' and '!=' only");
         }
         Pattern& right = term.right[0];
-        const bool names_entity = right.first.kind == Ref::Kind::path && state_.world.lookup(right.first.text);
+        const bool names_entity = right.first.kind == Ref::Kind::path && state_.world().lookup(right.first.text);
         if (!names_entity && names_.try_member(right.first)) {
             const Result<Place> other = resolve_field(right);
             if (!other) return other.error();
@@ -206,7 +207,7 @@ private:
                pattern.first.kind == Ref::Kind::entity && !is_member(pattern.first) &&
                pattern.second.kind != Ref::Kind::nothing &&
                field.optional == (context.optional || context.alternative) &&
-               (field.tag || state_.storage.type(field.type.index, pattern.second ? 1 : 0));
+               (field.tag || state_.storage().type(field.type.index, pattern.second ? 1 : 0));
     }
 
     Result<> attach(int index) {
@@ -319,7 +320,7 @@ Result<Resolved> resolve(State& state, syntax::Tree tree, std::string_view text,
                          const QueryLimits& limits) {
     Resolved query{std::move(tree), std::string{text}, {typed.begin(), typed.end()}};
     for (TypedField& field : query.typed) {
-        const Result<Entity> type = Access::register_type(state.world, *field.native);
+        const Result<Entity> type = Access::register_type(state.world(), *field.native);
         KITH_TRY(type);
         field.type = *type;
     }

@@ -20,7 +20,7 @@ Error Resolved::no_such_variable(std::string_view name) const {
 }
 
 std::string printed_path(const State& state, Entity entity) {
-    return state.alive(entity) ? state.world.path(entity) : "<deleted entity>";
+    return state.alive(entity) ? state.world().path(entity) : "<deleted entity>";
 }
 
 std::vector<Mention> mentions_of(const State& state, const Term& term) {

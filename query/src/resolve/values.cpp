@@ -50,9 +50,9 @@ Scalar integer_of(const Type& type, std::int64_t value) {
 Result<Scalar> constant_for(const State& state, const Type& type, const Ref& literal) {
     if (literal.kind == Ref::Kind::number) return number_for(type, literal);
     std::string name = literal.kind == Ref::Kind::path ? syntax::unescaped(literal.text) : literal.text;
-    const Entity entity = literal.kind == Ref::Kind::path ? state.world.lookup(literal.text) : literal.entity;
+    const Entity entity = literal.kind == Ref::Kind::path ? state.world().lookup(literal.text) : literal.entity;
     const bool is_child = state.alive(entity) && state.parent(entity.index) == type.entity().index;
-    if (!type.constant(name) && is_child) name = state.names.of(entity.index);
+    if (!type.constant(name) && is_child) name = state.names().of(entity.index);
     if (name.empty() || literal.kind == Ref::Kind::variable) return mismatch(type, "one of its constants");
     if (const Constant* constant = type.constant(name)) return integer_of(type, constant->value);
     syntax::Suggestion suggestion{name};

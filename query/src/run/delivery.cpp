@@ -11,14 +11,14 @@ namespace {
 alignas(64) char tag_value;
 
 // `_` as a target stands for the first.
-Index target_of(const Storage& storage, const Finding& finding, Index source, Index id, Index second) {
+Index target_of(const Storage& storage, const TermSlots& finding, Index source, Index id, Index second) {
     return finding.pair && second == 0 ? pairs_of(storage, id).target(source) : second;
 }
 
 void* value_of(const Plan& plan, std::size_t field, Index source, Index second) {
-    const Finding& finding = plan.typed[field];
+    const TermSlots& finding = plan.typed[field];
     const TypedField& typed = plan.query.typed[field];
-    const Storage& storage = plan.state.storage;
+    const Storage& storage = plan.state.storage();
     if (source == 0 || (finding.probed != 0 && !probe(finding, storage.table_of(source)))) return nullptr;
     if (typed.tag) return &tag_value;
     return storage.value(source, typed.type.index, target_of(storage, finding, source, typed.type.index, second));
@@ -26,7 +26,7 @@ void* value_of(const Plan& plan, std::size_t field, Index source, Index second) 
 
 }  // namespace
 
-bool probe(const Finding& finding, const Table& table) {
+bool probe(const TermSlots& finding, const Table& table) {
     const auto has = [&](Index id) { return table.find(id) != nullptr; };
     return has(finding.probed) && std::ranges::none_of(finding.unless, has);
 }
@@ -36,16 +36,16 @@ Block gathered_block(const Plan& plan, const Index* const* columns, std::size_t 
             .fields = fields,
             .subjects = columns[plan.subject()],
             .subject_step = plan.slots[plan.subject()].fixed() ? 0U : 1U,
-            .index = &plan.state.storage.entities,
+            .index = &plan.state.storage().entities,
             .plan = &plan,
             .columns = columns};
 }
 
 void gather(const Block& block, std::size_t field, void** pointers) {
     const Plan& plan = *block.plan;
-    const Finding& finding = plan.typed[field];
+    const TermSlots& finding = plan.typed[field];
     const TypedField& typed = plan.query.typed[field];
-    const Storage& storage = plan.state.storage;
+    const Storage& storage = plan.state.storage();
     if (typed.tag && !typed.optional) return void(std::fill_n(pointers, block.end, &tag_value));
     const IdRecord* record = storage.id(typed.type.index);
     if (typed.tag || finding.pair || !record || record->layout.sparse || plan.slots[finding.source].fixed()) {
@@ -75,13 +75,13 @@ void gather(const Block& block, std::size_t field, void** pointers) {
 
 void mark_writes(const Block& block, Tick tick) {
     const Plan& plan = *block.plan;
-    const Storage& storage = plan.state.storage;
+    const Storage& storage = plan.state.storage();
     for (std::size_t field = 0; field < plan.typed.size(); ++field) {
         const TypedField& typed = plan.query.typed[field];
         const IdRecord* record = typed.writes ? storage.id(typed.type.index) : nullptr;
         void* data = block.fields[field].data;
         if (!record || !record->watched || !data) continue;
-        const Finding& finding = plan.typed[field];
+        const TermSlots& finding = plan.typed[field];
         if (block.contiguous && finding.source == plan.scanned) {
             const Column& column = *storage.table_of(block.entities[block.begin]).find(record->id);
             column.stamps->touch(static_cast<std::uint32_t>(block.begin),
@@ -159,12 +159,12 @@ void Streamer::enter(const Batch& outer, std::size_t row, const Table& table) {
             .unit_steps = true,
             .subjects = scans_subject ? table.entities().data() : &values_[plan_.subject()],
             .subject_step = scans_subject ? 1U : 0U,
-            .index = &plan_.state.storage.entities,
+            .index = &plan_.state.storage().entities,
             .plan = &plan_,
             .entities = table.entities().data(),
             .values = values_.data()};
     for (std::size_t field = 0; field < fields_.size(); ++field) {
-        const Finding& finding = plan_.typed[field];
+        const TermSlots& finding = plan_.typed[field];
         const TypedField& typed = plan_.query.typed[field];
         FieldData& found = fields_[field];
         if (finding.source != plan_.scanned) {

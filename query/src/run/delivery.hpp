@@ -14,7 +14,7 @@ inline Index value_in(const Block& block, Slot slot, std::size_t row) {
 }
 
 /// Whether a finding that no step has tested is there.
-bool probe(const Finding& finding, const Table& table);
+bool probe(const TermSlots& finding, const Table& table);
 
 /// A block of rows in columns. A fixed slot's column needs one element only. `fields` may be filled in later.
 Block gathered_block(const Plan& plan, const Index* const* columns, std::size_t size, const FieldData* fields);

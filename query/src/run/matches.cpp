@@ -90,7 +90,7 @@ void Matches::order(const Ordering& ordering) {
     if (ordering.by_values) {
         std::vector<const void*> values(size_);
         for (std::size_t row = 0; row < size_; ++row)
-            values[row] = plan_.state.world.get_raw(Row{block_, row}.entity(), ordering.component);
+            values[row] = plan_.state.world().get_raw(Row{block_, row}.entity(), ordering.component);
         sort_by([&](std::uint32_t a, std::uint32_t b) {
             return values[a] && (!values[b] || ordering.by_values(values[a], values[b]));
         });
@@ -102,7 +102,7 @@ void Matches::order(const Ordering& ordering) {
 void Matches::order_by_depth(const Cascade& cascade) {
     depths_.clear();
     const std::span<std::uint32_t> depths{depths_.extend(size_), size_};
-    find_depths(pairs_of(plan_.state.storage, cascade.via), columns_[cascade.source], depths);
+    find_depths(pairs_of(plan_.state.storage(), cascade.via), columns_[cascade.source], depths);
     if (cascade.descending && size_ != 0) {
         const std::uint32_t deepest = std::ranges::max(depths);
         for (std::uint32_t& depth : depths) depth = deepest - depth;
@@ -121,7 +121,7 @@ void Matches::order_by_depth(const Cascade& cascade) {
 
 // Groups come in the order of their targets' indexes, and rows without one last.
 void Matches::order_by_group(Entity relation) {
-    const Relation& pairs = pairs_of(plan_.state.storage, plan_.state.alive(relation) ? relation.index : 0);
+    const Relation& pairs = pairs_of(plan_.state.storage(), plan_.state.alive(relation) ? relation.index : 0);
     FlatArray<Index>& targets = columns_[plan_.group];
     for (std::size_t row = 0; row < size_; ++row)
         targets.push_back(pairs.target(value_in(block_, plan_.subject(), row)));

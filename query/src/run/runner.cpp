@@ -39,7 +39,7 @@ std::size_t capacity_for(const Plan& plan) {
 }  // namespace
 
 Runner::Runner(const Plan& plan, std::span<const Slot> wanted)
-    : run_{plan, plan.state.storage, capacity_for(plan)}, streamer_{plan, run_.capacity} {
+    : run_{plan, plan.state.storage(), capacity_for(plan)}, streamer_{plan, run_.capacity} {
     fixed_columns_.resize(static_cast<std::size_t>(std::ranges::count_if(plan.slots, &SlotInfo::fixed)) *
                           run_.capacity);
     const Index* next = fixed_columns_.data();
@@ -110,7 +110,7 @@ void Runner::run(const RunInput& input, Consumer& consumer, bool in_runs) {
     for (Slot slot = 1; slot < plan.slots.size(); ++slot) {
         const SlotInfo& info = plan.slots[slot];
         if (info.kind == SlotInfo::Kind::parameter) set_fixed(slot, input.bound[info.variable].index);
-        if (info.kind == SlotInfo::Kind::path) set_fixed(slot, plan.state.world.lookup(info.text).index);
+        if (info.kind == SlotInfo::Kind::path) set_fixed(slot, plan.state.world().lookup(info.text).index);
     }
     run_.meter = &input.meter;
     run_.since = input.since;

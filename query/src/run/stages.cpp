@@ -81,7 +81,7 @@ void rank_by_path(const State& state, std::vector<Scalar>& entities) {
     for (const Scalar& value : entities) {
         const auto entity = static_cast<Index>(value.bits);
         if (entity != 0 && std::exchange(ranks.ensure(entity), 1) == 0)
-            paths.emplace_back(state.world.path(state.handle(entity)), entity);
+            paths.emplace_back(state.world().path(state.handle(entity)), entity);
     }
     std::ranges::sort(paths);
     for (std::size_t i = 0; i < paths.size(); ++i) ranks.at(paths[i].second) = static_cast<std::uint32_t>(i + 1);
@@ -95,7 +95,7 @@ std::vector<Scalar> Matches::read(const StageKey& key) const {
     const State& state = plan_.state;
     const ValueRef& field = key.value;
     Meter unlimited;
-    Climber bases{state.storage, IsA.index};
+    Climber bases{state.storage(), IsA.index};
     Index sought = Any.index;
     std::vector<Scalar> values(size_);
     for (std::size_t row = 0; row < size_; ++row) {
@@ -107,14 +107,14 @@ std::vector<Scalar> Matches::read(const StageKey& key) const {
         }
         if (source == 0 || (field.target != 0 && target == 0)) continue;
         const auto holder = [&](Index entity) {
-            const bool has = target != 0 ? state.storage.has(entity, field.component, target)
-                                         : state.storage.enabled(entity, field.component);
+            const bool has = target != 0 ? state.storage().has(entity, field.component, target)
+                                         : state.storage().enabled(entity, field.component);
             return has ? entity : 0;
         };
         if (std::exchange(sought, target) != target) bases.forget();
         if (holder(source) == 0) source = key.inherits ? bases.above(source, unlimited, holder) : 0;
         if (source != 0)
-            values[row] = read_scalar(state, field.place, state.storage.value(source, field.component, target));
+            values[row] = read_scalar(state, field.place, state.storage().value(source, field.component, target));
     }
     const bool of_entities = field.component != 0 ? class_of(*field.place.type) == ValueClass::entity : !key.is_result;
     if (of_entities) rank_by_path(state, values);

@@ -63,12 +63,12 @@ private:
     }
 
     [[nodiscard]] Index look_up(Index entity) const {
-        for (const std::string& name : names_) entity = entity != 0 ? state_.names.find(entity, name) : 0;
+        for (const std::string& name : names_) entity = entity != 0 ? state_.names().find(entity, name) : 0;
         return entity;
     }
 
     [[nodiscard]] bool name_matches(Index entity) const {
-        const std::string_view name = state_.names.of(entity);
+        const std::string_view name = state_.names().of(entity);
         return name.empty() ? goal().text.starts_with('!') : contains(name, goal().text);
     }
 

@@ -9,7 +9,7 @@
 namespace kith::cli {
 namespace {
 
-struct Node {
+struct TreeLine {
     Entity entity;
     std::size_t depth = 0;
     bool last = false;
@@ -24,7 +24,7 @@ class TreeWalk {
 public:
     TreeWalk(const World& world, const TreeOptions& options) : world_{world}, options_{options} {}
 
-    std::vector<Node> run() {
+    std::vector<TreeLine> run() {
         if (options_.root) {
             descend(options_.root);
         } else if (options_.relation == ChildOf) {
@@ -51,8 +51,8 @@ private:
     }
 
     void descend(Entity root) {
-        for (std::vector<Node> stack{{root}}; !stack.empty();) {
-            Node& node = nodes_.emplace_back(stack.back());
+        for (std::vector<TreeLine> stack{{root}}; !stack.empty();) {
+            TreeLine& node = nodes_.emplace_back(stack.back());
             stack.pop_back();
             const std::size_t count = world_.sources(node.entity, options_.relation).size();
             if (count == 0) continue;
@@ -72,10 +72,10 @@ private:
     const World& world_;
     const TreeOptions& options_;
     std::unordered_set<std::uint64_t> expanded_;
-    std::vector<Node> nodes_;
+    std::vector<TreeLine> nodes_;
 };
 
-std::string notes(const World& world, const Node& node) {
+std::string notes(const World& world, const TreeLine& node) {
     std::vector<Id> ids = world.ids(node.entity);
     std::erase_if(ids, [](Id id) { return id.is_pair(); });
     std::string text = ids.empty() ? "" : "  " + detail::join(ids, ", ", [&](Id id) { return world.id_text(id); });
@@ -84,9 +84,9 @@ std::string notes(const World& world, const Node& node) {
     return text;
 }
 
-void print_branches(const Streams& streams, const World& world, const std::vector<Node>& nodes, Entity relation) {
+void print_branches(const Streams& streams, const World& world, const std::vector<TreeLine>& nodes, Entity relation) {
     std::vector<bool> open;  // for each level of the line, whether a sibling is still to come
-    for (const Node& node : nodes) {
+    for (const TreeLine& node : nodes) {
         if (interrupted()) return;
         open.resize(node.depth);
         std::string rails;
@@ -105,9 +105,9 @@ void print_branches(const Streams& streams, const World& world, const std::vecto
 }  // namespace
 
 void print_tree(const Streams& streams, const World& world, const TreeOptions& options) {
-    const std::vector<Node> nodes = TreeWalk{world, options}.run();
+    const std::vector<TreeLine> nodes = TreeWalk{world, options}.run();
     if (!streams.json()) return print_branches(streams, world, nodes, options.relation);
-    const auto node_json = [&](const Node& node) {
+    const auto node_json = [&](const TreeLine& node) {
         return R"({"path":)" + json_string(world.path(node.entity)) + R"(,"depth":)" + std::to_string(node.depth) +
                (node.repeated ? R"(,"repeated":true)" : "") +
                (node.hidden != 0 ? R"(,"hidden":)" + std::to_string(node.hidden) : "") + '}';

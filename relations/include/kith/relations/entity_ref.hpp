@@ -194,7 +194,7 @@ EntityRef World::spawn(T... values) {
         (detail::move_into(*next++, values), ...);
         return {*this, entity};
     }
-    const detail::Addition additions[] = {{registered<T>(), detail::Source::moving(&values)}..., {}};
+    const detail::Addition additions[] = {{registered<T>(), detail::Initializer::moving(&values)}..., {}};
     return {*this, spawn_with({additions, sizeof...(T)})};
 }
 

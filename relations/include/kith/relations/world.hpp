@@ -17,7 +17,7 @@
 #include "kith/core/result.hpp"
 #include "kith/core/type_spec.hpp"
 #include "kith/relations/builtins.hpp"
-#include "kith/relations/detail/source.hpp"
+#include "kith/relations/detail/initializer.hpp"
 #include "kith/relations/detail/type_slots.hpp"
 #include "kith/relations/event.hpp"
 #include "kith/relations/related.hpp"
@@ -147,7 +147,7 @@ public:
     }
     template <Component T>
     Result<> try_set(Entity entity, Entity target, T value) {
-        return put_typed(entity, detail::native_type<T>, &target, detail::Source::moving(&value));
+        return put_typed(entity, detail::native_type<T>, &target, detail::Initializer::moving(&value));
     }
     /// As `set`, with a copy of a value of `type(id)`.
     void set_raw(Entity entity, Id id, const void* value) { check(try_set_raw(entity, id, value)); }
@@ -159,7 +159,7 @@ public:
             set(entity, T(std::forward<Args>(args)...));  // the arguments may be in a table that is about to change
         } else {
             auto build = [&](void* at) { ::new (at) T(std::forward<Args>(args)...); };
-            check(put(entity, registered<T>(), detail::Source::building(build)));
+            check(put(entity, registered<T>(), detail::Initializer::building(build)));
         }
     }
 
@@ -435,10 +435,10 @@ private:
     Result<Entity> try_register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
     Result<> destroy_by_rules(Entity entity);
-    Result<> put(Entity entity, Id id, const detail::Source& value);
+    Result<> put(Entity entity, Id id, const detail::Initializer& value);
     // Registers the type if need be. `target` is null for a component or tag.
     Result<> put_typed(Entity entity, const detail::NativeType& native, const Entity* target,
-                       const detail::Source& value);
+                       const detail::Initializer& value);
     Entity spawn_with(std::span<const detail::Addition> additions);
     std::vector<Entity> spawn_copies(std::size_t count, std::span<const detail::Addition> additions);
 
@@ -470,7 +470,7 @@ inline Result<> World::try_set(Entity entity, T value) {
     const Entity component = id<T>();
     note_access(component, true);
     const Claim slot = claim(entity, component);
-    if (!slot.done) return put_typed(entity, detail::native_type<T>, nullptr, detail::Source::moving(&value));
+    if (!slot.done) return put_typed(entity, detail::native_type<T>, nullptr, detail::Initializer::moving(&value));
     if (!slot.is_new && !std::is_empty_v<T>) static_cast<T*>(slot.memory)->~T();
     detail::move_into(slot.memory, value);
     return {};
@@ -481,7 +481,7 @@ std::vector<Entity> World::spawn_many(std::size_t count, const T&... values) {
     static_assert((std::is_copy_constructible_v<T> && ...), "each entity gets a copy of each value");
     // The values may be in a table that is about to grow.
     const auto spawn_from = [&](const T&... copies) {
-        const detail::Addition additions[] = {{registered<T>(), detail::Source::copying(&copies)}..., {}};
+        const detail::Addition additions[] = {{registered<T>(), detail::Initializer::copying(&copies)}..., {}};
         return spawn_copies(count, {additions, sizeof...(T)});
     };
     return spawn_from(T(values)...);

@@ -33,7 +33,7 @@ struct Contents {
 struct Item {
     IdRecord* record;
     Index target = 0;
-    Source value;
+    Initializer value;
 };
 
 /// A C++ type and its entity. It counts while that entity is alive, which a restore can bring about again.
@@ -61,21 +61,29 @@ public:
 
     // ---- Reading ----
 
-    [[nodiscard]] bool alive(Entity entity) const { return storage.entities.alive(entity); }
-    [[nodiscard]] Entity handle(Index index) const { return storage.entities.handle(index); }
+    [[nodiscard]] const Storage& storage() const { return Contents::storage; }
+    [[nodiscard]] const Names& names() const { return Contents::names; }
+    [[nodiscard]] const Labels& labels() const { return Contents::labels; }
+    [[nodiscard]] Storage& storage() { return Contents::storage; }
+    [[nodiscard]] Names& names() { return Contents::names; }
+    [[nodiscard]] Labels& labels() { return Contents::labels; }
+    [[nodiscard]] World& world() const { return world_; }
+
+    [[nodiscard]] bool alive(Entity entity) const { return storage().entities.alive(entity); }
+    [[nodiscard]] Entity handle(Index index) const { return storage().entities.handle(index); }
     [[nodiscard]] Id handle(Index first, Index second) const { return id_of(handle(first), handle(second)); }
     [[nodiscard]] Traits traits(Index index) const {
-        const IdRecord* record = storage.id(index);
+        const IdRecord* record = storage().id(index);
         return record ? record->traits : 0;
     }
     /// The entity's own targets in a relation.
     [[nodiscard]] std::span<const Link> targets(Index entity, Index relation) const {
-        const Relation* pairs = storage.relation(relation);
+        const Relation* pairs = storage().relation(relation);
         return pairs ? pairs->targets(entity) : std::span<const Link>{};
     }
     /// May have holes.
     [[nodiscard]] std::span<const Link> sources(Index entity, Index relation) const {
-        const Relation* pairs = storage.relation(relation);
+        const Relation* pairs = storage().relation(relation);
         return pairs ? pairs->sources(entity) : std::span<const Link>{};
     }
     /// 0 for a root.
@@ -85,7 +93,7 @@ public:
     }
     /// Whether the entity was destroyed, and lives on for its `Cleanup` components.
     [[nodiscard]] bool lingers(Index entity) const {
-        return KITH_UNLIKELY(has_cleanup) && storage.table_of(entity).find(Destroyed.index) != nullptr;
+        return KITH_UNLIKELY(has_cleanup) && storage().table_of(entity).find(Destroyed.index) != nullptr;
     }
 
     /// The entity at a path, or 0. A root hides the built-in of its name, but nothing hides `kith.Name`.
@@ -93,7 +101,7 @@ public:
     /// The entity at a path, created with its missing ancestors, in reserved slots if `for_type`. It is an edit.
     Result<Index> find_or_create(const Path& path, bool for_type = false);
     /// The built-in with this bare name, or 0.
-    [[nodiscard]] Index find_builtin(std::string_view name) const { return names.find(Any.index, name); }
+    [[nodiscard]] Index find_builtin(std::string_view name) const { return names().find(Any.index, name); }
     /// Appends the path of a live entity. Costs its depth.
     void append_path(std::string& out, Index entity) const;
     /// The path in quotes for a message, shortened if it is long.
@@ -122,21 +130,21 @@ public:
     // ---- Raw edits ----
 
     /// A new entity with no ids.
-    Index create() { return create(storage.root()); }
+    Index create() { return create(storage().root()); }
     /// A new entity, whose values the caller constructs.
     Index create(Table& table) {
         const Index entity = allocate();
-        storage.place(entity, table);
+        storage().place(entity, table);
         return entity;
     }
     /// A new entity with these distinct ids, placed in its table in one step.
     Index create(std::span<const Item> items);
     /// Adds an id, or replaces its value if one is given.
-    void put(Index entity, IdRecord& record, Index target = 0, const Source& value = {});
+    void put(Index entity, IdRecord& record, Index target = 0, const Initializer& value = {});
     /// `put`, for an id that the entity is known to lack.
-    void insert(Index entity, IdRecord& record, Index target, const Source& value);
+    void insert(Index entity, IdRecord& record, Index target, const Initializer& value);
     /// `put`, for an id that the entity is known to own.
-    void overwrite(Index entity, IdRecord& record, Index target, const Source& value);
+    void overwrite(Index entity, IdRecord& record, Index target, const Initializer& value);
     /// As `put` for each of these distinct ids, and `take` for the owned `removals`, in one move between tables.
     void put_all(Index entity, std::span<const Item> items, std::span<IdRecord* const> removals = {});
     /// Removes an id that the entity owns. Call `announce_removal` first.
@@ -162,7 +170,7 @@ public:
     /// Ends an edit: delivers its events, runs the commands that observers record, and tidies the storage.
     void finish() {
         if (!events_.empty() || !observer_commands_.empty()) deliver();
-        storage.tidy();
+        storage().tidy();
     }
     void discard_events() { events_.clear(); }
     /// Passes an edit's result on, after `finish` if it succeeded and was free to change the structure.
@@ -186,7 +194,6 @@ public:
     /// Makes `World::id` agree with the registrations whose entities are alive.
     void index_registrations();
 
-    World& world;
     std::vector<Registration> registrations;
     std::array<SpawnPlan, 64> spawn_plans;  // a cache, by the hash of the types
     Observers observers;
@@ -208,13 +215,13 @@ private:
     };
 
     Index allocate() {
-        const Index entity = storage.entities.allocate();
-        return KITH_LIKELY(labels.first_generation(entity) == 0) ? entity : skip_taken_labels(entity);
+        const Index entity = storage().entities.allocate();
+        return KITH_LIKELY(labels().first_generation(entity) == 0) ? entity : skip_taken_labels(entity);
     }
     Index skip_taken_labels(Index entity);
     [[nodiscard]] Table& table_with(Table& start, std::span<const Item> items);
     void fill(Index entity, const Table& before, std::span<const Item> items);
-    void put_shared(Index entity, IdRecord& record, const Source& value);
+    void put_shared(Index entity, IdRecord& record, const Initializer& value);
     void after_edit_of(Index entity, Index first, Index second);
     void queue(Index entity, Index first, Index second, bool added, bool set) {
         if (observers.watches(first)) queue_watched(entity, first, second, added, set);
@@ -226,6 +233,7 @@ private:
     Result<> rename_type(Entity entity, std::string_view path);
     static Error locked_error();
 
+    World& world_;
     mutable std::atomic<std::uint32_t> locks_ = 0;
     std::vector<QueuedEvent> events_;
     Commands observer_commands_;

@@ -1,0 +1,36 @@
+// A relation's pairs by entity index, followed in one direction: what the graph algorithms run on.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kith/relations/detail/state.hpp"
+#include "kith/relations/graph.hpp"
+
+namespace kith::detail {
+
+struct Digraph {
+    const State& state;
+    const Relation* pairs;  // null if there are none
+    Direction direction;
+
+    Digraph(const World& world, Entity relation, Direction way)
+        : state{state_of(world)},
+          pairs{world.alive(relation) ? state.storage().relation(relation.index) : nullptr},
+          direction{way} {}
+
+    /// May have holes.
+    [[nodiscard]] std::span<const Link> next(Index entity) const {
+        if (!pairs) return {};
+        return direction == Direction::up ? pairs->targets(entity) : pairs->sources(entity);
+    }
+
+    /// Every entity at either end of a pair, some of them twice.
+    [[nodiscard]] std::vector<Index> nodes() const {
+        std::vector<Index> found;
+        if (pairs) pairs->all_sources(found), pairs->all_targets(found);
+        return found;
+    }
+};
+
+}  // namespace kith::detail

@@ -1,0 +1,147 @@
+// Strongly connected components, and what is built on them.
+#include <algorithm>
+#include <ranges>
+
+#include "graph/digraph.hpp"
+#include "rules.hpp"
+
+namespace kith {
+
+using detail::Digraph;
+using detail::Index;
+using detail::Link;
+
+namespace {
+
+using Components = std::vector<std::vector<Entity>>;
+
+// Tarjan's algorithm, with a stack of its own.
+class ComponentSearch {
+public:
+    explicit ComponentSearch(const Digraph& graph) : graph_{graph} {}
+
+    // Finds the components that the roots reach. Each comes after those that it reaches.
+    Components from(std::span<const Index> roots) && {
+        for (const Index root : roots) {
+            if (numbers_.get(root) == 0) enter(root);
+            while (!frames_.empty()) advance();
+        }
+        return std::move(components_);
+    }
+
+private:
+    static constexpr std::uint32_t finished = ~0U;
+
+    struct Frame {
+        Index entity;
+        std::uint32_t lowest;  // the least number that it is known to reach among the unfinished
+        std::span<const Link> links;
+    };
+
+    void enter(Index entity) {
+        numbers_.ensure(entity) = ++count_;
+        unfinished_.push_back(entity);
+        frames_.push_back({entity, count_, graph_.next(entity)});
+    }
+
+    void advance() {
+        Frame& frame = frames_.back();
+        if (frame.links.empty()) return leave();
+        const Index next = frame.links.front().entity;
+        frame.links = frame.links.subspan(1);
+        if (next == 0) return;
+        if (numbers_.get(next) == 0) return enter(next);
+        frame.lowest = std::min(frame.lowest, numbers_.get(next));
+    }
+
+    void leave() {
+        const Frame frame = frames_.back();
+        frames_.pop_back();
+        if (frame.lowest < numbers_.get(frame.entity)) {
+            frames_.back().lowest = std::min(frames_.back().lowest, frame.lowest);
+            return;
+        }
+        std::vector<Entity>& component = components_.emplace_back();
+        for (; numbers_.get(frame.entity) != finished; unfinished_.pop_back()) {
+            component.push_back(graph_.state.handle(unfinished_.back()));
+            numbers_.at(unfinished_.back()) = finished;
+        }
+        std::ranges::reverse(component);
+    }
+
+    const Digraph& graph_;
+    detail::IndexMap<std::uint32_t> numbers_;  // in the order of entering
+    std::uint32_t count_ = 0;
+    std::vector<Frame> frames_;
+    std::vector<Index> unfinished_;
+    Components components_;
+};
+
+bool holds_cycle(const Digraph& graph, const std::vector<Entity>& component) {
+    return component.size() > 1 ||
+           graph.pairs->find(component[0].index, component[0].index) != detail::Relation::absent;
+}
+
+Error cycle_error(const detail::State& state, Entity relation, const std::vector<Entity>& cycle) {
+    constexpr std::size_t shown = 8;
+    Error error = detail::refusal(ErrorCode::cycle, state.quoted(relation.index), " has a cycle among ");
+    for (std::size_t i = 0; i < std::min(shown, cycle.size()); ++i) {
+        error.message += (i == 0 ? "" : ", ") + state.quoted(cycle[i].index);
+    }
+    if (cycle.size() > shown) error.message += " and " + std::to_string(cycle.size() - shown) + " more";
+    return error;
+}
+
+}  // namespace
+
+Components Graph::strongly_connected_components() const {
+    const Digraph graph{*world_, relation_, direction_};
+    return ComponentSearch{graph}.from(graph.nodes());
+}
+
+Components Graph::cycles() const {
+    const Digraph graph{*world_, relation_, direction_};
+    Components components = strongly_connected_components();
+    std::erase_if(components, [&](const auto& component) { return !holds_cycle(graph, component); });
+    return components;
+}
+
+Result<std::vector<Entity>> Graph::topological_order() const {
+    const Digraph graph{*world_, relation_, direction_};
+    const Components components = strongly_connected_components();
+    std::vector<Entity> order;
+    for (const auto& component : components | std::views::reverse) {
+        if (holds_cycle(graph, component)) return cycle_error(graph.state, relation_, component);
+        order.push_back(component[0]);
+    }
+    return order;
+}
+
+// What both reach is closed under the relation, so a common ancestor is lowest if no pair enters its component from
+// another common one.
+Entity Graph::lowest_common_ancestor(Entity a, Entity b) const {
+    if (!world_->alive(a) || !world_->alive(b)) return {};
+    const Digraph graph{*world_, relation_, direction_};
+    detail::IndexMap<std::uint32_t> component_of;
+    std::uint32_t number = 0;
+    for (const auto& component : ComponentSearch{graph}.from({&b.index, 1})) {
+        ++number;
+        for (const Entity member : component) component_of.ensure(member.index) = number;
+    }
+    std::vector<Entity> common = reachable(a);
+    common.insert(common.begin(), a);
+    std::erase_if(common, [&](Entity entity) { return component_of.get(entity.index) == 0; });
+
+    detail::IndexSet entered;
+    for (const Entity entity : common) {
+        for (const Link& link : graph.next(entity.index)) {
+            const std::uint32_t next = component_of.get(link.entity);
+            if (next != 0 && next != component_of.get(entity.index)) entered.insert(next);
+        }
+    }
+    const auto lowest =
+        std::ranges::find_if(common, [&](Entity entity) { return !entered.contains(component_of.get(entity.index)); });
+    return lowest == common.end() ? Entity{} : *lowest;
+}
+
+}  // namespace kith

@@ -1,0 +1,214 @@
+// The one routine that deletes: collect all that is affected, refuse if a policy says so, notify, then remove.
+#include <algorithm>
+#include <ranges>
+
+#include "rules.hpp"
+
+namespace kith::detail {
+namespace {
+
+bool mentions(const Type& type, const Type& part) {
+    const auto holds = [&](const Type* inner) {
+        return inner && (inner->entity() ? inner->entity() == part.entity() : mentions(*inner, part));
+    };
+    return holds(type.element()) || holds(type.key()) ||
+           std::ranges::any_of(type.fields(), [&](const Field& field) { return holds(field.type); });
+}
+
+class Deletion {
+public:
+    explicit Deletion(State& state) : state_{state}, storage_{state.storage()} {}
+
+    void doom(Index entity) {
+        if (seen_.insert(entity)) doomed_.push_back(entity);
+    }
+
+    Result<> collect() {
+        for (std::size_t next = 0; next < doomed_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+            const Index entity = doomed_[next];
+            if (storage_.may_be_related(entity)) KITH_TRY(follow_pairs_to(entity));
+            if (const IdRecord* record = storage_.id(entity)) KITH_TRY(follow_users(*record));
+        }
+        for (const Index id : doomed_ids_) KITH_TRY(check_not_a_field(id));
+        return {};
+    }
+
+    void announce() {
+        if (state_.observers.empty()) return;
+        for (const Index entity : children_first()) {
+            state_.notify(before_destroy, state_.handle(entity), Any);
+            storage_.each_id(entity, [&](Index first, Index second) {
+                if (!outlives(first, second)) state_.announce_removal(entity, first, second);
+            });
+        }
+        for (const Index entity : doomed_) announce_to_survivors(entity);
+    }
+
+    // Last found first: that empties each list and table from its end, which moves the least.
+    void remove() {
+        for (const Index entity : doomed_ | std::views::reverse) {
+            if (state_.has_cleanup && must_linger(entity)) {
+                strip(entity);
+            } else {
+                erase(state_, entity);
+            }
+        }
+        for (const Index entity : lost_traits_) {
+            if (!seen_.contains(entity)) state_.refresh_traits(entity);
+        }
+        if (doomed_ids_.empty()) return;
+        std::vector<Index> lingering;
+        storage_.holders(Destroyed.index, lingering);
+        for (const Index entity : lingering) reap(state_, entity);
+    }
+
+    // At the world's end nothing lingers.
+    void spare_nothing() { spares_cleanup_ = false; }
+
+private:
+    Result<> follow_pairs_to(Index target) {
+        const IdRecord* guard = nullptr;
+        storage_.each_relation(target, [&](const IdRecord& record) {
+            const bool declares = is_trait(record.id);
+            if (!declares && (record.traits & (deletes_sources | guarded_by_sources)) == 0) return;
+            for (const Link& source : record.relation->sources(target)) {
+                if (source.entity == 0) continue;
+                if (declares) lost_traits_.push_back(source.entity);
+                if ((record.traits & deletes_sources) != 0) doom(source.entity);
+                if ((record.traits & guarded_by_sources) != 0) guard = &record;
+            }
+        });
+        if (!guard) return {};
+        return refusal(ErrorCode::constraint, "cannot delete ", state_.quoted(target), ": ",
+                       state_.quoted(guard->relation->sources(target).back().entity), " has ",
+                       state_.quoted(guard->id, target), ", whose OnDeleteTarget policy is Panic");
+    }
+
+    Result<> follow_users(const IdRecord& record) {
+        if (state_.registration(state_.handle(record.id))) {
+            return refusal(ErrorCode::constraint, "cannot delete ", state_.quoted(record.id),
+                           ": it stands for a C++ type; remove_all takes it off every entity");
+        }
+        doomed_ids_.push_back(record.id);
+        if ((record.traits & (deletes_users | guarded_by_users)) == 0) return {};
+        std::vector<Index> users;
+        storage_.holders(record.id, users);
+        if (record.relation) record.relation->all_sources(users);
+        if ((record.traits & guarded_by_users) != 0 && !users.empty()) {
+            return refusal(ErrorCode::constraint, "cannot delete ", state_.quoted(record.id), ": ",
+                           state_.quoted(users[0]), " has it, and its OnDelete policy is Panic");
+        }
+        for (const Index user : users) doom(user);
+        return {};
+    }
+
+    [[nodiscard]] Result<> check_not_a_field(Index id) const {
+        const Type* type = storage_.type(id);
+        std::vector<Index> others;
+        if (type) storage_.all_ids(others);
+        for (const Index other : others) {
+            const Type* whole = seen_.contains(other) ? nullptr : storage_.type(other);
+            if (!whole || !mentions(*whole, *type)) continue;
+            return refusal(ErrorCode::constraint, "cannot delete ", state_.quoted(id),
+                           ": it is the type of a field of ", state_.quoted(other));
+        }
+        return {};
+    }
+
+    [[nodiscard]] std::vector<Index> children_first() const {
+        std::vector<Index> order;
+        std::ranges::copy_if(doomed_, std::back_inserter(order),
+                             [&](Index e) { return !seen_.contains(state_.parent(e)); });
+        for (std::size_t next = 0; next < order.size(); ++next) {
+            for (const Link& child : state_.sources(order[next], ChildOf.index)) {
+                if (child.entity != 0) order.push_back(child.entity);
+            }
+        }
+        std::ranges::reverse(order);
+        return order;
+    }
+
+    void announce_to_survivors(Index doomed) {
+        const auto tell = [&](Index entity, Index first, Index second) {
+            if (entity == 0 || seen_.contains(entity)) return;
+            state_.announce_removal(entity, first, second);
+            state_.note_loss(entity, first, second);
+        };
+        storage_.each_relation(doomed, [&](const IdRecord& record) {
+            if (seen_.contains(record.id)) return;  // told below, when that relation's turn comes
+            for (const Link& source : record.relation->sources(doomed)) tell(source.entity, record.id, doomed);
+        });
+        std::vector<Index> users;
+        storage_.holders(doomed, users);
+        for (const Index holder : std::exchange(users, {})) tell(holder, doomed, 0);
+        if (const Relation* pairs = storage_.relation(doomed)) pairs->all_sources(users);
+        for (const Index source : users) {
+            for (const Link& target : state_.targets(source, doomed)) tell(source, doomed, target.entity);
+        }
+    }
+
+    // Whether an id stays on a doomed entity.
+    [[nodiscard]] bool outlives(Index first, Index second) const {
+        const bool stays = first == Destroyed.index || (state_.traits(first) & bit(Cleanup)) != 0;
+        return spares_cleanup_ && second == 0 && stays && !seen_.contains(first);
+    }
+
+    [[nodiscard]] bool must_linger(Index entity) const {
+        bool found = false;
+        storage_.each_id(entity, [&](Index first, Index second) { found = found || outlives(first, second); });
+        return found;
+    }
+
+    void strip(Index entity) {
+        state_.names().erase(entity);
+        storage_.isolate(entity);
+        std::vector<IdRecord*> lost;
+        storage_.each_id(entity, [&](Index first, Index) {
+            if (!outlives(first, 0)) lost.push_back(storage_.id(first));
+        });
+        for (IdRecord* record : lost) storage_.remove(entity, *record);
+        state_.put(entity, storage_.ensure_id(Destroyed.index));
+    }
+
+    State& state_;
+    Storage& storage_;
+    std::vector<Index> doomed_;
+    IndexSet seen_;
+    std::vector<Index> doomed_ids_;   // those that serve as ids
+    std::vector<Index> lost_traits_;  // entities with a trait that names a doomed one
+    bool spares_cleanup_ = true;
+};
+
+}  // namespace
+
+Result<> destroy(State& state, std::span<const Index> roots) {
+    KITH_TRY(state.check_unlocked());
+    Deletion deletion{state};
+    for (const Index root : roots) {
+        if (!state.lingers(root)) deletion.doom(root);
+    }
+    KITH_TRY(deletion.collect());
+    deletion.announce();
+    deletion.remove();
+    return {};
+}
+
+void reap(State& state, Index entity) {
+    if (!state.lingers(entity)) return;
+    std::size_t ids = 0;
+    state.storage().each_id(entity, [&](Index, Index) { ++ids; });
+    if (ids > 1) return;
+    if (!state.observers.empty()) state.notify(before_destroy, state.handle(entity), Any);
+    state.announce_removal(entity, Destroyed.index, 0);
+    erase(state, entity);
+}
+
+void announce_end(State& state) {
+    if (state.observers.empty()) return;
+    Deletion deletion{state};
+    deletion.spare_nothing();
+    for (const Entity entity : state.world().entities()) deletion.doom(entity.index);
+    deletion.announce();
+}
+
+}  // namespace kith::detail

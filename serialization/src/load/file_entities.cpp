@@ -1,0 +1,301 @@
+// Works out which entity each record and reference means.
+#include "load/file_entities.hpp"
+
+#include <algorithm>
+
+#include "flecs/flecs_import.hpp"
+#include "json/text.hpp"
+
+namespace kith::detail::files {
+namespace {
+
+constexpr std::string_view builtin_scope = "kith";
+
+std::uint64_t name_key(Index parent, std::string_view name) {
+    return hash_combine(std::hash<std::string_view>{}(name), parent);
+}
+
+}  // namespace
+
+FileEntities::FileEntities(StagedFile& file, const State& state)
+    : file_{file}, state_{state}, first_new_{static_cast<Index>(state.storage().entities.span())} {}
+
+std::uint32_t FileEntities::record_of(Index index) const {
+    if (is_new(index)) return newcomer(index).record;
+    const std::uint32_t* record = record_of_existing_.find(index);
+    return record ? *record : none;
+}
+
+std::string FileEntities::name(Index index) const {
+    const std::string_view name = is_new(index) ? newcomer(index).name : state_.names().of(index);
+    if (!name.empty()) return std::string{name};
+    if (!is_new(index)) return state_.world().path(state_.handle(index));
+    return record_of(index) == none ? "#?" : '#' + std::to_string(*file_.records[record_of(index)].id);
+}
+
+// Flecs refers to what its modules define, and leaves the definitions out.
+bool FileEntities::exists(Index index) const {
+    return index != 0 && (!is_new(index) || newcomer(index).record != none || newcomer(index).implied ||
+                          file_.format == FileFormat::flecs);
+}
+
+Index FileEntities::find_child(Index parent, std::string_view name) const {
+    if (const Index known = is_new(parent) ? 0 : state_.names().find(parent, name)) return known;
+    const Index* found = by_name_.find_if(name_key(parent, name), [&](Index index) {
+        return newcomer(index).parent == parent && newcomer(index).name == name;
+    });
+    return found ? *found : 0;
+}
+
+Index FileEntities::add(Newcomer newcomer) {
+    const auto index = static_cast<Index>(first_new_ + newcomers_.size());
+    newcomers_.push_back(newcomer);
+    if (!newcomer.name.empty()) by_name_.insert(name_key(newcomer.parent, newcomer.name), index);
+    return index;
+}
+
+// The name lives as long as the load.
+Index FileEntities::ensure_child(Index parent, std::string_view name, bool implied) {
+    const Index known = find_child(parent, name);
+    if (known == 0) return add({name, parent, none, implied});
+    if (is_new(known)) newcomers_[known - first_new_].implied |= implied;
+    return known;
+}
+
+Index FileEntities::find_present(std::string_view path) const {
+    const Result<Path> parsed = parse_path(path);
+    if (!parsed || parsed->label) return 0;
+    Index index = 0;
+    for (const std::string& name : parsed->names) {
+        index = find_child(index, name);
+        if (index == 0) break;
+    }
+    return index;
+}
+
+// ---- Renames ----
+
+Result<> FileEntities::read_renames(const LoadOptions& options) {
+    std::vector<Rename> renames = options.renames;
+    for (const FieldRename& rename : options.field_renames) {
+        // A constant is also a child of its enum.
+        const Index owner = find_present(rename.type);
+        const Type* type = owner == 0 ? nullptr : state_.storage().type(owner);
+        if (!type || !type->is_enum()) continue;
+        Rename& child = renames.emplace_back(Rename{rename.type + '.', rename.type + '.'});
+        append_escaped(child.old_path, rename.old_name);
+        append_escaped(child.path, rename.name);
+    }
+    for (const Rename& rename : renames) {
+        Result<Path> old_path = parse_path(rename.old_path);
+        Result<Path> path = parse_path(rename.path);
+        if (!old_path || !path || old_path->label || path->label) {
+            return Error{ErrorCode::invalid, "the rename of " + quote(rename.old_path) + " needs two paths of names"};
+        }
+        renamings_.emplace(old_path->names.back(), Renaming{old_path->names, path->names});
+    }
+    return {};
+}
+
+const FileEntities::Renaming* FileEntities::renaming(Index parent, std::string_view name) const {
+    for (auto [at, end] = renamings_.equal_range(name); at != end; ++at) {
+        const std::span<const std::string> old_names = at->second.old_names;
+        const auto above = old_names.first(old_names.size() - 1);
+        if (above.empty() ? parent == 0 : parent != 0 && find_saved(above) == parent) return &at->second;
+    }
+    return nullptr;
+}
+
+Index FileEntities::find_saved(std::span<const std::string> names) const {
+    Index index = 0;
+    for (const std::string& name : names) {
+        const Renaming* renamed = renaming(index, name);
+        if (renamed) index = 0;
+        for (const std::string& present : renamed ? std::span{renamed->names} : std::span{&name, 1}) {
+            index = find_child(index, present);
+            if (index == 0) return 0;
+        }
+    }
+    return index;
+}
+
+// The child that the file calls by this name, which lives as long as the load.
+Index FileEntities::saved_child(Index parent, std::string_view name, bool implied) {
+    const Renaming* renamed = renaming(parent, name);
+    if (!renamed) return ensure_child(parent, name, implied);
+    Index index = 0;
+    for (const std::string& present : renamed->names) index = ensure_child(index, present, true);
+    return index;
+}
+
+// ---- Records ----
+
+Result<> FileEntities::identify_records(const LoadOptions& options) {
+    of_record_.resize(file_.records.size());
+    of_reference_.resize(file_.references.size());
+    newcomers_.reserve(file_.records.size());
+    KITH_TRY(read_renames(options));
+    KITH_TRY(index_ids());
+    find_parents_among_pairs();
+    // Roots come first, as they hide built-ins.
+    for (const bool roots : {true, false}) {
+        for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
+            const StagedEntity& entity = file_.records[record];
+            if (roots == (entity.parent == none || entity.name.empty())) KITH_TRY(identify(record));
+        }
+    }
+    return {};
+}
+
+Result<> FileEntities::index_ids() {
+    for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
+        if (const auto& id = file_.records[record].id) ids_.emplace_back(*id, record);
+    }
+    std::ranges::sort(ids_);
+    const auto first = std::ranges::adjacent_find(ids_, [](auto a, auto b) { return a.first == b.first; });
+    if (first == ids_.end()) return {};
+    const auto [id, record] = first[1];
+    return file_.error(record, file_.records[record].offset, ErrorCode::name_clash,
+                       "duplicate id " + std::to_string(id));
+}
+
+std::uint32_t FileEntities::record_with_id(std::uint64_t id) const {
+    const auto found = std::ranges::lower_bound(ids_, std::pair{id, 0U});
+    return found != ids_.end() && found->first == id ? found->second : none;
+}
+
+void FileEntities::find_parents_among_pairs() {
+    const bool hidden = std::ranges::any_of(
+        file_.records, [](const StagedEntity& entity) { return entity.parent == none && entity.name == "ChildOf"; });
+    for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
+        for (const StagedId& id : file_.ids_of(record)) {
+            if (id.second == none || file_.records[record].parent != none) continue;
+            const std::string_view relation = file_.references[id.first].path;
+            if (relation == "kith.ChildOf" || (relation == "ChildOf" && !hidden))
+                file_.records[record].parent = id.second;
+        }
+    }
+}
+
+// The record that a path starts from, if it starts with an id.
+std::uint32_t FileEntities::anchor_of(Ref ref) const {
+    if (ref == none || of_reference_[ref] != 0 || !file_.references[ref].path.starts_with('#')) return none;
+    const Result<Path> path = parse_path(file_.references[ref].path);
+    return path && path->label ? record_with_id(*path->label) : none;
+}
+
+// A named record waits for the one that its parent's path starts from, and that one may wait in turn.
+Result<> FileEntities::identify(std::uint32_t record) {
+    if (file_.records[record].name.empty()) return claim(record, add({}));
+    std::vector<std::uint32_t> waiting;
+    while (of_record_[record] == 0) {
+        const StagedEntity& entity = file_.records[record];
+        if (const std::uint32_t anchor = anchor_of(entity.parent); anchor != none && of_record_[anchor] == 0) {
+            if (waiting.size() > of_record_.size()) {
+                return file_.error(record, entity.offset, ErrorCode::cycle, "it is its own ancestor, in a cycle");
+            }
+            waiting.push_back(std::exchange(record, anchor));
+            continue;
+        }
+        const Result<Index> parent = resolve(entity.parent);
+        KITH_TRY(parent);
+        KITH_TRY(claim(record, saved_child(*parent, entity.name)));
+        if (waiting.empty()) break;
+        record = waiting.back();
+        waiting.pop_back();
+    }
+    return {};
+}
+
+Result<> FileEntities::claim(std::uint32_t record, Index index) {
+    if (const std::uint32_t other = record_of(index); other != none) {
+        const std::size_t line = file_.error(none, file_.records[other].offset, {}, {}).position.line;
+        return file_.error(record, file_.records[record].offset, ErrorCode::name_clash,
+                           "duplicate name: the record on line " + std::to_string(line) + " has the same path");
+    }
+    of_record_[record] = index;
+    if (is_new(index)) {
+        newcomers_[index - first_new_].record = record;
+    } else {
+        record_of_existing_.insert(index, record);
+    }
+    return {};
+}
+
+// ---- References ----
+
+// The index of a path's id or built-in, or 0. A root of the file hides a built-in, which hides a root of the world.
+Index FileEntities::start_of(const Path& path, std::size_t& names_used) {
+    if (path.label) {
+        if (const std::uint32_t record = record_with_id(*path.label); record != none) return of_record_[record];
+        Index& undefined = undefined_ids_[*path.label];
+        return undefined != 0 ? undefined : undefined = add({});
+    }
+    const bool scoped = path.names.size() > 1 && path.names[0] == builtin_scope;
+    const Index builtin = state_.find_builtin(path.names[scoped ? 1 : 0]);
+    if (!scoped && path.names.size() > 1) return 0;
+    if (builtin == 0) return 0;
+    if (!scoped) {
+        const Index root = find_saved(std::span{path.names}.first(1));
+        if (file_.format == FileFormat::flecs || (root != 0 && record_of(root) != none)) return 0;
+    }
+    names_used = scoped ? 2 : 1;
+    return builtin;
+}
+
+// Whatever is missing on the way is added, as its record may be yet to come.
+Result<Index> FileEntities::walk(std::string_view text) {
+    Result<Path> path = parse_path(text);
+    KITH_TRY(path);
+    // People write "(Cargo, Ore)".
+    if (text.starts_with(' ') && find_child(0, path->names[0]) == 0) {
+        return walk(text.substr(std::min(text.find_first_not_of(' '), text.size())));
+    }
+    std::size_t used = 0;
+    Index index = start_of(*path, used);
+    if (is_builtin({index}) && used < path->names.size()) {
+        return Error{ErrorCode::unknown_name, "unknown entity " + quote(text)};
+    }
+    for (std::string& name : std::span{path->names}.subspan(used)) {
+        const Index known = renaming(index, name) ? 0 : find_child(index, name);
+        index = known != 0 ? known : saved_child(index, file_.keep(std::move(name)));
+    }
+    return index;
+}
+
+Result<Index> FileEntities::resolve(Ref ref) {
+    if (ref == none || of_reference_[ref] != 0) return of(ref);
+    const Reference& reference = file_.references[ref];
+    const Result<Index> index = reference.record != none ? of_record_[reference.record] : walk(reference.path);
+    if (!index) return file_.error(reference.user, reference.offset, index.error().code, index.error().message);
+    return of_reference_[ref] = *index;
+}
+
+Result<> FileEntities::resolve_references() {
+    for (Ref ref = 0; ref < of_reference_.size(); ++ref) KITH_TRY(resolve(ref));
+    for (const StagedType& type : file_.types) {
+        for (const Constant& constant : type.spec.constants) {
+            if (!type.childless.contains(constant.name)) saved_child(of(type.entity), constant.name, true);
+        }
+    }
+    for (Ref ref = 0; ref < of_reference_.size(); ++ref) {
+        if (exists(of(ref))) continue;
+        const Reference& unknown = file_.references[ref];
+        return file_.error(unknown.user, unknown.offset, ErrorCode::unknown_name, unknown_entity(unknown.path));
+    }
+    return {};
+}
+
+Result<Entity> FileEntities::entity_at(Json path) {
+    const bool flecs = file_.format == FileFormat::flecs;
+    if (flecs && is_flecs_path(path.text())) {
+        file_.dropped.add("a field that held " + std::string{path.text()});
+        return Entity{};
+    }
+    const Result<Index> index = flecs ? walk(path_from_flecs(path.text())) : walk(path.text());
+    if (!index) return path.error(index.error().code, index.error().message);
+    if (!exists(*index)) return path.error(ErrorCode::unknown_name, unknown_entity(path.text()));
+    return is_new(*index) ? Entity{*index, stand_in} : state_.handle(*index);
+}
+
+}  // namespace kith::detail::files

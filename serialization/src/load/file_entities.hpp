@@ -1,0 +1,95 @@
+// The second step of a load: works out which entity each record and reference means, without touching the world.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "json/text.hpp"
+#include "kith/relations/detail/state.hpp"
+#include "load/staged_file.hpp"
+
+namespace kith::detail::files {
+
+/// The entities that a file is about. One of the world's has its own index, and those that the load will create are
+/// numbered on from there. A named one is known by its parent and name, so it has the same index whether a path, a
+/// record or the world mentions it first.
+class FileEntities {
+public:
+    struct Newcomer {
+        std::string_view name;
+        Index parent = 0;
+        std::uint32_t record = none;
+        bool implied = false;  // it exists without a record
+    };
+
+    FileEntities(StagedFile& file, const State& state);
+
+    /// Finds the index of each record, and refuses two records of one entity.
+    Result<> identify_records(const LoadOptions& options);
+    /// Finds the index of each reference and constant, and refuses a reference to nothing.
+    Result<> resolve_references();
+    /// The entity that a path in a value means; a stand-in if it is new. Call it after `resolve_references`.
+    Result<Entity> entity_at(Json path);
+    /// The index at a path of today's names, or 0.
+    [[nodiscard]] Index find_present(std::string_view path) const;
+
+    [[nodiscard]] Index of_record(std::uint32_t record) const { return of_record_[record]; }
+    [[nodiscard]] Index of(Ref ref) const { return ref == none ? 0 : of_reference_[ref]; }
+    [[nodiscard]] std::uint32_t record_of(Index index) const;
+    [[nodiscard]] bool is_new(Index index) const { return index >= first_new_; }
+    [[nodiscard]] Index first_new() const { return first_new_; }
+    [[nodiscard]] const std::vector<Newcomer>& newcomers() const { return newcomers_; }
+    [[nodiscard]] Index parent(Index index) const {
+        return is_new(index) ? newcomer(index).parent : state_.parent(index);
+    }
+    /// The index's own name or `#N`, for a message.
+    [[nodiscard]] std::string name(Index index) const;
+    [[nodiscard]] std::string quoted(Index index) const { return quote(name(index)); }
+
+    /// The generation of a stand-in, whose index is the index.
+    static constexpr std::uint32_t stand_in = ~0U;
+
+private:
+    struct Renaming {
+        std::vector<std::string> old_names;
+        std::vector<std::string> names;
+    };
+
+    [[nodiscard]] const Newcomer& newcomer(Index index) const { return newcomers_[index - first_new_]; }
+    [[nodiscard]] bool exists(Index index) const;
+    [[nodiscard]] std::string unknown_entity(std::string_view path) const;
+    [[nodiscard]] std::string path_of(Index index) const;
+    [[nodiscard]] Index find_child(Index parent, std::string_view name) const;
+    [[nodiscard]] Index find_saved(std::span<const std::string> names) const;
+    [[nodiscard]] const Renaming* renaming(Index parent, std::string_view name) const;
+    Index add(Newcomer newcomer);
+    Index ensure_child(Index parent, std::string_view name, bool implied);
+    Index saved_child(Index parent, std::string_view name, bool implied = false);
+
+    Result<> read_renames(const LoadOptions& options);
+    Result<> index_ids();
+    void find_parents_among_pairs();
+    Result<> identify(std::uint32_t record);
+    Result<> claim(std::uint32_t record, Index index);
+    [[nodiscard]] std::uint32_t record_with_id(std::uint64_t id) const;
+    [[nodiscard]] std::uint32_t anchor_of(Ref ref) const;
+    Result<Index> resolve(Ref ref);
+    Result<Index> walk(std::string_view text);
+    Index start_of(const Path& path, std::size_t& names_used);
+
+    StagedFile& file_;
+    const State& state_;
+    Index first_new_;
+    std::vector<Newcomer> newcomers_;
+    std::vector<Index> of_record_;
+    std::vector<Index> of_reference_;
+    FlatMap<std::uint64_t, Index> by_name_;
+    FlatMap<Index, std::uint32_t> record_of_existing_;
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> ids_;     // sorted, each with its record
+    std::map<std::uint64_t, Index> undefined_ids_;                 // which only flecs may refer to
+    std::multimap<std::string, Renaming, std::less<>> renamings_;  // by the last old name
+};
+
+}  // namespace kith::detail::files

@@ -1,0 +1,182 @@
+// Carries out a checked plan with raw edits: nothing is instantiated, and `With` adds nothing.
+#include <algorithm>
+#include <array>
+
+#include "load/load_plan.hpp"
+
+namespace kith::detail::files {
+namespace {
+
+// Builds a value that cannot be moved out of the plan.
+struct Rebuild {
+    void operator()(void* at) const { convert(*type, at, *type, value); }
+
+    const Type* type;
+    const void* value;
+};
+
+class Commit {
+public:
+    explicit Commit(LoadPlan& plan) : plan_{plan}, entities_{plan.entities}, file_{plan.file}, state_{plan.state} {}
+
+    LoadReport run() {
+        remove_replaced_pairs();
+        create_entities();
+        define_types();
+        give_traits();
+        for (std::size_t i = 0; i < plan_.additions.size();) i += give_ids(plan_.additions[i].source);
+        name_entities();
+        switch_off();
+        for (const StagedOrder& order : file_.orders) put_in_order(order);
+        return report();
+    }
+
+private:
+    [[nodiscard]] Index index(Index planned) const {
+        return entities_.is_new(planned) ? created_[planned - entities_.first_new()] : planned;
+    }
+    [[nodiscard]] IdRecord& id(Index planned) const { return state_.storage().ensure_id(index(planned)); }
+
+    void remove_replaced_pairs() {
+        std::vector<std::array<Index, 3>> pairs;
+        for (const PlannedAddition& addition : plan_.additions) {
+            if (entities_.is_new(std::max(addition.source, addition.first))) continue;
+            const Traits traits = plan_.traits(addition.first);
+            if ((traits & bit(Exclusive)) == 0) continue;
+            for (const Link& old : state_.targets(addition.source, addition.first)) {
+                if (!plan_.is_replaced(addition.source, addition.first, old.entity)) continue;
+                pairs.push_back({addition.source, addition.first, old.entity});
+                if ((traits & bit(Symmetric)) != 0) pairs.push_back({old.entity, addition.first, addition.source});
+            }
+        }
+        std::ranges::sort(pairs);
+        pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+        for (const auto& [source, relation, target] : pairs) state_.announce_removal(source, relation, target);
+        for (const auto& [source, relation, target] : pairs) state_.take(source, id(relation), target);
+    }
+
+    void create_entities() {
+        std::vector<std::pair<std::uint64_t, Index>> labels;
+        for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
+            const std::optional<std::uint64_t>& label = file_.records[record].id;
+            if (!label || !entities_.is_new(entities_.of_record(record))) continue;
+            if (!state_.labels().is_unused(state_.storage().entities, *label)) continue;
+            labels.emplace_back(*label, entities_.of_record(record));
+        }
+        for (const auto& [label, planned] : labels) state_.labels().reserve(label);
+        created_.resize(entities_.newcomers().size());
+        for (Index& entity : created_) entity = state_.create();
+        for (const auto& [label, planned] : labels) state_.labels().assign(label, state_.handle(index(planned)));
+    }
+
+    void define_types() {
+        state_.types->absorb(plan_.new_types);
+        for (const auto& [planned, type] : plan_.defined) {
+            TypeRegistry::bind(*type, state_.handle(index(planned)));
+            state_.set_type(index(planned), *type);
+        }
+    }
+
+    void give_traits() {
+        for (const PlannedAddition& addition : plan_.additions) {
+            if (is_trait(addition.first))
+                state_.put(index(addition.source), id(addition.first), index(addition.second));
+        }
+    }
+
+    // Returns how many additions the source has.
+    std::size_t give_ids(Index source) {
+        const std::span<const PlannedAddition> additions = plan_.additions_to(source);
+        items_.clear();
+        for (const PlannedAddition& addition : additions) {
+            if (is_trait(addition.first)) continue;
+            IdRecord& record = id(addition.first);
+            const Type* type = addition.value ? record.layout.type : nullptr;
+            if (type && holds_entities(*type))
+                type->map_entities(addition.value, [&](Entity entity) { return real(entity); });
+            if (type && !type->movable()) {
+                Rebuild rebuild{type, addition.value};
+                state_.put(index(source), record, index(addition.second), Initializer::building(rebuild));
+            } else {
+                items_.push_back(
+                    {&record, index(addition.second), type ? Initializer::moving(addition.value) : Initializer{}});
+            }
+        }
+        state_.put_all(index(source), items_);
+        for (const Item& item : entities_.is_new(source) ? std::span<Item>{} : items_) {
+            if (item.target == 0 && item.record->layout.toggled) state_.toggle(source, item.record->id, true);
+        }
+        return additions.size();
+    }
+
+    [[nodiscard]] Entity real(Entity entity) const {
+        return entity.generation == FileEntities::stand_in ? state_.handle(index(entity.index)) : entity;
+    }
+
+    bool holds_entities(const Type& type) {
+        const auto [known, added] = holds_entities_.try_emplace(&type);
+        if (added) known->second = type.has_entities();
+        return known->second;
+    }
+
+    void name_entities() {
+        for (std::size_t i = 0; i < created_.size(); ++i) {
+            const FileEntities::Newcomer& entity = entities_.newcomers()[i];
+            if (entity.record == none && entity.parent != 0)
+                state_.put(created_[i], id(ChildOf.index), index(entity.parent));
+            if (!entity.name.empty()) state_.rename(created_[i], std::string{entity.name});
+        }
+    }
+
+    void switch_off() {
+        for (const StagedOff& off : file_.switched_off) {
+            state_.toggle(index(entities_.of_record(off.record)), index(entities_.of(off.id)), false);
+        }
+    }
+
+    // The listed sources of a new target come first. Those of another trade places, so that no other source moves.
+    void put_in_order(const StagedOrder& order) {
+        const Index target = index(entities_.of_record(order.record));
+        IdRecord& relation = id(entities_.of(order.relation));
+        state_.put(target, id(Ordered.index));
+        if (order.sources.empty()) return;
+        std::unordered_set<Index> listed;
+        for (const Ref source : order.sources) listed.insert(index(entities_.of(source)));
+        std::vector<Index> sources;
+        for (const Link& link : state_.sources(target, relation.id)) {
+            if (link.entity != 0) sources.push_back(link.entity);
+        }
+        const auto is_listed = [&](Index source) { return listed.contains(source); };
+        if (entities_.is_new(entities_.of_record(order.record))) std::ranges::stable_partition(sources, is_listed);
+        auto next = order.sources.begin();
+        for (Index& source : sources) source = is_listed(source) ? index(entities_.of(*next++)) : source;
+        state_.storage().reorder(relation, target, sources);
+    }
+
+    [[nodiscard]] LoadReport report() const {
+        LoadReport report{.format = file_.format, .version = file_.version, .created = created_.size()};
+        report.entities.reserve(file_.records.size());
+        for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
+            const Entity entity = report.entities.emplace_back(state_.handle(index(entities_.of_record(record))));
+            if (const auto& label = file_.records[record].id) report.ids.push_back({*label, entity});
+            if (!entities_.is_new(entities_.of_record(record))) ++report.updated;
+        }
+        std::ranges::sort(report.ids, {}, &LoadedId::id);
+        report.dropped = file_.dropped.lines();
+        return report;
+    }
+
+    LoadPlan& plan_;
+    const FileEntities& entities_;
+    const StagedFile& file_;
+    State& state_;
+    std::vector<Index> created_;
+    std::vector<Item> items_;
+    std::unordered_map<const Type*, bool> holds_entities_;
+};
+
+}  // namespace
+
+LoadReport commit(LoadPlan& plan) { return Commit{plan}.run(); }
+
+}  // namespace kith::detail::files

@@ -1,0 +1,132 @@
+// Writes the definition of a type, so that a file describes itself.
+#include "load/staged_file.hpp"
+#include "save/record_writer.hpp"
+
+namespace kith::detail::files {
+
+// Why a type cannot be defined in a file, starting with the way to the field; or nothing.
+std::string RecordWriter::layout_fault(const Type& type) {
+    if (sound_types_.contains(&type)) return {};
+    std::vector<std::pair<const Type*, std::string>> pending{{&type, ""}};
+    std::unordered_set<const Type*> seen{&type};
+    while (!pending.empty()) {
+        const auto [part, way] = std::move(pending.back());
+        pending.pop_back();
+        if (!part->reflected()) return way + ": it has data but no reflection; use KITH_REFLECT, a codec or Transient";
+        if (part->size() == 0) return way + ": its type has no data";
+        if (part->entity() && !state_.alive(part->entity())) return way + ": the entity of its type has been deleted";
+        const auto reach = [&, &above = way](const Type* inner, const std::string& step) {
+            constexpr std::size_t longest_way = 200;
+            if (!inner || sound_types_.contains(inner) || !seen.insert(inner).second) return;
+            pending.emplace_back(inner, above.size() < longest_way ? above + step : above);
+        };
+        for (const Field& field : part->fields()) reach(field.type, '.' + field.name);
+        reach(part->element(), "");
+        reach(part->key(), "");
+    }
+    sound_types_.merge(seen);
+    return {};
+}
+
+bool RecordWriter::define(const Type& type) {
+    if (!layout_fault(type).empty()) return false;
+    write_layout(type);
+    if (const Type& stored = type.kind() == TypeKind::codec ? *type.element() : type; stored.is_enum() && type.entity())
+        write_childless(type.entity().index, stored);
+    return true;
+}
+
+// A load makes a child for each constant, so those whose child has been deleted or moved are listed.
+void RecordWriter::write_childless(Index entity, const Type& enumeration) {
+    bool any = false;
+    for (const Constant& constant : enumeration.constants()) {
+        if (state_.names().find(entity, constant.name) != 0) continue;
+        if (!std::exchange(any, true)) {
+            out_.key("childless");
+            out_.open('[');
+        }
+        out_.string(constant.name);
+    }
+    if (any) out_.close(']');
+}
+
+// A codec is defined as what it stores.
+void RecordWriter::write_layout(const Type& type) {
+    if (type.kind() == TypeKind::codec) return write_layout(*type.element());
+    if (type.is_enum()) return write_constants(type);
+    if (type.kind() == TypeKind::structure) {
+        out_.key("fields");
+        out_.open('[');
+        for (const Field& field : type.fields()) {
+            out_.open('{');
+            out_.key("name");
+            out_.string(field.name);
+            write_type_members(*field.type, false);
+            out_.close('}');
+        }
+        return out_.close(']');
+    }
+    out_.key("alias");
+    if (!type.element()) return void(out_.string(kind_name(type.kind())));
+    out_.open('{');
+    write_type_members(type, true);
+    out_.close('}');
+}
+
+void RecordWriter::write_constants(const Type& type) {
+    bool counted = type.kind() == TypeKind::enumeration;
+    for (std::int64_t next = 0; const Constant& constant : type.constants()) counted &= constant.value == next++;
+    out_.key("constants");
+    out_.open(counted ? '[' : '{');
+    for (const Constant& constant : type.constants()) {
+        if (counted) {
+            out_.string(constant.name);
+            continue;
+        }
+        out_.key(constant.name);
+        type.element()->is_signed() ? out_.number(constant.value)
+                                    : out_.number(static_cast<std::uint64_t>(constant.value));
+    }
+    out_.close(counted ? ']' : '}');
+    if (type.kind() == TypeKind::flags) {
+        out_.key("flags");
+        out_.raw("true");
+    }
+    if (type.element()->kind() != TypeKind::i32) {
+        out_.key("underlying");
+        out_.string(kind_name(type.element()->kind()));
+    }
+}
+
+void RecordWriter::write_type(const Type& type) {
+    if (type.entity()) {
+        // A backslash keeps a type called "f32" apart from the primitive.
+        const std::string_view path = reference_(type.entity().index, Need::essential);
+        out_.string((primitive_named(path) ? "\\" : "") + std::string{path});
+    } else if (!type.element()) {
+        out_.string(kind_name(type.kind()));
+    } else {
+        out_.open('{');
+        write_type_members(type, true);
+        out_.close('}');
+    }
+}
+
+// A container with an entity of its own is named, unless this is its definition.
+void RecordWriter::write_type_members(const Type& type, bool expand) {
+    out_.key("type");
+    if (!type.element() || (type.entity() && !expand)) return write_type(type);
+    write_type(*type.element());
+    if (type.kind() == TypeKind::array) {
+        out_.key("count");
+        out_.number(type.count());
+    } else if (type.kind() == TypeKind::map) {
+        out_.key("key");
+        write_type(*type.key());
+    } else {
+        out_.key(kind_name(type.kind()));
+        out_.raw("true");
+    }
+}
+
+}  // namespace kith::detail::files

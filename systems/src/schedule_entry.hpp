@@ -1,0 +1,69 @@
+// A system or a group in a schedule, and the stages that a group's members run in.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "kith/systems/detail/declaration.hpp"
+#include "kith/systems/schedule.hpp"
+
+namespace kith::detail {
+
+struct ScheduleEntry;
+
+/// The values that a system touches, by its query and its declarations together. The lists are sorted.
+struct Footprint {
+    std::vector<Entity> reads;
+    std::vector<Entity> writes;
+    bool reads_any = false;
+    /// Whether several threads may visit its rows at once.
+    bool is_split = false;
+};
+
+/// Systems that run at once, or one node that runs alone.
+struct Stage {
+    std::vector<ScheduleEntry*> nodes;
+    std::size_t last_tasks = 0;
+    double last_seconds = 0;
+};
+
+struct ScheduleEntry : Declaration {
+    Footprint footprint;
+    SystemTime time;
+
+    // The rest is set by `plan`.
+    ScheduleEntry* parent = nullptr;
+    /// The members of the same group that `before` and `after` put first.
+    std::vector<ScheduleEntry*> predecessors;
+    std::size_t stage = 0;
+    /// A group's.
+    std::vector<Stage> stages;
+
+    [[nodiscard]] bool runs_alone() const { return kind == Kind::group || kind == Kind::exclusive; }
+    /// Its kind and name, for messages.
+    [[nodiscard]] std::string title() const { return (kind == Kind::group ? "group '" : "system '") + name + "'"; }
+    /// Whether its run conditions hold.
+    [[nodiscard]] bool is_due(const World& world) const {
+        for (const auto& condition : conditions) {
+            if (!condition(world)) return false;
+        }
+        return true;
+    }
+    void count_run(double seconds) {
+        ++time.runs;
+        time.total_seconds += time.last_seconds = seconds;
+    }
+};
+
+/// In the order of adding. The first is the unnamed group that holds all others.
+using Nodes = std::deque<ScheduleEntry>;
+
+/// Gives each group its stages. They depend on the declarations alone.
+Result<> plan(Nodes& nodes);
+
+/// The planned schedule as a Graphviz graph.
+std::string to_dot(const World& world, const Nodes& nodes);
+
+}  // namespace kith::detail
