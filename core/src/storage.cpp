@@ -45,6 +45,7 @@ void Storage::set_enabled(Index entity, Index index, bool on) {
     Table& table = table_of(entity);
     table.find(index)->enabled->set(row_of(entity), on);
     table.edited = ++edits_;
+    if (const IdRecord& record = *id(index); record.watched) record.times->toggle(entity, now());
 }
 
 void* Storage::link(Index source, IdRecord& record, Index target) {
@@ -53,6 +54,7 @@ void* Storage::link(Index source, IdRecord& record, Index target) {
     in_relations_.mark(source, record.relation_number);
     in_relations_.mark(target, record.relation_number);
     record.relation->edited = ++edits_;
+    if (record.watched) record.times->gain(source, target, record.pair_type() != nullptr, now());
     return record.relation->insert(source, target, now());
 }
 
@@ -61,6 +63,7 @@ void Storage::unlink(Index source, IdRecord& record, std::uint32_t position) {
     const Index target = pairs.targets(source)[position].entity;
     if (record.layout.partitioned) move(source, neighbour(table_of(source), {record.id, target}));
     pairs.edited = ++edits_;
+    stamp_loss(source, record, target);
     pairs.erase(source, position, is_ordered(target));
 }
 
@@ -68,6 +71,10 @@ void Storage::retarget(Index source, IdRecord& record, Index target) {
     Relation& pairs = *record.relation;
     in_relations_.mark(target, record.relation_number);
     pairs.edited = ++edits_;
+    if (record.watched) {
+        record.times->lose(source, pairs.target(source), now());
+        record.times->gain(source, target, false, now());
+    }
     pairs.retarget(source, target, is_ordered(pairs.target(source)));
 }
 
@@ -112,8 +119,9 @@ Stamp* Storage::pooled_stamp(Index entity, const IdRecord& record, Index second)
 Stamp Storage::stamp(Index entity, Index first, Index second) const {
     const IdRecord& record = *id(first);
     if (second == 0 && !record.sparse) return table_of(entity).find(first)->stamps->get(row_of(entity));
-    const Stamp* pooled = pooled_stamp(entity, record, second);
-    return pooled ? *pooled : Stamp{};
+    if (const Stamp* pooled = pooled_stamp(entity, record, second)) return *pooled;
+    const Tick added = record.times->added(entity, second);
+    return {added, added};
 }
 
 void Storage::touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const {

@@ -18,11 +18,6 @@ bool same_columns(const Table& a, const Table& b) {
 }  // namespace
 
 void Storage::assign(const Storage& other) {
-    std::vector<Entity> watched;
-    ids_.each([&](Index index, const IdRecord* record) {
-        if (record->watched) watched.push_back(entities.handle(index));
-    });
-
     // These counters only grow, so that whatever was cached from this storage is seen to be out of date.
     note_schema_change();
     log_start_ += log_.size() + 1;
@@ -37,7 +32,7 @@ void Storage::assign(const Storage& other) {
     ordering_used_ = other.ordering_used_;
     assign_ids(other);
     assign_tables(other);
-    for (const Entity entity : watched) {
+    for (const Entity entity : watched_) {
         if (entities.alive(entity)) watch(ensure_id(entity.index));
     }
 }

@@ -81,7 +81,12 @@ void Storage::retype(IdRecord& record, const Type& type) {
 }
 
 void Storage::watch(IdRecord& record) {
-    if (std::exchange(record.watched, true)) return;
+    if (record.watched) return;
+    const Entity entity = entities.handle(record.id);
+    const auto place = std::ranges::lower_bound(watched_, entity);
+    if (place == watched_.end() || *place != entity) watched_.insert(place, entity);
+    record.times = std::make_unique<EditTimes>(now());
+    record.watched = true;
     note_schema_change();
     for (const TableId table : record.tables()) tables[table]->watch(record.id, record.layout.exact_stamps, now());
     if (record.relation && record.relation->values) record.relation->values->watch(now());

@@ -158,7 +158,8 @@ void Storage::sweep() {
         links.edges.each([&](std::uint64_t, const Edge& edge) { stale = stale || !is_current(edge); });
         if (stale) links.edges = {};
     }
-    ids_.each([](Index, const IdRecord* record) {
+    ids_.each([&](Index, const IdRecord* record) {
+        if (record->times) record->times->shrink(entities);
         if (record->relation) record->relation->shrink();
         if (record->sparse) record->sparse->shrink();
     });

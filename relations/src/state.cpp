@@ -156,8 +156,9 @@ void State::put_all(Index entity, std::span<const Item> items, std::span<IdRecor
     }
     storage().move(entity, *table);
     fill(entity, before, items);
-    for (const IdRecord* record : removals) {
+    for (IdRecord* record : removals) {
         if (!in_table(record)) continue;
+        storage().stamp_loss(entity, *record);
         after_edit_of(entity, record->id, 0);
         note_loss(entity, record->id, 0);
     }
@@ -195,6 +196,8 @@ void State::refresh_traits(Index entity) {
     record.traits = found;
     storage().configure(record, layout_of(found, record.layout.type));
     storage().note_schema_change();
+    // A change filter on an inherited id must see an instance get another base.
+    if (record.watched && (found & bit(Inherit)) != 0) storage().watch(storage().ensure_id(IsA.index));
     has_cleanup = has_cleanup || (found & bit(Cleanup)) != 0;
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "kith/core/detail/edit_times.hpp"
 #include "kith/core/detail/relation.hpp"
 #include "kith/core/detail/shared_values.hpp"
 #include "kith/core/detail/sparse_set.hpp"
@@ -40,6 +41,7 @@ struct IdRecord {
     std::unique_ptr<Relation> relation;   // null until the first pair
     std::unique_ptr<SparseSet> sparse;    // null until the first holder
     std::unique_ptr<SharedValues> shared;
+    std::unique_ptr<EditTimes> times;   // present if `watched`
     std::uint32_t relation_number = 0;  // in their `Memberships`
     std::uint32_t sparse_number = 0;
 

@@ -147,12 +147,14 @@ public:
         void* value = set.insert(entity, now());
         set.edited = ++edits_;
         in_sparse_sets_.mark(entity, record.sparse_number);
+        if (KITH_UNLIKELY(record.watched)) record.times->gain(entity, 0, value != nullptr, now());
         return value;
     }
     /// Adds or replaces a shared component. `value` may be moved from.
     void set_shared(Index entity, IdRecord& record, void* value);
     /// Removes a component or tag that the entity has.
     KITH_INLINE void remove(Index entity, IdRecord& record) {
+        stamp_loss(entity, record);
         if (!record.sparse) return remove_from_table(entity, record);
         SparseSet& set = *record.sparse;
         set.erase(entity);
@@ -205,17 +207,21 @@ public:
     Tick advance_clock() const { return clock_.fetch_add(1, std::memory_order_relaxed) + 1; }
     /// Starts keeping stamps for an id. All its present values count as new.
     void watch(IdRecord& record);
-    /// The stamp of a watched id that the entity has. Pairs and sparse ids without a value have a zero stamp.
+    /// The stamp of a watched id that the entity has.
     [[nodiscard]] Stamp stamp(Index entity, Index first, Index second = 0) const;
     /// Marks an id that the entity has as changed, if it is watched.
     void touch(Index entity, const IdRecord& record, Index second, Tick tick) const {
         if (record.watched) touch_watched(entity, record, second, tick);
     }
+    /// Notes that the entity loses an id, if that is watched. `remove` and `unlink` do so, but `move` does not.
+    KITH_INLINE void stamp_loss(Index entity, IdRecord& record, Index target = 0) const {
+        if (KITH_UNLIKELY(record.watched)) record.times->lose(entity, target, now());
+    }
 
     // ---- The whole ----
 
     /// Becomes an exact copy, in its own buffers. Values that cannot be copied are default-constructed. Ids that
-    /// were watched here still are, with every value new.
+    /// have ever been watched here are watched if they are alive, with every value new.
     void assign(const Storage& other);
     /// The first broken invariant, or an empty string.
     [[nodiscard]] std::string audit() const;
@@ -270,6 +276,7 @@ private:
     Memberships in_sparse_sets_;
     Index ordering_tag_;
     bool ordering_used_ = false;
+    std::vector<Entity> watched_;  // sorted; the dead too, which a restore can bring back
 
     std::vector<TableLinks> table_links_;  // by table id
     FlatMap<std::uint64_t, TableId> tables_by_key_;

@@ -1,0 +1,32 @@
+#include "kith/core/detail/edit_times.hpp"
+
+#include <vector>
+
+namespace kith::detail {
+
+Tick EditTimes::added(Index entity, Index target) const {
+    const Tick* tick = added_.find(pack(entity, target));
+    return tick ? *tick : start_;
+}
+
+void EditTimes::gain(Index entity, Index target, bool has_value, Tick now) {
+    if (!has_value && now != start_) added_.insert(pack(entity, target), now);
+    if (target != 0) last_edits_.ensure(entity) = now;
+}
+
+void EditTimes::lose(Index entity, Index target, Tick now) {
+    if (const Tick* tick = added_.find(pack(entity, target))) added_.erase(tick);
+    last_edits_.ensure(entity) = now;
+}
+
+void EditTimes::shrink(const EntityIndex& entities) {
+    std::vector<Index> dead;
+    last_edits_.each([&](Index entity, Tick /*tick*/) {
+        if (!entities.occupied(entity)) dead.push_back(entity);
+    });
+    for (const Index entity : dead) last_edits_.erase(entity);
+    last_edits_.shrink();
+    added_.shrink();
+}
+
+}  // namespace kith::detail
