@@ -1,5 +1,7 @@
 #include "kith/core/detail/relation.hpp"
 
+#include <algorithm>
+
 namespace kith::detail {
 
 Relation::Relation(const Type* type) {
@@ -41,23 +43,36 @@ void Relation::erase(Index source, std::uint32_t position, bool keep_order) {
 }
 
 KITH_INLINE void Relation::remove_source(Index target, std::uint32_t position, bool keep_order) {
+    if (KITH_UNLIKELY(keep_order || !holes_.empty())) return remove_source_among_holes(target, position, keep_order);
     const std::span<Link> links = sources_.get(target);
-    auto size = static_cast<std::uint32_t>(links.size() - 1);
-    std::uint32_t holes = holes_.get(target);
-    const bool had_holes = holes != 0;
-    if (position != size && keep_order) {
-        links[position] = {};
-        ++size, ++holes;
-    } else if (position != size) {
-        const Link moved = links[position] = links[size];
+    const auto last = static_cast<std::uint32_t>(links.size() - 1);
+    if (position != last) {
+        const Link moved = links[position] = links[last];
         targets_.at(moved.entity, moved.twin).twin = position;
     }
-    while (holes != 0 && links[size - 1].entity == 0) --size, --holes;
+    sources_.truncate(target, last);
+}
+
+void Relation::remove_source_among_holes(Index target, std::uint32_t position, bool keep_order) {
+    const std::span<Link> links = sources_.get(target);
+    auto size = static_cast<std::uint32_t>(links.size());
+    Holes holes = holes_.get(target);
+    const bool had_holes = holes.count != 0;
+    if (!keep_order && position != size - 1) {
+        const Link moved = links[position] = links[size - 1];
+        targets_.at(moved.entity, moved.twin).twin = position;
+        position = size - 1;
+    }
+    links[position] = {};
+    ++holes.count;
+    for (; size != 0 && links[size - 1].entity == 0; --size) --holes.count;
+    holes.leading = std::min(holes.leading, holes.count);
+    while (holes.leading < size && links[holes.leading].entity == 0) ++holes.leading;
     sources_.truncate(target, size);
 
-    if (holes != 0) holes_.ensure(target) = holes;
-    if (holes == 0 && had_holes) holes_.erase(target);
-    if (2 * holes > size) close_holes(target);
+    if (holes) holes_.ensure(target) = holes;
+    if (!holes && had_holes) holes_.erase(target);
+    if (2 * holes.count > size) close_holes(target);
 }
 
 void Relation::retarget(Index source, Index target, bool keep_order) {
@@ -68,7 +83,7 @@ void Relation::retarget(Index source, Index target, bool keep_order) {
 }
 
 void Relation::close_holes(Index target) {
-    if (holes_.get(target) == 0) return;
+    if (!holes_.get(target)) return;
     const std::span<Link> links = sources_.get(target);
     std::uint32_t size = 0;
     for (const Link link : links) {

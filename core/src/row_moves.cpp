@@ -59,17 +59,18 @@ KITH_INLINE Index Table::vacate(std::uint32_t row, Table* to, std::uint32_t to_r
 }
 
 // The entity that fills the gap may be the one that leaves, so the caller writes that one's row afterwards.
-KITH_INLINE void Storage::leave_row(RowId row, Table* to, std::uint32_t to_row) {
+KITH_INLINE void Storage::leave_row(Index entity, Table* to, std::uint32_t to_row) {
+    const RowId row = entities.row(entity);
     const Location from = locate_row(row);
+    if (KITH_UNLIKELY((from.table->logs_ | (to ? to->logs_ : 0)) != 0)) log_move(entity, from, {to, to_row});
     entities.row(from.table->vacate(from.row, to, to_row)) = row;
     from.table->edited = ++edits_;
 }
 
 KITH_INLINE std::uint32_t Storage::move_to_other(Index entity, Table& to) {
     const std::uint32_t row = to.append(entity, now());
-    RowId& place = entities.row(entity);
-    leave_row(place, &to, row);
-    place = to.row_id(row);
+    leave_row(entity, &to, row);
+    entities.row(entity) = to.row_id(row);
     to.edited = edits_;
     return row;
 }
@@ -85,6 +86,7 @@ void* Storage::add_to_table(Index entity, const IdRecord& record) {
 }
 
 void Storage::remove_from_table(Index entity, const IdRecord& record) {
+    stamp_loss(entity, record);
     const Table& from = table_of(entity);
     move_to_other(entity, neighbour(from, part_of(from, record)));
 }
@@ -98,7 +100,7 @@ void Storage::set_shared(Index entity, IdRecord& record, void* value) {
 }
 
 void Storage::erase_row(Index entity) {
-    leave_row(entities.row(entity), nullptr, 0);
+    leave_row(entity, nullptr, 0);
     entities.release(entity);
 }
 

@@ -45,7 +45,10 @@ void Storage::set_enabled(Index entity, Index index, bool on) {
     Table& table = table_of(entity);
     table.find(index)->enabled->set(row_of(entity), on);
     table.edited = ++edits_;
-    if (const IdRecord& record = *id(index); record.watched) record.times->toggle(entity, now());
+    const IdRecord& record = *id(index);
+    if (KITH_LIKELY(!record.noted)) return;
+    if (record.watched) record.times->toggle(entity, now());
+    log_change(record, {Change::Kind::toggled, entity, 0});
 }
 
 void* Storage::link(Index source, IdRecord& record, Index target) {
@@ -54,7 +57,7 @@ void* Storage::link(Index source, IdRecord& record, Index target) {
     in_relations_.mark(source, record.relation_number);
     in_relations_.mark(target, record.relation_number);
     record.relation->edited = ++edits_;
-    if (record.watched) record.times->gain(source, target, record.pair_type() != nullptr, now());
+    if (KITH_UNLIKELY(record.noted)) note_gain(source, record, target);
     return record.relation->insert(source, target, now());
 }
 
@@ -63,7 +66,7 @@ void Storage::unlink(Index source, IdRecord& record, std::uint32_t position) {
     const Index target = pairs.targets(source)[position].entity;
     if (record.layout.partitioned) move(source, neighbour(table_of(source), {record.id, target}));
     pairs.edited = ++edits_;
-    stamp_loss(source, record, target);
+    if (KITH_UNLIKELY(record.noted)) note_loss(source, record, target);
     pairs.erase(source, position, is_ordered(target));
 }
 
@@ -71,9 +74,9 @@ void Storage::retarget(Index source, IdRecord& record, Index target) {
     Relation& pairs = *record.relation;
     in_relations_.mark(target, record.relation_number);
     pairs.edited = ++edits_;
-    if (record.watched) {
-        record.times->lose(source, pairs.target(source), now());
-        record.times->gain(source, target, false, now());
+    if (KITH_UNLIKELY(record.noted)) {
+        note_loss(source, record, pairs.target(source));
+        note_gain(source, record, target);
     }
     pairs.retarget(source, target, is_ordered(pairs.target(source)));
 }
@@ -82,6 +85,7 @@ void Storage::reorder(IdRecord& record, Index target, std::span<const Index> sou
     if (sources.empty()) return;
     record.relation->edited = ++edits_;
     record.relation->reorder(target, sources);
+    log_change(record, {Change::Kind::reordered, target, 0});
 }
 
 void Storage::unlink_targets(Index source, IdRecord& record) {
@@ -93,7 +97,8 @@ void Storage::unlink_targets(Index source, IdRecord& record) {
 void Storage::isolate(Index entity) {
     each_relation(entity, [&](IdRecord& record) {
         unlink_targets(entity, record);
-        for (auto links = record.relation->sources(entity); !links.empty(); links = record.relation->sources(entity)) {
+        const Relation& pairs = *record.relation;
+        for (auto links = pairs.source_links(entity); !links.empty(); links = pairs.source_links(entity)) {
             unlink(links.back().entity, record, links.back().twin);
         }
         if (record.layout.partitioned) delete_tables(record, entity);

@@ -56,7 +56,7 @@ const char* audit_pair(const Storage& storage, const IdRecord& record, Index sou
     const auto [target, twin] = pairs.targets(source)[position];
     if (!storage.entities.occupied(source) || !storage.entities.occupied(target)) return "a pair has a dead end";
     if (pairs.find(source, target) != position) return "a pair is not found where it is";
-    const auto back = pairs.sources(target);
+    const auto back = pairs.source_links(target);
     if (twin >= back.size() || back[twin].entity != source || back[twin].twin != position) {
         return "the ends of a pair disagree";
     }
@@ -81,7 +81,7 @@ const char* audit_relation(const Storage& storage, const IdRecord& record) {
     ends.clear();
     pairs.all_targets(ends);
     for (const Index target : ends) {
-        const auto links = pairs.sources(target);
+        const auto links = pairs.source_links(target);
         if (links.back().entity == 0) return "a list of sources ends in a hole";
         backward += links.size() - std::ranges::count(links, Index{0}, &Link::entity);
     }

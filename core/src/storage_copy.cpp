@@ -20,8 +20,9 @@ bool same_columns(const Table& a, const Table& b) {
 void Storage::assign(const Storage& other) {
     // These counters only grow, so that whatever was cached from this storage is seen to be out of date.
     note_schema_change();
-    log_start_ += log_.size() + 1;
-    log_.clear();
+    ++table_events_;
+    table_log_.close();
+    entity_log_.close();
     next_serial_ = std::max(next_serial_, other.next_serial_);
     last_sweep_ = edits_ - 1;
     next_sweep_ = edits_ + (other.next_sweep_ - std::min(other.next_sweep_, other.edits_));
@@ -74,6 +75,7 @@ void Storage::assign_tables(const Storage& other) {
         if (!table) table = make_table(i, from->serial(), from->key());
         point_at_shared_values(*table);
         table->assign(*from);
+        table->log_.close();
         table->edited = edits_;
     }
     table_links_ = other.table_links_;

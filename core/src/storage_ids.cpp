@@ -87,6 +87,7 @@ void Storage::watch(IdRecord& record) {
     if (place == watched_.end() || *place != entity) watched_.insert(place, entity);
     record.times = std::make_unique<EditTimes>(now());
     record.watched = true;
+    record.noted = true;
     note_schema_change();
     for (const TableId table : record.tables()) tables[table]->watch(record.id, record.layout.exact_stamps, now());
     if (record.relation && record.relation->values) record.relation->values->watch(now());

@@ -78,6 +78,7 @@ Table* Storage::make_table(TableId table_id, std::uint64_t serial, const std::ve
     }
     auto* table = new Table{*this, table_id, serial, key, std::move(columns)};
     point_at_shared_values(*table);
+    table->logs_ = Table::logs_ids;  // until its first row finds out
     return table;
 }
 
@@ -127,17 +128,8 @@ void Storage::unlist_table(KeyPart part, std::uint32_t position) {
 }
 
 void Storage::log_table(TableId table_id) {
-    if (log_.size() > 4 * tables.size() + 64) {
-        const std::size_t forgotten = log_.size() / 2;
-        log_.erase(log_.begin(), log_.begin() + static_cast<std::ptrdiff_t>(forgotten));
-        log_start_ += forgotten;
-    }
-    log_.push_back(table_id);
-}
-
-std::optional<std::span<const TableId>> Storage::tables_changed_since(std::uint64_t since) const {
-    if (since < log_start_) return std::nullopt;
-    return std::span{log_}.subspan(since - log_start_);
+    ++table_events_;
+    table_log_.append({Change::Kind::table, 0, table_id}, 8 * tables.size());
 }
 
 // A table goes once it has been empty from one sweep to the next, so one that fills and empties each frame stays.

@@ -137,7 +137,7 @@ private:
         visited_.insert(entity);
         for (std::size_t next = 0; next < visited_.all().size(); ++next) {
             for (const Index relation : relations) {
-                for (const Link& link : state_.sources(visited_.all()[next], relation)) visited_.insert(link.entity);
+                for (const Index source : state_.sources(visited_.all()[next], relation)) visited_.insert(source);
             }
         }
         return {visited_.all().begin(), visited_.all().end()};

@@ -207,7 +207,7 @@ void State::rename(Index entity, std::string name) {
     } else {
         names().set(entity, parent(entity), std::move(name));
     }
-    storage().note_edit();
+    storage().note_rename(entity);
 }
 
 void State::set_type(Index entity, const Type& type) {

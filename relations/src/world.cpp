@@ -148,13 +148,13 @@ Entity World::target(Entity source, Entity relation) const {
 
 Related World::targets(Entity source, Entity relation) const {
     if (!alive(source) || !alive(relation)) return {};
-    return {directory_->entities, state_->targets(source.index, relation.index), 0};
+    return {directory_->entities, state_->targets(source.index, relation.index)};
 }
 
 Related World::sources(Entity target, Entity relation) const {
     const detail::Relation* pairs =
         alive(target) && alive(relation) ? state_->storage().relation(relation.index) : nullptr;
-    return pairs ? Related{directory_->entities, pairs->sources(target.index), pairs->holes(target.index)} : Related{};
+    return pairs ? Related{directory_->entities, pairs->sources(target.index)} : Related{};
 }
 
 std::vector<Entity> World::relations_to(Entity target) const {

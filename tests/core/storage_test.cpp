@@ -8,6 +8,8 @@
 #include <random>
 #include <set>
 
+#include "storage_fixture.hpp"
+
 namespace storage_test {
 
 using namespace kith;
@@ -20,33 +22,6 @@ std::uint32_t below(std::mt19937& random, std::size_t bound) { return static_cas
 bool is_aligned(const void* address, std::size_t alignment) {
     return reinterpret_cast<std::uintptr_t>(address) % alignment == 0;
 }
-
-std::vector<Index> ends(std::span<const Link> links) {
-    std::vector<Index> entities;
-    for (const Link& link : links) {
-        if (link.entity != 0) entities.push_back(link.entity);
-    }
-    return entities;
-}
-
-struct Fixture {
-    Index create() {
-        const Index entity = storage.entities.allocate();
-        storage.place(entity, storage.root());
-        return entity;
-    }
-    IdRecord& create_id(const Layout& layout = {}) {
-        IdRecord& record = storage.ensure_id(create());
-        storage.configure(record, layout);
-        return record;
-    }
-    [[nodiscard]] std::size_t table_count() const {
-        return storage.tables.size() - std::ranges::count(storage.tables, nullptr);
-    }
-
-    Storage storage;
-    const Type& text = Type::of(Primitive::string);
-};
 
 }  // namespace
 
@@ -210,8 +185,8 @@ TEST_CASE("a relation keeps both ends, its values and the order of sources at an
             std::ranges::reverse(expected);
             pairs.reorder(target, expected);
         }
-        REQUIRE(ends(pairs.sources(target)) == expected);
-        REQUIRE(pairs.sources(target).size() == expected.size() + pairs.holes(target));
+        REQUIRE(std::ranges::equal(pairs.sources(target), expected));
+        REQUIRE(pairs.sources(target).size() == expected.size());
     }
 }
 
@@ -224,7 +199,7 @@ TEST_CASE("equal shared values are stored once") {
     CHECK(*static_cast<std::string*>(values.at(number)) == "oak");
 }
 
-TEST_CASE_FIXTURE(Fixture, "changing a pair makes no table and moves no value") {
+TEST_CASE_FIXTURE(StorageFixture, "changing a pair makes no table and moves no value") {
     IdRecord& name = create_id({.type = &text});
     IdRecord& likes = create_id();
     const Index entity = create();
@@ -235,7 +210,7 @@ TEST_CASE_FIXTURE(Fixture, "changing a pair makes no table and moves no value") 
     CHECK(storage.value(entity, name.id) == value);
 }
 
-TEST_CASE_FIXTURE(Fixture, "erasing an entity removes it as a target, a relation and a tag") {
+TEST_CASE_FIXTURE(StorageFixture, "erasing an entity removes it as a target, a relation and a tag") {
     IdRecord& zone = create_id({.partitioned = true});
     IdRecord& doomed = create_id();
     const Index doomed_index = doomed.id;
@@ -249,7 +224,7 @@ TEST_CASE_FIXTURE(Fixture, "erasing an entity removes it as a target, a relation
     CHECK(storage.audit().empty());
 }
 
-TEST_CASE_FIXTURE(Fixture, "tables that stay empty are reclaimed, and one that is refilled is kept") {
+TEST_CASE_FIXTURE(StorageFixture, "tables that stay empty are reclaimed, and one that is refilled is kept") {
     const Index entity = create();
     for (int i = 0; i < 200; ++i) {
         IdRecord& once = create_id();
@@ -268,19 +243,7 @@ TEST_CASE_FIXTURE(Fixture, "tables that stay empty are reclaimed, and one that i
     CHECK(storage.audit().empty());
 }
 
-TEST_CASE_FIXTURE(Fixture, "the log names the tables made since a point, until that is too long ago") {
-    const std::uint64_t start = storage.table_events();
-    const TableId made = storage.neighbour(storage.root(), {create_id().id}).id();
-    CHECK(std::ranges::equal(*storage.tables_changed_since(start), std::vector{made}));
-    for (int i = 0; i < 200; ++i) {
-        const Index tag = create_id().id;
-        storage.neighbour(storage.root(), {tag});
-        storage.erase(tag);
-    }
-    CHECK_FALSE(storage.tables_changed_since(start));
-}
-
-TEST_CASE_FIXTURE(Fixture, "the audit notices a record that points to the wrong row") {
+TEST_CASE_FIXTURE(StorageFixture, "the audit notices a record that points to the wrong row") {
     const Index entity = create();
     create();
     ++storage.entities.row(entity);
@@ -303,7 +266,7 @@ TEST_CASE("lists keep their items when a pool that is mostly free is given back"
     }
 }
 
-TEST_CASE_FIXTURE(Fixture, "entities are found as tables of several pages grow, shrink and are copied") {
+TEST_CASE_FIXTURE(StorageFixture, "entities are found as tables of several pages grow, shrink and are copied") {
     IdRecord& number = storage.ensure_id(40);
     storage.entities.allocate_reserved(number.id);
     storage.place(number.id, storage.root());

@@ -28,7 +28,7 @@ const Visited& Closure::of(Index relation, Index start, Meter& meter) {
     constexpr std::size_t group = 16;
     std::span<const Link> lists[group];
     const auto list_of = [&](Index entity) {
-        return direction_ == Direction::forward ? pairs.targets(entity) : pairs.sources(entity);
+        return direction_ == Direction::forward ? pairs.targets(entity) : pairs.source_links(entity);
     };
     lists[0] = list_of(start);
     for (std::size_t count = 1, next = 0; count != 0;) {
@@ -55,7 +55,7 @@ bool Reachability::holds(const Match& match, Index source, Index relation, Index
     if (source == target && is_own_target(match, pairs, source)) return true;
     if (match.transitive && back_.is_of(relation, target)) return back_.of(relation, target, meter).contains(source);
     if (pairs.find(source, target) != Relation::absent) return true;
-    if (!match.transitive || pairs.targets(source).empty() || pairs.sources(target).empty()) return false;
+    if (!match.transitive || pairs.targets(source).empty() || pairs.source_links(target).empty()) return false;
     if (std::exchange(target_, target) != target) effort_ = 0;
     if (effort_ > pairs.source_count()) return back_.of(relation, target, meter).contains(source);
     const bool searched = forward_.is_of(relation, source);

@@ -37,7 +37,7 @@ private:
         const bool itself = is_own_target(match, pairs, start);
         if (!match.transitive) {
             if (itself && pairs.find(start, start) == Relation::absent && !out(start)) return false;
-            return out.all(step_.op == Op::reach_back ? pairs.sources(start) : pairs.targets(start));
+            return out.all(step_.op == Op::reach_back ? pairs.source_links(start) : pairs.targets(start));
         }
         const Visited& found = closure_.of(relation, start, *run_.meter);
         return (!itself || found.contains(start) || out(start)) && out.all(found.all());

@@ -24,8 +24,9 @@ public:
                 return expand(
                     in, [&](std::size_t row, Out& out) { return out.all(pairs(first[row]).targets(source[row])); });
             case Op::sources:
-                return expand(
-                    in, [&](std::size_t row, Out& out) { return give(out, pairs(first[row]).sources(second[row])); });
+                return expand(in, [&](std::size_t row, Out& out) {
+                    return give(out, pairs(first[row]).source_links(second[row]));
+                });
             default:
                 return expand(in, [&](std::size_t row, Out& out) { return give(out, list(source[row] + first[row])); });
         }

@@ -15,17 +15,19 @@ bool TableCache::passes(const Table& table) const {
 }
 
 void TableCache::refresh() {
-    if (!passes_.empty() && events_ == storage_.table_events()) return;
-    const auto changed = passes_.empty() ? std::nullopt : storage_.tables_changed_since(events_);
-    events_ = storage_.table_events();
-    if (!changed) return rebuild();
+    if (cursor_.is_current()) return;
+    const auto changes = cursor_.pull();
+    if (!changes) return rebuild();
+    std::vector<TableId> changed;
+    for (const Change& change : *changes) changed.push_back(change.detail);
     passes_.resize(std::max(passes_.size(), storage_.tables.size()));
-    for (const TableId table : *changed) passes_[table] = 0;
+    for (const TableId table : changed) passes_[table] = 0;
     std::erase_if(tables_, [&](TableId table) { return !contains(table); });
-    admit(*changed);
+    admit(changed);
 }
 
 void TableCache::rebuild() {
+    cursor_ = storage_.follow_tables();
     passes_.assign(storage_.tables.size(), 0);
     tables_.clear();
     if (filter_.all.empty()) {

@@ -28,7 +28,7 @@ private:
     const TableFilter& filter_;
     std::vector<std::uint8_t> passes_;  // by table id
     std::vector<TableId> tables_;
-    std::uint64_t events_ = 0;
+    ChangeCursor cursor_;
 };
 
 }  // namespace kith::detail::engine

@@ -1,7 +1,6 @@
 // A relation's pairs by entity index, followed in one direction: what the graph algorithms run on.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "kith/relations/detail/state.hpp"
@@ -19,16 +18,17 @@ struct Digraph {
           pairs{world.alive(relation) ? state.storage().relation(relation.index) : nullptr},
           direction{way} {}
 
-    /// May have holes.
-    [[nodiscard]] std::span<const Link> next(Index entity) const {
+    [[nodiscard]] Linked next(Index entity) const {
         if (!pairs) return {};
-        return direction == Direction::up ? pairs->targets(entity) : pairs->sources(entity);
+        return direction == Direction::up ? Linked{pairs->targets(entity)} : pairs->sources(entity);
     }
 
     /// Every entity at either end of a pair, some of them twice.
     [[nodiscard]] std::vector<Index> nodes() const {
         std::vector<Index> found;
-        if (pairs) pairs->all_sources(found), pairs->all_targets(found);
+        if (!pairs) return found;
+        pairs->all_sources(found);
+        pairs->all_targets(found);
         return found;
     }
 };

@@ -9,7 +9,7 @@ namespace kith {
 
 using detail::Digraph;
 using detail::Index;
-using detail::Link;
+using detail::Linked;
 
 namespace {
 
@@ -35,7 +35,7 @@ private:
     struct Frame {
         Index entity;
         std::uint32_t lowest;  // the least number that it is known to reach among the unfinished
-        std::span<const Link> links;
+        Linked unvisited;
     };
 
     void enter(Index entity) {
@@ -46,10 +46,8 @@ private:
 
     void advance() {
         Frame& frame = frames_.back();
-        if (frame.links.empty()) return leave();
-        const Index next = frame.links.front().entity;
-        frame.links = frame.links.subspan(1);
-        if (next == 0) return;
+        if (frame.unvisited.empty()) return leave();
+        const Index next = frame.unvisited.take_front();
         if (numbers_.get(next) == 0) return enter(next);
         frame.lowest = std::min(frame.lowest, numbers_.get(next));
     }
@@ -134,8 +132,8 @@ Entity Graph::lowest_common_ancestor(Entity a, Entity b) const {
 
     detail::IndexSet entered;
     for (const Entity entity : common) {
-        for (const Link& link : graph.next(entity.index)) {
-            const std::uint32_t next = component_of.get(link.entity);
+        for (const Index neighbour : graph.next(entity.index)) {
+            const std::uint32_t next = component_of.get(neighbour);
             if (next != 0 && next != component_of.get(entity.index)) entered.insert(next);
         }
     }

@@ -12,6 +12,7 @@ using detail::Digraph;
 using detail::Index;
 using detail::IndexSet;
 using detail::Link;
+using detail::Linked;
 
 namespace {
 
@@ -67,12 +68,15 @@ void Graph::breadth_first(Entity start, WalkVisitor visit) const {
     IndexSet seen;
     seen.insert(start.index);
     for (std::size_t next = 0, depth = 0, level_end = 1; next < queue.size(); ++next) {
-        if (next == level_end) ++depth, level_end = queue.size();
+        if (next == level_end) {
+            ++depth;
+            level_end = queue.size();
+        }
         const Walk walk = visit(graph.state.handle(queue[next]), depth);
         if (walk == Walk::stop) return;
         if (walk == Walk::skip) continue;
-        for (const Link& link : graph.next(queue[next])) {
-            if (link.entity != 0 && seen.insert(link.entity)) queue.push_back(link.entity);
+        for (const Index neighbour : graph.next(queue[next])) {
+            if (seen.insert(neighbour)) queue.push_back(neighbour);
         }
     }
 }
@@ -82,16 +86,15 @@ void Graph::depth_first(Entity start, WalkVisitor visit) const {
     const Digraph graph{*world_, relation_, direction_};
     const detail::State::Lock lock{graph.state};
     const Link first{start.index};
-    std::vector<std::span<const Link>> pending{{&first, 1}};
+    std::vector<Linked> pending{Linked{{&first, 1}}};
     IndexSet seen;
     while (!pending.empty()) {
         if (pending.back().empty()) {
             pending.pop_back();
             continue;
         }
-        const Index entity = pending.back().front().entity;
-        pending.back() = pending.back().subspan(1);
-        if (entity == 0 || !seen.insert(entity)) continue;
+        const Index entity = pending.back().take_front();
+        if (!seen.insert(entity)) continue;
         const Walk walk = visit(graph.state.handle(entity), pending.size() - 1);
         if (walk == Walk::stop) return;
         if (walk == Walk::proceed) pending.push_back(graph.next(entity));
@@ -104,8 +107,8 @@ std::vector<Entity> Graph::reachable(Entity start) const {
     const Digraph graph{*world_, relation_, direction_};
     IndexSet seen;
     for (std::size_t next = 0; next <= found.size(); ++next) {
-        for (const Link& link : graph.next(next == 0 ? start.index : found[next - 1].index)) {
-            if (link.entity != 0 && seen.insert(link.entity)) found.push_back(graph.state.handle(link.entity));
+        for (const Index neighbour : graph.next(next == 0 ? start.index : found[next - 1].index)) {
+            if (seen.insert(neighbour)) found.push_back(graph.state.handle(neighbour));
         }
     }
     return found;
@@ -118,10 +121,10 @@ std::vector<Entity> Graph::shortest_path(Entity from, Entity to) const {
     previous.ensure(from.index) = from.index;
     std::vector<Index> queue{from.index};
     for (std::size_t next = 0; next < queue.size() && previous.get(to.index) == 0; ++next) {
-        for (const Link& link : graph.next(queue[next])) {
-            if (link.entity == 0 || previous.get(link.entity) != 0) continue;
-            previous.ensure(link.entity) = queue[next];
-            queue.push_back(link.entity);
+        for (const Index neighbour : graph.next(queue[next])) {
+            if (previous.get(neighbour) != 0) continue;
+            previous.ensure(neighbour) = queue[next];
+            queue.push_back(neighbour);
         }
     }
     return trace(graph.state, previous, to.index);
@@ -142,17 +145,16 @@ Result<WeightedPath> Graph::shortest_path(Entity from, Entity to, std::string_vi
         if (previous.get(entity) != 0) continue;
         previous.ensure(entity) = way;
         if (entity == to.index) return WeightedPath{trace(graph.state, previous, entity), distance};
-        for (const Link& link : graph.next(entity)) {
-            if (link.entity == 0) continue;
+        for (const Index neighbour : graph.next(entity)) {
             const auto [source, target] =
-                direction_ == Direction::up ? std::pair{entity, link.entity} : std::pair{link.entity, entity};
+                direction_ == Direction::up ? std::pair{entity, neighbour} : std::pair{neighbour, entity};
             const double step = weight->of(graph.state.storage().value(source, relation_.index, target));
             if (!(step >= 0)) {
                 return detail::refusal(ErrorCode::invalid, "the weight of ",
                                        graph.state.quoted(relation_.index, target), " on ", graph.state.quoted(source),
                                        " is negative or NaN");
             }
-            if (previous.get(link.entity) == 0) offers.emplace(distance + step, link.entity, entity);
+            if (previous.get(neighbour) == 0) offers.emplace(distance + step, neighbour, entity);
         }
     }
     return WeightedPath{};

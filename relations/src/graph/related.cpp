@@ -4,7 +4,7 @@ namespace kith {
 
 std::vector<Entity> Related::to_vector() const {
     std::vector<Entity> entities;
-    entities.reserve(size_);
+    entities.reserve(size());
     for (const Entity entity : *this) entities.push_back(entity);
     return entities;
 }

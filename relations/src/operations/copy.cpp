@@ -80,11 +80,10 @@ private:
     // A child of the same name that is already there is kept, and filled in.
     void add_children(std::size_t node) {
         const Index existing = nodes_[node].entity;
-        for (const Link& child : state_.sources(nodes_[node].original, ChildOf.index)) {
-            if (child.entity == 0) continue;
-            const std::string_view name = state_.names().of(child.entity);
+        for (const Index child : state_.sources(nodes_[node].original, ChildOf.index)) {
+            const std::string_view name = state_.names().of(child);
             const Index kept = existing != 0 && !name.empty() ? state_.names().find(existing, name) : 0;
-            nodes_.push_back({kept, node, child.entity});
+            nodes_.push_back({kept, node, child});
         }
     }
 
@@ -186,11 +185,11 @@ private:
         state.storage().each_relation(node.original, [&](IdRecord& record) {
             const auto& relation = *record.relation;
             std::vector<Index> order;
-            for (const Link& source : relation.sources(node.original)) {
-                const Index* copy = source.entity == 0 ? nullptr : copies_.find(source.entity);
+            for (const Index source : relation.sources(node.original)) {
+                const Index* copy = copies_.find(source);
                 if (copy && state.storage().has(*copy, record.id, node.entity)) order.push_back(*copy);
             }
-            const std::size_t sources = relation.sources(node.entity).size() - relation.holes(node.entity);
+            const std::size_t sources = relation.sources(node.entity).size();
             if (order.size() == sources) state.storage().reorder(record, node.entity, order);
         });
     }

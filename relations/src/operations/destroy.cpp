@@ -71,16 +71,15 @@ private:
         storage_.each_relation(target, [&](const IdRecord& record) {
             const bool declares = is_trait(record.id);
             if (!declares && (record.traits & (deletes_sources | guarded_by_sources)) == 0) return;
-            for (const Link& source : record.relation->sources(target)) {
-                if (source.entity == 0) continue;
-                if (declares) lost_traits_.push_back(source.entity);
-                if ((record.traits & deletes_sources) != 0) doom(source.entity);
+            for (const Index source : record.relation->sources(target)) {
+                if (declares) lost_traits_.push_back(source);
+                if ((record.traits & deletes_sources) != 0) doom(source);
                 if ((record.traits & guarded_by_sources) != 0) guard = &record;
             }
         });
         if (!guard) return {};
         return refusal(ErrorCode::constraint, "cannot delete ", state_.quoted(target), ": ",
-                       state_.quoted(guard->relation->sources(target).back().entity), " has ",
+                       state_.quoted(guard->relation->sources(target).back()), " has ",
                        state_.quoted(guard->id, target), ", whose OnDeleteTarget policy is Panic");
     }
 
@@ -120,9 +119,7 @@ private:
         std::ranges::copy_if(doomed_, std::back_inserter(order),
                              [&](Index e) { return !seen_.contains(state_.parent(e)); });
         for (std::size_t next = 0; next < order.size(); ++next) {
-            for (const Link& child : state_.sources(order[next], ChildOf.index)) {
-                if (child.entity != 0) order.push_back(child.entity);
-            }
+            for (const Index child : state_.sources(order[next], ChildOf.index)) order.push_back(child);
         }
         std::ranges::reverse(order);
         return order;
@@ -130,13 +127,13 @@ private:
 
     void announce_to_survivors(Index doomed) {
         const auto tell = [&](Index entity, Index first, Index second) {
-            if (entity == 0 || seen_.contains(entity)) return;
+            if (seen_.contains(entity)) return;
             state_.announce_removal(entity, first, second);
             state_.note_loss(entity, first, second);
         };
         storage_.each_relation(doomed, [&](const IdRecord& record) {
             if (seen_.contains(record.id)) return;  // told below, when that relation's turn comes
-            for (const Link& source : record.relation->sources(doomed)) tell(source.entity, record.id, doomed);
+            for (const Index source : record.relation->sources(doomed)) tell(source, record.id, doomed);
         });
         std::vector<Index> users;
         storage_.holders(doomed, users);

@@ -78,11 +78,11 @@ private:
     void announce_departure(Index entity) {
         if (!from_.observers.empty()) from_.notify(before_destroy, from_.handle(entity), Any);
         from_.storage().each_relation(entity, [&](const IdRecord& record) {
-            for (const Link& source : record.relation->sources(entity)) {
-                if (source.entity == 0 || plan_.moves(source.entity)) continue;
-                from_.announce_removal(source.entity, record.id, entity);
-                from_.note_loss(source.entity, record.id, entity);
-                if (is_trait(record.id)) lost_traits_.push_back(source.entity);
+            for (const Index source : record.relation->sources(entity)) {
+                if (plan_.moves(source)) continue;
+                from_.announce_removal(source, record.id, entity);
+                from_.note_loss(source, record.id, entity);
+                if (is_trait(record.id)) lost_traits_.push_back(source);
             }
         });
     }
@@ -166,8 +166,8 @@ private:
         if (!from_.storage().has(entity, Ordered.index)) return;
         from_.storage().each_relation(entity, [&](const IdRecord& record) {
             std::vector<Index> order;
-            for (const Link& source : record.relation->sources(entity)) {
-                if (source.entity != 0 && plan_.moves(source.entity)) order.push_back(there(source.entity));
+            for (const Index source : record.relation->sources(entity)) {
+                if (plan_.moves(source)) order.push_back(there(source));
             }
             if (!order.empty() && order.size() == to_.sources(there(entity), there(record.id)).size()) {
                 to_.storage().reorder(*to_.storage().id(there(record.id)), there(entity), order);

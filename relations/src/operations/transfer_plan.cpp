@@ -91,9 +91,7 @@ Result<> TransferPlan::select(Index root) {
     }
     add(root_ = root);
     for (std::size_t next = 0; next < moving_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
-        for (const Link& child : from_.sources(moving_[next], ChildOf.index)) {
-            if (child.entity != 0) add(child.entity);
-        }
+        for (const Index child : from_.sources(moving_[next], ChildOf.index)) add(child);
     }
     return {};
 }
@@ -108,9 +106,7 @@ void TransferPlan::select_all() {
         const bool is_matched = !moves(from_.parent(entity)) && match(entity) != 0;
         if (is_matched && from_.storage().has(entity, Prefab.index)) continue;  // its parts stay with it
         if (!definitions_.contains(entity) && !(is_matched && is_bare(entity))) add(entity);
-        for (const Link& child : from_.sources(entity, ChildOf.index)) {
-            if (child.entity != 0) order.push_back(child.entity);
-        }
+        for (const Index child : from_.sources(entity, ChildOf.index)) order.push_back(child);
     }
 }
 

@@ -8,26 +8,29 @@ namespace {
 class Search {
 public:
     enum class Status { searching, found, exhausted };
-    using Links = std::span<const Link> (Relation::*)(Index) const;
+    enum class Way { up, down };
 
-    Search(const Relation& pairs, Links links, Index start, Index goal)
-        : pairs_{&pairs}, links_{links}, goal_{goal}, pending_{(pairs.*links)(start)} {}
+    Search(const Relation& pairs, Way way, Index start, Index goal)
+        : pairs_{&pairs}, way_{way}, goal_{goal}, pending_{neighbours(start)} {}
 
     Status advance() {
         while (!pending_.empty() && pending_.back().empty()) pending_.pop_back();
         if (pending_.empty()) return Status::exhausted;
-        const Index next = pending_.back().front().entity;
-        pending_.back() = pending_.back().subspan(1);
+        const Index next = pending_.back().take_front();
         if (next == goal_) return Status::found;
-        if (next != 0 && seen_.insert(next)) pending_.push_back((pairs_->*links_)(next));
+        if (seen_.insert(next)) pending_.push_back(neighbours(next));
         return Status::searching;
     }
 
 private:
+    [[nodiscard]] Linked neighbours(Index entity) const {
+        return way_ == Way::up ? Linked{pairs_->targets(entity)} : pairs_->sources(entity);
+    }
+
     const Relation* pairs_;
-    Links links_;
+    Way way_;
     Index goal_;
-    std::vector<std::span<const Link>> pending_;
+    std::vector<Linked> pending_;
     IndexSet seen_;
 };
 
@@ -37,7 +40,7 @@ constexpr int shallow = 32;
 
 bool closes_cycle(const IdRecord& relation, Index source, Index target) {
     if (source == target) return true;
-    if (!relation.relation || relation.relation->sources(source).empty()) return false;
+    if (!relation.relation || relation.relation->source_links(source).empty()) return false;
     const Relation& pairs = *relation.relation;
 
     // Most hierarchies are shallow trees, where the way up is short and has no forks.
@@ -45,7 +48,7 @@ bool closes_cycle(const IdRecord& relation, Index source, Index target) {
         target = pairs.target(target);
         if (target == 0 || target == source) return target == source;
     }
-    Search searches[] = {{pairs, &Relation::targets, target, source}, {pairs, &Relation::sources, source, target}};
+    Search searches[] = {{pairs, Search::Way::up, target, source}, {pairs, Search::Way::down, source, target}};
     while (true) {
         for (Search& search : searches) {
             const Search::Status status = search.advance();

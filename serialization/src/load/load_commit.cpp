@@ -142,10 +142,8 @@ private:
         if (order.sources.empty()) return;
         std::unordered_set<Index> listed;
         for (const Ref source : order.sources) listed.insert(index(entities_.of(source)));
-        std::vector<Index> sources;
-        for (const Link& link : state_.sources(target, relation.id)) {
-            if (link.entity != 0) sources.push_back(link.entity);
-        }
+        const Linked linked = state_.sources(target, relation.id);
+        std::vector<Index> sources(linked.begin(), linked.end());
         const auto is_listed = [&](Index source) { return listed.contains(source); };
         if (entities_.is_new(entities_.of_record(order.record))) std::ranges::stable_partition(sources, is_listed);
         auto next = order.sources.begin();

@@ -109,8 +109,8 @@ void RecordWriter::write_orders(Index entity) {
     state_.storage().each_relation(entity, [&](const IdRecord& relation) {
         if (purpose_ == Purpose::file && (relation.traits & bit(Transient)) != 0) return;
         std::vector<std::string_view> sources;
-        for (const Link& link : relation.relation->sources(entity)) {
-            if (link.entity != 0) sources.push_back(reference_(link.entity, Need::incidental));
+        for (const Index source : relation.relation->sources(entity)) {
+            sources.push_back(reference_(source, Need::incidental));
         }
         std::erase(sources, std::string_view{});
         if (!sources.empty()) orders.emplace_back(reference_(relation.id, Need::essential), std::move(sources));

@@ -39,8 +39,8 @@ void SaveOrder::add_trees(std::vector<Sibling>& pending) {
         pending.pop_back();
         add(next);
         const std::size_t others = pending.size();
-        for (const Link& child : state_.sources(next.entity, ChildOf.index)) {
-            if (child.entity != 0) pending.push_back({state_.names().of(child.entity), child.entity});
+        for (const Index child : state_.sources(next.entity, ChildOf.index)) {
+            pending.push_back({state_.names().of(child), child});
         }
         sort_for_popping(std::span{pending}.subspan(others));
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <vector>
 
 #include "kith/core/detail/entity_index.hpp"
@@ -19,42 +18,34 @@ public:
         using difference_type = std::ptrdiff_t;
 
         Iterator() = default;
-        Iterator(const detail::EntityIndex* entities, const detail::Link* at, const detail::Link* end)
-            : entities_{entities}, at_{at}, end_{end} {
-            skip_holes();
-        }
+        Iterator(const detail::EntityIndex* entities, detail::Linked::Iterator at) : entities_{entities}, at_{at} {}
 
-        Entity operator*() const { return entities_->handle(at_->entity); }
-        Iterator& operator++() { return ++at_, skip_holes(), *this; }
-        Iterator operator++(int) { return std::exchange(*this, ++Iterator{*this}); }
+        Entity operator*() const { return entities_->handle(*at_); }
+        Iterator& operator++() {
+            ++at_;
+            return *this;
+        }
+        Iterator operator++(int) { return {entities_, at_++}; }
         friend bool operator==(const Iterator&, const Iterator&) = default;
 
     private:
-        void skip_holes() {
-            while (at_ != end_ && at_->entity == 0) ++at_;
-        }
-
         const detail::EntityIndex* entities_ = nullptr;
-        const detail::Link* at_ = nullptr;
-        const detail::Link* end_ = nullptr;
+        detail::Linked::Iterator at_;
     };
 
     Related() = default;
-    Related(const detail::EntityIndex& entities, std::span<const detail::Link> links, std::size_t holes)
-        : entities_{&entities}, first_{links.data()}, last_{links.data() + links.size()}, size_{links.size() - holes} {}
+    Related(const detail::EntityIndex& entities, detail::Linked linked) : entities_{&entities}, linked_{linked} {}
 
-    [[nodiscard]] Iterator begin() const { return {entities_, first_, last_}; }
-    [[nodiscard]] Iterator end() const { return {entities_, last_, last_}; }
-    [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] Iterator begin() const { return {entities_, linked_.begin()}; }
+    [[nodiscard]] Iterator end() const { return {entities_, linked_.end()}; }
+    [[nodiscard]] std::size_t size() const { return linked_.size(); }
+    [[nodiscard]] bool empty() const { return linked_.empty(); }
     /// A copy that survives edits.
     [[nodiscard]] std::vector<Entity> to_vector() const;
 
 private:
     const detail::EntityIndex* entities_ = nullptr;
-    const detail::Link* first_ = nullptr;
-    const detail::Link* last_ = nullptr;
-    std::size_t size_ = 0;
+    detail::Linked linked_;
 };
 
 }  // namespace kith

@@ -45,6 +45,10 @@ struct IdRecord {
     std::uint32_t relation_number = 0;  // in their `Memberships`
     std::uint32_t sparse_number = 0;
 
+    // Readers of a const storage start these. Only edits look at them.
+    mutable ChangeTopic log;
+    mutable bool noted = false;  // watched, or its log may be read
+
     /// The type of the relation's pairs. An enum's pairs name its constants, and carry no value.
     [[nodiscard]] const Type* pair_type() const {
         return layout.type && !layout.type->is_enum() ? layout.type : nullptr;

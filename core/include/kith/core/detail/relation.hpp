@@ -18,7 +18,7 @@ namespace kith::detail {
 ///     sources(Earth) = [ {Station, 0}, {Moon, 0} ]
 ///
 /// Removing a pair moves the last of each list into its place, unless the sources' order is to be kept: then it
-/// leaves a hole, a link to entity 0, which readers skip. A list never ends in a hole, and is at most half holes.
+/// leaves a hole, a link to entity 0, which `sources` skips. A list never ends in a hole, and is at most half holes.
 class Relation {
 public:
     static constexpr std::uint32_t absent = ~0U;
@@ -36,10 +36,13 @@ public:
     void all_targets(std::vector<Index>& out) const { sources_.keys(out); }
 
     [[nodiscard]] KITH_INLINE std::span<const Link> targets(Index source) const { return targets_.get(source); }
-    /// May have holes.
-    [[nodiscard]] KITH_INLINE std::span<const Link> sources(Index target) const { return sources_.get(target); }
-    /// How many of `sources(target)` are holes.
-    [[nodiscard]] std::size_t holes(Index target) const { return holes_.get(target); }
+    [[nodiscard]] KITH_INLINE Linked sources(Index target) const {
+        if (KITH_LIKELY(holes_.empty())) return {source_links(target)};
+        const Holes holes = holes_.get(target);
+        return {source_links(target).subspan(holes.leading), holes.count - holes.leading};
+    }
+    /// The list behind `sources`, with its holes.
+    [[nodiscard]] KITH_INLINE std::span<const Link> source_links(Index target) const { return sources_.get(target); }
     /// The first target, or 0.
     [[nodiscard]] KITH_INLINE Index target(Index source) const {
         const auto links = targets(source);
@@ -96,6 +99,14 @@ public:
 private:
     static constexpr std::uint32_t scanned = 32;  // a source's later targets are found by hash
 
+    struct Holes {
+        std::uint32_t count;
+        std::uint32_t leading;  // those before the first source, so that emptying a queue from its front is linear
+
+        explicit operator bool() const { return count != 0; }
+    };
+
+    void remove_source_among_holes(Index target, std::uint32_t position, bool keep_order);
     void remove_source(Index target, std::uint32_t position, bool keep_order);
     void close_holes(Index target);
 
@@ -103,7 +114,7 @@ private:
     ListMap<Link> sources_;
     ListMap<std::uint32_t> slots_;  // in `values`, parallel to `targets_`
     FlatMap<std::uint64_t, std::uint32_t> overflow_;
-    IndexMap<std::uint32_t> holes_;
+    IndexMap<Holes> holes_;
     std::size_t size_ = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -120,11 +121,8 @@ public:
     /// The tables of a partitioned pair, in no particular order.
     [[nodiscard]] std::span<const TableId> partition_tables(Index relation, Index target) const;
 
-    /// How many times a table has been made or deleted.
-    [[nodiscard]] std::uint64_t table_events() const { return log_start_ + log_.size(); }
-    /// The ids of the tables made or deleted since `table_events()` was `since`. Nothing if that is too long ago,
-    /// in which case rebuilding a cache costs no more than catching up would.
-    [[nodiscard]] std::optional<std::span<const TableId>> tables_changed_since(std::uint64_t since) const;
+    /// Grows when a table is made or deleted.
+    [[nodiscard]] std::uint64_t table_events() const { return table_events_; }
 
     // ---- Editing. Values that an edit adds are raw memory, which the caller constructs. ----
 
@@ -133,6 +131,7 @@ public:
         const std::uint32_t row = table.append(entity, now());
         entities.row(entity) = table.row_id(row);
         table.edited = ++edits_;
+        if (KITH_UNLIKELY(table.logs_ != 0)) log_move(entity, {}, {&table, row});
         return row;
     }
     /// Moves an entity to another table, and returns its row.
@@ -147,15 +146,15 @@ public:
         void* value = set.insert(entity, now());
         set.edited = ++edits_;
         in_sparse_sets_.mark(entity, record.sparse_number);
-        if (KITH_UNLIKELY(record.watched)) record.times->gain(entity, 0, value != nullptr, now());
+        if (KITH_UNLIKELY(record.noted)) note_gain(entity, record, 0);
         return value;
     }
     /// Adds or replaces a shared component. `value` may be moved from.
     void set_shared(Index entity, IdRecord& record, void* value);
     /// Removes a component or tag that the entity has.
     KITH_INLINE void remove(Index entity, IdRecord& record) {
-        stamp_loss(entity, record);
         if (!record.sparse) return remove_from_table(entity, record);
+        if (KITH_UNLIKELY(record.noted)) note_loss(entity, record, 0);
         SparseSet& set = *record.sparse;
         set.erase(entity);
         set.edited = ++edits_;
@@ -194,10 +193,25 @@ public:
 
     /// Grows with every structural edit.
     [[nodiscard]] std::uint64_t edits() const { return edits_; }
-    void note_edit() { ++edits_; }
     /// Grows when an `IdRecord` or one of its stores is made, changed or deleted.
     [[nodiscard]] std::uint64_t schema_version() const { return schema_version_; }
-    void note_schema_change() { ++schema_version_, ++edits_; }
+    void note_schema_change() {
+        ++schema_version_;
+        ++edits_;
+    }
+
+    // ---- The change log. Each of these gives a cursor at the present, and any thread that may read may call it. ----
+
+    /// Who gains, loses and toggles an id or its pairs, by whatever route, and whose sources are reordered.
+    [[nodiscard]] ChangeCursor follow_id(const IdRecord& record) const;
+    /// The rows that arrive in a table and leave it.
+    [[nodiscard]] ChangeCursor follow_rows(const Table& table) const;
+    /// The entities that are made, destroyed and renamed.
+    [[nodiscard]] ChangeCursor follow_entities() const;
+    /// The tables that are made and deleted.
+    [[nodiscard]] ChangeCursor follow_tables() const;
+    /// Logs a change of name, which the layer above keeps.
+    void note_rename(Index entity);
 
     // ---- Change tracking ----
 
@@ -213,9 +227,9 @@ public:
     void touch(Index entity, const IdRecord& record, Index second, Tick tick) const {
         if (record.watched) touch_watched(entity, record, second, tick);
     }
-    /// Notes that the entity loses an id, if that is watched. `remove` and `unlink` do so, but `move` does not.
-    KITH_INLINE void stamp_loss(Index entity, IdRecord& record, Index target = 0) const {
-        if (KITH_UNLIKELY(record.watched)) record.times->lose(entity, target, now());
+    /// Notes that the entity loses a column, if that is watched. `remove` does so, but `move` does not.
+    KITH_INLINE void stamp_loss(Index entity, const IdRecord& record) const {
+        if (KITH_UNLIKELY(record.watched)) record.times->lose(entity, 0, now());
     }
 
     // ---- The whole ----
@@ -251,10 +265,16 @@ private:
     void remove_from_table(Index entity, const IdRecord& record);
     [[nodiscard]] bool is_ordered(Index target) const { return ordering_used_ && table_of(target).find(ordering_tag_); }
     void unlink_targets(Index source, IdRecord& record);
-    void leave_row(RowId row, Table* to, std::uint32_t to_row);
+    void leave_row(Index entity, Table* to, std::uint32_t to_row);
     std::uint32_t move_to_other(Index entity, Table& to);
     void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;
     [[nodiscard]] static Stamp* pooled_stamp(Index entity, const IdRecord& record, Index second);
+
+    void note_gain(Index entity, const IdRecord& record, Index target) const;
+    void note_loss(Index entity, const IdRecord& record, Index target) const;
+    void log_change(const IdRecord& record, Change change) const;
+    void log_move(Index entity, Location from, Location to) const;
+    void log_row(const Table& table, Change change, const Table* other) const;
 
     [[nodiscard]] bool is_current(const Edge& edge) const {
         return tables[edge.table] && tables[edge.table]->serial() == edge.serial;
@@ -281,9 +301,12 @@ private:
     std::vector<TableLinks> table_links_;  // by table id
     FlatMap<std::uint64_t, TableId> tables_by_key_;
     std::vector<TableId> free_tables_;
-    std::vector<TableId> log_;
-    std::uint64_t log_start_ = 0;
+    std::uint64_t table_events_ = 0;
     std::uint64_t next_serial_ = 1;
+
+    mutable std::mutex following_;
+    mutable ChangeTopic entity_log_;
+    mutable ChangeTopic table_log_;
 
     std::uint64_t edits_ = 0;
     std::uint64_t last_sweep_ = 0;

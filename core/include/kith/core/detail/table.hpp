@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "kith/core/detail/change_log.hpp"
 #include "kith/core/detail/directory.hpp"
 #include "kith/core/detail/flat_map.hpp"
 #include "kith/core/detail/stamps.hpp"
@@ -118,6 +119,15 @@ public:
     std::uint64_t edited = 0;
 
 private:
+    friend class Storage;
+
+    static constexpr unsigned logs_rows = 1;  // `log_` may be read
+    static constexpr unsigned logs_ids = 2;   // so may the log of one of its ids, or that of all entities
+
+    // Readers of a const storage start these. Only edits look at them.
+    mutable unsigned logs_ = 0;
+    mutable ChangeTopic log_;
+
     [[nodiscard]] const Column* search(Index id) const;
     void reallocate(std::uint32_t capacity);
     void resize_columns(std::uint32_t capacity);

@@ -81,10 +81,9 @@ public:
         const Relation* pairs = storage().relation(relation);
         return pairs ? pairs->targets(entity) : std::span<const Link>{};
     }
-    /// May have holes.
-    [[nodiscard]] std::span<const Link> sources(Index entity, Index relation) const {
+    [[nodiscard]] Linked sources(Index entity, Index relation) const {
         const Relation* pairs = storage().relation(relation);
-        return pairs ? pairs->sources(entity) : std::span<const Link>{};
+        return pairs ? pairs->sources(entity) : Linked{};
     }
     /// 0 for a root.
     [[nodiscard]] Index parent(Index entity) const {

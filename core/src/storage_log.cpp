@@ -1,0 +1,84 @@
+// How the storage feeds the change log. None of this runs for an id or a table that nobody reads.
+#include "kith/core/detail/storage.hpp"
+
+namespace kith::detail {
+
+using Kind = Change::Kind;
+
+ChangeCursor Storage::follow_id(const IdRecord& record) const {
+    const std::scoped_lock lock{following_};
+    if (!record.log.is_read()) {
+        record.noted = true;
+        for (const TableId table : record.tables()) tables[table]->logs_ |= Table::logs_ids;
+    }
+    return record.log.follow();
+}
+
+ChangeCursor Storage::follow_rows(const Table& table) const {
+    const std::scoped_lock lock{following_};
+    table.logs_ |= Table::logs_rows;
+    return table.log_.follow();
+}
+
+ChangeCursor Storage::follow_entities() const {
+    const std::scoped_lock lock{following_};
+    if (!entity_log_.is_read()) {
+        for (const Table* table : tables) {
+            if (table) table->logs_ |= Table::logs_ids;
+        }
+    }
+    return entity_log_.follow();
+}
+
+ChangeCursor Storage::follow_tables() const {
+    const std::scoped_lock lock{following_};
+    return table_log_.follow();
+}
+
+void Storage::note_rename(Index entity) {
+    ++edits_;
+    entity_log_.append({Kind::renamed, entity, 0}, entities.count());
+}
+
+void Storage::note_gain(Index entity, const IdRecord& record, Index target) const {
+    const bool has_value = (target != 0 ? record.pair_type() : record.layout.type) != nullptr;
+    if (record.watched) record.times->gain(entity, target, has_value, now());
+    log_change(record, {Kind::gained, entity, target});
+}
+
+void Storage::note_loss(Index entity, const IdRecord& record, Index target) const {
+    if (record.watched) record.times->lose(entity, target, now());
+    log_change(record, {Kind::lost, entity, target});
+}
+
+void Storage::log_change(const IdRecord& record, Change change) const {
+    record.log.append(change, entities.count());
+    record.noted = record.watched || record.log.is_read();
+}
+
+void Storage::log_move(Index entity, Location from, Location to) const {
+    if (from.table) log_row(*from.table, {Kind::left, entity, from.row}, to.table);
+    if (to.table) log_row(*to.table, {Kind::arrived, entity, to.row}, from.table);
+}
+
+// Logs a row that comes or goes, and the ids that the table at the other end of the move lacks. A table stops logging
+// once it finds that its readers have gone.
+void Storage::log_row(const Table& table, Change change, const Table* other) const {
+    table.log_.append(change, table.size());
+    if (!table.log_.is_read()) table.logs_ &= ~Table::logs_rows;
+    if ((table.logs_ & Table::logs_ids) == 0) return;
+
+    const bool arrives = change.kind == Kind::arrived;
+    if (!other) entity_log_.append({arrives ? Kind::made : Kind::destroyed, change.entity, 0}, entities.count());
+    bool is_read = entity_log_.is_read();
+    for (const Column& column : table.columns()) {
+        const IdRecord& record = *id(column.id);
+        if (!record.log.is_read()) continue;
+        is_read = true;
+        if (!other || !other->find(column.id))
+            log_change(record, {arrives ? Kind::gained : Kind::lost, change.entity, 0});
+    }
+    if (!is_read) table.logs_ &= ~Table::logs_ids;
+}
+
+}  // namespace kith::detail
