@@ -4,8 +4,7 @@
 #include <algorithm>
 
 #include "kith/query/query.hpp"
-#include "reference/answers.hpp"
-#include "reference/scenario.hpp"
+#include "reference/query_writer.hpp"
 
 namespace reference_test {
 
@@ -13,84 +12,6 @@ using namespace kith;
 using namespace reference;
 
 namespace {
-
-// Writes queries whose meaning does not depend on the order of their plain terms.
-class QueryWriter {
-public:
-    explicit QueryWriter(Scenario& scenario) : model_{scenario.model}, editor_{scenario.editor} {}
-
-    std::vector<Term> write() && {
-        std::vector<Term> terms{{Term::plain, {pattern("this", true)}}};
-        for (std::size_t more = editor_.below(3); more > 0; --more)
-            terms.push_back({Term::plain, {pattern(source(), true)}});
-        for (std::size_t more = editor_.below(3); more > 0; --more) terms.push_back(condition());
-        return terms;
-    }
-
-private:
-    Word bound() { return editor_.pick(bound_); }
-    Word source() { return editor_.one_in(10) ? Word{editor_.entity()} : bound(); }
-
-    // Ids that many entities have are the likeliest, so that most queries have rows.
-    Id common_id() {
-        std::vector<Id> ids{Prefab};
-        for (const auto& [entity, node] : model_.contents) {
-            for (const auto& [id, held] : node.ids) {
-                const bool is_trait = is_builtin(id.first) && id.first.index > Destroyed.index;
-                if (!is_trait && !model_.owns(id.first, Singleton)) ids.push_back(id);
-            }
-        }
-        return editor_.pick(ids);
-    }
-
-    Pattern pattern(const Word& source, bool binds) {
-        const Id id = common_id();
-        Pattern pattern{id.first, id.second, source};
-        const bool chains = model_.owns(id.first, Transitive);
-        if (!chains && editor_.one_in(4)) {
-            pattern.up = editor_.pick<Entity>({ChildOf, editor_.pick(model_.owners(Traversable))});
-            pattern.self = editor_.one_in(2);
-        }
-        if (!id.is_pair()) return pattern;
-        // Where a search stops depends on whether its target is known yet, and so does what Reflexive adds.
-        const bool searches = pattern.up || model_.owns(id.first, {OnInstantiate, Inherit});
-        const bool reflexive = model_.owns(id.first, Reflexive);
-        if (editor_.one_in(4) || (reflexive && editor_.one_in(2))) return pattern;
-        if (reflexive || searches || editor_.one_in(3)) {
-            pattern.second = reflexive || editor_.one_in(2) ? Word{"_"} : Word{Any};
-        } else if (!binds || editor_.one_in(4)) {
-            pattern.second = bound();
-        } else {
-            bound_.push_back(editor_.pick<const char*>({"x", "y"}));
-            pattern.second = bound_.back();
-        }
-        return pattern;
-    }
-
-    Term condition() {
-        const Word subject = bound();
-        const Entity component = editor_.component();
-        switch (editor_.below(8)) {
-            case 0: return {Term::optional, {pattern(subject, false)}};
-            case 1: return {Term::either, {pattern(subject, false), pattern(subject, false)}};
-            case 2: return {Term::none_of, {pattern(subject, false), pattern(bound(), false)}};
-            case 3: return {Term::none_of, {{ChildOf, "local", subject}, pattern("local", false)}};
-            case 4:
-                return {editor_.one_in(4) ? Term::same : Term::different,
-                        {{{}, editor_.one_in(2) ? bound() : Word{editor_.entity()}, subject}}};
-            case 5:
-                if (model_.node(component).is_component && !model_.owns(component, Singleton)) {
-                    return {Term::below, {{component, {}, subject}}, 3};
-                }
-                [[fallthrough]];
-            default: return {Term::none_of, {pattern(subject, false)}};
-        }
-    }
-
-    const Model& model_;
-    Editor& editor_;
-    std::vector<const char*> bound_{"this"};
-};
 
 // Plain terms may stand anywhere, and so may others whose only variable is their source.
 std::vector<Term> shuffled(const std::vector<Term>& terms, Editor& editor) {
@@ -104,18 +25,6 @@ std::vector<Term> shuffled(const std::vector<Term>& terms, Editor& editor) {
     return order;
 }
 
-bool mentions_the_dead(const Model& model, const std::vector<Term>& terms) {
-    for (const Term& term : terms) {
-        for (const Pattern& pattern : term.patterns) {
-            for (const Entity entity :
-                 {pattern.first.entity, pattern.second.entity, pattern.source.entity, pattern.up}) {
-                if (entity && entity != Any && (!model.alive(entity) || model.owns(entity, Destroyed))) return true;
-            }
-        }
-    }
-    return false;
-}
-
 Query<> compile(World& world, const std::string& text) {
     Result<Query<>> query = world.query<>(text);
     REQUIRE_MESSAGE(query, text, (query ? "" : query.error().text()));
@@ -124,14 +33,7 @@ Query<> compile(World& world, const std::string& text) {
 
 std::multiset<Answer> run(const Query<>& query) {
     std::multiset<Answer> rows;
-    query.each([&](Row row) {
-        Answer answer;
-        for (const std::string& name : query.variables()) answer.variables[name] = row.var(name);
-        for (std::size_t i = 0; i < row.field_count(); ++i) {
-            if (const QueryField field = row.field(i)) answer.fields.emplace(field.id, field.source);
-        }
-        rows.insert(answer);
-    });
+    query.each([&](Row row) { rows.insert(answer_of(query, row)); });
     REQUIRE(query.count() == rows.size());
     return rows;
 }
@@ -142,6 +44,15 @@ std::string lines(const Rows& rows) {
     std::string out;
     for (const Answer& row : std::set<Answer>{rows.begin(), rows.end()}) out += text(row) + "\n";
     return out;
+}
+
+std::string result_of(const Query<>& query) {
+    std::string results;
+    query.each([&](Row row) {
+        const QueryNumber number = row.result();
+        results += number.kind == QueryNumber::Kind::null ? "null" : std::to_string(number.signed_integer);
+    });
+    return results;
 }
 
 // A query that stays compiled while the world changes.
@@ -209,7 +120,34 @@ TEST_CASE("cached, fresh and reference answers agree after every random edit, in
             }
         }
     }
-    CHECK(with_rows > checks / 5);
+    if (runs_every_seed()) CHECK(with_rows > checks / 5);
+}
+
+TEST_CASE("min and max agree with the model after every random edit") {
+    std::size_t with_spread = 0;
+    for (const unsigned seed : seeds(4)) {
+        CAPTURE(seed);
+        Scenario scenario{seed};
+        World& world = scenario.real.world;
+        while (!scenario.editor.settled()) REQUIRE(scenario.random_step() == "");
+        const Entity id = world.id<Plain>();
+        const std::string name = "#" + std::to_string(world.label(id));
+        const std::string terms = name + "|self($this|self), ?Prefab, ?Disabled |> ";
+        const Query<> least = compile(world, terms + "min " + name + ".number");
+        const Query<> greatest = compile(world, terms + "max " + name + ".number");
+        for (int step = 0; step < 200; ++step) {
+            REQUIRE(scenario.random_step() == "");
+            std::set<std::int64_t> numbers;
+            for (const Entity owner : scenario.model.owners(id)) {
+                const Held& held = scenario.model.node(owner).ids.at(id);
+                if (held.on) numbers.insert(held.value.number);
+            }
+            REQUIRE(result_of(least) == (numbers.empty() ? "null" : std::to_string(*numbers.begin())));
+            REQUIRE(result_of(greatest) == (numbers.empty() ? "null" : std::to_string(*numbers.rbegin())));
+            with_spread += numbers.size() > 1 ? 1 : 0;
+        }
+    }
+    if (runs_every_seed()) CHECK(with_spread > 100);
 }
 
 TEST_CASE("changed| gives exactly the entities whose Tracked value was set, and at least those for other ids") {

@@ -189,6 +189,15 @@ std::optional<std::set<Answer>> evaluate(const Model& model, const std::vector<T
     return rows;
 }
 
+Answer answer_of(const QueryBase& query, Row row) {
+    Answer answer;
+    for (const std::string& name : query.variables()) answer.variables[name] = row.var(name);
+    for (std::size_t i = 0; i < row.field_count(); ++i) {
+        if (const QueryField field = row.field(i)) answer.fields.emplace(field.id, field.source);
+    }
+    return answer;
+}
+
 std::string text(const World& world, const std::vector<Term>& terms) {
     std::string out;
     for (const Term& term : terms) out += (out.empty() ? "" : ", ") + spell(world, term);

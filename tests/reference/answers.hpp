@@ -1,6 +1,7 @@
 // A naive query evaluator over the model: it reads terms left to right, and tries every entity for each variable.
 #pragma once
 
+#include "kith/query/query_base.hpp"
 #include "reference/model.hpp"
 
 namespace reference {
@@ -49,6 +50,9 @@ struct Answer {
 
 /// The rows, or nothing where the rules allow several answers: when `up` finds holders on different branches, say.
 std::optional<std::set<Answer>> evaluate(const Model& model, const std::vector<Term>& terms);
+
+/// A row of a real query.
+Answer answer_of(const kith::QueryBase& query, kith::Row row);
 
 /// The terms in the query language.
 std::string text(const kith::World& world, const std::vector<Term>& terms);

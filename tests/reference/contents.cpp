@@ -25,6 +25,11 @@ std::string describe(const Contents& contents, Entity entity) {
         out += " | by " + text(relation) + ":";
         for (const Entity source : sources) out += " " + text(source);
     }
+    for (const auto& [relation, targets] : node.targets) {
+        if (targets.size() == 1) continue;
+        out += " | order of " + text(relation) + ":";
+        for (const Entity target : targets) out += " " + text(target);
+    }
     return out;
 }
 
@@ -64,6 +69,7 @@ Contents read(const kith::World& world, Entity hidden) {
             const void* value = world.get_raw(entity, id);
             visit_native(world, id, [&]<class T>(std::type_identity<T>) { value = world.get<T>(entity); });
             node.ids[id] = {unbox(world.type(id), value), on};
+            if (id.is_pair()) node.targets[id.first] = world.targets(entity, id.first).to_vector();
         }
         for (const Entity relation : world.relations_to(entity)) {
             node.sources[relation] = world.sources(entity, relation).to_vector();

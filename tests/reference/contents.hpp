@@ -34,8 +34,9 @@ struct Node {
     std::string name;
     bool is_component = false;
     std::map<Id, Held> ids;
-    /// By relation.
+    /// The other ends of its pairs, by relation and in order.
     std::map<Entity, Entities> sources;
+    std::map<Entity, Entities> targets;
 
     friend bool operator==(const Node&, const Node&) = default;
 };
@@ -69,7 +70,9 @@ KITH_REFLECT(Wordy, number, at, text);
 template <class Visit>
 bool visit_native(const kith::World& world, Id id, Visit visit) {
     const auto visit_if = [&]<class T>(std::type_identity<T> type) {
-        return id && id == Id{world.id<T>()} && (visit(type), true);
+        const bool is_that_type = id && id == Id{world.id<T>()};
+        if (is_that_type) visit(type);
+        return is_that_type;
     };
     return visit_if(std::type_identity<Plain>{}) || visit_if(std::type_identity<Wordy>{});
 }

@@ -2,6 +2,7 @@
 
 #include "kith/relations/bulk.hpp"
 #include "kith/relations/clone.hpp"
+#include "reference/other_worlds.hpp"
 
 namespace reference {
 
@@ -26,7 +27,7 @@ bool apply_by_type(kith::World& world, const Edit& edit) {
 
 bool apply_by_id(kith::World& world, const Edit& edit) {
     const auto accepted = [](const auto& result) { return static_cast<bool>(result); };
-    const auto& [kind, entity, id, value, flag, name, entities] = edit;
+    const auto& [kind, entity, id, value, flag, name, entities, facts] = edit;
     switch (kind) {
         case Edit::spawn: return accepted(world.try_spawn());
         case Edit::add: return accepted(world.try_add(entity, id));
@@ -44,6 +45,9 @@ bool apply_by_id(kith::World& world, const Edit& edit) {
         case Edit::destroy_all: return accepted(kith::destroy_all(world, id));
         case Edit::remove_all: return accepted(kith::remove_all(world, id));
         case Edit::relate_all: return accepted(kith::relate_all(world, entities, id.first, id.second));
+        case Edit::load: return load_facts(world, facts);
+        case Edit::transfer_out: return transfer_to_new_world(world, entity);
+        case Edit::transfer_in: return transfer_from_copy(world, entity, id.first);
     }
     return false;
 }
@@ -77,9 +81,10 @@ Entity record(kith::Commands& commands, const Edit& edit, const kith::World& wor
 }
 
 std::string text(const Edit& edit) {
-    const char* const verbs[] = {"spawn",     "add",     "set",         "remove",        "toggle",
-                                 "rename",    "destroy", "define",      "register_type", "spawn_with",
-                                 "set_order", "clone",   "destroy_all", "remove_all",    "relate_all"};
+    const char* const verbs[] = {"spawn",     "add",          "set",         "remove",        "toggle",
+                                 "rename",    "destroy",      "define",      "register_type", "spawn_with",
+                                 "set_order", "clone",        "destroy_all", "remove_all",    "relate_all",
+                                 "load",      "transfer_out", "transfer_in"};
     std::string out = verbs[edit.kind];
     if (edit.entity) out += " " + text(edit.entity);
     if (edit.id) out += " " + text(edit.id);
@@ -87,6 +92,7 @@ std::string text(const Edit& edit) {
     if (edit.flag) out += " true";
     if (!edit.name.empty()) out += " '" + edit.name + "'";
     for (const Entity entity : edit.entities) out += " " + text(entity);
+    for (const Fact& fact : edit.facts) out += "; " + text(fact.entity) + " " + text(fact.id);
     return out;
 }
 

@@ -6,6 +6,16 @@
 
 namespace reference {
 
+/// An id that a file gives to an entity.
+struct Fact {
+    Entity entity;
+    Id id;
+    Value value;
+};
+
+/// In a `Fact`, the one unnamed entity of the file. Every other entity of a file has a path of names.
+inline constexpr Entity newcomer{999'999};
+
 struct Edit {
     /// Those up to `destroy` can be commands.
     enum Kind {
@@ -23,7 +33,13 @@ struct Edit {
         clone,
         destroy_all,
         remove_all,
-        relate_all
+        relate_all,
+        /// Merges a file of the `facts`.
+        load,
+        /// Moves the entity and its descendants to a new world.
+        transfer_out,
+        /// Moves them here from a copy of this world, to below `id.first`.
+        transfer_in
     };
 
     Kind kind;
@@ -34,6 +50,7 @@ struct Edit {
     bool flag = false;
     std::string name;
     Entities entities;
+    std::vector<Fact> facts;
 };
 
 /// Makes the edit, by C++ type where it can, and says whether the world accepted it. The error handler must throw.

@@ -24,6 +24,7 @@ Entity Editor::component() { return pick(living(components_)); }
 
 Entity Editor::relation() {
     const Entities relations = living(relations_);
+    if (!living(components_).empty() && one_in(30)) return component();
     return relations.empty() || one_in(4) ? pick<Entity>({ChildOf, ChildOf, IsA}) : pick(relations);
 }
 
@@ -35,6 +36,12 @@ Entity Editor::subject() {
 
 Id Editor::id() {
     if (one_in(12)) return pick<Entity>({Prefab, Prefab, Ordered, Ordered, Disabled, Final});
+    if (one_in(40)) return pick<Entity>({Final, Target});
+    if (one_in(40)) {
+        const Entity restricted = pick(model_->owners(pick<Entity>({Final, Relationship, Target})));
+        if (restricted)
+            return pick<Id>({restricted, {restricted, entity()}, {relation(), restricted}, {IsA, restricted}});
+    }
     if (one_in(60)) return one_in(2) ? Id{pick(seen_)} : Id{relation(), pick(seen_)};
     if (one_in(2)) return component();
     const Entity first = relation();
@@ -100,7 +107,7 @@ std::vector<Editor::Role> Editor::roles() {
 }
 
 Edit Editor::new_id() {
-    awaited_ = pick(roles());
+    awaited_ = types_ == 0 ? roles().at(seed_ % component_roles) : pick(roles());
     before_new_id_.clear();
     for (const auto& entry : model_->contents) before_new_id_.push_back(entry.first);
     if (!awaited_->has_data) return {Edit::spawn};
@@ -114,6 +121,9 @@ void Editor::adopt_new_id() {
     for (const auto& [entity, node] : model_->contents) {
         if (std::ranges::binary_search(before_new_id_, entity)) continue;
         (awaited_->is_relation ? relations_ : components_).push_back(entity);
+        if (node.name.empty() && !one_in(4)) {
+            planned_.push_back({.kind = Edit::rename, .entity = entity, .name = "Tag" + std::to_string(seen_.size())});
+        }
         for (const Id trait : awaited_->traits) planned_.push_back({Edit::add, entity, trait});
     }
     awaited_.reset();
@@ -154,6 +164,44 @@ Edit Editor::rare_edit() {
     }
 }
 
+// Two bases that disagree about a component, a variant of both, and an instance of that.
+Edit Editor::instance_of_several_bases() {
+    const Entity variant = entity(), disputed = component();
+    for (const int number : {1, 2}) {
+        const Entity base = entity();
+        const bool has_data = model_->node(disputed).is_component;
+        planned_.push_back({Edit::add, variant, {IsA, base}});
+        planned_.push_back({has_data ? Edit::set : Edit::add, base, disputed, {has_data ? number : 0, {}}});
+    }
+    planned_.push_back({Edit::add, entity(), {IsA, variant}});
+    return {Edit::remove, variant, disputed};
+}
+
+// A file can refer only to entities with paths, and can give a parent only to a new one.
+Edit Editor::load() {
+    Entities known{newcomer};
+    std::ranges::copy_if(plain_, std::back_inserter(known), [&](Entity each) { return model_->has_path(each); });
+    Edit edit{Edit::load};
+    for (std::size_t tries = 1 + below(6); tries > 0; --tries) {
+        Fact fact{pick(known), id()};
+        if (fact.id.is_pair() && !model_->has_path(fact.id.second)) fact.id.second = pick(known);
+        if (fact.id.first == ChildOf) fact.entity = newcomer;
+        if (model_->node(fact.id.first).is_component) fact.value = {static_cast<int>(below(5)), pick(known)};
+        const auto repeats = [&](const Fact& other) {
+            const bool is_mirror = other.entity == fact.id.second && other.id == Id{fact.id.first, fact.entity};
+            return is_mirror || (other.entity == fact.entity && other.id == fact.id);
+        };
+        if (model_->owns(fact.id.second, Relationship)) continue;
+        if (model_->has_path(fact.id.first) && std::ranges::none_of(edit.facts, repeats)) edit.facts.push_back(fact);
+    }
+    return edit;
+}
+
+Edit Editor::transfer() {
+    if (one_in(2)) return {Edit::transfer_out, entity()};
+    return {Edit::transfer_in, entity(), one_in(3) ? Entity{} : entity()};
+}
+
 Edit Editor::next() {
     if (awaited_) adopt_new_id();
     plain_.clear();
@@ -172,7 +220,11 @@ Edit Editor::next() {
     if (living(components_).size() + living(relations_).size() < 2 * ids_of_each_kind) return new_id();
 
     const std::size_t roll = below(100);
-    if (roll < 58) return put();
+    if (roll < 46) return put();
+    if (roll < 47) return instance_of_several_bases();
+    if (roll < 52) return load();
+    if (roll < 55) return transfer();
+    if (roll < 58) return {.kind = Edit::rename, .entity = entity(), .name = {static_cast<char>('a' + below(6))}};
     if (roll < 60) return {Edit::spawn};
     if (roll < 63) {
         const Id first = id();

@@ -10,7 +10,10 @@ namespace reference {
 
 class Editor {
 public:
-    Editor(const Model& model, unsigned seed) : model_{&model}, random_{seed} {}
+    Editor(const Model& model, unsigned seed) : model_{&model}, seed_{seed}, random_{seed} {}
+
+    /// The first C++ type gets each kind of storage in turn over this many seeds.
+    static constexpr unsigned component_roles = 18;
 
     /// The next edit. The caller applies it to the model before asking again.
     Edit next();
@@ -54,12 +57,16 @@ private:
     std::vector<Role> roles();
     Edit put();
     Edit rare_edit();
+    Edit instance_of_several_bases();
+    Edit load();
+    Edit transfer();
     Entity subject();
     Id id();
     Id pattern(Entity owner);
     [[nodiscard]] Entities living(const Entities& entities) const;
 
     const Model* model_;
+    unsigned seed_;
     std::mt19937 random_;
     Entities components_;
     Entities relations_;

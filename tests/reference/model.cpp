@@ -12,12 +12,13 @@ bool fits(Id id, Id pattern) {
            (pattern.second == Any || pattern.second == id.second);
 }
 
-bool contains(const Entities& entities, Entity entity) { return std::ranges::count(entities, entity) != 0; }
-
-bool is_trait(Entity id) { return id.index >= Exclusive.index && id.index <= OnInstantiate.index; }
-
 bool may_change_in_use(Entity trait) {
     return contains({OnDelete, OnDeleteTarget, Final, Inheritable, Transient}, trait);
+}
+
+void unlist(std::map<Entity, Entities>& lists, Entity relation, Entity end) {
+    std::erase(lists[relation], end);
+    if (lists[relation].empty()) lists.erase(relation);
 }
 
 Node with_ids(const std::vector<Id>& ids) {
@@ -29,6 +30,12 @@ Node with_ids(const std::vector<Id>& ids) {
 }  // namespace
 
 // ---- Reading ----
+
+bool Model::owns(Entity entity, Id pattern) const {
+    const auto& ids = node(entity).ids;
+    if (pattern.first != Any && pattern.second != Any) return ids.contains(pattern);
+    return !matching(entity, pattern).empty();
+}
 
 bool Model::alive(Entity entity) const { return contents.contains(entity) || (is_builtin(entity) && entity != Any); }
 
@@ -64,9 +71,8 @@ Entities Model::owners(Id pattern) const {
 }
 
 Entities Model::targets(Entity entity, Entity relation) const {
-    Entities found;
-    for (const Id pair : matching(entity, {relation, Any})) found.push_back(pair.second);
-    return found;
+    const auto& all = node(entity).targets;
+    return all.contains(relation) ? all.at(relation) : Entities{};
 }
 
 Entities Model::sources(Entity entity, Entity relation) const {
@@ -89,23 +95,39 @@ Entity Model::parent(Entity entity) const {
     return parents.empty() ? Entity{} : parents[0];
 }
 
+bool Model::has_path(Entity entity) const {
+    if (is_builtin(entity)) return true;
+    return !node(entity).name.empty() && (!parent(entity) || has_path(parent(entity)));
+}
+
 // ---- Refusing ----
 
 void Model::require_editable(Entity entity) const { require(contents.contains(entity) && !owns(entity, Destroyed)); }
 
 void Model::require_allowed(Entity entity, Id id) const {
     require_editable(entity);
-    require(alive(id.first) && !owns(id.first, Destroyed) && !owns(id.first, Target));
+    require(alive(id.first) && !owns(id.first, Destroyed));
     require(!is_trait(id.first) || may_change_in_use(id.first) || !in_use(entity));
-    require(!owns(id.first, Singleton) || entity == id.first);
-    require(id.first != Final || sources(entity, IsA).empty());
-    if (!id.is_pair()) return require(!owns(id.first, Relationship));
+    require(keeps_rules(entity, id));
+    if (id.is_pair()) require(alive(id.second) && !owns(id.second, Destroyed));
+}
 
-    require(alive(id.second) && !owns(id.second, Destroyed));
-    require(is_builtin(id.first) || !owns(id.second, Relationship));
-    require(id.first != IsA || !owns(id.second, Final));
-    require(!owns(id.first, OneOf) || parent(id.second) == id.first);
-    for (const Entity home : targets(id.first, OneOf)) require(parent(id.second) == home);
+bool Model::keeps_rules(Entity entity, Id id) const {
+    if (owns(id.first, Target) || (owns(id.first, Singleton) && entity != id.first)) return false;
+    if (id == Id{Relationship}) {
+        const auto is_owned = [&](Entity trait) { return owns(entity, trait); };
+        return std::ranges::none_of(Entities{Target, Shared, CanToggle, Cleanup}, is_owned);
+    }
+    if (!id.is_pair()) return !owns(id.first, Relationship);
+    if (id.first == IsA) return !owns(id.second, Final);
+    return is_builtin(id.first) || !owns(id.second, Relationship);
+}
+
+// Unlike the other rules this holds only when a pair is added, as the target may move afterwards.
+bool Model::suits_one_of(Id pair) const {
+    if (!pair.is_pair()) return true;
+    if (owns(pair.first, OneOf) && parent(pair.second) != pair.first) return false;
+    return std::ranges::all_of(targets(pair.first, OneOf), [&](Entity home) { return parent(pair.second) == home; });
 }
 
 void Model::require_alive(Id pattern) const {
@@ -113,16 +135,19 @@ void Model::require_alive(Id pattern) const {
     require(!pattern.is_pair() || pattern.second == Any || alive(pattern.second));
 }
 
-// The rules that are easiest to state of the world as a whole, once an edit is done.
-void Model::require_whole() const {
+bool Model::is_whole() const {
     std::set<std::pair<Entity, std::string>> names;
     for (const auto& [entity, held] : contents) {
-        require(held.name.empty() || names.emplace(parent(entity), held.name).second);
+        if (!held.name.empty() && !names.emplace(parent(entity), held.name).second) return false;
+        for (const auto& entry : held.ids) {
+            if (!keeps_rules(entity, entry.first)) return false;
+        }
         for (const auto& [relation, related] : held.sources) {
             const bool acyclic = owns(relation, Acyclic) || owns(relation, Traversable);
-            require(!acyclic || !contains(reachable(entity, relation), entity));
+            if (acyclic && contains(reachable(entity, relation), entity)) return false;
         }
     }
+    return true;
 }
 
 // ---- Editing ----
@@ -145,7 +170,7 @@ Model::Verdict Model::apply(const Edit& edit, const Handles& handles) {
 }
 
 void Model::run(const Edit& edit) {
-    const auto& [kind, entity, id, value, flag, name, entities] = edit;
+    const auto& [kind, entity, id, value, flag, name, entities, facts] = edit;
     switch (kind) {
         case Edit::spawn: create(); break;
         case Edit::add: put(entity, id); break;
@@ -170,9 +195,15 @@ void Model::run(const Edit& edit) {
         }
         case Edit::set_order: set_order(entity, id.first, entities); break;
         case Edit::clone: clone(entity, flag); break;
-        case Edit::destroy_all: require_alive(id), destroy(owners(id)); break;
+        case Edit::destroy_all:
+            require_alive(id);
+            destroy(owners(id));
+            break;
         case Edit::remove_all: remove(owners(id), id); break;
         case Edit::relate_all: relate_all(entities, id); break;
+        case Edit::load: load(facts); break;
+        case Edit::transfer_out: transfer_out(entity); break;
+        case Edit::transfer_in: transfer_in(entity, id.first); break;
     }
 }
 
@@ -201,6 +232,7 @@ void Model::put(Entity entity, Id id, std::optional<Value> value) {
 void Model::gain(Entity entity, Id id, Value value) {
     if (node(entity).ids.contains(id)) return;
     require_allowed(entity, id);
+    require(suits_one_of(id));
     insert(entity, id, {value});
     if (id.is_pair() && owns(id.first, Symmetric)) gain(id.second, {id.first, entity}, value);
 }
@@ -220,6 +252,7 @@ void Model::insert(Entity entity, Id id, Held held) {
         for (const Id old : matching(entity, {id.first, Any})) erase(entity, old);
     }
     contents[entity].ids[id] = held;
+    if (id.is_pair()) contents[entity].targets[id.first].push_back(id.second);
     if (contents.contains(id.second)) contents[id.second].sources[id.first].push_back(entity);
     heard.push_back({Trigger::add, entity, id});
     if (node(id.first).is_component) heard.push_back({Trigger::set, entity, id});
@@ -230,10 +263,9 @@ void Model::erase(Entity entity, Id id) {
     if (!ids.contains(id)) return;
     heard.push_back({Trigger::remove, entity, id, ids[id].value});
     ids.erase(id);
+    if (id.is_pair()) unlist(contents[entity].targets, id.first, id.second);
     if (!contents.contains(id.second)) return;
-    auto& related = contents[id.second].sources;
-    std::erase(related[id.first], entity);
-    if (related[id.first].empty()) related.erase(id.first);
+    unlist(contents[id.second].sources, id.first, entity);
     if (owns(id.first, Symmetric)) erase(id.second, {id.first, entity});
 }
 
@@ -310,100 +342,6 @@ void Model::bury_cleaned_up() {
         if (node(entity).ids.size() > 1) continue;
         erase(entity, Destroyed);
         contents.erase(entity);
-    }
-}
-
-// ---- Copying ----
-
-bool Model::is_copied(Id id) const {
-    return !is_trait(id.first) && id.first != ChildOf && !owns(id.first, Singleton) && !owns(id.first, Cleanup);
-}
-
-// A child is merged into one of the same name that is already there.
-void Model::create_descendants(Entity original, Copies& copies, Entities& made, bool as_prefabs) {
-    const Entity home = copies[original];
-    for (const Entity child : sources(original, ChildOf)) {
-        const std::string name = node(child).name;
-        for (const Entity sibling : sources(home, ChildOf)) {
-            if (name.empty() || node(sibling).name != name) continue;
-            open_if(owns(home, Ordered) || owns(original, Ordered));
-            copies[child] = sibling;
-        }
-        if (!copies.contains(child)) {
-            const Entity copy = copies[child] = create(child, home);
-            contents[copy].name = name;
-            insert(copy, {ChildOf, home}, {});
-            if (as_prefabs) insert(copy, Prefab, {});
-        }
-        made.push_back(child);
-        create_descendants(child, copies, made, as_prefabs);
-    }
-}
-
-void Model::match_descendants(Entity original, Entity counterpart, Copies& copies) const {
-    copies.emplace(original, counterpart);
-    for (const Entity child : sources(original, ChildOf)) {
-        for (const Entity own : sources(counterpart, ChildOf)) {
-            if (!node(own).name.empty() && node(own).name == node(child).name) match_descendants(child, own, copies);
-        }
-    }
-}
-
-void Model::copy_id(Entity original, Id id, const Copies& copies, bool keeps_target) {
-    const auto inside = [&](Entity entity) { return copies.contains(entity) ? copies.at(entity) : entity; };
-    const Entity copy = inside(original);
-    const Entity relation = id.first;
-    Held held = node(original).ids.at(id);
-    held.value.at = inside(held.value.at);
-    if (!keeps_target && !owns(relation, {OneOf, Any})) id.second = inside(id.second);
-    const bool exclusive = id.is_pair() && owns(relation, Exclusive);
-    const bool symmetric = id.is_pair() && owns(relation, Symmetric);
-    const bool acyclic = id.is_pair() && (owns(relation, Acyclic) || owns(relation, Traversable));
-    if (owns(copy, id)) return;
-
-    if (exclusive && (owns(copy, {relation, Any}) || (symmetric && owns(id.second, {relation, Any})))) return;
-    if (acyclic && (id.second == copy || contains(reachable(id.second, relation), copy))) return;
-    insert(copy, id, held);
-    if (symmetric && id.second != copy) insert(id.second, {relation, copy}, held);
-}
-
-void Model::instantiate(Entity instance, Entity base) {
-    require_whole();
-    Entities bases = reachable(base, IsA);
-    bases.insert(bases.begin(), base);
-    require(!owns(base, Prefab) || !contains(reachable(instance, ChildOf), base));
-    for (const Entity each : bases) {
-        open_if(targets(each, IsA).size() > 1);
-        for (const Entity above : reachable(each, ChildOf)) open_if(above == instance || contains(bases, above));
-    }
-    Copies copies{{base, instance}};
-    Entities parts;
-    if (owns(base, Prefab)) create_descendants(base, copies, parts, owns(instance, Prefab));
-    const auto is_passed_on = [&](Id id) { return is_copied(id) && !owns(id.first, {OnInstantiate, DontInherit}); };
-    for (const Entity each : bases) {
-        Copies counterparts = copies;
-        match_descendants(each, instance, counterparts);
-        for (const auto& [id, held] : std::map{node(each).ids}) {
-            if (is_passed_on(id) && !owns(id.first, {OnInstantiate, Inherit})) copy_id(each, id, counterparts);
-        }
-    }
-    for (const Entity part : parts) {
-        for (const auto& [id, held] : std::map{node(part).ids}) {
-            if (is_passed_on(id) || id.first == IsA) copy_id(part, id, copies, id.first == IsA);
-        }
-    }
-}
-
-void Model::clone(Entity original, bool children) {
-    require_editable(original);
-    Copies copies{{original, create(original, parent(original))}};
-    if (parent(original)) insert(copies[original], {ChildOf, parent(original)}, {});
-    Entities originals{original};
-    if (children) create_descendants(original, copies, originals);
-    for (const Entity each : originals) {
-        for (const auto& [id, held] : std::map{node(each).ids}) {
-            if (is_copied(id)) copy_id(each, id, copies);
-        }
     }
 }
 

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "reference/other_worlds.hpp"
+
 namespace reference {
 
 using namespace kith;
@@ -11,6 +13,7 @@ using namespace kith;
 struct Mark {
     std::uint64_t original = 0;
 };
+KITH_REFLECT(Mark, original);
 
 namespace {
 
@@ -30,6 +33,8 @@ std::string lines_missing(const char* heading, std::vector<Heard> events, std::v
 }
 
 }  // namespace
+
+bool runs_every_seed() { return !setting("KITH_TEST_SEED"); }
 
 unsigned test_scale() { return setting("KITH_TEST_SCALE").value_or(1); }
 
@@ -57,14 +62,19 @@ Scenario::Scenario(unsigned seed) : observed{static_cast<Observed>(seed % 3)}, e
 std::string Scenario::step(const Edit& edit) {
     real.heard.clear();
     accepted = apply(real.world, edit);
-    const bool copied = edit.kind == Edit::clone || edit.id.first == IsA;
+    const bool copied = edit.kind == Edit::clone || edit.kind >= Edit::load || edit.id.first == IsA;
     const Model::Verdict verdict =
         model.apply(edit, [&](Entity original, Entity parent) { return newest = handle_of_new(original, parent); });
     unpredicted = verdict == Model::Verdict::open;
-    if (unpredicted && accepted) model.contents = real.contents(), model.heard = real.heard;
+    if (unpredicted && accepted) {
+        model.contents = real.contents();
+        model.heard = real.heard;
+    }
     const bool agreed = unpredicted || accepted == (verdict == Model::Verdict::accepted);
     std::string fault = agreed ? compare(copied) : accepted ? "it was accepted" : "it was refused";
     if (fault.empty()) fault = compare_events();
+    if (fault.empty() && unpredicted && !model.is_whole()) fault = "the world breaks a rule";
+    if (fault.empty() && accepted && (unpredicted || ++accepted_edits_ % 32 == 0)) fault = fault_of_save(real.world);
     if (!fault.empty()) return "after " + text(edit) + ":\n" + fault + "\nin a world of\n" + text(model.contents);
     mark_entities();
     return {};
@@ -111,7 +121,7 @@ void Scenario::mark_entities() {
     }
 }
 
-// Where the rules leave the order of sources open, the model takes the world's.
+// Where the rules leave the order of sources or targets open, the model takes the world's.
 std::string Scenario::compare(bool copied) {
     if (const Result<> valid = real.world.validate(); !valid) return valid.error().message;
     const Contents actual = real.contents();
@@ -120,6 +130,10 @@ std::string Scenario::compare(bool copied) {
             if (node.ids.contains(Ordered) && (!copied || relation == ChildOf)) continue;
             const Entities order = real.world.sources(entity, relation).to_vector();
             if (std::ranges::is_permutation(order, sources)) sources = order;
+        }
+        for (auto& [relation, targets] : node.targets) {
+            const Entities order = real.world.targets(entity, relation).to_vector();
+            if (std::ranges::is_permutation(order, targets)) targets = order;
         }
     }
     return difference(actual, model.contents) + compare_reads();
@@ -151,6 +165,12 @@ std::string Scenario::compare_reads() {
         };
         const bool has = model.owns(entity, id) || std::ranges::any_of(model.reachable(entity, IsA), passes_on);
         if (real.world.has(entity, id) != has) return "has(" + text(id) + ") differs";
+        if (id.first == Any || id.second == Any || model.owns(entity, id) || !has) continue;
+
+        const Entities bases = model.reachable(entity, IsA);
+        const Value nearest = model.node(*std::ranges::find_if(bases, passes_on)).ids.at(id).value;
+        if (unbox(real.world.type(id), real.world.get_raw(entity, id)) != nearest)
+            return "the inherited " + text(id) + " differs";
     }
     return {};
 }

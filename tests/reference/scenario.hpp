@@ -8,6 +8,8 @@ namespace reference {
 
 /// The seeds for a property test: `count` of them, or that many times `KITH_TEST_SCALE`, or `KITH_TEST_SEED` alone.
 std::vector<unsigned> seeds(unsigned count);
+/// False under `KITH_TEST_SEED`, when a test cannot expect to meet every case.
+bool runs_every_seed();
 /// `KITH_TEST_SCALE`, or 1.
 unsigned test_scale();
 
@@ -59,6 +61,7 @@ private:
 
     kith::Snapshot snapshot_;
     Contents contents_at_snapshot_;
+    std::size_t accepted_edits_ = 0;
     std::uint32_t invented_ = 1'000'000;
 };
 

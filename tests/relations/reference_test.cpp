@@ -74,6 +74,20 @@ TEST_CASE("a world agrees with the reference model, in state and events, after e
     }
 }
 
+TEST_CASE("the random edits include loads and transfers that the model predicts, both accepted and refused") {
+    std::set<std::pair<Edit::Kind, bool>> outcomes;
+    for (unsigned seed = 100; seed < 120 && outcomes.size() < 6; ++seed) {
+        CAPTURE(seed);
+        Scenario scenario{seed};
+        for (int step = 0; step < steps; ++step) {
+            const Edit edit = scenario.editor.next();
+            REQUIRE(scenario.step(edit) == "");
+            if (edit.kind >= Edit::load && !scenario.unpredicted) outcomes.emplace(edit.kind, scenario.accepted);
+        }
+    }
+    CHECK(outcomes.size() == 6);
+}
+
 TEST_CASE("a flush equals the same edits in order, in state and in events") {
     for (const unsigned seed : seeds(6)) {
         CAPTURE(seed);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "fixtures.hpp"
+#include "reference/scenario.hpp"
 
 namespace round_trip_test {
 
@@ -28,6 +29,9 @@ public:
                                      Sparse,
                                      Shared,
                                      Cleanup,
+                                     Final,
+                                     Relationship,
+                                     Target,
                                      {OnDeleteTarget, Delete},
                                      {OnInstantiate, Inherit},
                                      {With, ids_[4]}};
@@ -36,7 +40,10 @@ public:
         entities_ = {world.spawn()};
     }
 
-    void edit() { static_cast<void>(try_edit(pick(entities_), pick(ids_), pick(entities_))); }
+    void edit() {
+        const Entity entity = pick(entities_), id = pick(ids_), other = pick(entities_);
+        static_cast<void>(try_edit(entity, id, other));
+    }
 
 private:
     template <class T>
@@ -47,7 +54,7 @@ private:
     Result<> try_edit(Entity entity, Entity id, Entity other) {
         static const std::vector<std::string> names{"a", "b", "a.b", "#1", "IsA", "kith", "(x,y)", std::string(70, 'n'),
                                                     ""};
-        switch (random_() % 14) {
+        switch (random_() % 17) {
             case 0:
             case 1: entities_.push_back(world_.spawn()); return {};
             case 2: return world_.try_set_name(entity, pick(names));
@@ -59,14 +66,50 @@ private:
             case 8: return world_.try_remove(entity, {id, Any});
             case 9: return random_() % 4 == 0 ? world_.try_destroy(entity) : Result<>{};
             case 10: return shuffle_sources(entity, id);
+            case 11: return world_.try_add(entity, {IsA, other});
+            case 12: return rare_edit(entity, id, other);
             default: return world_.try_add(entity, {id, other});
         }
+    }
+
+    Result<> rare_edit(Entity entity, Entity id, Entity other) {
+        if (!world_.alive(entity)) return {};
+        switch (random_() % 5) {
+            case 0: return world_.try_add(entity, pick<Entity>({Final, Target}));
+            case 1: return world_.try_add(entity, {pick(ids_), id});
+            case 2: return adopt(clone(world_, entity, {.children = false}));
+            case 3: return merge_own_save(entity);
+            default: return move_away_and_back(entity, other);
+        }
+    }
+
+    Result<> adopt(const Result<EntityRef>& made) {
+        if (made) entities_.push_back(*made);
+        return {};
+    }
+
+    Result<> merge_own_save(Entity entity) {
+        const LoadReport report = load(world_, save(world_, {.only = std::vector{entity}}));
+        for (const LoadedId& unnamed : report.ids) entities_.push_back(unnamed.entity);
+        return {};
+    }
+
+    Result<> move_away_and_back(Entity entity, Entity new_parent) {
+        World away;
+        const Result<TransferReport> left = transfer(world_, entity, away);
+        if (!left) return left.error();
+        World copy;
+        load(copy, save(away));
+        const Result<TransferReport> returned = transfer(away, left->entity(entity), world_, {.parent = new_parent});
+        if (!returned) return returned.error();
+        for (const Transferred& moved : returned->moved) entities_.push_back(moved.to);
+        return {};
     }
 
     Result<> shuffle_sources(Entity target, Entity relation) {
         std::vector<Entity> sources;
         for (const Entity source : world_.sources(target, relation)) sources.push_back(source);
-        std::shuffle(sources.begin(), sources.end(), random_);
+        for (std::size_t i = sources.size(); i > 1; --i) std::swap(sources[i - 1], sources[random_() % i]);
         return world_.try_set_order(target, relation, sources);
     }
 
@@ -97,7 +140,7 @@ std::set<std::string> facts(const World& world) {
 }  // namespace
 
 TEST_CASE("random worlds survive a round trip") {
-    for (unsigned seed = 0; seed < 60; ++seed) {
+    for (const unsigned seed : reference::seeds(60)) {
         CAPTURE(seed);
         World world;
         Editor editor{world, seed};
