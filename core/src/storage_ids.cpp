@@ -10,6 +10,7 @@ IdRecord& Storage::make_id(Index index) {
     ordering_used_ = ordering_used_ || index == ordering_tag_;
     IdRecord* record = ids_.ensure(index) = new IdRecord{.id = index};
     note_id(index, record);
+    if (std::ranges::binary_search(watched_, entities.handle(index))) watch(*record);  // a restore has made it anew
     return *record;
 }
 

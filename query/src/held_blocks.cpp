@@ -19,7 +19,10 @@ void QueryBlocks::Held::add(Block block, std::size_t rows) {
     for (const std::size_t end = block.end; block.begin < end; block.begin = block.end) {
         block.end = std::min(end, (block.begin / rows + 1) * rows);
         const bool may_cut = !same_table || blocks.back().begin / rows != block.begin / rows;
-        if (starts.empty() || (may_cut && 2 * part_rows >= rows)) starts.push_back(blocks.size()), part_rows = 0;
+        if (starts.empty() || (may_cut && 2 * part_rows >= rows)) {
+            starts.push_back(blocks.size());
+            part_rows = 0;
+        }
         part_rows += block.end - block.begin;
         blocks.push_back(block);
     }

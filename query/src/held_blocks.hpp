@@ -19,8 +19,8 @@ struct QueryBlocks::Held {
     void add(Block block, std::size_t rows);
 
     State::Lock lock;
-    std::shared_ptr<engine::Prepared> prepared;
-    std::shared_ptr<const engine::Matches> matches;
+    std::shared_ptr<engine::PreparedPlan> prepared;
+    std::shared_ptr<const engine::RowList> matches;
     std::vector<Frame> frames;  // moving one leaves its arrays where they are
     std::vector<Block> blocks;
     std::vector<std::size_t> starts;  // of the parts, in `blocks`

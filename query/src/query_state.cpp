@@ -25,13 +25,13 @@ private:
 };
 
 /// Borrows an idle runner for one run, or makes one if that is in use further up the stack.
-class Lease {
+class BorrowedRunner {
 public:
-    Lease(std::unique_ptr<Runner>& home, const Plan& plan, std::span<const Slot> wanted)
+    BorrowedRunner(std::unique_ptr<Runner>& home, const Plan& plan, std::span<const Slot> wanted)
         : home_{home}, runner_{home ? std::move(home) : std::make_unique<Runner>(plan, wanted)} {}
-    Lease(const Lease&) = delete;
-    Lease& operator=(const Lease&) = delete;
-    ~Lease() { home_ = std::move(runner_); }
+    BorrowedRunner(const BorrowedRunner&) = delete;
+    BorrowedRunner& operator=(const BorrowedRunner&) = delete;
+    ~BorrowedRunner() { home_ = std::move(runner_); }
 
     Runner& operator*() const { return *runner_; }
     Runner* operator->() const { return runner_.get(); }
@@ -73,18 +73,29 @@ void list_steps(const Plan& plan, const Pipeline& pipeline, const Runner& runner
 
 }  // namespace
 
-Prepared::Prepared(const State& state, const Resolved& query, const std::vector<bool>& bound)
+PreparedPlan::PreparedPlan(const State& state, const Resolved& query, const std::vector<bool>& bound)
     : plan{state, query}, checked_at{state.storage().edits()} {
     lower(plan, bound);
     order_steps(plan);
 }
 
-std::shared_ptr<Prepared> QueryState::prepare(std::shared_ptr<Prepared>& kept, std::span<const Entity> bound) {
+// Finding the version visits every table of the plan's ids, so it is left unknown if finding the rows costs less.
+bool PreparedPlan::is_unedited() {
+    const Storage& storage = plan.state.storage();
+    if (std::exchange(version_at, storage.edits()) == storage.edits()) return true;
+    std::size_t tables = 0;
+    for (const Index id : plan.dependencies) tables += storage.id(id) ? storage.id(id)->tables().size() : 0;
+    const std::uint64_t present = tables / 4 <= rows ? version_of(storage, plan.dependencies) : 0;
+    return std::exchange(version, present) == present && present != 0;
+}
+
+std::shared_ptr<PreparedPlan> QueryState::prepare(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound) {
     const std::uint64_t edits = state_.storage().edits();
-    if (!kept || (kept->checked_at != edits && !kept->plan.facts.still_hold())) {
+    const auto holds = [](Facts& facts) { return facts.traits_still_hold() && facts.counts_still_hold(); };
+    if (!kept || (kept->checked_at != edits && !holds(kept->plan.facts))) {
         std::vector<bool> variables;
         for (const Entity entity : bound) variables.push_back(static_cast<bool>(entity));
-        kept = std::make_shared<Prepared>(state_, query_, variables);
+        kept = std::make_shared<PreparedPlan>(state_, query_, variables);
     }
     kept->checked_at = edits;
     return kept;
@@ -101,6 +112,7 @@ void QueryState::forget_rows() {
     if (!main_) return;
     main_->replay = nullptr;
     main_->version = 0;
+    main_->version_at = 0;
 }
 
 bool QueryState::reorders(const Plan& plan) const {
@@ -117,9 +129,9 @@ std::uint64_t QueryState::leading_limit(std::uint64_t last) const {
     return std::min({limit, limit_, last});
 }
 
-std::uint64_t QueryState::count_terms(Prepared& prepared, const RunInput& input, std::uint64_t limit) {
+std::uint64_t QueryState::count_terms(PreparedPlan& prepared, const RunInput& input, std::uint64_t limit) {
     Counter counter{limit};
-    Lease {
+    BorrowedRunner {
         prepared.counting, prepared.plan, {}
     } -> run(input, counter, true);
     return counter.rows();
@@ -127,7 +139,7 @@ std::uint64_t QueryState::count_terms(Prepared& prepared, const RunInput& input,
 
 std::uint64_t QueryState::count(Meter& meter, std::uint64_t limit) {
     const State::Lock lock{state_};
-    const std::shared_ptr<Prepared> prepared = prepare(main_, bound_);
+    const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     if (query_.aggregates()) return find_rows(*prepared, meter, limit)->size();
     for (const Stage& stage : query_.tree.stages)
         limit = stage.kind == Stage::Kind::limit ? std::min(limit, stage.limit) : limit;
@@ -144,20 +156,24 @@ bool QueryState::matches(Entity entity) {
     return count_terms(*prepare(for_subject_, subject_bound_), {subject_bound_, since_, meter}, 1) != 0;
 }
 
-std::shared_ptr<Matches> QueryState::find_rows(Prepared& prepared, Meter& meter, std::uint64_t limit, Matches* spent) {
+std::shared_ptr<RowList> QueryState::find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
+                                               RowList* spent) {
     const Plan& plan = prepared.plan;
     const bool only_counts = !plan.stages.empty() && is_plain_count(plan.stages[0]);
-    auto matches = std::make_shared<Matches>(plan, plan.cascade || ordering_.any() ? unlimited : leading_limit(limit));
+    auto matches = std::make_shared<RowList>(plan, plan.cascade || ordering_.any() ? unlimited : leading_limit(limit));
     if (spent) matches->reuse(std::move(*spent));
     {
-        const Lease runner{only_counts ? prepared.counting : prepared.listing, plan,
-                           only_counts ? std::span<const Slot>{} : plan.kept};
+        const BorrowedRunner runner{only_counts ? prepared.counting : prepared.listing, plan,
+                                    only_counts ? std::span<const Slot>{} : plan.kept};
         Counter counter{unlimited};
         runner->run({bound_, since_, meter}, only_counts ? static_cast<Consumer&>(counter) : *matches, true);
         matches->take_fixed(*runner);
         if (only_counts) matches->set_count(counter.rows());
     }
-    if (meter.stopped()) return matches->truncate(0), matches;
+    if (meter.stopped()) {
+        matches->truncate(0);
+        return matches;
+    }
     if (!only_counts) matches->order(ordering_);
     for (const PlannedStage& stage : std::span{plan.stages}.subspan(only_counts ? 1 : 0)) {
         if (meter.spend(matches->size())) matches->apply(stage);
@@ -169,7 +185,7 @@ std::shared_ptr<Matches> QueryState::find_rows(Prepared& prepared, Meter& meter,
 
 // Rows with typed values are kept once they have been the same for two runs, or at once if they had to be listed
 // anyway.
-std::shared_ptr<const Matches> QueryState::kept_rows(Prepared& prepared, Meter& meter, bool wanted) {
+std::shared_ptr<const RowList> QueryState::kept_rows(PreparedPlan& prepared, Meter& meter, bool wanted) {
     const Plan& plan = prepared.plan;
     wanted = wanted || reorders(plan);
     const bool replays = plan.replayable && !ordering_.any() && (plan.scanned == 0 || plan.cascade) &&
@@ -178,25 +194,22 @@ std::shared_ptr<const Matches> QueryState::kept_rows(Prepared& prepared, Meter& 
     if (!replays) return wanted ? find_rows(prepared, meter, unlimited) : nullptr;
 
     const Storage& storage = state_.storage();
-    bool same = prepared.version != 0 && prepared.version_at == storage.edits();
-    if (!same) {
-        const std::uint64_t version = version_of(storage, plan.named);
-        same = std::exchange(prepared.version, version) == version;
-        prepared.version_at = storage.edits();
-    }
-    const std::shared_ptr<Matches> stale = same ? nullptr : std::move(prepared.replay);
+    const bool same = prepared.is_unedited();
+    std::shared_ptr<RowList> stale;
+    if (!same) stale = std::move(prepared.replay);  // dropped, but for its memory
     if (prepared.replay) return meter.spend(prepared.replay->size()) ? prepared.replay : nullptr;
 
     const std::uint64_t most = 4 * storage.entities.count();
     if (!wanted && !(same && prepared.rows <= most)) return nullptr;
-    const std::shared_ptr<Matches> matches =
+    const std::shared_ptr<RowList> matches =
         find_rows(prepared, meter, unlimited, stale.use_count() == 1 ? stale.get() : nullptr);
+    prepared.rows = matches->size();
     if (!meter.stopped() && matches->size() <= most) prepared.replay = matches;
     return matches;
 }
 
-void QueryState::stream(Prepared& prepared, Meter& meter, BlockSink sink, std::uint64_t limit) {
-    const Lease runner{prepared.listing, prepared.plan, prepared.plan.kept};
+void QueryState::stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit) {
+    const BorrowedRunner runner{prepared.listing, prepared.plan, prepared.plan.kept};
     runner->streamer().start(sink, leading_limit(limit));
     prepared.rows = unlimited;
     runner->run({bound_, since_, meter}, runner->streamer(), true);
@@ -205,7 +218,7 @@ void QueryState::stream(Prepared& prepared, Meter& meter, BlockSink sink, std::u
 
 void QueryState::run(Meter& meter, BlockSink sink) {
     const State::Lock lock{state_};
-    const std::shared_ptr<Prepared> prepared = prepare(main_, bound_);
+    const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     if (prepared->plan.filters_changes) {
         // All rows are found before any is marked, so that the run does not see its own writes.
         const QueryBlocks blocks = collect(meter, 0);
@@ -216,17 +229,17 @@ void QueryState::run(Meter& meter, BlockSink sink) {
         mark_writes(block, state_.storage().now());
         sink(block);
     };
-    const std::shared_ptr<const Matches> matches = kept_rows(*prepared, meter, false);
+    const std::shared_ptr<const RowList> matches = kept_rows(*prepared, meter, false);
     if (!matches) return stream(*prepared, meter, mark_and_give, unlimited);
     if (matches->size() != 0) mark_and_give(matches->block());
 }
 
 void QueryState::peek(BlockSink sink, std::uint64_t limit) {
     const State::Lock lock{state_};
-    const std::shared_ptr<Prepared> prepared = prepare(main_, bound_);
+    const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     Meter meter;
     if (!reorders(prepared->plan)) return stream(*prepared, meter, sink, limit);
-    const std::shared_ptr<Matches> matches = find_rows(*prepared, meter, limit);
+    const std::shared_ptr<RowList> matches = find_rows(*prepared, meter, limit);
     if (matches->size() != 0) sink(matches->block());
 }
 
@@ -255,7 +268,7 @@ QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
 // It plans anew, as a kept plan's estimates may be out of date where they decided nothing.
 Explanation QueryState::explain(Meter& meter) {
     const State::Lock lock{state_};
-    std::shared_ptr<Prepared> prepared;
+    std::shared_ptr<PreparedPlan> prepared;
     const Plan& plan = prepare(prepared, bound_)->plan;
     Runner runner{plan, {}};
     Counter counter{unlimited};

@@ -5,13 +5,16 @@
 #include <vector>
 
 #include "kith/query/query_base.hpp"
-#include "run/matches.hpp"
+#include "run/row_list.hpp"
 
 namespace kith::detail::engine {
 
 /// A plan, with what is kept between its runs. A run shares it, as a run inside that one may plan anew.
-struct Prepared {
-    Prepared(const State& state, const Resolved& query, const std::vector<bool>& bound);
+struct PreparedPlan {
+    PreparedPlan(const State& state, const Resolved& query, const std::vector<bool>& bound);
+
+    /// Whether nothing that the rows rest on has been edited since the last call. It may say no when unsure.
+    bool is_unedited();
 
     Plan plan;
     /// The storage's edit count when the plan's facts last held.
@@ -25,7 +28,7 @@ struct Prepared {
     std::uint64_t version_at = 0;
     std::uint64_t rows = 0;
     /// The rows of `version`, with the addresses of their values.
-    std::shared_ptr<Matches> replay;
+    std::shared_ptr<RowList> replay;
 };
 
 class QueryState {
@@ -41,8 +44,14 @@ public:
     void bind(Variable variable, Entity entity);
     [[nodiscard]] const Ordering& ordering() const { return ordering_; }
     /// For changing it.
-    Ordering& ordering() { return forget_rows(), ordering_; }
-    void set_limit(std::uint64_t rows) { forget_rows(), limit_ = rows; }
+    Ordering& ordering() {
+        forget_rows();
+        return ordering_;
+    }
+    void set_limit(std::uint64_t rows) {
+        forget_rows();
+        limit_ = rows;
+    }
 
     std::uint64_t count(Meter& meter, std::uint64_t limit = unlimited);
     bool matches(Entity entity);
@@ -54,13 +63,15 @@ public:
     Explanation explain(Meter& meter);
 
 private:
-    std::shared_ptr<Prepared> prepare(std::shared_ptr<Prepared>& kept, std::span<const Entity> bound);
-    static std::uint64_t count_terms(Prepared& prepared, const RunInput& input, std::uint64_t limit);
+    /// Makes `kept` the plan that the world's present state calls for.
+    std::shared_ptr<PreparedPlan> prepare(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound);
+    static std::uint64_t count_terms(PreparedPlan& prepared, const RunInput& input, std::uint64_t limit);
     /// Runs the plan, the ordering and the stages.
-    std::shared_ptr<Matches> find_rows(Prepared& prepared, Meter& meter, std::uint64_t limit, Matches* spent = nullptr);
+    std::shared_ptr<RowList> find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
+                                       RowList* spent = nullptr);
     /// All rows, replayed if possible. Unless they are `wanted`, null if streaming them is better.
-    std::shared_ptr<const Matches> kept_rows(Prepared& prepared, Meter& meter, bool wanted);
-    void stream(Prepared& prepared, Meter& meter, BlockSink sink, std::uint64_t limit);
+    std::shared_ptr<const RowList> kept_rows(PreparedPlan& prepared, Meter& meter, bool wanted);
+    void stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit);
 
     [[nodiscard]] bool reorders(const Plan& plan) const;
     /// The most rows that the stages before the first sort or aggregate let through.
@@ -74,8 +85,8 @@ private:
     std::uint64_t limit_ = unlimited;
     Tick since_ = 0;
 
-    std::shared_ptr<Prepared> main_;
-    std::shared_ptr<Prepared> for_subject_;  // with `$this` bound too
+    std::shared_ptr<PreparedPlan> main_;
+    std::shared_ptr<PreparedPlan> for_subject_;  // with `$this` bound too
     std::vector<Entity> subject_bound_;
 };
 

@@ -27,14 +27,14 @@ QueryField Row::field(std::size_t index) const {
     const Plan& plan = *block_->plan;
     const detail::Storage& storage = plan.state.storage();
     if (index >= field_count()) return {};
-    for (const TermSlots& finding : plan.fields[index]) {
-        const detail::Index source = value_in(*block_, finding.source, index_);
-        if (source == 0 || (finding.probed != 0 && !probe(finding, storage.table_of(source)))) continue;
-        const detail::Index first = value_in(*block_, finding.first, index_);
-        const detail::Index second = value_in(*block_, finding.second, index_);
+    for (const TermSlots& term_slots : plan.fields[index]) {
+        const detail::Index source = value_in(*block_, term_slots.source, index_);
+        if (source == 0 || (term_slots.probed != 0 && !probe(term_slots, storage.table_of(source)))) continue;
+        const detail::Index first = value_in(*block_, term_slots.first, index_);
+        const detail::Index second = value_in(*block_, term_slots.second, index_);
         const auto half = [&](detail::Index entity) { return entity != 0 ? plan.state.handle(entity) : Any; };
-        QueryField field{finding.pair ? Id{half(first), half(second)} : half(first), plan.state.handle(source)};
-        if (first != 0 && (second != 0 || !finding.pair)) field.data = storage.value(source, first, second);
+        QueryField field{term_slots.pair ? Id{half(first), half(second)} : half(first), plan.state.handle(source)};
+        if (first != 0 && (second != 0 || !term_slots.pair)) field.data = storage.value(source, first, second);
         if (field.data) field.type = storage.type(first, second);
         return field;
     }

@@ -1,5 +1,11 @@
 // From declarations to stages: resolves names, sorts each group, and puts each member in the earliest stage it can
 // have.
+//
+//     added     touches            must follow                 stage
+//     move      writes Position                                0
+//     age       writes Health                                  0
+//     draw      reads Position     move, the last writer       1
+//     bounce    writes Position    draw, the last reader       2
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -11,22 +17,57 @@
 namespace kith::detail {
 namespace {
 
-class Planner {
+/// What the members of one group touch so far. Each number is the first stage that is free of such members.
+class StageConflicts {
 public:
-    explicit Planner(Nodes& nodes) : nodes_{nodes} {
-        for (ScheduleEntry& node : nodes) {
-            by_name_.emplace(node.name, &node);
-            node.parent = nullptr;
-            node.predecessors.clear();
-            node.stages.clear();
+    /// The earliest stage in which the entry conflicts with no member so far.
+    std::size_t earliest(const ScheduleEntry& entry) {
+        if (entry.runs_alone()) return after_all_;
+        const Footprint& footprint = entry.footprint;
+        std::size_t stage = after_alone_;
+        if (footprint.reads_any) stage = std::max(stage, after_any_write_);
+        if (!footprint.writes.empty()) stage = std::max(stage, after_reads_any_);
+        for (const Entity id : footprint.reads) stage = std::max(stage, after_write_[id]);
+        for (const Entity id : footprint.writes) stage = std::max({stage, after_write_[id], after_read_[id]});
+        return stage;
+    }
+
+    void add(const ScheduleEntry& entry) {
+        const auto raise = [next = entry.stage + 1](std::size_t& stage) { stage = std::max(stage, next); };
+        const Footprint& footprint = entry.footprint;
+        raise(after_all_);
+        if (entry.runs_alone()) raise(after_alone_);
+        if (footprint.reads_any) raise(after_reads_any_);
+        if (!footprint.writes.empty()) raise(after_any_write_);
+        for (const Entity id : footprint.reads) raise(after_read_[id]);
+        for (const Entity id : footprint.writes) raise(after_write_[id]);
+    }
+
+private:
+    std::size_t after_all_ = 0;
+    std::size_t after_alone_ = 0;
+    std::size_t after_reads_any_ = 0;
+    std::size_t after_any_write_ = 0;
+    std::map<Entity, std::size_t> after_read_;
+    std::map<Entity, std::size_t> after_write_;
+};
+
+class StageAssigner {
+public:
+    explicit StageAssigner(Entries& entries) : entries_{entries} {
+        for (ScheduleEntry& entry : entries) {
+            by_name_.emplace(entry.name, &entry);
+            entry.parent = nullptr;
+            entry.predecessors.clear();
+            entry.stages.clear();
         }
     }
 
     Result<> run() && {
-        const auto first = std::next(nodes_.begin());
-        for (auto node = first; node != nodes_.end(); ++node) KITH_TRY(join_group(*node));
-        for (auto node = first; node != nodes_.end(); ++node) KITH_TRY(resolve_order(*node));
-        for (auto node = first; node != nodes_.end(); ++node) KITH_TRY(place_with_predecessors(*node));
+        const auto first = std::next(entries_.begin());
+        for (auto entry = first; entry != entries_.end(); ++entry) KITH_TRY(join_group(*entry));
+        for (auto entry = first; entry != entries_.end(); ++entry) KITH_TRY(resolve_order(*entry));
+        for (auto entry = first; entry != entries_.end(); ++entry) KITH_TRY(place_with_predecessors(*entry));
         return {};
     }
 
@@ -37,41 +78,50 @@ private:
                      user.title() + " is " + relation + " '" + name + "', which the schedule does not have"};
     }
 
-    // From the outermost group down to the node.
-    static std::vector<ScheduleEntry*> lineage(ScheduleEntry& node) {
+    // From the outermost group down to the entry.
+    static std::vector<ScheduleEntry*> lineage(ScheduleEntry& entry) {
         std::vector<ScheduleEntry*> line;
-        for (ScheduleEntry* next = &node; next; next = next->parent) line.push_back(next);
+        for (ScheduleEntry* next = &entry; next; next = next->parent) line.push_back(next);
         std::ranges::reverse(line);
         return line;
     }
 
-    Result<> join_group(ScheduleEntry& node) const {
-        const Result<ScheduleEntry*> group = find(node, "in", node.group);
+    // The group at the top of the entry's lineage so far. The way there is shortened for the next call.
+    const ScheduleEntry* outermost(const ScheduleEntry* entry) {
+        const ScheduleEntry* top = entry;
+        while (enclosing_.contains(top)) top = enclosing_[top];
+        while (entry != top) entry = std::exchange(enclosing_[entry], top);
+        return top;
+    }
+
+    Result<> join_group(ScheduleEntry& entry) {
+        const Result<ScheduleEntry*> group = find(entry, "in", entry.group);
         KITH_TRY(group);
         if ((*group)->kind != ScheduleEntry::Kind::group) {
-            return Error{ErrorCode::invalid, node.title() + " is in " + (*group)->title() + ", which is not a group"};
+            return Error{ErrorCode::invalid, entry.title() + " is in " + (*group)->title() + ", which is not a group"};
         }
-        if (lineage(**group).front() == &node) return Error{ErrorCode::cycle, node.title() + " is inside itself"};
-        node.parent = *group;
+        if (outermost(*group) == &entry) return Error{ErrorCode::cycle, entry.title() + " is inside itself"};
+        entry.parent = *group;
+        enclosing_[&entry] = *group;
         return {};
     }
 
-    Result<> resolve_order(ScheduleEntry& node) const {
-        for (const std::string& name : node.before) {
-            const Result<ScheduleEntry*> later = find(node, "before", name);
+    Result<> resolve_order(ScheduleEntry& entry) {
+        for (const std::string& name : entry.before) {
+            const Result<ScheduleEntry*> later = find(entry, "before", name);
             KITH_TRY(later);
-            KITH_TRY(order(node, **later));
+            KITH_TRY(order(entry, **later));
         }
-        for (const std::string& name : node.after) {
-            const Result<ScheduleEntry*> earlier = find(node, "after", name);
+        for (const std::string& name : entry.after) {
+            const Result<ScheduleEntry*> earlier = find(entry, "after", name);
             KITH_TRY(earlier);
-            KITH_TRY(order(**earlier, node));
+            KITH_TRY(order(**earlier, entry));
         }
         return {};
     }
 
     // Groups run whole, so an order between members of two groups is an order between the groups.
-    static Result<> order(ScheduleEntry& earlier, ScheduleEntry& later) {
+    Result<> order(ScheduleEntry& earlier, ScheduleEntry& later) {
         const std::vector<ScheduleEntry*> first = lineage(earlier);
         const std::vector<ScheduleEntry*> second = lineage(later);
         const auto [from, to] = std::ranges::mismatch(first, second);
@@ -79,60 +129,58 @@ private:
             return Error{ErrorCode::cycle, earlier.title() + " cannot run before " + later.title() +
                                                ": one is the other, or contains it"};
         }
-        if (std::ranges::count((*to)->predecessors, *from) == 0) (*to)->predecessors.push_back(*from);
+        if (ordered_.emplace(*from, *to).second) (*to)->predecessors.push_back(*from);
         return {};
     }
 
-    // Depth first, so that nodes keep the order of adding, but for those that must come before them.
-    Result<> place_with_predecessors(ScheduleEntry& node) {
-        std::vector<ScheduleEntry*> waiting;
-        if (!placed_.contains(&node)) waiting.push_back(&node);
+    // Depth first, so that entries keep the order of adding, but for those that must come before them.
+    Result<> place_with_predecessors(ScheduleEntry& entry) {
+        if (placed_.contains(&entry)) return {};
+        std::vector<ScheduleEntry*> waiting{&entry};
+        std::map<const ScheduleEntry*, std::size_t> next_need{{&entry, 0}};  // for each that has been waiting
         while (!waiting.empty()) {
-            const std::vector<ScheduleEntry*>& needs = waiting.back()->predecessors;
-            const auto need =
-                std::ranges::find_if(needs, [&](ScheduleEntry* other) { return !placed_.contains(other); });
-            if (need == needs.end()) {
-                place(*waiting.back());
+            ScheduleEntry& last = *waiting.back();
+            if (next_need[&last] == last.predecessors.size()) {
+                place(last);
                 waiting.pop_back();
-            } else if (const auto again = std::ranges::find(waiting, *need); again != waiting.end()) {
-                return cycle({again, waiting.end()});
-            } else {
-                waiting.push_back(*need);
+                continue;
             }
+            ScheduleEntry* need = last.predecessors[next_need[&last]++];
+            if (placed_.contains(need)) continue;
+            if (!next_need.emplace(need, 0).second) return cycle({std::ranges::find(waiting, need), waiting.end()});
+            waiting.push_back(need);
         }
         return {};
     }
 
-    // Each of the nodes waits for the next, and the last for the first.
-    static Error cycle(std::span<ScheduleEntry* const> nodes) {
-        std::string message = "the order has a cycle: '" + nodes.front()->name + "'";
-        for (const ScheduleEntry* node : nodes | std::views::reverse) message += " before '" + node->name + "'";
+    // Each of the entries waits for the next, and the last for the first.
+    static Error cycle(std::span<ScheduleEntry* const> entries) {
+        std::string message = "the order has a cycle: '" + entries.front()->name + "'";
+        for (const ScheduleEntry* entry : entries | std::views::reverse) message += " before '" + entry->name + "'";
         return {ErrorCode::cycle, message};
     }
 
-    static bool must_follow(const ScheduleEntry& node, const Stage& stage) {
-        return std::ranges::any_of(stage.nodes, [&](const ScheduleEntry* other) {
-            return node.runs_alone() || other->runs_alone() || std::ranges::count(node.predecessors, other) != 0 ||
-                   !contested(node.footprint, other->footprint).empty();
-        });
+    void place(ScheduleEntry& entry) {
+        std::vector<Stage>& stages = entry.parent->stages;
+        StageConflicts& conflicts = conflicts_[entry.parent];
+        entry.stage = conflicts.earliest(entry);
+        for (const ScheduleEntry* earlier : entry.predecessors) entry.stage = std::max(entry.stage, earlier->stage + 1);
+        conflicts.add(entry);
+        if (entry.stage == stages.size()) stages.emplace_back();
+        stages[entry.stage].entries.push_back(&entry);
+        placed_.insert(&entry);
     }
 
-    void place(ScheduleEntry& node) {
-        std::vector<Stage>& stages = node.parent->stages;
-        node.stage = stages.size();
-        while (node.stage != 0 && !must_follow(node, stages[node.stage - 1])) --node.stage;
-        if (node.stage == stages.size()) stages.emplace_back();
-        stages[node.stage].nodes.push_back(&node);
-        placed_.insert(&node);
-    }
-
-    Nodes& nodes_;
+    Entries& entries_;
     std::map<std::string_view, ScheduleEntry*> by_name_;
+    std::map<const ScheduleEntry*, const ScheduleEntry*> enclosing_;  // some group that each is inside
+    std::set<std::pair<const ScheduleEntry*, const ScheduleEntry*>> ordered_;
     std::set<const ScheduleEntry*> placed_;
+    std::map<const ScheduleEntry*, StageConflicts> conflicts_;  // by group
 };
 
 }  // namespace
 
-Result<> plan(Nodes& nodes) { return Planner{nodes}.run(); }
+Result<> plan(Entries& entries) { return StageAssigner{entries}.run(); }
 
 }  // namespace kith::detail

@@ -22,9 +22,9 @@ struct Footprint {
     bool is_split = false;
 };
 
-/// Systems that run at once, or one node that runs alone.
+/// Systems that run at once, or one entry that runs alone.
 struct Stage {
-    std::vector<ScheduleEntry*> nodes;
+    std::vector<ScheduleEntry*> entries;
     std::size_t last_tasks = 0;
     double last_seconds = 0;
 };
@@ -53,17 +53,18 @@ struct ScheduleEntry : Declaration {
     }
     void count_run(double seconds) {
         ++time.runs;
-        time.total_seconds += time.last_seconds = seconds;
+        time.last_seconds = seconds;
+        time.total_seconds += seconds;
     }
 };
 
 /// In the order of adding. The first is the unnamed group that holds all others.
-using Nodes = std::deque<ScheduleEntry>;
+using Entries = std::deque<ScheduleEntry>;
 
 /// Gives each group its stages. They depend on the declarations alone.
-Result<> plan(Nodes& nodes);
+Result<> plan(Entries& entries);
 
 /// The planned schedule as a Graphviz graph.
-std::string to_dot(const World& world, const Nodes& nodes);
+std::string to_dot(const World& world, const Entries& entries);
 
 }  // namespace kith::detail

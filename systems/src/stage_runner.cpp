@@ -23,7 +23,7 @@ void check_running_system(const World& world, Entity component, bool writes) {
 
 Result<> StageRunner::run(Stage& stage, double delta) {
     const Finally reset{[&] {
-        runs_.clear();
+        due_.clear();
         for (Task& task : tasks()) {
             if (!task.commands.empty()) task.commands.clear();
             if (task.exception) task.exception = nullptr;
@@ -39,32 +39,32 @@ Result<> StageRunner::run(Stage& stage, double delta) {
     for (const Task& task : tasks()) {
         if (task.exception) std::rethrow_exception(task.exception);
     }
-    for (Run& run : runs_) run.blocks = {};  // they lock the world
+    for (DueSystem& due : due_) due.blocks = {};  // they lock the world
     return play_back();
 }
 
 void StageRunner::collect(const Stage& stage) {
-    runs_.reserve(stage.nodes.size());  // tasks point into it
-    for (ScheduleEntry* system : stage.nodes) {
-        if (system->is_due(world_)) runs_.push_back({system});
+    due_.reserve(stage.entries.size());  // tasks point into it
+    for (ScheduleEntry* system : stage.entries) {
+        if (system->is_due(world_)) due_.push_back({system});
     }
     Stopwatch stopwatch;
-    for (Run& run : runs_) {
-        if (run.system->query) {
-            run.blocks = run.system->query->collect(run.system->block_rows);
-            run.seconds = stopwatch.lap();
+    for (DueSystem& due : due_) {
+        if (due.system->query) {
+            due.blocks = due.system->query->collect(due.system->block_rows);
+            due.seconds = stopwatch.lap();
         }
-        add_tasks(run);
+        add_tasks(due);
     }
 }
 
-void StageRunner::add_tasks(Run& run) {
-    const std::size_t parts = run.system->query ? run.blocks.size() : 1;
-    const std::size_t parts_per_task = run.system->footprint.is_split ? 1 : parts;
+void StageRunner::add_tasks(DueSystem& due) {
+    const std::size_t parts = due.system->query ? due.blocks.size() : 1;
+    const std::size_t parts_per_task = due.system->footprint.is_split ? 1 : parts;
     for (std::size_t part = 0; part < parts; part += parts_per_task) {
         if (task_count_ == tasks_.size()) tasks_.emplace_back();
         Task& task = tasks_[task_count_++];
-        task.run = &run;
+        task.due = &due;
         task.first_part = part;
         task.end_part = part + parts_per_task;
     }
@@ -81,23 +81,23 @@ void StageRunner::execute(const Stage& stage, double delta) {
     const bool is_light = task_count_ <= stage.last_tasks && stage.last_seconds < options_.parallel_from_seconds;
     const bool stays_here = is_light || task_count_ < 2;
     for (Task& task : tasks()) {
-        if (stays_here || task.run->system->main_thread) perform(task, delta);
+        if (stays_here || task.due->system->main_thread) perform(task, delta);
     }
     if (stays_here) return;
     executor_.run(task_count_, [&](std::size_t i) {
-        if (!tasks_[i].run->system->main_thread) perform(tasks_[i], delta);
+        if (!tasks_[i].due->system->main_thread) perform(tasks_[i], delta);
     });
 }
 
 void StageRunner::perform(Task& task, double delta) {
-    const Run& run = *task.run;
+    const DueSystem& due = *task.due;
     const auto visit = [&] {
         Context context{world_, task.commands, delta};
         for (std::size_t part = task.first_part; part < task.end_part; ++part) {
-            run.system->function(context, run.blocks, part);
+            due.system->function(context, due.blocks, part);
         }
     };
-    const Running outer = std::exchange(running, {&world_, run.system});
+    const Running outer = std::exchange(running, {&world_, due.system});
     Stopwatch stopwatch;
 #if defined(__cpp_exceptions)
     try {
@@ -116,10 +116,10 @@ void StageRunner::record_times(Stage& stage) {
     stage.last_tasks = task_count_;
     stage.last_seconds = 0;
     for (const Task& task : tasks()) {
-        task.run->seconds += task.seconds;
+        task.due->seconds += task.seconds;
         stage.last_seconds += task.seconds;
     }
-    for (const Run& run : runs_) run.system->count_run(run.seconds);
+    for (const DueSystem& due : due_) due.system->count_run(due.seconds);
 }
 
 Result<> StageRunner::play_back() {
@@ -128,7 +128,7 @@ Result<> StageRunner::play_back() {
         if (task.commands.empty()) continue;
         FlushReport report = world_.check(task.commands.try_flush(world_));
         if (report.refused.empty() || !first_refusal) continue;
-        report.refused.front().message.insert(0, "a command of " + task.run->system->title() + " was refused: ");
+        report.refused.front().message.insert(0, "a command of " + task.due->system->title() + " was refused: ");
         first_refusal = report.refused.front();
     }
     return first_refusal;

@@ -21,7 +21,7 @@ public:
 
 private:
     /// A system that is due, with its rows.
-    struct Run {
+    struct DueSystem {
         ScheduleEntry* system;
         QueryBlocks blocks;
         double seconds = 0;
@@ -29,7 +29,7 @@ private:
 
     /// What one thread does at a time. Tasks share no cache line.
     struct alignas(64) Task {
-        Run* run = nullptr;
+        DueSystem* due = nullptr;
         std::size_t first_part = 0;
         std::size_t end_part = 0;
         double seconds = 0;
@@ -39,7 +39,7 @@ private:
 
     [[nodiscard]] std::span<Task> tasks() { return {tasks_.data(), task_count_}; }
     void collect(const Stage& stage);
-    void add_tasks(Run& run);
+    void add_tasks(DueSystem& due);
     void execute(const Stage& stage, double delta);
     void perform(Task& task, double delta);
     void record_times(Stage& stage);
@@ -48,7 +48,7 @@ private:
     World& world_;
     Executor& executor_;
     ScheduleOptions options_;
-    std::vector<Run> runs_;
+    std::vector<DueSystem> due_;
     std::vector<Task> tasks_;  // never shrinks, so that buffers keep their memory
     std::size_t task_count_ = 0;
 };

@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(Fleet, "a mistake is refused with its cause, and makes no enti
         {"Ship |> sort result", "needs an aggregate"},
         {"Ship |> count |> sort $this", "gone after the aggregate"},
         {"Ship |> sum Orders.note", "number field"},
-        {"changed|DockedTo($this, *)", "not tracked"},
+        {"changed|DockedTo($this, #0)", "matches no pair"},
         {"Ship\xff", "expected"},
     };
     for (const auto& mistake : mistakes) {

@@ -50,6 +50,10 @@ public:
             case Op::compare:
                 return "test " + value(goal_.left) + ' ' + syntax::word(syntax::compare_words, goal_.compare) + ' ' +
                        value(goal_.right);
+            case Op::new_holder:
+                return "test " + syntax::word(syntax::prefix_words, goal_.prefix) + '|' + entity(id()) + '(' +
+                       slot(goal_.left.source) + "), or whether the way to it from " + slot(step_.source) +
+                       " was edited";
             case Op::stamp:
             case Op::list: return "test " + syntax::word(syntax::prefix_words, goal_.prefix) + '|' + term();
             case Op::any_unset: return "pass if a variable of the term is unset";
@@ -62,6 +66,8 @@ public:
     }
 
 private:
+    [[nodiscard]] Index id() const { return plan_.slots[goal_.first].value; }
+
     [[nodiscard]] std::string entity(Index index) const {
         return syntax::spelling_of_path(plan_.state.world().path(plan_.state.handle(index)));
     }
@@ -94,7 +100,8 @@ private:
         };
         for (const KeyPart key : goal_.filter.all) add(part(key));
         for (const std::vector<Index>& ids : goal_.filter.any) {
-            for (const Index& id : ids) &id == ids.data() ? add(entity(id)) : void(text += " || " + entity(id));
+            add(entity(ids[0]));
+            for (const Index id : std::span{ids}.subspan(1)) text += " || " + entity(id);
         }
         for (const KeyPart key : goal_.filter.none) add('!' + part(key));
         for (const RowTest& test : goal_.filter.rows) add(entity(test.id) + ' ' + syntax::word(tests, test.kind));

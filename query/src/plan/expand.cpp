@@ -70,6 +70,7 @@ public:
             case Kind::name: return filter(whole(Op::name), passing_share);
             case Kind::compare: return filter(whole(Op::compare), passing_share);
             case Kind::stamp: return filter(whole(Op::stamp), passing_share);
+            case Kind::new_holder: return filter(whole(Op::new_holder), passing_share);
             case Kind::list: return filter(whole(Op::list), passing_share);
             case Kind::any_unset: return filter(whole(Op::any_unset), passing_share);
             case Kind::negate: return filter({Op::negate}, 0.7);
@@ -205,7 +206,9 @@ private:
         };
         std::ranges::for_each(goal_.gives, give);
         std::ranges::for_each(goal_.keys, give, &Goal::Key::slot);
-        for (const Goal& inner : goal_.bodies[0]) give(inner.source), give(inner.first), give(inner.second);
+        for (const Goal& inner : goal_.bodies[0]) {
+            for (const Slot slot : {inner.source, inner.first, inner.second}) give(slot);
+        }
         filter({Op::distinct}, binds ? sized_.size : 0.8);
     }
 

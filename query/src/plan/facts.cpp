@@ -7,7 +7,15 @@
 namespace kith::detail::engine {
 namespace {
 
-std::uint64_t rounded(std::size_t count) { return std::bit_floor(count + count / 2); }
+// 3 to 5 give 4, 6 to 10 give 8, and so on.
+std::uint64_t rounded(std::uint64_t count) { return std::bit_floor(count + count / 2); }
+
+// By how much a count can grow or shrink and still round to the same number, at least.
+std::uint64_t slack_of(std::uint64_t count) {
+    const std::uint64_t scaled = count + count / 2;
+    if (scaled == 0) return 0;
+    return std::min(scaled - rounded(count), 2 * rounded(count) - 1 - scaled) / 2;
+}
 
 }  // namespace
 
@@ -19,18 +27,42 @@ std::size_t holder_count(const Storage& storage, Index id) {
     return count;
 }
 
-std::uint64_t Facts::note(std::vector<Fact>& list, Fact fact) {
-    for (const Fact& known : list) {
-        if (known.kind == fact.kind && known.first == fact.first && known.second == fact.second) return known.value;
+std::uint64_t Facts::ask(Kind kind, Index first, std::uint32_t second) {
+    for (const Fact& known : facts_) {
+        if (known.kind == kind && known.first == first && known.second == second) return known.value;
     }
-    fact.value = evaluate(fact);
-    list.push_back(fact);
-    return fact.value;
+    const std::uint64_t value = evaluate({kind, first, second});
+    facts_.push_back({kind, first, second, value});
+    return value;
 }
 
-bool Facts::still_hold() const {
-    const auto holds = [&](const Fact& fact) { return evaluate(fact) == fact.value; };
-    return std::ranges::all_of(facts_, holds) && std::ranges::all_of(counts_, holds);
+double Facts::count(Kind kind, Index first, Index second) {
+    for (const Fact& known : counts_) {
+        if (known.kind == kind && known.first == first && known.second == second)
+            return static_cast<double>(known.value);
+    }
+    const std::uint64_t value = rounded(evaluate({kind, first, second}));
+    counts_.push_back({kind, first, second, value});
+    return static_cast<double>(value);
+}
+
+bool Facts::traits_still_hold() const {
+    return std::ranges::all_of(facts_, [&](const Fact& fact) { return evaluate(fact) == fact.value; });
+}
+
+// Counting holders visits each of their tables. An edit changes the count by one at most, so it is taken again only
+// after enough edits to have changed how it rounds. A restore changes the schema's version.
+bool Facts::counts_still_hold() {
+    const Storage& storage = state_->storage();
+    const bool same_schema = schema_ == storage.schema_version();
+    for (Fact& fact : counts_) {
+        if (same_schema && storage.edits() <= fact.safe_until) continue;
+        const std::uint64_t exact = evaluate(fact);
+        if (rounded(exact) != fact.value) return false;
+        if (fact.kind == Kind::holders) fact.safe_until = storage.edits() + slack_of(exact);
+    }
+    schema_ = storage.schema_version();
+    return true;
 }
 
 std::uint64_t Facts::evaluate(const Fact& fact) const {
@@ -42,21 +74,18 @@ std::uint64_t Facts::evaluate(const Fact& fact) const {
         case Kind::type: return reinterpret_cast<std::uintptr_t>(storage.type(fact.first));
         case Kind::subtyped: return state_->sources(fact.first, IsA.index).empty() ? 0 : 1;
         case Kind::related: return relation && relation->size() != 0 ? 1 : 0;
-        case Kind::ordered:
-            return (fact.first != 0 ? storage.has(fact.first, Ordered.index)
-                                    : holder_count(storage, Ordered.index) != 0)
-                       ? 1
-                       : 0;
-        case Kind::entities: return rounded(storage.entities.count());
-        case Kind::holders: return rounded(holder_count(storage, fact.first));
+        case Kind::ordered: return storage.has(fact.first, Ordered.index) ? 1 : 0;
+        case Kind::any_ordered: return storage.in_use(Ordered.index) ? 1 : 0;
+        case Kind::entities: return storage.entities.count();
+        case Kind::holders: return holder_count(storage, fact.first);
         default: break;
     }
     if (!relation) return 0;
-    if (fact.kind == Kind::pairs) return rounded(relation->size());
+    if (fact.kind == Kind::pairs) return relation->size();
     if (fact.kind == Kind::sources) {
-        return rounded(fact.second != 0 ? relation->sources(fact.second).size() : relation->source_count());
+        return fact.second != 0 ? relation->sources(fact.second).size() : relation->source_count();
     }
-    return rounded(fact.second != 0 ? relation->targets(fact.second).size() : relation->target_count());
+    return fact.second != 0 ? relation->targets(fact.second).size() : relation->target_count();
 }
 
 }  // namespace kith::detail::engine

@@ -16,11 +16,15 @@ public:
 
     bool alive(Entity entity) { return ask(Kind::alive, entity.index, entity.generation) != 0; }
     Traits traits(Index id) { return ask(Kind::traits, id); }
-    const Type* type(Index id, bool pair) { return ask(Kind::type, id), state_->storage().type(id, pair ? 1 : 0); }
+    const Type* type(Index id, bool pair) {
+        ask(Kind::type, id);
+        return state_->storage().type(id, pair ? 1 : 0);
+    }
     bool has_subtypes(Index id) { return ask(Kind::subtyped, id) != 0; }
     bool has_instances() { return ask(Kind::related, IsA.index) != 0; }
-    /// Whether the entity is `Ordered`; for 0, whether any is.
     bool ordered(Index entity) { return ask(Kind::ordered, entity) != 0; }
+    /// Whether any entity is `Ordered`.
+    bool any_ordered() { return ask(Kind::any_ordered, 0) != 0; }
 
     // Counts, rounded to a power of two.
     double entities() { return count(Kind::entities); }
@@ -33,7 +37,10 @@ public:
 
     /// For a plan that had no choice to make.
     void forget_counts() { counts_.clear(); }
-    [[nodiscard]] bool still_hold() const;
+    /// Whether the plan is still right. A question that shows no order of rows needs no more than this.
+    [[nodiscard]] bool traits_still_hold() const;
+    /// Whether the planner would still choose the same order of steps.
+    [[nodiscard]] bool counts_still_hold();
 
 private:
     enum class Kind : std::uint8_t {
@@ -43,6 +50,7 @@ private:
         subtyped,
         related,
         ordered,
+        any_ordered,
         entities,
         holders,
         pairs,
@@ -54,18 +62,20 @@ private:
         Index first;
         std::uint32_t second;
         std::uint64_t value;
+        /// For a count: the storage's edit count up to which it cannot have changed enough to round differently.
+        std::uint64_t safe_until = 0;
     };
 
-    std::uint64_t ask(Kind kind, Index first, std::uint32_t second = 0) { return note(facts_, {kind, first, second}); }
-    double count(Kind kind, Index first = 0, Index second = 0) {
-        return static_cast<double>(note(counts_, {kind, first, second}));
-    }
-    std::uint64_t note(std::vector<Fact>& list, Fact fact);
+    /// Each of these answers a question, and remembers that it was asked.
+    std::uint64_t ask(Kind kind, Index first, std::uint32_t second = 0);
+    double count(Kind kind, Index first = 0, Index second = 0);
+    /// Exact, for a count.
     [[nodiscard]] std::uint64_t evaluate(const Fact& fact) const;
 
     const State* state_;
     std::vector<Fact> facts_;  // an entity's `alive` comes before all else about it
     std::vector<Fact> counts_;
+    std::uint64_t schema_ = 0;  // the storage's version when the counts were last checked
 };
 
 /// How many entities own a component or tag.

@@ -10,7 +10,8 @@
 
 namespace kith::detail::engine {
 
-/// A place for one entity index in each row. Slot 0 is the constant 0, which stands for "unset" or "none".
+/// A place for one entity index in each row: a variable, a constant, or something found on the way, such as the
+/// ancestor that holds an id. Slot 0 is the constant 0, which stands for "unset" or "none".
 using Slot = std::uint32_t;
 
 struct SlotInfo {
@@ -72,7 +73,7 @@ struct ValueRef {
 enum class Reflexivity : std::uint8_t { never, if_related, always };
 
 /// What counts as having an id. A slot of 0 matches anything.
-struct Match {
+struct MatchRule {
     bool pair = false;
     bool subtypes = false;
     bool transitive = false;
@@ -82,8 +83,10 @@ struct Match {
 };
 
 struct Goal;
+/// Goals that must all hold.
 using Group = std::vector<Goal>;
 
+/// One condition on the slots of a row. Each kind says which of the fields it uses.
 struct Goal {
     enum class Kind : std::uint8_t {
         never,
@@ -99,7 +102,8 @@ struct Goal {
         not_equal,   ///< `source` is not `second`.
         name,        ///< The name of `source` contains `text`.
         compare,     ///< `left compare right`.
-        stamp,       ///< The pooled value of `source` is newer than the last run.
+        stamp,       ///< The sparse id or pair of `source` is newer than the last run.
+        new_holder,  ///< The id that an `up` found on `left.source` is newer than the last run, or the way there is.
         list,        ///< `source` has all, any or none of the ids of `first`.
         any_unset,   ///< One of `needs` is 0.
         negate,      ///< The body has no row.
@@ -108,10 +112,10 @@ struct Goal {
         candidates,  ///< `source` is bound by one of the bodies. Other goals imply it: it only offers a start.
     };
 
-    /// A slot that tells rows apart, unless its `gate` is 0 in that row.
+    /// A slot that tells rows apart, in those rows in which the slot `shown_if` is set.
     struct Key {
         Slot slot;
-        Slot gate;
+        Slot shown_if;
     };
 
     Kind kind = Kind::never;
@@ -122,21 +126,26 @@ struct Goal {
     /// The slots that must be bound before it runs.
     std::vector<Slot> needs;
 
-    Match match;
+    MatchRule match;
     /// Its sources are `Ordered`, so the plan should start from it.
     bool leads = false;
-    // For `up`: the relation, whether the source itself counts, and whether those above may inherit the id.
+    // For `up` and `new_holder`: the relation, whether the source itself counts, and whether those above may inherit
+    // the id.
     Index via = 0;
     bool self = false;
     bool inherits = false;
 
+    // For `table`.
     TableFilter filter;
+    // For `stamp`, `new_holder` and `list`.
     Prefix prefix = Prefix::none;
+    // For the goals that read values and names.
     Compare compare = Compare::equal;
     ValueRef left;
     ValueRef right;
     std::string_view text;
 
+    // For `negate`, `choice`, `distinct` and `candidates`.
     std::vector<Group> bodies;
     /// The slots that only the bodies may bind. A `choice` leaves those unset that the body it takes does not.
     std::vector<Slot> gives;

@@ -10,8 +10,8 @@ namespace {
 using Kind = Goal::Kind;
 using SlotKind = SlotInfo::Kind;
 
-// A comparison with a number as a range of doubles. Every value compares the same way as a double, if the number is
-// small enough for its whole neighbours to be doubles too.
+// Turns a comparison with a number into a range of doubles: `< 20` is from minus infinity to just below 20. That is
+// exact for an integer field only if the number is below 2^53, where doubles still tell whole numbers apart.
 std::optional<RowTest> range_test(const ValueRef& field, Compare compare, const Scalar& literal) {
     const double number = literal.to_real();
     const bool real = field.place.type->kind() == TypeKind::f32 || field.place.type->kind() == TypeKind::f64;
@@ -35,7 +35,8 @@ void Lowering::lower_comparison(const Term& term, Group& group) {
     const Slot source = slot_of(term.left.first, group);
     if (term.compare == Compare::contains) {
         plan_.replayable = false;
-        return void(add(group, {.kind = Kind::name, .source = source, .needs = {source}, .text = right.text}));
+        add(group, {.kind = Kind::name, .source = source, .needs = {source}, .text = right.text});
+        return;
     }
     Goal goal{.kind = Kind::equal, .source = source, .second = slot_of(right, group)};
     if (term.compare == Compare::not_equal) {
@@ -59,7 +60,7 @@ std::optional<ValueRef> Lowering::lower_field(const Term& term, const Pattern& p
     std::optional<ValueRef> field = shape.dead ? std::nullopt : field_of(pattern);
     if (!field) return {};
     const auto open_slot = [&] {
-        if (!context_.negated) unseen_.push_back(next_slot());
+        if (!around_.context.negated) unshown_.push_back(next_slot());
         return fresh(SlotKind::variable);
     };
     const Slot source = is_open(pattern.source) ? open_slot() : source_of(term, pattern, group);
@@ -73,7 +74,7 @@ void Lowering::lower_value_term(const Term& term, Group& group) {
     plan_.replayable = false;
     const Pattern& other = term.right[0];
     const std::optional<ValueRef> left = lower_field(term, term.left, group);
-    if (!left) return void(add(group, {}));
+    if (!left) return add_never(group);
     std::optional<ValueRef> right;
     if (is_member(other.first)) {
         right = lower_field(term, other, group);
@@ -85,13 +86,14 @@ void Lowering::lower_value_term(const Term& term, Group& group) {
     } else if (other.first.kind == Ref::Kind::nothing) {
         right = {.literal = Scalar::of_unsigned(0)};
     } else if (const Slot entity = slot_of(other.first, group); term.compare == Compare::equal) {
-        return void(
-            add(group, {.kind = Kind::member, .second = entity, .needs = {left->source, left->target}, .left = *left}));
+        add(group, {.kind = Kind::member, .second = entity, .needs = {left->source, left->target}, .left = *left});
+        return;
     } else {
-        // Nothing is equal to an entity that is not there, not even a null field.
+        // If the entity is missing, its slot is 0 and the literal stands in. -1 differs from every field, null ones
+        // too.
         right = {.source = entity, .literal = Scalar::of_signed(-1)};
     }
-    if (!right) return void(add(group, {}));
+    if (!right) return add_never(group);
     add(group, {.kind = Kind::compare,
                 .needs = {left->source, left->target, right->source, right->target},
                 .compare = term.compare,

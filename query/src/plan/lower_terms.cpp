@@ -24,11 +24,12 @@ Lowering::Shape Lowering::shape_of(const Term& term, const Pattern& pattern) {
     if (pattern.first.kind == Ref::Kind::entity) shape.id = pattern.first.entity.index;
     if (shape.id != 0) shape.traits = facts_.traits(shape.id);
 
-    // A term that reads a value needs the very id: a subtype's or a longer path's would have none, or another.
+    // A term that reads a value matches its exact id and direct pairs only. A subtype has a value of another type, and
+    // a path of several pairs has no value at all.
     const bool valued = is_member(pattern.first) || query_.feeds_data(term) || is_change(term.prefix);
     const bool member_target = term.kind == Term::Kind::pattern && is_member(pattern.first);
     const bool any_source = means_any(term, pattern.source);
-    Match& match = shape.match;
+    MatchRule& match = shape.match;
     match.pair = pattern.second && !member_target;
     match.subtypes = shape.id != 0 && !valued && !pattern.first.self && facts_.has_subtypes(shape.id);
     match.even_if_off = term.prefix == Prefix::toggle;
@@ -52,8 +53,9 @@ Lowering::Shape Lowering::shape_of(const Term& term, const Pattern& pattern) {
 bool Lowering::means_any(const Term& term, const Ref& ref) const {
     if (term.kind == Term::Kind::comparison) return false;
     if (ref.kind == Ref::Kind::any) return true;
-    return &term == denied_ &&
-           (ref.kind == Ref::Kind::wildcard || (is_variable(ref) && std::ranges::count(idle_, ref.variable) != 0));
+    return &term == around_.negated_term &&
+           (ref.kind == Ref::Kind::wildcard ||
+            (is_variable(ref) && std::ranges::count(around_.lone_variables, ref.variable) != 0));
 }
 
 // The part of a table's key that the term comes down to, if it does.
@@ -70,7 +72,7 @@ std::optional<KeyPart> Lowering::key_part(const Term& term) {
 void Lowering::lower_pattern(const Term& term, Group& group) {
     const Pattern& pattern = term.left;
     const Shape shape = shape_of(term, pattern);
-    if (shape.dead) return void(add(group, {}));
+    if (shape.dead) return add_never(group);
     const bool member = is_member(pattern.first);
     const bool no_target = pattern.second.kind == Ref::Kind::nothing;
     const bool compound = shape.via != 0 || member || no_target || term.prefix != Prefix::none;
@@ -85,97 +87,104 @@ void Lowering::lower_pattern(const Term& term, Group& group) {
     Group wrapped;
     Group& goals = any_source && compound ? wrapped : group;
 
-    TermSlots finding{source, first, second, shape.match.pair};
+    TermSlots term_slots{source, first, second, shape.match.pair};
     if (is_list(term.prefix)) {
         plan_.replayable = false;
         add(goals, {.kind = Kind::list, .source = source, .first = first, .needs = {source}, .prefix = term.prefix});
     } else if (member) {
-        finding = lower_member(term, shape, finding, goals);
+        term_slots = lower_member(term, shape, term_slots, goals);
     } else if (no_target) {
         const Slot inner = next_slot();
         Group pairs;
-        add_atoms(shape, {.pair = true}, finding, pairs);
+        add_own_id_goals(shape, {.pair = true}, term_slots, pairs);
         add_nested(goals, Kind::negate, inner, {std::move(pairs)});
     } else {
-        finding = lower_match(pattern, shape, finding, goals);
-        if (is_change(term.prefix)) add_change_test(term, shape, finding, goals);
+        term_slots = lower_match(pattern, shape, term_slots, goals);
+        if (is_change(term.prefix)) add_change_test(term, shape, source, term_slots, goals);
     }
     if (&goals == &wrapped) {
-        add_nested(group, Kind::distinct, begin, {std::move(wrapped)}).keys = {{finding.first, finding.first},
+        add_nested(group, Kind::distinct, begin, {std::move(wrapped)}).keys = {{term_slots.first, term_slots.first},
                                                                                {second, second}};
     }
-    if (context_.negated) return;
-    const bool shown = !is_list(term.prefix) && !no_target && report(term, finding, group);
-    if (pattern.source.kind == Ref::Kind::wildcard && (!shown || finding.source != source)) unseen_.push_back(source);
+    if (around_.context.negated) return;
+    const bool shown = !is_list(term.prefix) && !no_target && show_in_field(term, term_slots, group);
+    if (pattern.source.kind == Ref::Kind::wildcard && (!shown || term_slots.source != source))
+        unshown_.push_back(source);
     if (shown) return;
-    if (finding.first != first || pattern.first.kind == Ref::Kind::wildcard) unseen_.push_back(finding.first);
-    if (pattern.second.kind == Ref::Kind::wildcard && !member) unseen_.push_back(second);
+    if (term_slots.first != first || pattern.first.kind == Ref::Kind::wildcard) unshown_.push_back(term_slots.first);
+    if (pattern.second.kind == Ref::Kind::wildcard && !member) unshown_.push_back(second);
 }
 
 TermSlots Lowering::lower_member(const Term& term, const Shape& shape, const TermSlots& wanted, Group& group) {
-    TermSlots finding = lower_match(term.left, shape, {wanted.source, wanted.first}, group);
+    TermSlots term_slots = lower_match(term.left, shape, {wanted.source, wanted.first}, group);
     std::optional<ValueRef> field = field_of(term.left);
-    if (!field) return add(group, {}), finding;
-    field->source = finding.source;
+    if (!field) {
+        add_never(group);
+        return term_slots;
+    }
+    field->source = term_slots.source;
     plan_.replayable = false;
     if (wanted.second != 0) {
-        add(group, {.kind = Kind::member, .second = wanted.second, .needs = {finding.source}, .left = *field});
+        add(group, {.kind = Kind::member, .second = wanted.second, .needs = {term_slots.source}, .left = *field});
     } else {
         const bool null = term.left.second.kind == Ref::Kind::nothing;
         add(group, {.kind = Kind::compare,
-                    .needs = {finding.source},
+                    .needs = {term_slots.source},
                     .compare = null ? Compare::equal : Compare::not_equal,
                     .left = *field,
                     .right = {.literal = Scalar::of_unsigned(0)}});
     }
-    return finding;
+    return term_slots;
 }
 
-TermSlots Lowering::lower_match(const Pattern& pattern, const Shape& shape, TermSlots finding, Group& group) {
-    Match match = shape.match;
+TermSlots Lowering::lower_match(const Pattern& pattern, const Shape& shape, TermSlots term_slots, Group& group) {
+    MatchRule match = shape.match;
     if (shape.reflexive) {
         const bool source_known = pattern.source
                                       ? is_known(pattern.source)
-                                      : plan_.slots[finding.source].fixed() || bindings_[this_variable].known;
+                                      : plan_.slots[term_slots.source].fixed() || bindings_[this_variable].known;
         match.reflexive = source_known || is_known(pattern.second) ? Reflexivity::always : Reflexivity::if_related;
     }
-    name(shape.id);
+    depend_on(shape.id);
     if (match.subtypes) plan_.replayable = false;
-    if (pattern.cascade) plan_.cascade = {finding.source, shape.via, pattern.descending};
+    if (pattern.cascade) plan_.cascade = {term_slots.source, shape.via, pattern.descending};
     if (shape.via != 0) {
         // A variable that no earlier term mentions does not narrow the search: it takes the holder's ids.
         Goal up{.kind = Kind::up,
-                .source = finding.source,
+                .source = term_slots.source,
                 .match = match,
                 .via = shape.via,
                 .self = shape.self,
                 .inherits = shape.inherits};
         const auto input = [&](const Ref& ref, Slot slot) {
-            return slot == finding.source || is_known(ref) ? slot : 0;
+            return slot == term_slots.source || is_known(ref) ? slot : 0;
         };
-        up.first = input(pattern.first, finding.first);
-        up.second = input(pattern.second, finding.second);
-        const bool settled = up.first == finding.first && up.second == finding.second && !match.subtypes;
-        finding.source = climb(shape, std::move(up), group);
-        if (settled) return finding;
+        up.first = input(pattern.first, term_slots.first);
+        up.second = input(pattern.second, term_slots.second);
+        const bool settled = up.first == term_slots.first && up.second == term_slots.second && !match.subtypes;
+        term_slots.source = climb(shape, std::move(up), group);
+        if (settled) return term_slots;
     }
-    add_atoms(shape, match, finding, group);
-    return finding;
+    add_own_id_goals(shape, match, term_slots, group);
+    return term_slots;
 }
 
 // Adds the search, and a way to start from the entities that can pass it. Returns the holder's slot.
 Slot Lowering::climb(const Shape& shape, Goal up, Group& group) {
-    name(up.via);
-    if (up.inherits) name(IsA.index);
+    depend_on(up.via);
+    if (up.inherits) depend_on(IsA.index);
     if (is(up.source, SlotKind::variable)) {
         Goal offer{.kind = Kind::candidates, .source = up.source};
         if (up.self) {
             const auto fixed = [&](Slot slot) { return plan_.slots[slot].fixed() ? slot : 0; };
             TermSlots own{up.source, fixed(up.first), fixed(up.second), up.match.pair};
-            Match match = up.match;
-            if (own.second == 0) match.transitive = false, match.reflexive = Reflexivity::never;
+            MatchRule match = up.match;
+            if (own.second == 0) {
+                match.transitive = false;
+                match.reflexive = Reflexivity::never;
+            }
             if (own.first == 0) own.first = fresh(SlotKind::variable);
-            add_atoms(shape, match, own, offer.bodies.emplace_back());
+            add_own_id_goals(shape, match, own, offer.bodies.emplace_back());
         }
         offer.bodies.push_back({{.kind = Kind::pair, .source = up.source, .first = constant(up.via)}});
         const bool self_related =
@@ -187,27 +196,27 @@ Slot Lowering::climb(const Shape& shape, Goal up, Group& group) {
     return add(group, std::move(up)).out;
 }
 
-// The goals for "the source itself has the id". A subtype gets a slot of its own, which replaces the finding's.
-void Lowering::add_atoms(const Shape& shape, Match match, TermSlots& finding, Group& group) {
-    const Slot source = finding.source;
-    if (finding.first == 0) {
+// The goals for "the source itself has the id". A subtype gets a slot of its own, which replaces `term_slots.first`.
+void Lowering::add_own_id_goals(const Shape& shape, MatchRule match, TermSlots& term_slots, Group& group) {
+    const Slot source = term_slots.source;
+    if (term_slots.first == 0) {
         const Slot begin = next_slot();
-        TermSlots some{source, fresh(SlotKind::variable), finding.second, finding.pair};
+        TermSlots some{source, fresh(SlotKind::variable), term_slots.second, term_slots.pair};
         Group body;
-        add_atoms(shape, match, some, body);
+        add_own_id_goals(shape, match, some, body);
         const Slot key = is(source, SlotKind::witness) ? 0 : source;
         add_nested(group, Kind::distinct, begin, {std::move(body)}).keys = {{key, key}, {some.second, some.second}};
         return;
     }
     if (std::exchange(match.subtypes, false)) {
-        const Slot base = std::exchange(finding.first, fresh(SlotKind::variable));
+        const Slot base = std::exchange(term_slots.first, fresh(SlotKind::variable));
         add(group, {.kind = Kind::reach,
-                    .source = finding.first,
+                    .source = term_slots.first,
                     .first = constant(IsA.index),
                     .second = base,
                     .match = {.pair = true, .subtypes = true, .transitive = true, .reflexive = Reflexivity::always}});
     }
-    const bool by_table = is(finding.first, SlotKind::constant) && !is(source, SlotKind::witness);
+    const bool by_table = is(term_slots.first, SlotKind::constant) && !is(source, SlotKind::witness);
     if (by_table && shape.in_tables) {
         TableFilter& filter = filter_of(group, source);
         require(filter, {shape.id});
@@ -217,15 +226,15 @@ void Lowering::add_atoms(const Shape& shape, Match match, TermSlots& finding, Gr
     }
     Goal goal{.kind = match.pair ? Kind::pair : Kind::has,
               .source = source,
-              .first = finding.first,
-              .second = finding.second,
+              .first = term_slots.first,
+              .second = term_slots.second,
               .match = match};
-    const SlotInfo target = plan_.slots[finding.second];
+    const SlotInfo target = plan_.slots[term_slots.second];
     if (match.transitive || match.reflexive != Reflexivity::never) {
         goal.kind = Kind::reach;
         goal.needs = {goal.first};
-    } else if (finding.second != 0 && target.fixed()) {
-        goal.leads = facts_.ordered(target.value);
+    } else if (term_slots.second != 0 && target.fixed()) {
+        goal.leads = target.value != 0 ? facts_.ordered(target.value) : facts_.any_ordered();
         const bool partitioned = by_table && target.value != 0 && (shape.traits & bit(Partition)) != 0;
         if (partitioned && !goal.leads) return require(filter_of(group, source), {shape.id, target.value});
     }
@@ -238,41 +247,54 @@ void Lowering::add_row_test(const RowTest& test, Slot source, Group& group) {
     filter.rows.push_back(test);
 }
 
-void Lowering::add_change_test(const Term& term, const Shape& shape, const TermSlots& finding, Group& group) {
+// `source` is the one that the term names, and `term_slots.source` the holder of the id.
+void Lowering::add_change_test(const Term& term, const Shape& shape, Slot source, const TermSlots& term_slots,
+                               Group& group) {
     plan_.filters_changes = true;
     plan_.replayable = false;
+    if (shape.via != 0) {
+        const auto finds_holder = [&](const Goal& goal) { return goal.out == term_slots.source; };
+        Goal test = *std::ranges::find_if(group, finds_holder);
+        test.kind = Kind::new_holder;
+        test.out = 0;
+        test.prefix = term.prefix;
+        test.left = {.source = term_slots.source, .target = term_slots.second};
+        test.needs = {source, test.second, term_slots.source, term_slots.second};
+        add(group, std::move(test));
+        return;
+    }
     if (shape.in_tables) {
         const auto kind = term.prefix == Prefix::added ? RowTest::Kind::added : RowTest::Kind::changed;
-        return add_row_test({kind, shape.id}, finding.source, group);
+        return add_row_test({kind, shape.id}, term_slots.source, group);
     }
     add(group, {.kind = Kind::stamp,
-                .source = finding.source,
-                .first = finding.first,
-                .second = finding.second,
-                .needs = {finding.source, finding.second},
+                .source = term_slots.source,
+                .first = term_slots.first,
+                .second = term_slots.second,
+                .needs = {term_slots.source, term_slots.second},
                 .match = shape.match,
                 .prefix = term.prefix});
 }
 
-// Says whether a field of the row shows the finding.
-bool Lowering::report(const Term& term, TermSlots finding, Group& group) {
-    if (context_.negated) return false;
+// Makes a field of the row show what the term found, if the term has a field. Returns whether it has.
+bool Lowering::show_in_field(const Term& term, TermSlots term_slots, Group& group) {
+    if (around_.context.negated) return false;
     if (query_.writes(term) && (facts_.traits(term.left.first.entity.index) & bit(Shared)) != 0) {
         plan_.state.world().fail({ErrorCode::constraint, plan_.state.quoted(term.left.first.entity.index) +
                                                              " has become Shared, and a query would write it"});
     }
     // Where the term may not have matched, its source needs a slot that is then left unset.
-    const auto gives = [&](const Goal& goal) { return goal.out == finding.source; };
-    if (conditional_ && std::ranges::none_of(group, gives)) {
-        const Slot source = std::exchange(finding.source, fresh(SlotKind::derived));
-        add(group, {.kind = Kind::copy, .source = source, .out = finding.source, .needs = {source}});
+    const auto gives = [&](const Goal& goal) { return goal.out == term_slots.source; };
+    if (around_.conditional && std::ranges::none_of(group, gives)) {
+        const Slot source = std::exchange(term_slots.source, fresh(SlotKind::derived));
+        add(group, {.kind = Kind::copy, .source = source, .out = term_slots.source, .needs = {source}});
     }
-    if (term.typed >= 0) plan_.typed[term.typed] = finding;
+    if (term.typed >= 0) plan_.typed[term.typed] = term_slots;
     const auto is_it = [&](const Term& alternative) { return &alternative == &term; };
-    const bool alternative = chain_ && std::ranges::any_of(chain_->children, is_it);
-    const auto field = std::ranges::find(field_terms_, alternative ? chain_ : &term);
+    const bool alternative = around_.chain && std::ranges::any_of(around_.chain->children, is_it);
+    const auto field = std::ranges::find(field_terms_, alternative ? around_.chain : &term);
     if (field == field_terms_.end()) return false;
-    plan_.fields[field - field_terms_.begin()].push_back(std::move(finding));
+    plan_.fields[field - field_terms_.begin()].push_back(std::move(term_slots));
     return true;
 }
 

@@ -41,7 +41,7 @@ Lowering::Lowering(Plan& plan, const std::vector<bool>& bound)
     for (const Term& top : query_.tree.terms) {
         each_leaf(top, [&](const Term& term, Context /*context*/) {
             const Entity id = term.left.first.entity;
-            // Whether the term is a singleton decides which variables it mentions.
+            // Record the traits as facts: a term that becomes a singleton no longer mentions `$this`.
             if (id && facts_.alive(id)) facts_.traits(id.index);
             for (const Pattern& right : term.right) {
                 if (is_member(right.first) && facts_.alive(right.first.entity)) facts_.traits(right.first.entity.index);
@@ -60,27 +60,28 @@ void Lowering::run() {
         std::vector<KeyPart>& none = filter_of(plan_.goals, bound_subject).none;
         none.insert(none.end(), hidden_.begin(), hidden_.end());
     }
-    for (const KeyPart part : hidden_) name(part.id);
+    for (const KeyPart part : hidden_) depend_on(part.id);
     for (const Binding& binding : bindings_) plan_.variable_slots.push_back(binding.slot);
 
-    // A reference cannot stand for a term that was skipped, so those rows go.
+    // A typed field that is a reference needs a value, so drop the rows in which its term was skipped.
     for (std::size_t field = 0; field < plan_.typed.size(); ++field) {
         const Slot source = plan_.typed[field].source;
         if (query_.typed[field].optional || (source != 0 && !is(source, SlotInfo::Kind::derived))) continue;
         const auto gives = [&](const Goal& goal) { return goal.out == source && source != 0; };
-        if (std::ranges::none_of(plan_.goals, gives)) add(plan_.goals, {.kind = Kind::not_equal, .source = source});
+        if (std::ranges::none_of(plan_.goals, gives))
+            add(plan_.goals, {.kind = Kind::not_equal, .source = source, .second = 0});
     }
     drop_repeats();
     lower_stages();
     plan_.group = fresh(SlotInfo::Kind::derived);
 
     const auto keep = [&](Slot slot) { add_once(plan_.kept, plan_.slots[slot].fixed() ? 0 : slot); };
-    const auto keep_finding = [&](const TermSlots& found) {
-        keep(found.source), keep(found.first), keep(found.second);
+    const auto keep_term = [&](const TermSlots& found) {
+        for (const Slot slot : {found.source, found.first, found.second}) keep(slot);
     };
     std::ranges::for_each(plan_.variable_slots, keep);
-    for (const std::vector<TermSlots>& findings : plan_.fields) std::ranges::for_each(findings, keep_finding);
-    std::ranges::for_each(plan_.typed, keep_finding);
+    for (const std::vector<TermSlots>& alternatives : plan_.fields) std::ranges::for_each(alternatives, keep_term);
+    std::ranges::for_each(plan_.typed, keep_term);
     if (plan_.cascade) keep(plan_.cascade->source);
 }
 
@@ -92,32 +93,33 @@ void Lowering::drop_repeats() {
         if (query_.is_visible(variable)) {
             keys.push_back({slot, slot});
         } else if (!plan_.slots[slot].fixed()) {
-            unseen_.push_back(slot);
+            unshown_.push_back(slot);
         }
     }
     for (const Stage& stage : query_.tree.stages) {
         const auto see = [&](const Ref& ref) {
             if (!is_variable(ref)) return;
             keys.push_back({bindings_[ref.variable].slot, bindings_[ref.variable].slot});
-            std::erase(unseen_, keys.back().slot);
+            std::erase(unshown_, keys.back().slot);
         };
         std::ranges::for_each(stage.by, see);
-        for (const syntax::Key& key : stage.keys)
-            see(key.pattern.first), see(key.pattern.source), see(key.pattern.second);
+        for (const syntax::Key& key : stage.keys) {
+            for (const Ref* ref : {&key.pattern.first, &key.pattern.source, &key.pattern.second}) see(*ref);
+        }
     }
-    if (unseen_.empty()) return;
-    for (const std::vector<TermSlots>& findings : plan_.fields) {
-        for (const TermSlots& found : findings) {
+    if (unshown_.empty()) return;
+    for (const std::vector<TermSlots>& alternatives : plan_.fields) {
+        for (const TermSlots& found : alternatives) {
             for (const Slot slot : {found.source, found.first, found.second}) keys.push_back({slot, found.source});
         }
     }
     for (const Goal::Key& key : keys) {
         // A field that is always there shows its slots in every row.
-        const auto gives = [&](const Goal& goal) { return goal.out == key.gate; };
-        if (!is(key.gate, SlotInfo::Kind::derived) || std::ranges::any_of(plan_.goals, gives))
-            std::erase(unseen_, key.slot);
+        const auto gives = [&](const Goal& goal) { return goal.out == key.shown_if; };
+        if (!is(key.shown_if, SlotInfo::Kind::derived) || std::ranges::any_of(plan_.goals, gives))
+            std::erase(unshown_, key.slot);
     }
-    if (unseen_.empty()) return;
+    if (unshown_.empty()) return;
     std::vector<Group> bodies;
     bodies.push_back(std::exchange(plan_.goals, {}));
     add_nested(plan_.goals, Kind::distinct, 0, std::move(bodies)).keys = std::move(keys);
@@ -211,7 +213,7 @@ Goal& Lowering::add_nested(Group& group, Goal::Kind kind, Slot begin, std::vecto
     return group.emplace_back(std::move(goal));
 }
 
-std::vector<Group> Lowering::starts_of(const Group& group, Slot slot) const {
+std::vector<Group> Lowering::goals_that_bind(const Group& group, Slot slot) const {
     const auto binds = [&](const Goal& goal) {
         const bool one_end_fixed = plan_.slots[goal.source].fixed() || plan_.slots[goal.second].fixed();
         const bool mentions = goal.source == slot || goal.first == slot || goal.second == slot;
@@ -239,9 +241,9 @@ std::vector<Group> Lowering::starts_of(const Group& group, Slot slot) const {
     return {std::move(start)};
 }
 
-void Lowering::name(Index id) {
+void Lowering::depend_on(Index id) {
     if (id == 0) plan_.replayable = false;
-    add_once(plan_.named, id);
+    add_once(plan_.dependencies, id);
 }
 
 }  // namespace kith::detail::engine

@@ -1,4 +1,17 @@
 // Turns resolved terms into goals. This is where the meaning of the language is decided.
+//
+// Each variable gets a slot, and so does each entity that a term names or finds on the way. With `Armour` inherited,
+//
+//     Ship, !Docked, Armour, ?(Targets, $t)
+//
+// becomes goals that the planner may take in any order that binds what each `needs`:
+//
+//     table       $this: Ship, !Docked, !Prefab, !Disabled    all that a look at its table decides, in one goal
+//     up          %1 is the nearest of $this and its bases that has Armour
+//     candidates  $this has Armour, or a base                 implied by `up`; it offers the planner a start
+//     choice      pair($this, Targets, $t), then %2 = $this   or else nothing, which leaves $t and %2 unset
+//
+// The plan also notes where each field of a row is found: `Armour` on %1, and `(Targets, $t)` on %2 if that is set.
 #pragma once
 
 #include <optional>
@@ -18,7 +31,11 @@ public:
 private:
     /// How a variable stands at one point of the query.
     struct Binding {
-        enum class Kind : std::uint8_t { fresh, certain, conditional };
+        enum class Kind : std::uint8_t {
+            fresh,        ///< No term binds it so far.
+            certain,      ///< Every row binds it.
+            conditional,  ///< A `?` or `||` binds it, and may leave it unset.
+        };
 
         Slot slot = 0;
         Kind kind = Kind::fresh;
@@ -26,12 +43,13 @@ private:
         bool known = false;
     };
 
-    /// A term, with the operator that is still to be applied.
-    struct Item {
+    /// A term that is yet to be lowered, with the operator that is still to be applied.
+    struct PendingTerm {
         const Term* term;
         Operator op;
         std::vector<Mention> mentions;
-        bool guarded = false;
+        /// It mentions a variable that may be unset, and holds without a test in the rows where that is so.
+        bool skippable = false;
     };
 
     /// How a pattern is matched, given the traits of its id.
@@ -39,7 +57,7 @@ private:
         /// The id, if it is a live constant.
         Index id = 0;
         Traits traits = 0;
-        Match match;
+        MatchRule match;
         bool reflexive = false;
         Index via = 0;
         bool self = true;
@@ -49,20 +67,32 @@ private:
         bool in_tables = false;
     };
 
+    /// The operators around the term that is being lowered. Each `!`, `?` and `||` changes a copy for its body.
+    struct Surroundings {
+        Context context;
+        /// Inside a `?` or `||`, so that a row may lack the term's match.
+        bool conditional = false;
+        /// The outermost `||` that it is in, whose alternatives share one field.
+        const Term* chain = nullptr;
+        /// The one term under a `!`. Its wildcards mean `_`, and so do the variables that nothing else mentions.
+        const Term* negated_term = nullptr;
+        std::vector<Variable> lone_variables;
+    };
+
     // ---- Variables, operators and scopes (lower_groups.cpp) ----
-    void add_items(std::vector<Item>& items, const Term& term, Operator op) const;
+    void flatten(std::vector<PendingTerm>& terms, const Term& term, Operator op) const;
     Group lower_query();
     Group lower_body(const Term& term, Operator op);
-    void lower_items(const std::vector<Item>& items, Group& group);
-    void introduce(std::vector<Item>& items, Group& group);
+    void lower_terms(const std::vector<PendingTerm>& terms, Group& group);
+    void classify_variables(std::vector<PendingTerm>& terms, Group& group);
     void give_slot(Binding& binding, Variable variable);
     void make_certain(Variable variable, Group& group);
-    [[nodiscard]] bool is_shared_source(const Item& item, Variable variable) const;
-    [[nodiscard]] bool is_simple(const Item& item);
-    void lower_item(const Item& item, Group& group);
-    void lower_negation(const Item& item, Group& group);
-    void lower_choice(const Item& item, Group& group);
-    bool lower_in_tables(const Item& item, Group& group);
+    [[nodiscard]] bool is_shared_source(const PendingTerm& pending, Variable variable) const;
+    [[nodiscard]] bool is_simple(const PendingTerm& pending);
+    void lower_term(const PendingTerm& pending, Group& group);
+    void lower_negation(const PendingTerm& pending, Group& group);
+    void lower_choice(const PendingTerm& pending, Group& group);
+    bool lower_in_tables(const PendingTerm& pending, Group& group);
     void add_choice_candidates(const Goal& choice, Group& group);
     void drop_repeats();
     void lower_stages();
@@ -73,12 +103,12 @@ private:
     void lower_pattern(const Term& term, Group& group);
     [[nodiscard]] bool means_any(const Term& term, const Ref& ref) const;
     TermSlots lower_member(const Term& term, const Shape& shape, const TermSlots& wanted, Group& group);
-    TermSlots lower_match(const Pattern& pattern, const Shape& shape, TermSlots finding, Group& group);
+    TermSlots lower_match(const Pattern& pattern, const Shape& shape, TermSlots term_slots, Group& group);
     Slot climb(const Shape& shape, Goal up, Group& group);
-    void add_atoms(const Shape& shape, Match match, TermSlots& finding, Group& group);
+    void add_own_id_goals(const Shape& shape, MatchRule match, TermSlots& term_slots, Group& group);
     void add_row_test(const RowTest& test, Slot source, Group& group);
-    void add_change_test(const Term& term, const Shape& shape, const TermSlots& finding, Group& group);
-    bool report(const Term& term, TermSlots finding, Group& group);
+    void add_change_test(const Term& term, const Shape& shape, Slot source, const TermSlots& term_slots, Group& group);
+    bool show_in_field(const Term& term, TermSlots term_slots, Group& group);
 
     // ---- Comparisons (lower_comparisons.cpp) ----
     void lower_comparison(const Term& term, Group& group);
@@ -95,12 +125,15 @@ private:
     [[nodiscard]] bool is(Slot slot, SlotInfo::Kind kind) const { return plan_.slots[slot].kind == kind; }
     [[nodiscard]] bool is_known(const Ref& ref) const;
     Goal& add(Group& group, Goal goal);
+    /// For a term that cannot match, as it names an entity that has died or a field that is gone.
+    void add_never(Group& group) { add(group, {.kind = Goal::Kind::never}); }
     TableFilter& filter_of(Group& group, Slot source);
     /// Adds a goal with bodies, whose own slots start at `begin`.
     Goal& add_nested(Group& group, Goal::Kind kind, Slot begin, std::vector<Group> bodies);
-    /// The bodies of which each binds `slot` to at least all that `group` does; nothing if there are no cheap ones.
-    [[nodiscard]] std::vector<Group> starts_of(const Group& group, Slot slot) const;
-    void name(Index id);
+    /// Cheap groups that, between them, give `slot` every value that `group` could. Empty if there are none.
+    [[nodiscard]] std::vector<Group> goals_that_bind(const Group& group, Slot slot) const;
+    /// Notes that the rows change with the holders or pairs of an id; 0 stands for any id.
+    void depend_on(Index id);
 
     Plan& plan_;
     const Resolved& query_;
@@ -110,15 +143,8 @@ private:
     /// `Prefab` and `Disabled`, less those that a term names.
     std::vector<KeyPart> hidden_;
     /// Slots that can make two rows differ without that showing, unless a field reports them.
-    std::vector<Slot> unseen_;
-
-    // Where the term being lowered stands.
-    Context context_;
-    bool conditional_ = false;
-    const Term* chain_ = nullptr;
-    /// The one term under a `!`, whose wildcards and lone new variables mean `_`.
-    const Term* denied_ = nullptr;
-    std::vector<Variable> idle_;
+    std::vector<Slot> unshown_;
+    Surroundings around_;
 };
 
 }  // namespace kith::detail::engine

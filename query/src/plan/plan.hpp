@@ -34,6 +34,7 @@ enum class Op : std::uint8_t {
     reach_forward,
     reach_back,
     up,
+    new_holder,
     lookup,
     member,
     copy,
@@ -53,6 +54,7 @@ enum class Op : std::uint8_t {
 struct Step;
 using Pipeline = std::vector<Step>;
 
+/// One way to meet a goal, or a part of one, given the slots that earlier steps bind. A `Node` runs it.
 struct Step {
     Op op = Op::never;
     const Goal* goal = nullptr;
@@ -122,7 +124,7 @@ struct Plan {
     std::vector<std::unique_ptr<Goal>> added_goals;
     Pipeline steps;
 
-    /// For each field of a row, the findings of which the first that is there counts.
+    /// For each field of a row, the slots of each alternative; the first that is there counts.
     std::vector<std::vector<TermSlots>> fields;
     /// For each typed field.
     std::vector<TermSlots> typed;
@@ -136,9 +138,9 @@ struct Plan {
     Slot group = 0;
 
     bool filters_changes = false;
-    /// Whether the rows depend on nothing but the holders and pairs of `named`.
+    /// Whether the rows depend on nothing but the holders and pairs of `dependencies`.
     bool replayable = true;
-    std::vector<Index> named;
+    std::vector<Index> dependencies;
 
     [[nodiscard]] Slot subject() const { return variable_slots[this_variable]; }
     Slot add_slot(SlotInfo info) {

@@ -1,4 +1,18 @@
 // Orders the goals of each group by estimated cost.
+//
+// Take `Ship, (DockedTo, $p), Capital($p)` in a world of 200,000 docked ships and 2,000 planets, 2 of them capitals:
+//
+//     bound        goals that can run                            rows after it
+//     nothing      table($this: Ship)                            200,000
+//                  pair($this, DockedTo, $p)                     200,000
+//                  table($p: Capital)                            2          <- scan $p
+//     $p           table($this: Ship)                            400,000
+//                  pair($this, DockedTo, $p)                     200        <- find the sources of $p
+//     $p, $this    table($this: Ship)                            200        <- test the table of $this
+//
+// So the planner takes the goal that leaves the fewest rows, and `expand` turns it into the steps that suit what is
+// bound by then. If the run would still be costly, it first tries each goal as the next, finishes each such plan in the
+// same greedy way, and takes the cheapest.
 #include <algorithm>
 #include <cassert>
 #include <limits>
@@ -90,7 +104,8 @@ private:
         return *plan_.added_goals.emplace_back(std::make_unique<Goal>(Goal{.kind = Kind::table, .source = slot}));
     }
 
-    // It is chosen by the text alone, as this is the one step that skips the built-in entities.
+    // Chooses the slot that ranges over all entities when no goal can run. Such a scan skips the built-in entities and
+    // other steps do not, so the choice shows in the answer: it must follow from the text, never from counts.
     [[nodiscard]] Slot slot_to_range(const Agenda& agenda, const Estimate& estimate) const {
         const auto can_range = [&](Slot slot) {
             const auto gives = [&](const SizedGoal& sized) { return std::ranges::count(sized.goal->gives, slot) != 0; };
@@ -127,7 +142,9 @@ private:
         if (lowest - estimate.cost < worth_lookahead) return best;
         for (const std::size_t option : options) {
             const double cost = cost_of_finishing(agenda, option, estimate);
-            if (cost < lowest) lowest = cost, best = option;
+            if (cost >= lowest) continue;
+            lowest = cost;
+            best = option;
         }
         return best;
     }
@@ -142,8 +159,10 @@ private:
             trial_.rows = 1;
             trial_.cost = 0;
             expand(plan_, agenda[i], trial_, nullptr);
-            if (const std::pair score{trial_.rows, trial_.cost}; best == none || score < lowest)
-                lowest = score, best = i;
+            const std::pair score{trial_.rows, trial_.cost};
+            if (best != none && !(score < lowest)) continue;
+            lowest = score;
+            best = i;
         }
         return best;
     }
@@ -156,12 +175,13 @@ private:
 
     // Whether each typed field is a column of the scanned table, or is the same for all of its rows.
     [[nodiscard]] bool lies_in_tables(Slot scanned) const {
-        return std::ranges::none_of(plan_.typed, [&](const TermSlots& finding) {
-            return finding.second == scanned || (finding.source == scanned && finding.pair && !is_tag(finding));
+        return std::ranges::none_of(plan_.typed, [&](const TermSlots& term_slots) {
+            return term_slots.second == scanned ||
+                   (term_slots.source == scanned && term_slots.pair && !is_tag(term_slots));
         });
     }
-    [[nodiscard]] bool is_tag(const TermSlots& finding) const {
-        return plan_.query.typed[&finding - plan_.typed.data()].tag;
+    [[nodiscard]] bool is_tag(const TermSlots& term_slots) const {
+        return plan_.query.typed[&term_slots - plan_.typed.data()].tag;
     }
 
     Plan& plan_;

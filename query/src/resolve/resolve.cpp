@@ -113,12 +113,13 @@ private:
 
     Result<> watch(const Pattern& pattern) {
         const Index id = pattern.first.entity.index;
-        const bool pooled = pattern.second || (state_.traits(id) & bit(Sparse)) != 0;
-        if (pattern.second.kind == Ref::Kind::nothing ||
-            (pooled && !state_.storage().type(id, pattern.second ? 1 : 0))) {
-            return names_.error(pattern.first.offset, "changes are not tracked for pairs or sparse tags without data");
+        if (pattern.second.kind == Ref::Kind::nothing) {
+            return names_.error(pattern.first.offset, "'#0' as a target matches no pair, so nothing can have changed");
         }
         watched_.push_back(id);
+        // The term also counts a new holder as a change, so the relations that lead to the holder are watched too.
+        if (climbs(pattern)) watched_.push_back(pattern.via ? pattern.via.entity.index : ChildOf.index);
+        if ((state_.traits(id) & bit(Inherit)) != 0) watched_.push_back(IsA.index);
         return {};
     }
 

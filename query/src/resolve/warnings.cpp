@@ -65,7 +65,9 @@ void check_field(const State& state, const Resolved& query, const Pattern& field
             const Pattern& found = leaf.left;
             if (leaf.kind != Term::Kind::pattern || is_member(found.first) || found.first.entity != field.first.entity)
                 return;
-            (found.second ? paired : climbs(found) ? above : plain) = true;
+            paired |= static_cast<bool>(found.second);
+            above |= !found.second && climbs(found);
+            plain |= !found.second && !climbs(found);
         });
     }
     if (plain || !(paired || (above && !field.source))) return;

@@ -11,24 +11,24 @@ namespace {
 alignas(64) char tag_value;
 
 // `_` as a target stands for the first.
-Index target_of(const Storage& storage, const TermSlots& finding, Index source, Index id, Index second) {
-    return finding.pair && second == 0 ? pairs_of(storage, id).target(source) : second;
+Index target_of(const Storage& storage, const TermSlots& term_slots, Index source, Index id, Index second) {
+    return term_slots.pair && second == 0 ? pairs_of(storage, id).target(source) : second;
 }
 
 void* value_of(const Plan& plan, std::size_t field, Index source, Index second) {
-    const TermSlots& finding = plan.typed[field];
+    const TermSlots& term_slots = plan.typed[field];
     const TypedField& typed = plan.query.typed[field];
     const Storage& storage = plan.state.storage();
-    if (source == 0 || (finding.probed != 0 && !probe(finding, storage.table_of(source)))) return nullptr;
+    if (source == 0 || (term_slots.probed != 0 && !probe(term_slots, storage.table_of(source)))) return nullptr;
     if (typed.tag) return &tag_value;
-    return storage.value(source, typed.type.index, target_of(storage, finding, source, typed.type.index, second));
+    return storage.value(source, typed.type.index, target_of(storage, term_slots, source, typed.type.index, second));
 }
 
 }  // namespace
 
-bool probe(const TermSlots& finding, const Table& table) {
+bool probe(const TermSlots& term_slots, const Table& table) {
     const auto has = [&](Index id) { return table.find(id) != nullptr; };
-    return has(finding.probed) && std::ranges::none_of(finding.unless, has);
+    return has(term_slots.probed) && std::ranges::none_of(term_slots.unless, has);
 }
 
 Block gathered_block(const Plan& plan, const Index* const* columns, std::size_t size, const FieldData* fields) {
@@ -43,20 +43,23 @@ Block gathered_block(const Plan& plan, const Index* const* columns, std::size_t 
 
 void gather(const Block& block, std::size_t field, void** pointers) {
     const Plan& plan = *block.plan;
-    const TermSlots& finding = plan.typed[field];
+    const TermSlots& term_slots = plan.typed[field];
     const TypedField& typed = plan.query.typed[field];
     const Storage& storage = plan.state.storage();
-    if (typed.tag && !typed.optional) return void(std::fill_n(pointers, block.end, &tag_value));
+    if (typed.tag && !typed.optional) {
+        std::fill_n(pointers, block.end, &tag_value);
+        return;
+    }
     const IdRecord* record = storage.id(typed.type.index);
-    if (typed.tag || finding.pair || !record || record->layout.sparse || plan.slots[finding.source].fixed()) {
+    if (typed.tag || term_slots.pair || !record || record->layout.sparse || plan.slots[term_slots.source].fixed()) {
         for (std::size_t row = 0; row < block.end; ++row) {
             pointers[row] =
-                value_of(plan, field, value_in(block, finding.source, row), value_in(block, finding.second, row));
+                value_of(plan, field, value_in(block, term_slots.source, row), value_in(block, term_slots.second, row));
         }
         return;
     }
     // Neighbouring rows mostly share a table. An unset source is in none.
-    const Index* sources = block.columns[finding.source];
+    const Index* sources = block.columns[term_slots.source];
     const Table* table = nullptr;
     std::byte* data = nullptr;
     std::size_t stride = 0;
@@ -64,7 +67,7 @@ void gather(const Block& block, std::size_t field, void** pointers) {
         const Location at = storage.locate(sources[row]);
         if (at.table != table) [[unlikely]] {
             table = at.table;
-            const bool found = table && (finding.probed == 0 || probe(finding, *table));
+            const bool found = table && (term_slots.probed == 0 || probe(term_slots, *table));
             const Column* column = found ? table->find(typed.type.index) : nullptr;
             data = column ? column->data : nullptr;
             stride = column ? column->stride : 0;
@@ -81,8 +84,8 @@ void mark_writes(const Block& block, Tick tick) {
         const IdRecord* record = typed.writes ? storage.id(typed.type.index) : nullptr;
         void* data = block.fields[field].data;
         if (!record || !record->watched || !data) continue;
-        const TermSlots& finding = plan.typed[field];
-        if (block.contiguous && finding.source == plan.scanned) {
+        const TermSlots& term_slots = plan.typed[field];
+        if (block.contiguous && term_slots.source == plan.scanned) {
             const Column& column = *storage.table_of(block.entities[block.begin]).find(record->id);
             column.stamps->touch(static_cast<std::uint32_t>(block.begin),
                                  static_cast<std::uint32_t>(block.end - block.begin), tick);
@@ -90,9 +93,10 @@ void mark_writes(const Block& block, Tick tick) {
         }
         for (std::size_t row = block.begin; row < (block.contiguous ? block.begin + 1 : block.end); ++row) {
             if (!block.contiguous && !static_cast<void**>(data)[row]) continue;
-            const Index source = value_in(block, finding.source, row);
+            const Index source = value_in(block, term_slots.source, row);
             storage.touch(source, *record,
-                          target_of(storage, finding, source, record->id, value_in(block, finding.second, row)), tick);
+                          target_of(storage, term_slots, source, record->id, value_in(block, term_slots.second, row)),
+                          tick);
         }
     }
 }
@@ -164,12 +168,12 @@ void Streamer::enter(const Batch& outer, std::size_t row, const Table& table) {
             .entities = table.entities().data(),
             .values = values_.data()};
     for (std::size_t field = 0; field < fields_.size(); ++field) {
-        const TermSlots& finding = plan_.typed[field];
+        const TermSlots& term_slots = plan_.typed[field];
         const TypedField& typed = plan_.query.typed[field];
         FieldData& found = fields_[field];
-        if (finding.source != plan_.scanned) {
-            found = {value_of(plan_, field, values_[finding.source], values_[finding.second])};
-        } else if (finding.probed != 0 && !probe(finding, table)) {
+        if (term_slots.source != plan_.scanned) {
+            found = {value_of(plan_, field, values_[term_slots.source], values_[term_slots.second])};
+        } else if (term_slots.probed != 0 && !probe(term_slots, table)) {
             found = {};
         } else if (typed.tag) {
             found = {&tag_value};

@@ -13,8 +13,8 @@ inline Index value_in(const Block& block, Slot slot, std::size_t row) {
     return block.columns[slot][block.plan->slots[slot].fixed() ? 0 : row];
 }
 
-/// Whether a finding that no step has tested is there.
-bool probe(const TermSlots& finding, const Table& table);
+/// Whether a table has the id of a term that no step has tested.
+bool probe(const TermSlots& term_slots, const Table& table);
 
 /// A block of rows in columns. A fixed slot's column needs one element only. `fields` may be filled in later.
 Block gathered_block(const Plan& plan, const Index* const* columns, std::size_t size, const FieldData* fields);

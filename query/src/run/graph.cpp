@@ -15,7 +15,6 @@ void Visited::reset(std::size_t span) {
     for (const Index entity : order_) bits_[entity / 64] = 0;
     order_.clear();
     bits_.resize(span / 64 + 1);
-    bits_[0] = 1;
 }
 
 const Visited& Closure::of(Index relation, Index start, Meter& meter) {
@@ -26,60 +25,22 @@ const Visited& Closure::of(Index relation, Index start, Meter& meter) {
     const Relation& pairs = pairs_of(storage_, relation);
     // The lists of a few entities are found at once, so that their cache misses overlap.
     constexpr std::size_t group = 16;
-    std::span<const Link> lists[group];
+    Linked lists[group];
     const auto list_of = [&](Index entity) {
-        return direction_ == Direction::forward ? pairs.targets(entity) : pairs.source_links(entity);
+        return direction_ == Direction::forward ? Linked{pairs.targets(entity)} : pairs.sources(entity);
     };
     lists[0] = list_of(start);
     for (std::size_t count = 1, next = 0; count != 0;) {
-        for (const std::span<const Link> links : std::span{lists, count}) {
+        for (const Linked& links : std::span{lists, count}) {
             if (!meter.spend(links.size())) return found_;
-            for (const Link& link : links) found_.insert(link.entity);
+            for (const Index entity : links) found_.insert(entity);
         }
         for (count = 0; count < group && next < found_.all().size(); ++count) {
             lists[count] = list_of(found_.all()[next++]);
-            KITH_PREFETCH(lists[count].data());
+            KITH_PREFETCH(lists[count].links().data());
         }
     }
     return found_;
-}
-
-void Reachability::forget() {
-    forward_.forget();
-    back_.forget();
-    target_ = 0;
-}
-
-bool Reachability::holds(const Match& match, Index source, Index relation, Index target, Meter& meter) {
-    const Relation& pairs = pairs_of(storage_, relation);
-    if (source == target && is_own_target(match, pairs, source)) return true;
-    if (match.transitive && back_.is_of(relation, target)) return back_.of(relation, target, meter).contains(source);
-    if (pairs.find(source, target) != Relation::absent) return true;
-    if (!match.transitive || pairs.targets(source).empty() || pairs.source_links(target).empty()) return false;
-    if (std::exchange(target_, target) != target) effort_ = 0;
-    if (effort_ > pairs.source_count()) return back_.of(relation, target, meter).contains(source);
-    const bool searched = forward_.is_of(relation, source);
-    const Visited& reached = forward_.of(relation, source, meter);
-    effort_ += searched ? 0 : reached.all().size();
-    return reached.contains(target);
-}
-
-void Climber::forget() {
-    pairs_ = &pairs_of(storage_, relation_);
-    path_.clear();
-    if (!memo_.empty()) memo_ = {};
-}
-
-Index Climber::search(Index start, Meter& meter, FunctionRef<Index(Index)> holder) {
-    visited_.reset(storage_.entities.span());
-    for (std::size_t next = 0;; start = visited_.all()[next++]) {
-        const std::span<const Link> links = pairs_->targets(start);
-        for (const Link& link : links) {
-            const Index found = visited_.insert(link.entity) ? holder(link.entity) : 0;
-            if (found != 0) return found;
-        }
-        if (next == visited_.all().size() || !meter.spend(links.size())) return 0;
-    }
 }
 
 namespace {

@@ -1,13 +1,14 @@
 // The steps that search a relation: transitive and reflexive pairs, subtypes, and `up`.
-#include "run/graph.hpp"
+#include "run/holder_search.hpp"
 #include "run/node.hpp"
+#include "run/reachability.hpp"
 
 namespace kith::detail::engine {
 namespace {
 
 class ReachNode final : public Node {
 public:
-    ReachNode(Run& run, const Step& step)
+    ReachNode(RunContext& run, const Step& step)
         : Node{run, step},
           reachability_{run.storage},
           closure_{run.storage, step.op == Op::reach_back ? Direction::back : Direction::forward} {}
@@ -32,12 +33,12 @@ public:
 
 private:
     bool search(Index relation, Index start, Out& out) {
-        const Match& match = goal().match;
+        const MatchRule& match = goal().match;
         const Relation& pairs = pairs_of(run_.storage, relation);
         const bool itself = is_own_target(match, pairs, start);
         if (!match.transitive) {
             if (itself && pairs.find(start, start) == Relation::absent && !out(start)) return false;
-            return out.all(step_.op == Op::reach_back ? pairs.source_links(start) : pairs.targets(start));
+            return out.all(step_.op == Op::reach_back ? pairs.sources(start) : Linked{pairs.targets(start)});
         }
         const Visited& found = closure_.of(relation, start, *run_.meter);
         return (!itself || found.contains(start) || out(start)) && out.all(found.all());
@@ -49,10 +50,10 @@ private:
 
 class UpNode final : public Node {
 public:
-    UpNode(Run& run, const Step& step)
+    UpNode(RunContext& run, const Step& step)
         : Node{run, step},
           match_{goal().match},
-          climber_{run.storage, goal().via},
+          ancestors_{run.storage, goal().via},
           bases_{run.storage, IsA.index},
           targets_{run.storage},
           subtypes_{run.storage} {}
@@ -79,7 +80,7 @@ public:
                 if (holders[row] != 0) continue;
                 if (first[row] != first_ || second[row] != second_) seek(first[row], second[row]);
                 const bool own = goal().self && owns(source[row]);
-                holders[row] = own ? source[row] : climber_.above(source[row], *run_.meter, holder);
+                holders[row] = own ? source[row] : ancestors_.above(source[row], *run_.meter, holder);
             }
         }
         return bind_each(in);
@@ -91,7 +92,10 @@ private:
     bool try_parents(const Batch& in, std::span<Index> holders) {
         const bool one_id = !goal().self && run_.plan.slots[step_.first].fixed() && step_.second == 0;
         if (one_id && in[step_.first][0] != first_) seek(in[step_.first][0], 0);
-        if (!one_id || !by_table_) return std::ranges::fill(holders, 0), false;
+        if (!one_id || !by_table_) {
+            std::ranges::fill(holders, 0);
+            return false;
+        }
 
         pairs_of(run_.storage, goal().via).only_targets({in[step_.source], in.size}, holders.data());
         const Storage& storage = run_.storage;
@@ -102,7 +106,8 @@ private:
             if (table && (table == holding || table->find(first_))) {
                 holding = table;
             } else {
-                parent = 0, settled = false;
+                parent = 0;
+                settled = false;
             }
         }
         return settled;
@@ -113,7 +118,7 @@ private:
         second_ = second;
         const IdRecord* record = run_.storage.id(first);
         by_table_ = record && !match_.pair && !match_.subtypes && !record->layout.sparse && !record->layout.toggled;
-        climber_.forget();
+        ancestors_.forget();
         bases_.forget();
     }
 
@@ -126,7 +131,7 @@ private:
         if (first_ != 0 && !match_.subtypes) return false;
         bool found = false;
         const auto consider = [&](Index id) {
-            constexpr Match subtype{.transitive = true};
+            constexpr MatchRule subtype{.transitive = true};
             found = found || ((first_ == 0 || subtypes_.holds(subtype, id, IsA.index, first_, *run_.meter)) &&
                               owns_exactly(entity, id));
         };
@@ -146,9 +151,9 @@ private:
         return match_.reflexive == Reflexivity::always || !pairs_of(run_.storage, id).targets(entity).empty();
     }
 
-    const Match& match_;
-    Climber climber_;
-    Climber bases_;
+    const MatchRule& match_;
+    HolderSearch ancestors_;
+    HolderSearch bases_;
     Reachability targets_;
     Reachability subtypes_;
     Index first_ = 0;
@@ -158,7 +163,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Node> make_reach_node(Run& run, const Step& step) { return std::make_unique<ReachNode>(run, step); }
-std::unique_ptr<Node> make_up_node(Run& run, const Step& step) { return std::make_unique<UpNode>(run, step); }
+std::unique_ptr<Node> make_reach_node(RunContext& run, const Step& step) {
+    return std::make_unique<ReachNode>(run, step);
+}
+std::unique_ptr<Node> make_up_node(RunContext& run, const Step& step) { return std::make_unique<UpNode>(run, step); }
 
 }  // namespace kith::detail::engine

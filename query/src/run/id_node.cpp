@@ -24,11 +24,12 @@ public:
                 return expand(
                     in, [&](std::size_t row, Out& out) { return out.all(pairs(first[row]).targets(source[row])); });
             case Op::sources:
-                return expand(in, [&](std::size_t row, Out& out) {
-                    return give(out, pairs(first[row]).source_links(second[row]));
-                });
-            default:
-                return expand(in, [&](std::size_t row, Out& out) { return give(out, list(source[row] + first[row])); });
+                return expand(
+                    in, [&](std::size_t row, Out& out) { return give(out, pairs(first[row]).sources(second[row])); });
+            default: {
+                const Index* input = step_.source != 0 ? source : first;
+                return expand(in, [&](std::size_t row, Out& out) { return give(out, list(input[row])); });
+            }
         }
     }
 
@@ -47,9 +48,9 @@ private:
         return *pairs_;
     }
 
-    template <class Item>
-    bool give(Out& out, std::span<const Item> items) const {
-        return step_.once ? out.first(items) : out.all(items);
+    template <class Entities>
+    bool give(Out& out, const Entities& entities) const {
+        return step_.once && !entities.empty() ? out(entities.front()) : out.all(entities);
     }
 
     // Rows that close a cycle of variables come in runs with one source. A small filter of its targets then rules out
@@ -121,6 +122,6 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Node> make_id_node(Run& run, const Step& step) { return std::make_unique<IdNode>(run, step); }
+std::unique_ptr<Node> make_id_node(RunContext& run, const Step& step) { return std::make_unique<IdNode>(run, step); }
 
 }  // namespace kith::detail::engine

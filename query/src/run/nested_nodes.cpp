@@ -9,9 +9,9 @@
 namespace kith::detail::engine {
 
 /// Gives each row its place in the batch, from 1, as its origin.
-class NestedNode::Gate final : public Node {
+class NestedNode::Entrance final : public Node {
 public:
-    Gate(Run& run, const Step& step, const std::vector<std::uint8_t>& done) : Node{run, step}, done_{done} {}
+    Entrance(RunContext& run, const Step& step, const std::vector<std::uint8_t>& done) : Node{run, step}, done_{done} {}
 
     bool push(const Batch& in) override { return feed(in, 0, in.size); }
 
@@ -27,14 +27,14 @@ private:
     const std::vector<std::uint8_t>& done_;
 };
 
-Node& NestedNode::add_gate(std::vector<std::unique_ptr<Node>>& nodes) {
-    auto gate = std::make_unique<Gate>(run_, step_, done_);
-    gates_.push_back(gate.get());
-    return *nodes.emplace_back(std::move(gate));
+Node& NestedNode::add_entrance(std::vector<std::unique_ptr<Node>>& nodes) {
+    auto entrance = std::make_unique<Entrance>(run_, step_, done_);
+    entrances_.push_back(entrance.get());
+    return *nodes.emplace_back(std::move(entrance));
 }
 
 void NestedNode::feed(std::size_t body, const Batch& in, std::size_t begin, std::size_t end) {
-    gates_[body]->feed(in, begin, end);
+    entrances_[body]->feed(in, begin, end);
 }
 
 namespace {
@@ -161,7 +161,8 @@ public:
     bool collect(const Batch& found) override {
         return sift(found, [&](std::size_t row) {
             tuple_.assign(1, found[step_.origin][row]);
-            for (const auto [slot, gate] : goal().keys) tuple_.push_back(found[gate][row] != 0 ? found[slot][row] : 0);
+            for (const auto [slot, shown_if] : goal().keys)
+                tuple_.push_back(found[shown_if][row] != 0 ? found[slot][row] : 0);
             const std::size_t known = seen_.size();
             return seen_.insert(tuple_) == known;
         });
@@ -196,7 +197,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<NestedNode> make_nested_node(Run& run, const Step& step) {
+std::unique_ptr<NestedNode> make_nested_node(RunContext& run, const Step& step) {
     switch (step.op) {
         case Op::negate: return std::make_unique<NegateNode>(run, step);
         case Op::choice: return std::make_unique<ChoiceNode>(run, step);

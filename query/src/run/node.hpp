@@ -35,7 +35,7 @@ protected:
 };
 
 /// What the nodes of a run share.
-struct Run {
+struct RunContext {
     const Plan& plan;
     const Storage& storage;
     /// The most rows in a batch.
@@ -54,7 +54,7 @@ struct Run {
 /// Every node keeps the order of the rows that it takes. Returning false unwinds the run, or the body that it is in.
 class Node {
 public:
-    Node(Run& run, const Step& step) : run_{run}, step_{step} {}
+    Node(RunContext& run, const Step& step) : run_{run}, step_{step} {}
     Node(const Node&) = delete;
     Node& operator=(const Node&) = delete;
     virtual ~Node() = default;
@@ -83,8 +83,8 @@ protected:
             size_ += value != 0 ? 1 : 0;
             return size_ != capacity_ || flush();
         }
-        bool all(std::span<const Link> links) {
-            for (const Link& link : links) {
+        bool all(Linked entities) {
+            for (const Link& link : entities.links()) {  // a hole is 0, so it needs no branch of its own
                 if (!(*this)(link.entity)) return false;
             }
             return true;
@@ -101,19 +101,11 @@ protected:
             }
             return true;
         }
-        template <class Item>
-        bool first(std::span<const Item> items) {
-            const auto found = std::ranges::find_if(items, [](const Item& item) { return index_of(item) != 0; });
-            return found == items.end() || (*this)(index_of(*found));
-        }
         bool flush() { return node_.flush(in_, std::exchange(size_, 0)); }
 
         std::uint32_t row = 0;
 
     private:
-        static Index index_of(Index index) { return index; }
-        static Index index_of(const Link& link) { return link.entity; }
-
         Node& node_;
         const Batch& in_;
         std::uint32_t* origins_;
@@ -156,7 +148,7 @@ protected:
     [[nodiscard]] const std::vector<Slot>& outputs() const { return outputs_; }
     [[nodiscard]] const Goal& goal() const { return *step_.goal; }
 
-    Run& run_;
+    RunContext& run_;
     const Step& step_;
 
 private:
@@ -172,14 +164,14 @@ private:
     std::vector<const Index*> columns_;
 };
 
-/// A step with bodies. Each body starts at a gate, which numbers the rows in `step.origin`, and ends in `collect`.
+/// A step with bodies. Each body starts at an entrance, which numbers the rows in `step.origin`, and ends in `collect`.
 class NestedNode : public Node {
 public:
-    class Gate;
+    class Entrance;
     using Node::Node;
 
     /// Adds the node that starts the next body.
-    Node& add_gate(std::vector<std::unique_ptr<Node>>& nodes);
+    Node& add_entrance(std::vector<std::unique_ptr<Node>>& nodes);
     virtual bool collect(const Batch& found) = 0;
 
 protected:
@@ -189,14 +181,15 @@ protected:
     std::vector<std::uint8_t> done_;
 
 private:
-    std::vector<Gate*> gates_;
+    std::vector<Entrance*> entrances_;
 };
 
-std::unique_ptr<Node> make_table_node(Run& run, const Step& step);
-std::unique_ptr<Node> make_id_node(Run& run, const Step& step);
-std::unique_ptr<Node> make_reach_node(Run& run, const Step& step);
-std::unique_ptr<Node> make_up_node(Run& run, const Step& step);
-std::unique_ptr<Node> make_test_node(Run& run, const Step& step);
-std::unique_ptr<NestedNode> make_nested_node(Run& run, const Step& step);
+std::unique_ptr<Node> make_table_node(RunContext& run, const Step& step);
+std::unique_ptr<Node> make_id_node(RunContext& run, const Step& step);
+std::unique_ptr<Node> make_reach_node(RunContext& run, const Step& step);
+std::unique_ptr<Node> make_up_node(RunContext& run, const Step& step);
+std::unique_ptr<Node> make_new_holder_node(RunContext& run, const Step& step);
+std::unique_ptr<Node> make_test_node(RunContext& run, const Step& step);
+std::unique_ptr<NestedNode> make_nested_node(RunContext& run, const Step& step);
 
 }  // namespace kith::detail::engine

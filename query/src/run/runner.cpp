@@ -9,24 +9,25 @@ const Step no_step;
 /// The end of the plan.
 class Exit final : public Node {
 public:
-    explicit Exit(Run& run) : Node{run, no_step} {}
+    explicit Exit(RunContext& run) : Node{run, no_step} {}
     bool push(const Batch& in) override { return run_.consumer->take(in); }
 };
 
 /// The end of a body.
 class Return final : public Node {
 public:
-    Return(Run& run, NestedNode& owner) : Node{run, no_step}, owner_{owner} {}
+    Return(RunContext& run, NestedNode& owner) : Node{run, no_step}, owner_{owner} {}
     bool push(const Batch& in) override { return owner_.collect(in); }
 
 private:
     NestedNode& owner_;
 };
 
-std::unique_ptr<Node> make_node(Run& run, const Step& step) {
+std::unique_ptr<Node> make_node(RunContext& run, const Step& step) {
     if (step.op == Op::scan || step.op == Op::in_table) return make_table_node(run, step);
     if (step.op >= Op::has_id && step.op <= Op::all_targets) return make_id_node(run, step);
     if (step.op >= Op::reaches && step.op <= Op::reach_back) return make_reach_node(run, step);
+    if (step.op == Op::new_holder) return make_new_holder_node(run, step);
     return step.op == Op::up ? make_up_node(run, step) : make_test_node(run, step);
 }
 
@@ -94,13 +95,13 @@ void Runner::build_bodies(NestedNode& node, const std::vector<Slot>& exports, Li
         Live inside(live.size());
         inside[step.origin] = true;
         for (const Slot slot : exports) inside[slot] = true;
-        for (const auto [slot, gate] : step.goal->keys) inside[slot] = inside[gate] = true;
+        for (const auto [slot, shown_if] : step.goal->keys) inside[slot] = inside[shown_if] = true;
         Node& first = build(body, *nodes_.emplace_back(std::make_unique<Return>(run_, node)), inside);
 
         inside[step.origin] = false;
         for (const Slot slot : exports) inside[slot] = false;
         const std::vector<Slot> inputs = varying(inside);
-        node.add_gate(nodes_).connect(first, inputs, {step.origin});
+        node.add_entrance(nodes_).connect(first, inputs, {step.origin});
         for (const Slot slot : inputs) live[slot] = true;
     }
 }
@@ -124,7 +125,7 @@ void Runner::run(const RunInput& input, Consumer& consumer, bool in_runs) {
     if (input.meter.spend(1) && std::ranges::none_of(input.bound, dead)) first_->push({run_.blank.data(), 1});
 }
 
-// A step's own node comes before its gates.
+// A step's own node comes before the entrances of its bodies.
 std::uint64_t Runner::rows_of(const Step& step) const {
     return (*std::ranges::find_if(nodes_, [&](const auto& node) { return &node->step() == &step; }))->rows;
 }

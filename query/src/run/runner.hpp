@@ -42,7 +42,7 @@ private:
     [[nodiscard]] std::vector<Slot> varying(const Live& live) const;
     void set_fixed(Slot slot, Index value);
 
-    Run run_;
+    RunContext run_;
     std::vector<Index> fixed_columns_;
     std::vector<std::unique_ptr<Node>> nodes_;
     Node* first_;

@@ -1,8 +1,9 @@
 // The stages: sort, limit and the aggregates.
 #include <cmath>
 
-#include "run/graph.hpp"
-#include "run/matches.hpp"
+#include "run/holder_search.hpp"
+#include "run/path_order.hpp"
+#include "run/row_list.hpp"
 #include "run/row_set.hpp"
 
 namespace kith::detail::engine {
@@ -76,26 +77,21 @@ private:
 
 // Replaces each entity by the place of its path among all of theirs, bytewise.
 void rank_by_path(const State& state, std::vector<Scalar>& entities) {
-    IndexMap<std::uint32_t> ranks;
-    std::vector<std::pair<std::string, Index>> paths;
-    for (const Scalar& value : entities) {
-        const auto entity = static_cast<Index>(value.bits);
-        if (entity != 0 && std::exchange(ranks.ensure(entity), 1) == 0)
-            paths.emplace_back(state.world().path(state.handle(entity)), entity);
-    }
-    std::ranges::sort(paths);
-    for (std::size_t i = 0; i < paths.size(); ++i) ranks.at(paths[i].second) = static_cast<std::uint32_t>(i + 1);
+    std::vector<Index> indexes;
+    indexes.reserve(entities.size());
+    for (const Scalar& value : entities) indexes.push_back(static_cast<Index>(value.bits));
+    const IndexMap<std::uint32_t> ranks = rank_paths(state, indexes);
     for (Scalar& value : entities)
         value = value.bits != 0 ? Scalar::of_unsigned(ranks.get(static_cast<Index>(value.bits))) : Scalar{};
 }
 
 }  // namespace
 
-std::vector<Scalar> Matches::read(const StageKey& key) const {
+std::vector<Scalar> RowList::read(const StageKey& key) const {
     const State& state = plan_.state;
     const ValueRef& field = key.value;
     Meter unlimited;
-    Climber bases{state.storage(), IsA.index};
+    HolderSearch bases{state.storage(), IsA.index};
     Index sought = Any.index;
     std::vector<Scalar> values(size_);
     for (std::size_t row = 0; row < size_; ++row) {
@@ -121,7 +117,7 @@ std::vector<Scalar> Matches::read(const StageKey& key) const {
     return values;
 }
 
-void Matches::apply(const PlannedStage& stage) {
+void RowList::apply(const PlannedStage& stage) {
     switch (stage.stage->kind) {
         case Stage::Kind::sort: return sort(stage);
         case Stage::Kind::limit: return truncate(stage.stage->limit);
@@ -129,7 +125,7 @@ void Matches::apply(const PlannedStage& stage) {
     }
 }
 
-void Matches::sort(const PlannedStage& stage) {
+void RowList::sort(const PlannedStage& stage) {
     std::vector<std::vector<Scalar>> keys;
     keys.reserve(stage.keys.size());
     for (const StageKey& key : stage.keys) keys.push_back(read(key));
@@ -147,7 +143,7 @@ void Matches::sort(const PlannedStage& stage) {
 }
 
 // Groups come in the order of their first rows.
-void Matches::aggregate(const PlannedStage& stage) {
+void RowList::aggregate(const PlannedStage& stage) {
     const Aggregate kind = stage.stage->aggregate;
     const std::vector<Scalar> values = stage.keys.empty() ? std::vector<Scalar>{} : read(stage.keys[0]);
     RowSet groups;
@@ -169,12 +165,12 @@ void Matches::aggregate(const PlannedStage& stage) {
     keep_only(stage.by);
 }
 
-void Matches::set_count(std::uint64_t count) {
+void RowList::set_count(std::uint64_t count) {
     results_.push_back(to_number(Scalar::of_unsigned(count)));
     keep_only({});
 }
 
-void Matches::keep_only(const std::vector<Slot>& slots) {
+void RowList::keep_only(const std::vector<Slot>& slots) {
     size_ = results_.size();
     for (const Slot slot : kept_) {
         if (std::ranges::count(slots, slot) != 0) continue;

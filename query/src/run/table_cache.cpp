@@ -6,54 +6,65 @@
 
 namespace kith::detail::engine {
 
-bool TableCache::passes(const Table& table) const {
-    const auto has_id = [&](Index id) { return table.find(id) != nullptr; };
-    const auto has = [&](KeyPart part) { return part.variant == 0 ? has_id(part.id) : table.has(part); };
-    return std::ranges::all_of(filter_.all, has) && std::ranges::none_of(filter_.none, has) &&
-           std::ranges::all_of(filter_.any,
-                               [&](const std::vector<Index>& ids) { return std::ranges::any_of(ids, has_id); });
-}
-
-void TableCache::refresh() {
-    if (cursor_.is_current()) return;
+void TableCache::catch_up() {
     const auto changes = cursor_.pull();
-    if (!changes) return rebuild();
-    std::vector<TableId> changed;
-    for (const Change& change : *changes) changed.push_back(change.detail);
-    passes_.resize(std::max(passes_.size(), storage_.tables.size()));
-    for (const TableId table : changed) passes_[table] = 0;
-    std::erase_if(tables_, [&](TableId table) { return !contains(table); });
-    admit(changed);
+    if (!changes) {
+        cursor_ = storage_.follow_tables();
+        verdicts_.assign(storage_.tables.size(), Verdict::unknown);
+        is_listed_ = false;
+        return;
+    }
+    verdicts_.resize(std::max(verdicts_.size(), storage_.tables.size()));
+    for (const Change& change : *changes) {
+        verdicts_[change.detail] = Verdict::unknown;
+        if (is_listed_) unlisted_.push_back(change.detail);
+    }
 }
 
-void TableCache::rebuild() {
-    cursor_ = storage_.follow_tables();
-    passes_.assign(storage_.tables.size(), 0);
-    tables_.clear();
+bool TableCache::judge(TableId id) {
+    const Table* table = id < storage_.tables.size() ? storage_.tables[id] : nullptr;
+    const auto has_id = [&](Index index) { return table->find(index) != nullptr; };
+    const auto has = [&](KeyPart part) { return part.variant == 0 ? has_id(part.id) : table->has(part); };
+    const auto has_any = [&](const std::vector<Index>& ids) { return std::ranges::any_of(ids, has_id); };
+    const bool passed = table && std::ranges::all_of(filter_.all, has) && std::ranges::none_of(filter_.none, has) &&
+                        std::ranges::all_of(filter_.any, has_any);
+    verdicts_[id] = passed ? Verdict::passes : Verdict::fails;
+    return passed;
+}
+
+// The tables of the rarest id that the filter requires, or else all.
+std::vector<TableId> TableCache::candidates() const {
     if (filter_.all.empty()) {
         std::vector<TableId> every(storage_.tables.size());
         std::iota(every.begin(), every.end(), TableId{0});
-        return admit(every);
+        return every;
     }
     const auto tables_with = [&](KeyPart part) -> std::span<const TableId> {
         const IdRecord* record = storage_.id(part.id);
         if (!record) return {};
         return part.variant == 0 ? record->tables() : storage_.partition_tables(part.id, part.variant);
     };
-    admit(tables_with(std::ranges::min(filter_.all, {}, [&](KeyPart part) { return tables_with(part).size(); })));
+    const std::span<const TableId> fewest =
+        tables_with(std::ranges::min(filter_.all, {}, [&](KeyPart part) { return tables_with(part).size(); }));
+    return {fewest.begin(), fewest.end()};
 }
 
-void TableCache::admit(std::span<const TableId> tables) {
-    const auto known = static_cast<std::ptrdiff_t>(tables_.size());
-    for (const TableId id : tables) {
-        const Table* table = id < storage_.tables.size() ? storage_.tables[id] : nullptr;
-        if (!table || contains(id) || !passes(*table)) continue;
-        passes_[id] = 1;
-        tables_.push_back(id);
+// An id in the log may now be another table's, so it leaves the list, and comes back if that table passes.
+void TableCache::update_list() {
+    std::vector<TableId> added = std::exchange(unlisted_, {});
+    if (std::exchange(is_listed_, true)) {
+        std::ranges::sort(added);
+        added.erase(std::unique(added.begin(), added.end()), added.end());
+        std::erase_if(tables_, [&](TableId table) { return std::ranges::binary_search(added, table); });
+    } else {
+        added = candidates();
+        tables_.clear();
     }
+    std::erase_if(added, [&](TableId table) { return !passes(table); });
     const auto before = [&](TableId a, TableId b) { return visited_before(*storage_.tables[a], *storage_.tables[b]); };
-    std::sort(tables_.begin() + known, tables_.end(), before);
-    std::inplace_merge(tables_.begin(), tables_.begin() + known, tables_.end(), before);
+    std::ranges::sort(added, before);
+    const auto first_added = tables_.insert(tables_.end(), added.begin(), added.end());
+    std::inplace_merge(tables_.begin(), first_added, tables_.end(), before);
 }
 
 }  // namespace kith::detail::engine

@@ -47,7 +47,7 @@ Bits range_bits(const RowTest& test, const Column& column, std::uint32_t first, 
 
 class TableNode final : public Node {
 public:
-    TableNode(Run& run, const Step& step)
+    TableNode(RunContext& run, const Step& step)
         : Node{run, step}, tests_{goal().filter.rows}, cache_{run.storage, goal().filter} {}
 
     void begin() override { cache_.refresh(); }
@@ -76,10 +76,10 @@ private:
         const Index* sources = in[step_.source];
         const Storage& storage = run_.storage;
         if (tests_.empty())
-            return filter(in, [&](std::size_t row) { return cache_.contains(storage.table_id_of(sources[row])); });
+            return filter(in, [&](std::size_t row) { return cache_.passes(storage.table_id_of(sources[row])); });
         return filter(in, [&](std::size_t row) {
             const Location at = storage.locate(sources[row]);
-            return cache_.contains(storage.table_id_of(sources[row])) && passing(*at.table, at.row, 1) != 0;
+            return cache_.passes(storage.table_id_of(sources[row])) && passing(*at.table, at.row, 1) != 0;
         });
     }
 
@@ -93,7 +93,7 @@ private:
                 bits &= range_bits(test, column, first, count);
             } else if (test.kind == RowTest::Kind::enabled) {
                 bits &= column.enabled->word(block) >> first % block_rows;
-            } else if (column.stamps) {  // a restore can bring back an id without stamps; all of it is then new
+            } else {
                 const auto which = test.kind == RowTest::Kind::added ? &Stamp::added : &Stamp::changed;
                 bits &= column.stamps->newer(block, which, run_.since) >> first % block_rows;
             }
@@ -175,6 +175,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Node> make_table_node(Run& run, const Step& step) { return std::make_unique<TableNode>(run, step); }
+std::unique_ptr<Node> make_table_node(RunContext& run, const Step& step) {
+    return std::make_unique<TableNode>(run, step);
+}
 
 }  // namespace kith::detail::engine

@@ -1,4 +1,5 @@
 // The steps that compare entities, names and values, one row at a time.
+#include "run/changes.hpp"
 #include "run/node.hpp"
 #include "syntax/words.hpp"
 
@@ -7,7 +8,7 @@ namespace {
 
 class TestNode final : public Node {
 public:
-    TestNode(Run& run, const Step& step) : Node{run, step}, state_{run.plan.state} {
+    TestNode(RunContext& run, const Step& step) : Node{run, step}, state_{run.plan.state} {
         const std::string_view path = step.op == Op::lookup ? goal().text : std::string_view{};
         for (std::size_t begin = 0, end = 0; begin < path.size(); begin = end + 1) {
             end = syntax::segment_end(path, begin);
@@ -39,7 +40,8 @@ public:
             case Op::not_equal: return filter(in, [&](std::size_t row) { return source[row] != second[row]; });
             case Op::name: return filter(in, [&](std::size_t row) { return name_matches(source[row]); });
             case Op::list: return filter(in, [&](std::size_t row) { return has_listed(source[row]); });
-            case Op::stamp: return filter(in, [&](std::size_t row) { return is_new(source[row], second[row]); });
+            case Op::stamp:
+                return filter(in, [&](std::size_t row) { return is_newer(run_, goal(), source[row], second[row]); });
             case Op::member:
                 if (step_.out != 0) return bind(member);
                 return filter(in, [&](std::size_t row) { return second[row] != 0 && member(row) == second[row]; });
@@ -82,17 +84,6 @@ private:
         return std::ranges::any_of(list_, has) == (goal().prefix == Prefix::any_from);
     }
 
-    [[nodiscard]] bool is_new(Index entity, Index target) const {
-        const Index id = run_.plan.slots[step_.first].value;
-        if (!run_.storage.id(id)->watched) return true;
-        const auto is_newer = [&](Index second) {
-            const Stamp stamp = run_.storage.stamp(entity, id, second);
-            return (goal().prefix == Prefix::added ? stamp.added : stamp.changed) > run_.since;
-        };
-        if (!goal().match.pair || target != 0) return is_newer(target);
-        return std::ranges::any_of(state_.targets(entity, id), is_newer, &Link::entity);
-    }
-
     const State& state_;
     std::vector<std::string> names_;             // of a lookup
     std::vector<std::pair<Index, Index>> list_;  // of `and|`, `or|` or `not|`
@@ -100,6 +91,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Node> make_test_node(Run& run, const Step& step) { return std::make_unique<TestNode>(run, step); }
+std::unique_ptr<Node> make_test_node(RunContext& run, const Step& step) {
+    return std::make_unique<TestNode>(run, step);
+}
 
 }  // namespace kith::detail::engine

@@ -25,7 +25,7 @@ struct Literal {
 template <class Rule, auto Method>
 struct Acting : seq<Rule> {};
 
-/// Matches `Rule`, then gives its text to a method of the tree maker. Rules derived from it keep the action.
+/// RowList `Rule`, then gives its text to a method of the tree maker. Rules derived from it keep the action.
 template <class Rule, auto Method>
 struct On : seq<Acting<Rule, Method>> {};
 
@@ -101,7 +101,10 @@ struct TemplateArguments {
             const bool ascii_name = is_name_byte(c) && static_cast<unsigned char>(c) < 0x80;
             if (!ascii_name && std::string_view{"<>,: *"}.find(c) == std::string_view::npos) break;
             depth += c == '<' ? 1 : 0;
-            if (c == '>' && --depth == 0) return input.bump(i + 1), true;
+            if (c == '>' && --depth == 0) {
+                input.bump(i + 1);
+                return true;
+            }
         }
         return false;
     }

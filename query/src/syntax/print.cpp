@@ -21,7 +21,10 @@ public:
     template <class Item>
     [[nodiscard]] std::string list(const std::vector<Item>& items, std::string_view separator) const {
         std::string text;
-        for (const Item& item : items) (text += text.empty() ? "" : separator) += print(item);
+        for (const Item& item : items) {
+            if (!text.empty()) text += separator;
+            text += print(item);
+        }
         return text;
     }
 

@@ -18,18 +18,28 @@ template <class Self>
 class Builder {
 public:
     /// Makes it a member of a group.
-    [[nodiscard]] Self& in(std::string_view group) { return declaration_.group = group, self(); }
+    [[nodiscard]] Self& in(std::string_view group) {
+        declaration_.group = group;
+        return self();
+    }
     /// It ends, and its commands are played back, before that system or group starts.
-    [[nodiscard]] Self& before(std::string_view name) { return declaration_.before.emplace_back(name), self(); }
+    [[nodiscard]] Self& before(std::string_view name) {
+        declaration_.before.emplace_back(name);
+        return self();
+    }
     /// It starts after that system or group has ended, and sees what its commands did.
-    [[nodiscard]] Self& after(std::string_view name) { return declaration_.after.emplace_back(name), self(); }
+    [[nodiscard]] Self& after(std::string_view name) {
+        declaration_.after.emplace_back(name);
+        return self();
+    }
     /// Skips it unless `condition([const World&])` holds when its stage begins. All of several must hold.
     template <class F>
     [[nodiscard]] Self& run_if(F condition) {
         if constexpr (std::is_invocable_v<F&>) {
             return run_if([condition = std::move(condition)](const World&) mutable { return condition(); });
         } else {
-            return declaration_.conditions.emplace_back(std::move(condition)), self();
+            declaration_.conditions.emplace_back(std::move(condition));
+            return self();
         }
     }
 
@@ -111,22 +121,39 @@ public:
     /// Declares that it reads these components, or these relations' values, on any entity.
     template <Component... C>
     [[nodiscard]] SystemBuilder& reads() {
-        return (declaration_.reads.push_back(world_->template component<C>()), ...), *this;
+        (declaration_.reads.push_back(world_->template component<C>()), ...);
+        return *this;
     }
-    [[nodiscard]] SystemBuilder& reads(Entity component) { return declaration_.reads.push_back(component), *this; }
+    [[nodiscard]] SystemBuilder& reads(Entity component) {
+        declaration_.reads.push_back(component);
+        return *this;
+    }
     /// Declares that it reads and writes them on any entity. A system with rows must then be `serial`.
     template <Component... C>
     [[nodiscard]] SystemBuilder& writes() {
-        return (declaration_.writes.push_back(world_->template component<C>()), ...), *this;
+        (declaration_.writes.push_back(world_->template component<C>()), ...);
+        return *this;
     }
-    [[nodiscard]] SystemBuilder& writes(Entity component) { return declaration_.writes.push_back(component), *this; }
+    [[nodiscard]] SystemBuilder& writes(Entity component) {
+        declaration_.writes.push_back(component);
+        return *this;
+    }
 
     /// One thread visits all its rows, in order. Other systems may still run beside it.
-    [[nodiscard]] SystemBuilder& serial() { return declaration_.serial = true, *this; }
+    [[nodiscard]] SystemBuilder& serial() {
+        declaration_.serial = true;
+        return *this;
+    }
     /// As `serial`, on the thread that calls `tick`, with no other system beside it.
-    [[nodiscard]] SystemBuilder& main_thread() { return declaration_.main_thread = true, *this; }
+    [[nodiscard]] SystemBuilder& main_thread() {
+        declaration_.main_thread = true;
+        return *this;
+    }
     /// The rows that a thread takes at a time, rounded up to a multiple of 64. The default is 1024.
-    [[nodiscard]] SystemBuilder& block_rows(std::size_t rows) { return declaration_.block_rows = rows, *this; }
+    [[nodiscard]] SystemBuilder& block_rows(std::size_t rows) {
+        declaration_.block_rows = rows;
+        return *this;
+    }
 
     /// Adds a system that calls `function([Context&,] [Row or Entity,] T&...)` for each row.
     template <class F>

@@ -78,9 +78,9 @@ struct Loops {
 
     template <class F>
     static void each(const Block& block, F& function) {
-        const auto call = [&](std::size_t row, typename P::Argument... values) {
+        const auto call = [&]([[maybe_unused]] std::size_t row, typename P::Argument... values) {
             if constexpr (takes<F>) {
-                (void)row, function(values...);
+                function(values...);
             } else if constexpr (takes<F, Row>) {
                 function(Row{block, row}, values...);
             } else {

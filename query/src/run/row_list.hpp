@@ -18,13 +18,13 @@ struct Ordering {
     [[nodiscard]] bool any() const { return by_rows || by_values || group; }
 };
 
-class Matches final : public Consumer {
+class RowList final : public Consumer {
 public:
     /// It ends the run once it has `limit` rows.
-    Matches(const Plan& plan, std::uint64_t limit);
+    RowList(const Plan& plan, std::uint64_t limit);
 
     /// Takes the memory of earlier rows of the same plan, as fresh pages cost more than filling them does.
-    void reuse(Matches&& spent);
+    void reuse(RowList&& spent);
 
     bool take(const Batch& batch) override;
     bool take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
@@ -75,7 +75,7 @@ private:
 };
 
 template <class Less>
-void Matches::sort_by(Less less) {
+void RowList::sort_by(Less less) {
     std::vector<std::uint32_t> rows(size_);
     for (std::size_t row = 0; row < size_; ++row) rows[row] = static_cast<std::uint32_t>(row);
     std::stable_sort(rows.begin(), rows.end(), less);

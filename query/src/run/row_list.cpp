@@ -1,5 +1,5 @@
 // Keeps the rows of a run, and puts them in order.
-#include "run/matches.hpp"
+#include "run/row_list.hpp"
 
 #include "run/counting_sort.hpp"
 #include "run/graph.hpp"
@@ -16,10 +16,10 @@ void select_from(FlatArray<T>& values, std::span<const std::uint32_t> rows, Flat
 
 }  // namespace
 
-Matches::Matches(const Plan& plan, std::uint64_t limit)
+RowList::RowList(const Plan& plan, std::uint64_t limit)
     : plan_{plan}, limit_{limit}, kept_{plan.kept}, columns_(plan.slots.size()), table_(plan.slots.size()) {}
 
-void Matches::reuse(Matches&& spent) {
+void RowList::reuse(RowList&& spent) {
     for (const Slot slot : kept_) {
         columns_[slot] = std::move(spent.columns_[slot]);
         columns_[slot].clear();
@@ -29,50 +29,53 @@ void Matches::reuse(Matches&& spent) {
     depths_ = std::move(spent.depths_);
 }
 
-bool Matches::take(const Batch& batch) {
+bool RowList::take(const Batch& batch) {
     const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(batch.size, limit_ - size_));
     for (const Slot slot : kept_) std::copy_n(batch[slot], count, columns_[slot].extend(count));
     return (size_ += count) < limit_;
 }
 
-bool Matches::take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
+bool RowList::take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
                        std::uint32_t end) {
     const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(end - begin, limit_ - size_));
     for (const Slot slot : kept_) {
         Index* added = columns_[slot].extend(count);
-        slot == plan_.scanned ? std::copy_n(&table.entities()[begin], count, added)
-                              : std::fill_n(added, count, outer[slot][row]);
+        if (slot == plan_.scanned) {
+            std::copy_n(&table.entities()[begin], count, added);
+        } else {
+            std::fill_n(added, count, outer[slot][row]);
+        }
     }
     return (size_ += count) < limit_;
 }
 
-void Matches::take_fixed(const Runner& runner) {
+void RowList::take_fixed(const Runner& runner) {
     for (Slot slot = 0; slot < columns_.size(); ++slot) {
         if (plan_.slots[slot].fixed()) columns_[slot].push_back(runner.fixed_value(slot));
     }
     point_at_columns();
 }
 
-void Matches::point_at_columns() {
+void RowList::point_at_columns() {
     std::ranges::transform(columns_, table_.begin(),
                            [](const FlatArray<Index>& column) { return column.empty() ? nullptr : column.data(); });
     block_ = gathered_block(plan_, table_.data(), size_, nullptr);
     block_.results = results_.empty() ? nullptr : results_.data();
 }
 
-void Matches::select(std::span<const std::uint32_t> rows) {
+void RowList::select(std::span<const std::uint32_t> rows) {
     for (const Slot slot : kept_) select_from(columns_[slot], rows, spare_);
     if (FlatArray<QueryNumber> selected; !results_.empty()) select_from(results_, rows, selected);
     size_ = rows.size();
     point_at_columns();
 }
 
-void Matches::truncate(std::uint64_t rows) {
+void RowList::truncate(std::uint64_t rows) {
     size_ = static_cast<std::size_t>(std::min<std::uint64_t>(size_, rows));
     point_at_columns();
 }
 
-void Matches::finish() {
+void RowList::finish() {
     const std::size_t bytes = plan_.typed.size() * size_ * sizeof(void*);
     if (bytes > pointers_.size() || bytes < pointers_.size() / 4) pointers_ = Memory{bytes};
     for (std::size_t field = 0; field < plan_.typed.size(); ++field) {
@@ -83,7 +86,7 @@ void Matches::finish() {
     block_.fields = fields_.data();
 }
 
-void Matches::order(const Ordering& ordering) {
+void RowList::order(const Ordering& ordering) {
     if (ordering.by_rows) {
         sort_by([&](std::uint32_t a, std::uint32_t b) { return ordering.by_rows({block_, a}, {block_, b}); });
     }
@@ -99,7 +102,7 @@ void Matches::order(const Ordering& ordering) {
     if (ordering.group) order_by_group(ordering.group);
 }
 
-void Matches::order_by_depth(const Cascade& cascade) {
+void RowList::order_by_depth(const Cascade& cascade) {
     depths_.clear();
     const std::span<std::uint32_t> depths{depths_.extend(size_), size_};
     find_depths(pairs_of(plan_.state.storage(), cascade.via), columns_[cascade.source], depths);
@@ -120,7 +123,7 @@ void Matches::order_by_depth(const Cascade& cascade) {
 }
 
 // Groups come in the order of their targets' indexes, and rows without one last.
-void Matches::order_by_group(Entity relation) {
+void RowList::order_by_group(Entity relation) {
     const Relation& pairs = pairs_of(plan_.state.storage(), plan_.state.alive(relation) ? relation.index : 0);
     FlatArray<Index>& targets = columns_[plan_.group];
     for (std::size_t row = 0; row < size_; ++row)
