@@ -4,6 +4,7 @@ import unittest
 
 from compare import Result
 from scores import Score, Target
+from tables import headline_table, losses
 
 
 def misses(times: dict[str, float], peak_mb: float = 1, only_peer: str = "", kith_checksum: int = 7) -> list[str]:
@@ -30,6 +31,25 @@ class Targets(unittest.TestCase):
 
     def test_speed_does_not_excuse_memory_or_a_wrong_answer(self) -> None:
         self.assertEqual(misses({"kith": 1, "flecs": 10}, peak_mb=11, kith_checksum=8), ["checksum", "memory"])
+
+
+def score(workload: str, times: dict[str, float | None]) -> Score:
+    target = Target(workload, "kith", over_peer=0.5, over_plain=None, peak_mb=None, only_peer="")
+    return Score(target, {library: Result(library, ns, 1, [7]) for library, ns in times.items()}, scale=1)
+
+
+class Headlines(unittest.TestCase):
+    def test_a_row_names_only_the_peers_that_finished(self) -> None:
+        times: dict[str, float | None] = {"kith": 1, "plain": 1, "flecs": 9, "flecs-nofrag": 8, "gaia": 4, "entt": None}
+        self.assertIn("| 4.0× faster | gaia-ecs, flecs |", headline_table([score("join", times)]))
+
+    def test_a_miss_is_marked(self) -> None:
+        self.assertIn("| 1.5× faster (target missed) |", headline_table([score("join", {"kith": 2, "flecs": 3})]))
+
+    def test_every_loss_is_listed_worst_first(self) -> None:
+        scores = [score("has", {"kith": 2, "entt": 1}), score("get", {"kith": 1, "entt": 2}),
+                  score("join", {"kith": 3, "flecs": 1})]
+        self.assertIn("slower on 2: `join` (3.0× flecs's time), `has` (2.0× EnTT's time).", losses(scores))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,15 @@ import math
 from dataclasses import dataclass
 from html import escape
 
-WIDTH, LEFT, RIGHT, TOP, ROW = 860, 270, 730, 100, 23
+WIDTH, LEFT, RIGHT, TOP, ROW = 900, 310, 770, 100, 23
 INK, MUTED, GRID, FASTER, SLOWER = "#1f2328", "#57606a", "#d8dee4", "#0072b2", "#d55e00"
+
+
+def in_words(ratio: float) -> str:
+    factor = max(ratio, 1 / ratio)
+    if factor < 1.05:
+        return "level"
+    return f"{factor:.{0 if factor >= 10 else 1}f}× {'faster' if ratio < 1 else 'slower'}"
 
 
 @dataclass(frozen=True)
@@ -19,10 +26,7 @@ class Bar:
 
     @property
     def verdict(self) -> str:
-        factor = max(self.ratio, 1 / self.ratio)
-        if factor < 1.05:
-            return "level"
-        return f"{factor:.{0 if factor >= 10 else 1}f}× {'faster' if self.ratio < 1 else 'slower'}"
+        return in_words(self.ratio)
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", fill: str = INK, style: str = "") -> str:

@@ -11,7 +11,7 @@
 
 namespace workloads {
 
-using driver::Checksum, driver::Result, driver::time_best, driver::time_once;
+using driver::Checksum, driver::Result, driver::RowTally, driver::time_best, driver::time_once;
 namespace repeats = driver::repeats;
 
 inline constexpr auto move_body = [](Position& p, const Velocity& v) {

@@ -26,7 +26,9 @@ class Result:
     peak_mb: float | None = None
     checksums: list[int] = field(default_factory=list)
     failure: str | None = None
-    seconds: float = 0  # of its last run, set-up included
+    runs: int = 0
+    seconds: float = 0  # of all its runs, set-up included
+    kept: bool = False  # whether it comes from an earlier measurement than the rest
 
 
 def execute(driver: str, arguments: list[str], timeout: float) -> str:
@@ -40,7 +42,7 @@ def measure(workload: str, drivers: list[str], args: argparse.Namespace) -> dict
     arguments = [workload, "--scale", str(args.scale), "--seed", str(args.seed)]
     for _ in range(args.runs):
         for driver, best in results.items():
-            if best.failure or (best.seconds > args.slow and driver != drivers[0]):
+            if best.failure or best.seconds > args.allowance:
                 continue
             start = time.monotonic()
             try:
@@ -52,11 +54,12 @@ def measure(workload: str, drivers: list[str], args: argparse.Namespace) -> dict
             except json.JSONDecodeError:
                 best.failure = "bad output"
             else:
-                best.seconds = round(time.monotonic() - start, 1)
                 best.library = line["library"]
                 best.ns_per_op = min(line["ns_per_op"], best.ns_per_op or line["ns_per_op"])
                 best.peak_mb = min(line["peak_mb"], best.peak_mb or line["peak_mb"])
-                best.checksums.append(line["checksum"])
+                best.checksums = sorted({*best.checksums, line["checksum"]})
+            best.runs += 1
+            best.seconds = round(best.seconds + time.monotonic() - start, 2)
     return results
 
 
@@ -105,7 +108,8 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=positive, default=3)
     parser.add_argument("--timeout", type=float, default=60, help="seconds allowed for one run")
-    parser.add_argument("--slow", type=float, default=10, help="a peer that takes more seconds than this runs once")
+    parser.add_argument("--allowance", type=float, default=10, metavar="SECONDS",
+                        help="a driver gets no more runs of a workload once it has spent this long on it")
 
 
 def main() -> int:

@@ -17,7 +17,8 @@ from pathlib import Path
 
 import compare
 from compare import number
-from report import ROOT, markdown_table, replace_section
+from report import ROOT
+from tables import markdown_table, replace_section
 
 SCALES = (0.1, 1, 10)
 SCALED = ("iterate", "iterate_tags", "create", "destroy", "add_remove", "get", "tree_build", "tree_transform",
@@ -32,7 +33,7 @@ class Meter:
     def times(self, workload: str, scale: float, *drivers: str) -> list[float]:
         """The best nanoseconds of each driver, which is a program of the folder with its arguments."""
         commands = [f"{shlex.quote(str(self.folder))}/{driver}" for driver in drivers]
-        options = argparse.Namespace(scale=scale, seed=1, runs=self.runs, slow=60, timeout=300)
+        options = argparse.Namespace(scale=scale, seed=1, runs=self.runs, allowance=600, timeout=300)
         results = compare.measure(workload, commands, options).values()
         if failures := [result.failure for result in results if result.failure]:
             sys.exit(f"{workload}: {failures[0]}")
@@ -88,8 +89,6 @@ def costs_table(meter: Meter) -> str:
          us(meter.kith("churn_worst_frame")), f"{us(meter.kith('churn_mean_frame'))} for the mean frame"],
         ["`tree_transform_edited`: a node, in a pass that follows an edit of the tree",
          ns(meter.kith("tree_transform_edited")), f"{ns(meter.kith('tree_transform'))} with no edit"],
-        ["`compile_first_row`: compiling the `join` query, planning it and finding a row",
-         us(meter.kith("compile_first_row")), f"{us(meter.kith('compile'))} to compile alone"],
         ["`systems_parallel`: an entity of a heavy system, on two threads", ns(two), f"{ns(one)} on one"],
         ["`systems_empty`: a tick of 100 systems that match nothing", us(meter.kith("systems_empty")), ""],
         ["compiling `tools/bench/hello/kith.cpp` at `-O0`", seconds(meter.compile_seconds("kith.cpp", modules)),

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures kith beside plain arrays and the installed peers, and checks the targets of targets.csv.
 
-It rewrites the table in performance.md, redraws performance.svg and keeps the raw figures in performance.json.
-Exits with 1 if a target is missed.
+It rewrites the tables in performance.md and the README, redraws performance.svg and keeps the raw figures in
+performance.json. Exits with 1 if a target is missed.
 """
 
 from __future__ import annotations
@@ -14,16 +14,24 @@ import platform
 import re
 import shlex
 import sys
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import chart
 import compare
-from compare import PLAIN, Result, number
-from scores import Score, Target, exceeds, is_peer, read_targets
+import tables
+from compare import PLAIN, Result
+from scores import Score, Target, is_peer, read_targets
 
 ROOT = Path(__file__).resolve().parents[2]
-PEER_PROGRAMS = {"flecs": "kith-bench-flecs", "flecs-nofrag": "kith-bench-flecs", "entt": "kith-bench-entt"}
+README = ROOT / "README.md"
+PEER_PROGRAMS = {
+    "flecs": "kith-bench-flecs",
+    "flecs-nofrag": "kith-bench-flecs",
+    "entt": "kith-bench-entt",
+    "gaia": "kith-bench-gaia",
+    "gaia-nofrag": "kith-bench-gaia",
+}
 
 
 @dataclass
@@ -60,11 +68,10 @@ def this_machine() -> str:
     return f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {platform.system()}"
 
 
-def measure(workload: str, libraries: list[str], args: argparse.Namespace) -> dict[str, Result]:
-    """Runs the given storages of kith, plain arrays, and each installed peer that has the workload."""
+def measure(workload: str, libraries: list[str], peers: list[str], args: argparse.Namespace) -> dict[str, Result]:
+    """Runs the given storages of kith, plain arrays, and each of the peers that is installed and has the workload."""
     programs = {library: "kith-bench" for library in libraries} | {PLAIN: "kith-bench-plain"}
-    if not args.reuse_peers:
-        programs |= {peer: program for peer, program in PEER_PROGRAMS.items() if (args.bin / program).exists()}
+    programs |= {peer: PEER_PROGRAMS[peer] for peer in peers if (args.bin / PEER_PROGRAMS[peer]).exists()}
     drivers = {shlex.join([str(args.bin / program), "--library", name]): name for name, program in programs.items()}
     able = [
         driver for driver, name in drivers.items()
@@ -78,53 +85,26 @@ def measure(workload: str, libraries: list[str], args: argparse.Namespace) -> di
 
 def update(run: Run, targets: list[Target], args: argparse.Namespace) -> None:
     for workload in args.only.split(",") if args.only else dict.fromkeys(target.workload for target in targets):
-        results = measure(workload, [target.library for target in targets if target.workload == workload], args)
-        if args.reuse_peers:
-            results |= {name: result for name, result in run.results.get(workload, {}).items() if is_peer(name)}
+        kept = {
+            name: replace(result, kept=True) for name, result in run.results.get(workload, {}).items()
+            if is_peer(name) and args.reuse_peers is not None and result.seconds >= args.reuse_peers * result.runs
+        }
+        storages = [target.library for target in targets if target.workload == workload]
+        results = measure(workload, storages, [peer for peer in PEER_PROGRAMS if peer not in kept], args) | kept
         run.results[workload] = results
         print(f"{workload}:", ", ".join(f"{name} {compare.cell(result)}" for name, result in results.items()),
               file=sys.stderr)
 
 
-def against(value: float | None, limit: float | None) -> str:
-    """A figure and its limit; in bold if it is over."""
-    if value is None or limit is None:
-        return number(value)
-    return f"**{number(value)}** ({limit:g})" if exceeds(value, limit) else f"{number(value)} ({limit:g})"
-
-
-def time_of(result: Result | None) -> str:
-    return "-" if result is None else result.failure or number(result.ns_per_op)
-
-
-def verdict(score: Score) -> str:
-    if misses := score.misses():
-        return f"**no**: {', '.join(misses)}"
-    return "yes" if score.has_yardstick() else "not judged"
-
-
-def markdown_table(head: list[str], alignments: list[str], rows: list[list[str]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in [head, alignments, *rows])
-
-
-def table(run: Run, scores: list[Score]) -> str:
-    others = [name for name in (PLAIN, *PEER_PROGRAMS) if any(name in score.results for score in scores)]
-    head = ["workload", "kith", *others, "over best peer", "over plain", "peak MB", "met"]
-    rows = []
-    for score in scores:
-        target = score.target
-        rows.append([
-            target.label,
-            time_of(score.kith),
-            *(time_of(score.results.get(name)) for name in others),
-            against(score.over_peer, target.over_peer) + (f" of {target.only_peer}" if target.only_peer else ""),
-            against(score.over_plain, target.over_plain),
-            against(score.kith.peak_mb, score.peak_limit),
-            verdict(score),
-        ])
-    caption = (f"Times are in ns per operation, at scale {run.scale:g} and seed {run.seed}, on {run.machine}.\n"
-               "Limits are in brackets, and a figure over its limit is in bold.\n\n")
-    return caption + markdown_table(head, ["---", *["---:"] * (len(head) - 2), "---"], rows)
+def report(run: Run, scores: list[Score]) -> str:
+    text = (f"Times are in ns per operation, at scale {run.scale:g} and seed {run.seed}, on {run.machine}.\n"
+            "Limits are in brackets, and a figure over its limit is in bold.\n")
+    if any(result.kept for score in scores for result in score.results.values()):
+        text += "A figure marked † is from an earlier run than kith's.\n"
+    for group in dict.fromkeys(score.target.group for score in scores):
+        members = [score for score in scores if score.target.group == group]
+        text += f"\n### {group.capitalize()} workloads\n\n{tables.results_table(members, [PLAIN, *PEER_PROGRAMS])}"
+    return f"{text}\n{tables.losses(scores)}"
 
 
 def picture(scores: list[Score]) -> str | None:
@@ -141,21 +121,14 @@ def picture(scores: list[Score]) -> str | None:
     return chart.draw("Speed of kith against plain arrays", bars) if bars else None
 
 
-def replace_section(page: Path, name: str, text: str) -> None:
-    """Puts text between a page's markers of that name. A page that lacks them gets them at its end."""
-    begin, end = f"<!-- {name}:begin -->", f"<!-- {name}:end -->"
-    before, _, rest = (page.read_text(encoding="utf-8") if page.exists() else "").partition(begin)
-    after = rest.partition(end)[2] or "\n"
-    page.write_text(f"{before}{begin}\n{text}{end}{after}", encoding="utf-8")
-
-
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     compare.add_run_options(parser)
     parser.set_defaults(timeout=90, runs=7)
     parser.add_argument("--bin", type=Path, default=ROOT / "build/release/bin", help="the folder of the drivers")
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder of the three files")
-    parser.add_argument("--reuse-peers", action="store_true", help="take the peers' figures from the saved results")
+    parser.add_argument("--reuse-peers", type=float, nargs="?", const=0, metavar="SECONDS",
+                        help="keep the peers' saved figures: all, or those whose one run takes this long")
     parser.add_argument("--redraw", action="store_true", help="measure nothing: report the saved results")
     return parser
 
@@ -165,7 +138,7 @@ def starting_run(saved: Path, args: argparse.Namespace) -> Run:
     if args.redraw:
         return Run.load(saved)
     fresh = Run(this_machine(), args.scale, args.seed)
-    if not args.reuse_peers and not (args.only and saved.exists()):
+    if args.reuse_peers is None and not (args.only and saved.exists()):
         return fresh
     run = Run.load(saved)
     if (run.machine, run.scale, run.seed) != (fresh.machine, fresh.scale, fresh.seed):
@@ -195,12 +168,14 @@ def main() -> int:
         Score(target, run.results[target.workload], run.scale)
         for target in targets if target.library in run.results.get(target.workload, {})
     ]
-    results_table = table(run, scores)
-    replace_section(args.out / "performance.md", "results", results_table)
+    results, headlines = report(run, scores), f"{tables.headline_table(scores)}\n{tables.losses(scores)}"
+    tables.replace_section(args.out / "performance.md", "results", results)
+    if args.out.resolve() == ROOT / "docs" and "<!-- speed:begin -->" in README.read_text(encoding="utf-8"):
+        tables.replace_section(README, "speed", headlines)
     if svg := picture(scores):
         (args.out / "performance.svg").write_text(svg, encoding="utf-8")
     missed = [score.target.label for score in scores if score.misses()]
-    print(f"{results_table}\nMissed: {', '.join(missed) or 'none'}")
+    print(f"{results}\nFor the README:\n\n{headlines}\nMissed: {', '.join(missed) or 'none'}")
     return 1 if missed else 0
 
 

@@ -21,6 +21,7 @@ class Target:
     over_plain: float | None  # kith's time over that of plain arrays; it decides where over_peer cannot
     peak_mb: float | None  # at scale 1
     only_peer: str  # the one peer that counts, where the others' storage is of another kind
+    group: str = "core"  # or "everyday"
 
     @property
     def label(self) -> str:
@@ -37,7 +38,7 @@ def read_targets() -> list[Target]:
 
     return [
         Target(row["workload"], row["library"], limit(row["over_peer"]), limit(row["over_plain"]),
-               limit(row["peak_mb"]), row["only_peer"])
+               limit(row["peak_mb"]), row["only_peer"], row["group"])
         for row in rows
     ]
 

@@ -30,7 +30,12 @@ struct Network : Scene {
 constexpr std::string_view join_text =
     "Ship, (Faction,$f), (DockedTo,$p), Planet($p), RuledBy($p,$r), AlliedWith($r,$f)";
 
-void build_fleet(kith::World& world, const Options& options, Id capitals) {
+// A fleet's world, whose numbered entities are the ships.
+struct Ships : Scene {
+    Ships(const Options& options, Id capitals);
+};
+
+Ships::Ships(const Options& options, Id capitals) : Scene{options.scaled(200'000)} {
     const Fleet fleet{options};
     const Entity ship = world.entity("Ship");
     const Entity planet = world.entity("Planet");
@@ -49,19 +54,30 @@ void build_fleet(kith::World& world, const Options& options, Id capitals) {
         world.ref(planets[p]).add(planet).relate(ruled_by, factions[fleet.ruled_by[p]]);
     for (Id p = 0; p < capitals; ++p) world.add(planets[p], capital);
     for (Id i = 0; i < fleet.docked_to.size(); ++i) {
-        world.spawn()
-            .add(ship)
-            .relate(faction, factions[fleet.faction[i]])
-            .relate(docked_to, planets[fleet.docked_to[i]]);
+        entities[i] = world.spawn()
+                          .add(ship)
+                          .relate(faction, factions[fleet.faction[i]])
+                          .relate(docked_to, planets[fleet.docked_to[i]]);
     }
 }
 
-// The checksum is the count.
-Result time_count(kith::World& world, std::string_view text, int passes, std::size_t operations) {
-    const auto query = *world.query(text);
-    std::uint64_t found = 0;
-    const double ns = time_best(passes, [&] { found = query.count(); });
-    return {ns / static_cast<double>(operations), found};
+// `each_row(visit)` calls `visit(entity)` for each row. kith's slots are not consecutive, as `RowTally` would need, so
+// the timed passes add up slots. An untimed one finds the entities' numbers, and any difference in slots spoils the
+// checksum.
+template <class EachRow>
+Result time_rows(const Scene& scene, int passes, std::size_t operations, EachRow each_row) {
+    RowTally timed_slots, slots, numbers;
+    const double ns = time_best(passes, [&] { each_row([&](Entity found) { timed_slots.add(found.index); }); });
+    each_row([&](Entity found) {
+        slots.add(found.index);
+        numbers.add(scene.number(found));
+    });
+    const std::uint64_t difference = timed_slots.total() - passes * slots.total();
+    return {ns / static_cast<double>(operations), passes * numbers.total() + difference};
+}
+
+std::size_t place_of(const kith::Query<>& query, std::string_view variable) {
+    return std::ranges::find(query.variables(), variable) - query.variables().begin();
 }
 
 }  // namespace
@@ -130,8 +146,10 @@ Result graph_delete(const Options& options) {
 Result graph_triangles(const Options& options) {
     Network network{options};
     network.build();
-    return time_count(network.world, "Link($a,$b), Link($b,$c), Link($a,$c)", repeats::graph_query,
-                      network.edges.size());
+    const auto triangles = *network.world.query("Link($a,$b), Link($b,$c), Link($a,$c)");
+    const std::size_t c = place_of(triangles, "c");
+    return time_rows(network, repeats::graph_query, network.edges.size(),
+                     [&](auto visit) { triangles.each([&](kith::Row row) { visit(row.var(c)); }); });
 }
 
 Result graph_reach(const Options& options) {
@@ -140,42 +158,34 @@ Result graph_reach(const Options& options) {
     network.link.add(kith::Transitive);
     network.build();
     auto reach = *network.world.query("Link($start, $x)");
-    std::uint64_t found = 0;
-    const double ns = time_best(repeats::graph_query, [&] {
-        found = 0;
+    const std::size_t x = place_of(reach, "x");
+    return time_rows(network, repeats::graph_query, starts, [&](auto visit) {
         for (Id start = network.size() - starts; start < network.size(); ++start) {
             reach.bind("start", network.entities[start]);
-            found += reach.count();
+            reach.each([&](kith::Row row) { visit(row.var(x)); });
         }
     });
-    return {ns / starts, found};
 }
 
 Result join(const Options& options) {
-    kith::World world;
-    build_fleet(world, options, 0);
-    return time_count(world, join_text, repeats::join, options.scaled(200'000));
+    Ships ships{options, 0};
+    const auto query = *ships.world.query(join_text);
+    return time_rows(ships, repeats::join, ships.size(), [&](auto visit) { query.each(visit); });
 }
 
 Result join_selective(const Options& options) {
-    kith::World world;
-    build_fleet(world, options, Fleet::capitals);
-    return time_count(world, "Ship, (DockedTo,$p), Capital($p)", repeats::join_selective, 1);
+    Ships ships{options, Fleet::capitals};
+    const auto query = *ships.world.query("Ship, (DockedTo,$p), Capital($p)");
+    return time_rows(ships, repeats::join_selective, 1, [&](auto visit) { query.each(visit); });
 }
 
+// Libraries find different first rows, so the checksum counts those that are ships, which were made last.
 Result compile(const Options& options) {
-    kith::World world;
-    build_fleet(world, options, 0);
-    const double ns = time_best(repeats::compile, [&] { world.check(world.query(join_text)); });
-    return {ns, world.query(join_text)->count()};
-}
-
-// A query is planned on its first run, which `compile` leaves out.
-Result compile_first_row(const Options& options) {
-    kith::World world;
-    build_fleet(world, options, 0);
+    Ships ships{options, 0};
     std::uint64_t found = 0;
-    const double ns = time_best(repeats::compile, [&] { found += world.query(join_text)->empty() ? 0 : 1; });
+    const double ns = time_best(repeats::compile, [&] {
+        found += ships.world.query(join_text)->first().index >= ships.entities[0].index ? 1 : 0;
+    });
     return {ns, found};
 }
 

@@ -9,6 +9,7 @@
 namespace workloads {
 KITH_REFLECT(Position, x, y, z);
 KITH_REFLECT(Velocity, x, y, z);
+KITH_REFLECT(Health, value);
 }  // namespace workloads
 
 namespace bench {
@@ -87,7 +88,9 @@ Result graph_reach(const Options& options);
 Result join(const Options& options);
 Result join_selective(const Options& options);
 Result compile(const Options& options);
-Result compile_first_row(const Options& options);
+
+// everyday.cpp
+driver::Workloads everyday_workloads();
 
 // flatness.cpp
 Result edit_among_queries(const Options& options);

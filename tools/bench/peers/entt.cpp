@@ -2,7 +2,7 @@
 // up once for everything else.
 #include <entt/entt.hpp>
 
-#include "common.hpp"
+#include "entt_game.hpp"
 
 namespace {
 
@@ -112,9 +112,9 @@ Result get(const Options& options) {
 
 int main(int argc, char** argv) {
     // clang-format off
-    return driver::run(argc, argv, {"entt"}, {
+    return driver::run(argc, argv, {"entt"}, {{
         {"iterate", iterate}, {"iterate_hot", iterate_hot}, {"iterate_tags", iterate_tags},
         {"create", create}, {"destroy", destroy}, {"add_remove", add_remove}, {"get", get},
-    });
+    }, entt_peer::everyday_workloads()});
     // clang-format on
 }

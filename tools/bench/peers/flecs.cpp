@@ -2,6 +2,7 @@
 //
 //     --library flecs          the default storage: ChildOf, and pairs that make tables
 //     --library flecs-nofrag   Parent hierarchies, and DontFragment on relations, tags and Health
+#include "flecs_game.hpp"
 #include "flecs_world.hpp"
 
 namespace {
@@ -191,20 +192,17 @@ Result graph_delete(const Options& options) {
     return {ns / double(doomed.size()), links.edge_checksum()};
 }
 
-// The time of one pass, and its count.
-Result time_count(const World& world, const flecs::query<>& query, int passes) {
-    std::uint64_t found = 0;
-    const double ns = time_best(passes, [&] { found = world.count(query); });
-    return {ns, found};
-}
-
 // With $this for $a, flecs can work a table at a time.
 Result graph_triangles(const Options& options) {
     const Graph links{options};
     links.build_and_tidy();
     const auto query = links.query("Link($this,$b), Link($b,$c), Link($this,$c)", flecs::QueryCacheNone);
-    const auto [ns, found] = time_count(links, query, repeats::graph_query);
-    return {ns / double(links.edges.size()), found};
+    const int c = query.find_var("c");
+    RowTally found{Id(links.entities[0])};
+    const double ns = time_best(repeats::graph_query, [&] {
+        query.each([&](flecs::iter& it, std::size_t) { found.add(Id(it.get_var(c).id())); });
+    });
+    return {ns / double(links.edges.size()), found.total()};
 }
 
 // A hand-written search: the transitive query crashes on this graph.
@@ -212,9 +210,8 @@ Result graph_reach(const Options& options) {
     constexpr Id starts = 20;
     const Graph links{options};
     links.build_and_tidy();
-    std::uint64_t found = 0;
+    RowTally found{Id(links.entities[0])};
     const double ns = time_best(repeats::graph_query, [&] {
-        found = 0;
         std::vector<Id> seen_from(Id(links.entities.back()) + 1, ~0U);
         for (Id start = links.size() - starts; start < links.size(); ++start) {
             std::vector<Entity> queue{links.entities[start]};
@@ -223,37 +220,44 @@ Result graph_reach(const Options& options) {
                     if (std::exchange(seen_from[Id(target)], start) != start) queue.push_back(target);
                 });
             }
-            found += queue.size() - 1;
+            for (std::size_t i = 1; i < queue.size(); ++i) found.add(Id(queue[i]));
         }
     });
-    return {ns / starts, found};
+    return {ns / starts, found.total()};
 }
 
 constexpr const char* join_text = "Ship, (Faction,$f), (DockedTo,$p), Planet($p), RuledBy($p,$r), AlliedWith($r,$f)";
 
 // Both joins are faster uncached.
+Result time_ships(const FleetWorld& world, const char* text, int passes, Id operations) {
+    const auto query = world.query(text, flecs::QueryCacheNone);
+    RowTally found{world.first_ship};
+    const double ns = time_best(passes, [&] { query.each([&](flecs::entity ship) { found.add(Id(ship.id())); }); });
+    return {ns / operations, found.total()};
+}
+
 Result join(const Options& options) {
-    const FleetWorld world{options, 0};
-    const auto [ns, found] = time_count(world, world.query(join_text, flecs::QueryCacheNone), repeats::join);
-    return {ns / world.ships, found};
+    return time_ships({options, 0}, join_text, repeats::join, options.scaled(200'000));
 }
 
 // flecs runs terms in the order given, so here they are put in the best one by hand.
 Result join_selective(const Options& options) {
-    const FleetWorld world{options, Fleet::capitals};
-    const auto query = world.query("Capital($p), (DockedTo,$p), Ship", flecs::QueryCacheNone);
-    return time_count(world, query, repeats::join_selective);
+    return time_ships({options, Fleet::capitals}, "Capital($p), (DockedTo,$p), Ship", repeats::join_selective, 1);
 }
 
 Result compile(const Options& options) {
     const FleetWorld world{options, 0};
+    std::uint64_t ships = 0;
     const double ns = time_best(repeats::compile, [&] {
         ecs_query_desc_t desc{};
         desc.expr = join_text;
         desc.cache_kind = EcsQueryCacheNone;
-        ecs_query_fini(ecs_query_init(world.raw, &desc));
+        ecs_query_t* query = ecs_query_init(world.raw, &desc);
+        ecs_iter_t it = ecs_query_iter(world.raw, query);
+        ships += Id(ecs_iter_first(&it)) >= world.first_ship ? 1 : 0;
+        ecs_query_fini(query);
     });
-    return {ns, world.count(world.query(join_text, flecs::QueryCacheNone))};
+    return {ns, ships};
 }
 
 // ---- JSON. The saved world is released before the load, so that the peak memory is that of one world ----
@@ -283,7 +287,7 @@ Result json_load(const Options& options) {
 
 int main(int argc, char** argv) {
     // clang-format off
-    return driver::run(argc, argv, {"flecs", "flecs-nofrag"}, {
+    return driver::run(argc, argv, {"flecs", "flecs-nofrag"}, {{
         {"iterate", iterate}, {"iterate_hot", iterate_hot}, {"iterate_tags", iterate_tags},
         {"create", create}, {"destroy", destroy}, {"add_remove", add_remove}, {"get", get},
         {"tree_build", tree_build}, {"tree_iterate", tree_iterate}, {"tree_transform", tree_transform},
@@ -293,6 +297,6 @@ int main(int argc, char** argv) {
         {"graph_triangles", graph_triangles}, {"graph_reach", graph_reach},
         {"join", join}, {"join_selective", join_selective}, {"compile", compile},
         {"json_save", json_save}, {"json_load", json_load},
-    });
+    }, everyday::all_workloads<Game>("flecs")});
     // clang-format on
 }

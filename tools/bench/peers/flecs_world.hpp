@@ -97,13 +97,6 @@ struct World {
         return ecs.query_builder().expr(text).cache_kind(cache).build();
     }
 
-    [[nodiscard]] std::uint64_t count(const flecs::query<>& of) const {
-        std::uint64_t rows = 0;
-        ecs_iter_t it = ecs_query_iter(raw, of);
-        while (ecs_query_next(&it)) rows += it.count ? it.count : 1;
-        return rows;
-    }
-
     [[nodiscard]] std::uint64_t checksum(Checksum sum = {}) const {
         for (Id i = 0; i < size(); ++i) {
             sum.add_vector(i, at(i).get<Position>());
@@ -200,9 +193,9 @@ struct Graph : World {
 
 // Only the ships' relations are non-fragmenting: the others make few tables.
 struct FleetWorld : World {
-    Id ships;
+    Id first_ship = 0;  // its slot; the others follow it
 
-    FleetWorld(const Options& options, Id capitals) : World{options, 0}, ships{options.scaled(200'000)} {
+    FleetWorld(const Options& options, Id capitals) : World{options, 0} {
         const Fleet fleet{options};
         const Entity ship = ecs.entity("Ship");
         const Entity planet = ecs.entity("Planet");
@@ -221,8 +214,10 @@ struct FleetWorld : World {
             planets[i] = ecs.entity().add(planet).add(ruled_by, factions[fleet.ruled_by[i]]);
         }
         for (Id i = 0; i < capitals; ++i) planets[i].add(capital);
-        for (Id i = 0; i < ships; ++i) {
-            ecs.entity().add(ship).add(faction, factions[fleet.faction[i]]).add(docked_to, planets[fleet.docked_to[i]]);
+        for (Id i = 0; i < fleet.docked_to.size(); ++i) {
+            const flecs::entity made = ecs.entity();
+            if (i == 0) first_ship = Id(made.id());
+            made.add(ship).add(faction, factions[fleet.faction[i]]).add(docked_to, planets[fleet.docked_to[i]]);
         }
     }
 };
