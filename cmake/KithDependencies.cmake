@@ -1,5 +1,5 @@
 # Third-party libraries. The required ones are header-only, and are fetched if they are not installed:
-#     taocpp::pegtl, nlohmann_json::nlohmann_json, doctest::doctest, CLI11::CLI11
+#     taocpp::pegtl, nlohmann_json::nlohmann_json, FastFloat::fast_float, utf8cpp::utf8cpp, doctest::doctest, CLI11::CLI11
 # The optional ones are targets only if they are installed:
 #     TBB::tbb, PkgConfig::libedit, httplib::httplib
 include(FetchContent)
@@ -25,6 +25,13 @@ endfunction()
 
 kith_require_headers(pegtl 3.2 taocpp::pegtl taocpp/PEGTL 3.2.7 include)
 kith_require_headers(nlohmann_json 3.11 nlohmann_json::nlohmann_json nlohmann/json v3.11.3 include)
+# These two packages accept only their own major version, and kith works with each, so it asks for none.
+kith_require_headers(FastFloat "" FastFloat::fast_float fastfloat/fast_float v3.9.0 include)
+find_package(utf8cpp CONFIG QUIET)
+if(TARGET utf8cpp AND NOT TARGET utf8cpp::utf8cpp)
+    add_library(utf8cpp::utf8cpp ALIAS utf8cpp)  # its name before version 4
+endif()
+kith_require_headers(utf8cpp "" utf8cpp::utf8cpp nemtrif/utfcpp v3.2.3 source)
 if(KITH_BUILD_TESTS)
     kith_require_headers(doctest 2.4.9 doctest::doctest doctest/doctest v2.4.11 .)
 endif()

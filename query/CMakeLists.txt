@@ -1,1 +1,1 @@
-kith_add_module(query DEPENDS relations USES taocpp::pegtl)
+kith_add_module(query DEPENDS relations USES taocpp::pegtl FastFloat::fast_float utf8cpp::utf8cpp)

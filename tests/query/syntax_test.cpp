@@ -55,6 +55,28 @@ TEST_CASE_FIXTURE(Fleet, "a mistake is refused with its cause, and makes no enti
     CHECK(world.stats().entities == entities);
 }
 
+TEST_CASE_FIXTURE(Fleet, "a list of terms may end with one comma") {
+    CHECK(ask("Ship, Health, ") == ask("Ship, Health"));
+    CHECK(ask("Ship, !{ Orders, }, |> count") == ask("Ship, !{ Orders } |> count"));
+    for (const char* text : {"Ship,,", ",", "Ship ||", "Ship, {,}"}) CHECK(says(refusal(text), "expected a term"));
+}
+
+TEST_CASE_FIXTURE(Fleet, "a built-in may have its path in flecs") {
+    CHECK(ask("(flecs.core.ChildOf, Sol)") == Lines{"this=Sol.Earth", "this=Sol.Mars"});
+    CHECK(ask("Planet, Lit(up flecs.core.ChildOf)") == Lines{"this=Sol.Earth", "this=Sol.Mars"});
+    CHECK(says(refusal("flecs.core.Ship"), "unknown name"));
+}
+
+TEST_CASE_FIXTURE(Fleet, "the target of a OneOf or enum relation is looked for in its scope first") {
+    world.entity("Eats").relate(OneOf, world.entity("Food"));
+    world.entity("Apple");
+    world.entity("Ajax").relate(world.lookup("Eats"), world.entity("Food.Apple"));
+    world.entity("Bell").relate(world.lookup("Stance"), world.lookup("Stance.Wary"));
+    CHECK(ask("(Eats, Apple)") == Lines{"this=Ajax"});
+    CHECK(ask("Stance($this, Aggressive || Wary)") == Lines{"this=Bell"});
+    CHECK(says(refusal("(DockedTo, Wary)"), "unknown name"));
+}
+
 TEST_CASE_FIXTURE(Fleet, "text past a limit is refused, and the limits can be changed") {
     std::string terms = "Ship";
     for (int i = 1; i < 256; ++i) terms += ", Ship";

@@ -11,9 +11,20 @@ namespace {
 std::string shortened(std::string text) {
     constexpr std::size_t longest = 120;
     if (text.size() <= longest) return text;
-    std::size_t end = longest;
-    while ((static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
-    return text.substr(0, end) + "...";
+    return std::string{syntax::cut_to(text, longest)} + "...";
+}
+
+// The built-in that flecs calls `flecs.core.Name`, or null.
+Entity flecs_builtin(const State& state, std::string_view path) {
+    const Index builtin = state.find_builtin(syntax::builtin_name_from_flecs(path));
+    return builtin == 0 ? Entity{} : state.handle(builtin);
+}
+
+// The entity whose children are the targets of a `OneOf` relation or an enum, or 0.
+Index scope_of_targets(const State& state, Index relation) {
+    if (const auto scopes = state.targets(relation, OneOf.index); !scopes.empty()) return scopes[0].entity;
+    const Type* type = state.storage().type(relation);
+    return (type && type->is_enum()) || state.storage().has(relation, OneOf.index) ? relation : 0;
 }
 
 }  // namespace
@@ -64,6 +75,7 @@ Result<> NameResolver::entity(Ref& ref) {
         case Ref::Kind::variable: return variable(ref);
         case Ref::Kind::path:
             ref.entity = state_.world().lookup(ref.text);
+            if (!ref.entity) ref.entity = flecs_builtin(state_, ref.text);
             if (!ref.entity) return unknown(ref);
             ref.kind = Ref::Kind::entity;
             ref.text.clear();
@@ -80,6 +92,17 @@ Result<> NameResolver::entity(Ref& ref) {
         case Ref::Kind::number: return error(ref.offset, "expected an entity or a variable", ErrorCode::type_mismatch);
         default: return {};
     }
+}
+
+void NameResolver::try_short_target(const Ref& relation, Ref& target) const {
+    if (relation.kind != Ref::Kind::entity || is_member(relation) || target.kind != Ref::Kind::path) return;
+    const Index scope = scope_of_targets(state_, relation.entity.index);
+    if (scope == 0 || target.text.starts_with('#') || syntax::segment_end(target.text) != target.text.size()) return;
+    const Index child = state_.names().find(scope, syntax::unescaped(target.text));
+    if (child == 0) return;
+    target.kind = Ref::Kind::entity;
+    target.entity = state_.handle(child);
+    target.text.clear();
 }
 
 Result<> NameResolver::entity_or_member(Ref& ref) {

@@ -17,6 +17,8 @@ public:
 
     /// A word that stands for an entity: a path, a handle, a variable or a wildcard.
     Result<> entity(Ref& ref);
+    /// Resolves a target that is one name, if a `OneOf` relation or an enum has a target of that name in its scope.
+    void try_short_target(const Ref& relation, Ref& target) const;
     /// As `entity`, or else a field of a component.
     Result<> entity_or_member(Ref& ref);
     /// Makes a path a field, if it starts with a component and goes on. Says whether it is one now.

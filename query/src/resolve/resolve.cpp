@@ -74,6 +74,7 @@ private:
     }
 
     Result<> resolve_arguments(Pattern& pattern) {
+        names_.try_short_target(pattern.first, pattern.second);
         for (Ref* ref : {&pattern.source, &pattern.second}) {
             if (ref->kind != Ref::Kind::same) {
                 KITH_TRY(names_.entity(*ref));

@@ -14,8 +14,12 @@ namespace {
 
 template <class T>
 bool parse_number(std::string_view text, T& number) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size();
+    if constexpr (std::is_floating_point_v<T>) {
+        return syntax::parse_real(text, number) == syntax::RealStatus::ok;
+    } else {
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        return error == std::errc{} && end == text.data() + text.size();
+    }
 }
 
 template <class T>

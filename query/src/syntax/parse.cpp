@@ -165,7 +165,9 @@ struct Scope : seq<On<Mark<'{'>, &Make::open_scope>, Terms, Need<On<Mark<'}'>, &
 struct OneTerm : seq<On<success, &Make::begin_term>, opt<Modifier>, opt<Token<On<one<'!', '?'>, &Make::op>>>,
                      Need<sor<Scope, seq<opt<Prefixed>, Need<sor<PairOf, Call>, "a term">, opt<Comparison>>>, "a term">,
                      On<success, &Make::end_term>> {};
-struct Terms : seq<OneTerm, star<sor<Mark<','>, On<Token<Or>, &Make::join>>, OneTerm>> {};
+struct TrailingComma : seq<Mark<','>, at<sor<peg::eof, one<'}'>, peg::string<'|', '>'>>>> {};
+struct Separator : sor<seq<not_at<TrailingComma>, Mark<','>>, On<Token<Or>, &Make::join>> {};
+struct Terms : seq<OneTerm, star<Separator, OneTerm>, opt<TrailingComma>> {};
 
 // ---- Stages ----
 

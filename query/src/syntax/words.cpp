@@ -1,4 +1,4 @@
-// The spelling of names, and the places of errors.
+// The spelling of names.
 #include "syntax/words.hpp"
 
 #include <algorithm>
@@ -10,18 +10,10 @@ namespace {
 constexpr std::array<std::string_view, 13> keywords{"_",  "self", "up",     "cascade", "desc",  "asc", "and",
                                                     "or", "not",  "toggle", "changed", "added", "by"};
 
-bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; }
-
-std::size_t count_characters(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
-}
-
 bool is_plain(std::string_view name) {
     return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_name_byte) &&
            place_of(keywords, name) == keywords.size();
 }
-
-std::size_t line_start(std::string_view text, std::size_t offset) { return text.substr(0, offset).rfind('\n') + 1; }
 
 }  // namespace
 
@@ -80,6 +72,14 @@ std::string spelling_of_path(std::string_view path) {
     return spelling;
 }
 
+std::string_view builtin_name_from_flecs(std::string_view path) {
+    constexpr std::string_view scope = "flecs.core.";
+    if (!path.starts_with(scope)) return {};
+    if (path == "flecs.core.OrderedChildren") return "Ordered";
+    if (path == "flecs.core.Union") return "Exclusive";
+    return path.substr(scope.size());
+}
+
 std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t limit) {
     constexpr std::size_t longest = 64;
     if (std::max(a.size(), b.size()) > longest) return a == b ? 0 : limit;
@@ -109,27 +109,6 @@ bool Suggestion::consider(std::string_view name) {
     distance_ = distance;
     best_ = name;
     return true;
-}
-
-TextPosition position_in(std::string_view text, std::uint32_t offset) {
-    if (offset > text.size()) return {};
-    const std::string_view before = text.substr(0, offset);
-    return {static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1,
-            count_characters(before.substr(line_start(text, offset))) + 1};
-}
-
-Error error_at(std::string_view text, std::uint32_t offset, ErrorCode code, std::string message) {
-    Error error{code, std::move(message), position_in(text, offset), {}};
-    if (offset > text.size()) return error;
-    constexpr std::size_t reach = 60;  // bytes shown on each side of the caret
-    std::size_t begin = std::max(line_start(text, offset), offset - std::min<std::size_t>(offset, reach));
-    std::size_t end = std::min({text.find('\n', offset), text.size(), offset + reach});
-    while (begin < offset && !starts_character(text[begin])) ++begin;
-    while (end < text.size() && !starts_character(text[end])) ++end;
-    error.excerpt = text.substr(begin, end - begin);
-    std::ranges::replace_if(error.excerpt, [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
-    error.excerpt += '\n' + std::string(count_characters(text.substr(begin, offset - begin)), ' ') + '^';
-    return error;
 }
 
 }  // namespace kith::detail::syntax

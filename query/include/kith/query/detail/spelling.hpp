@@ -1,4 +1,4 @@
-// How names are spelt, misspelt and pointed at in text, for queries and for the tools' commands.
+// How names are spelt and misspelt, for queries and for the tools' commands.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "kith/core/result.hpp"
+#include "kith/query/detail/text.hpp"
 
 namespace kith::detail::syntax {
 
@@ -26,6 +26,9 @@ std::string unescaped(std::string_view segment);
 std::string path_of_spelling(std::string_view spelling);
 /// A path as a query spells it, with backticks where they are needed.
 std::string spelling_of_path(std::string_view path);
+
+/// What kith calls the built-in at a path of flecs such as `flecs.core.ChildOf`, if it has one. Empty for other paths.
+std::string_view builtin_name_from_flecs(std::string_view path);
 
 /// How many edits, ignoring ASCII case, turn one word into the other; `limit` if that is fewer.
 std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t limit);
@@ -50,10 +53,5 @@ private:
     std::size_t distance_;
     std::string best_;
 };
-
-/// The line and column of an offset, or no place for `nowhere`.
-TextPosition position_in(std::string_view text, std::uint32_t offset);
-/// An error with the position of an offset, and its line with a caret under the place.
-Error error_at(std::string_view text, std::uint32_t offset, ErrorCode code, std::string message);
 
 }  // namespace kith::detail::syntax
