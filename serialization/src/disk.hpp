@@ -1,17 +1,18 @@
-// Reads and replaces whole files. Paths are UTF-8.
+// Reads and writes whole files. Paths are UTF-8.
 #pragma once
 
-#include <string>
 #include <string_view>
 
+#include "kith/core/detail/flat_array.hpp"
 #include "kith/core/result.hpp"
 
 namespace kith::detail::files {
 
 /// The bytes of a file, or of a pipe, of at most `max_file_size`.
-Result<std::string> read_file(std::string_view path);
+Result<FlatArray<char>> read_file(std::string_view path);
 
-/// Writes beside the file, syncs and renames. A symbolic link stays one, and the file keeps its permissions.
-Result<> replace_file(std::string_view path, std::string_view bytes);
+/// Replaces a regular file by writing beside it, syncing and renaming. It keeps its owner and permissions, and a
+/// symbolic link stays one. A pipe, a device or an open descriptor such as /dev/stdout is written to directly.
+Result<> write_file(std::string_view path, std::string_view bytes);
 
 }  // namespace kith::detail::files

@@ -108,7 +108,40 @@ TEST_CASE("text that is not a world file is refused with its cause") {
                     {file_of("") + '\0' + 'x', "zero byte"},
                     {R"({"kith": 1, "entities": [{"na)", "cut short"},
                     {"\xFF\xFE{", "UTF-16"},
+                    {encoded(std::u16string_view{u"{\"a\xD83D\": 1}"}, false), "UTF-16"},
                     {std::string(100'000, '['), "nests deeper"}});
+}
+
+TEST_CASE("a fault of syntax is placed, and says what was expected") {
+    struct Fault {
+        std::string text;
+        std::size_t column;
+        std::string cause;
+    };
+    World world;
+    for (const Fault& fault : std::vector<Fault>{{R"({"a": 1 "b": 2})", 9, "expected ',' or '}'"},
+                                                 {R"({"a" 1})", 6, "expected ':'"},
+                                                 {R"({"a": })", 7, "expected a value"},
+                                                 {R"({a: 1})", 2, "a key in double quotes"},
+                                                 {R"({"a": [1 2]})", 10, "expected ',' or ']'"},
+                                                 {R"({"a": [,1]})", 9, "expected a value or ']'"},
+                                                 {R"({"a": True})", 7, "expected a value"},
+                                                 {R"({"a": 1e999})", 7, "too large"},
+                                                 {R"({"a": "C:\maps"})", 11, "for a backslash"},
+                                                 {"{\"a\": \"x\ny\"}", 9, "closing quote"},
+                                                 {"{\"a\": \"x\ty\"}", 9, "control character"},
+                                                 {R"({"a": 1 /* open)", 16, "cut short"}}) {
+        const Error error = refusal(world, fault.text);
+        CHECK_MENTIONS(error.message, fault.cause);
+        CHECK_MESSAGE(error.position.column == fault.column, fault.text);
+    }
+}
+
+TEST_CASE("a duplicate is found among many keys") {
+    std::string keys;
+    for (int i = 0; i < 20; ++i) keys += R"("k)" + std::to_string(i) + R"(": 1, )";
+    check_refusals({{'{' + keys + R"("k17": 2})", R"(duplicate key "k17")"},
+                    {file_of(R"({"name": "a", "pairs": {"a": "a", "a": "a"}})"), "duplicate key"}});
 }
 
 TEST_CASE("a broken record is refused with its cause") {

@@ -9,6 +9,19 @@ TEST_CASE("any bytes become a valid JSON string") {
     CHECK(json_string("\xFF\xED\xA0\x80") == "\"\uFFFD\uFFFD\uFFFD\uFFFD\"");
 }
 
+TEST_CASE("a letter that needs an escape gets one at any place in a string") {
+    const std::pair<std::string, std::string> escapes[] = {
+        {"\"", "\\\""}, {"\\", "\\\\"}, {"\x1F", "\\u001f"}, {"\x80", "\uFFFD"}, {"\x7F", "\x7F"}};
+    for (const auto& [letter, escaped] : escapes) {
+        for (std::size_t before = 0; before < 18; ++before) {
+            for (std::size_t after = 0; after < 10; ++after) {
+                const auto padded = [&](std::string text) { return text.insert(0, before, ' ').append(after, '!'); };
+                REQUIRE(json_string(padded(letter)) == '"' + padded(escaped) + '"');
+            }
+        }
+    }
+}
+
 TEST_CASE("setting from JSON adds the id and writes only the given fields") {
     World world;
     const Entity health = world.component<Health>("Health");

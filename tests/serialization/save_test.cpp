@@ -268,3 +268,36 @@ TEST_CASE("a part has the relation of a pair whose unnamed target is there only 
         CHECK(copy.has(copy.lookup("fan"), {copy.lookup("saved.Likes"), copy.lookup(parent.path())}));
     }
 }
+
+TEST_CASE("a part that is everything gives the whole world's file") {
+    World world;
+    std::mt19937 random{7};
+    std::vector<Entity> made{world.entity("root")};
+    for (int i = 0; i < 300; ++i) {
+        const EntityRef entity = world.spawn(Aim{made[random() % made.size()]});
+        if (i % 10 != 0) entity.child_of(made[made.size() - 1 - random() % std::min<std::size_t>(made.size(), 3)]);
+        if (i % 17 != 0) entity.set_name("a long shared prefix " + std::to_string(random()));
+        made.push_back(entity);
+    }
+    std::vector<Entity> all = world.entities();
+    std::ranges::shuffle(all, random);
+    CHECK(save(world, {.only = all}) == save(world));
+}
+
+TEST_CASE("a type with many fields and constants is read by name, in any order") {
+    std::string fields;
+    std::string constants;
+    std::string reversed;
+    for (int i = 0; i < 100; ++i) {
+        const std::string number = std::to_string(i);
+        fields.append(i == 0 ? "" : ",").append(R"({"name":"f)").append(number).append(R"(","type":"E"})");
+        constants.append(i == 0 ? "\"c" : ",\"c").append(number).append("\"");
+        reversed.insert(
+            0, std::string{"\"f"}.append(number).append("\":\"c").append(number).append(i == 0 ? "\"" : "\","));
+    }
+    World world;
+    load(world, file_of(R"({"name":"T","fields":[)" + fields + R"(]}, {"name":"E","constants":[)" + constants +
+                        R"(]}, {"name":"a","components":{"T":{)" + reversed + "}}}"));
+    CHECK_MENTIONS(value_of(world, "a", "T"), R"("f0":"c0","f1":"c1",)");
+    CHECK_MENTIONS(value_of(world, "a", "T"), R"("f98":"c98","f99":"c99"})");
+}

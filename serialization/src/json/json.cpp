@@ -3,9 +3,9 @@
 
 #include <unordered_map>
 
-#include "json/text.hpp"
 #include "json/value_reader.hpp"
 #include "json/value_writer.hpp"
+#include "messages.hpp"
 #include "save/record_writer.hpp"
 
 namespace kith {
@@ -15,23 +15,19 @@ using namespace detail::files;
 
 namespace {
 
-constexpr std::size_t value_budget = std::size_t{256} << 20U;
-
 Result<> read_value(const World& world, Id id, void* value, Json json) {
-    const auto resolve = [&](Json path) -> Result<Entity> {
-        if (const Entity entity = world.lookup(path.text())) return entity;
-        return path.error(ErrorCode::unknown_name, "unknown entity " + quote(path.text()));
+    const auto find_entity = [&](std::string_view path) -> Result<Entity> {
+        if (const Entity entity = world.lookup(path)) return entity;
+        return Error{ErrorCode::unknown_name, "unknown entity " + quote(path)};
     };
-    const Result<> done = ValueReader{resolve, value_budget}.read(*world.type(id), value, json);
-    if (done) return {};
-    Error error = done.error();
-    error.message.insert(0, world.id_text(id));
-    return error;
+    ValueContext context{find_entity};
+    const Result<> done = ValueReader{context}.read(*world.type(id), value, json);
+    return done ? done : prefixed(world.id_text(id), done.error());
 }
 
 /// Gives each entity as its whole path.
 struct WholePaths {
-    std::string_view operator()(Index entity, Need /*need*/) {
+    std::string_view operator()(Index entity, Mention /*mention*/) {
         const auto [known, added] = paths.try_emplace(entity);
         if (added) state.append_path(known->second, entity);
         return known->second;
@@ -52,29 +48,32 @@ std::string json_string(std::string_view text) {
 std::string value_to_json(const World& world, const Type& type, const void* value) {
     JsonWriter out;
     std::string path;
-    const auto reference = [&](Entity entity) -> std::string_view { return path = world.path(entity); };
-    ValueWriter{out, reference}.write(type, value);
+    const auto path_of = [&](Entity entity) -> std::string_view {
+        path = world.path(entity);
+        return path;
+    };
+    ValueWriter{out, path_of}.write(type, value);
     return out.text();
 }
 
 std::string type_to_json(const World& world, const Type& type) {
-    WholePaths reference{state_of(world)};
+    WholePaths paths{state_of(world)};
     JsonWriter out;
     out.open('{');
-    const bool written = RecordWriter{reference.state, out, reference, RecordWriter::Purpose::display}.define(type);
+    const bool written = RecordWriter{paths.state, out, paths, RecordWriter::Purpose::display}.write_definition(type);
     out.close('}');
     return written ? out.text() : "null";
 }
 
 Result<> set_json(World& world, Entity entity, Id id, std::string_view json) {
     JsonText source{json};
-    const Result<std::vector<Token>> tokens = parse_json(source);
+    const Result<FlatArray<Token>> tokens = parse_json(source);
     KITH_TRY(tokens);
     const Json root{source, tokens->data()};
     const Type* type = world.type(id);
     if (!type) {
-        const bool nothing = root.is(JsonKind::object) && root.members().empty();
-        if (nothing || !world.alive(id.first)) return world.try_add(entity, id);
+        const bool empty = root.is(JsonKind::object) && root.members().empty();
+        if (empty || !world.alive(id.first)) return world.try_add(entity, id);
         return Error{ErrorCode::type_mismatch, quote(world.id_text(id)) + " has no data to set"};
     }
     // The fields go into a copy, so that an error part of the way changes nothing.
@@ -91,7 +90,7 @@ Result<> set_json(World& world, Entity entity, Id id, std::string_view json) {
 Result<std::string> entity_to_json(const World& world, Entity entity) {
     if (!world.alive(entity)) return Error{ErrorCode::dead_entity, "the entity is not alive"};
     const State& state = state_of(world);
-    WholePaths reference{state};
+    WholePaths paths{state};
     JsonWriter out;
     out.open('{');
     out.key("path");
@@ -103,7 +102,8 @@ Result<std::string> entity_to_json(const World& world, Entity entity) {
     out.key("id");
     out.number(world.label(entity));
     // What has no reflection is shown as null.
-    static_cast<void>(RecordWriter{state, out, reference, RecordWriter::Purpose::display}.write(entity.index, false));
+    static_cast<void>(
+        RecordWriter{state, out, paths, RecordWriter::Purpose::display}.write(entity.index, Extent::whole));
     out.close('}');
     return out.text();
 }

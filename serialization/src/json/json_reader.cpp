@@ -4,177 +4,266 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "json/text.hpp"
+#include "json/syntax_errors.hpp"
 #include "kith/serialization/load.hpp"
+#include "messages.hpp"
 
 namespace kith::detail::files {
 namespace {
 
-// SAX events carry no position, so the parser reads through an iterator that shares its own.
-struct SharedCursor {
+// SAX events carry no position, so the parser reads through an iterator that reports its own.
+struct ReportingIterator {
     using iterator_category = std::input_iterator_tag;
     using value_type = char;
     using difference_type = std::ptrdiff_t;
     using pointer = const char*;
     using reference = char;
 
-    char operator*() const { return **at; }
-    SharedCursor& operator++() { return ++*at, *this; }
-    bool operator==(const SharedCursor& other) const { return *at == *other.at; }
+    char operator*() const { return *at; }
+    ReportingIterator& operator++() {
+        ++at;
+        *reported = at;
+        return *this;
+    }
+    bool operator==(const ReportingIterator& other) const { return at == other.at; }
 
-    const char** at;
+    const char* at;
+    const char** reported;
 };
 
-bool is_number_part(char letter) {
-    return (letter >= '0' && letter <= '9') || letter == '.' || letter == '-' || letter == '+' || (letter | ' ') == 'e';
-}
+bool is_space(char letter) { return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t'; }
 
+// The public members after `run` are the events of nlohmann's SAX interface. Each returns whether to go on.
 class Tokenizer {
 public:
-    Tokenizer(JsonText& source, const RecordSink* sink) : source_{source}, text_{source.text}, sink_{sink} {}
+    Tokenizer(JsonText& source, RecordSink* sink) : source_{source}, text_{source.text}, sink_{sink} {}
 
-    Result<std::vector<Token>> run() {
+    Result<FlatArray<Token>> run() {
         if (text_.size() > max_file_size) return Error{ErrorCode::limit, "the text is larger than the limit of 2 GiB"};
-        const char* end = text_.data() + text_.size();
-        if (!nlohmann::json::sax_parse(SharedCursor{&cursor_}, SharedCursor{&end}, this,
-                                       nlohmann::json::input_format_t::json, true, true)) {
-            return error_;
-        }
+        if (!parse()) return error_;
         // The parser takes a zero byte for the end.
-        if (const std::size_t rest = next_token(); rest < text_.size()) {
-            return error_at(text_, rest, ErrorCode::syntax, "a zero byte after the JSON");
+        if (const std::size_t rest = gap_after_token().end; rest < text_.size()) {
+            return syntax::error_at(text_, rest, ErrorCode::syntax, "a zero byte after the JSON");
         }
         return std::move(tokens_);
     }
 
     bool null() { return scalar(JsonKind::null); }
     bool boolean(bool /*value*/) { return scalar(JsonKind::boolean); }
-    bool number_integer(std::int64_t /*value*/) { return scalar(JsonKind::number); }
-    bool number_unsigned(std::uint64_t /*value*/) { return scalar(JsonKind::number); }
-    bool number_float(double /*value*/, const std::string& /*text*/) { return scalar(JsonKind::number); }
-    bool string(const std::string& text) { return key(text) && finish_value(); }
+    bool number_integer(std::int64_t /*value*/) { return number(); }
+    bool number_unsigned(std::uint64_t /*value*/) { return number(); }
+    bool number_float(double /*value*/, const std::string& /*text*/) { return number(); }
     static bool binary(const nlohmann::json::binary_t& /*value*/) { return false; }
     bool start_object(std::size_t /*size*/) { return open(JsonKind::object); }
     bool start_array(std::size_t /*size*/) { return open(JsonKind::array); }
-    bool end_object() { return check_duplicates(close()) && finish_value(); }
-    bool end_array() { return close(), finish_value(); }
 
     bool key(const std::string& text) {
-        Token& token = push(JsonKind::string);
-        token.size = static_cast<std::uint32_t>(text.size());
-        if (done_ - token.offset == text.size() + 2) return true;
-        source_.unescaped.push_back(text);
-        token.unescaped = static_cast<std::uint32_t>(source_.unescaped.size());
+        push_string(text);
         return true;
     }
 
-    bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const nlohmann::json::exception& cause) {
-        const std::size_t start = next_token();
-        const bool in_string = text_.substr(start).starts_with('"') && std::strstr(cause.what(), "invalid string");
-        return fail(in_string ? read() - 1 : start, ErrorCode::syntax, explain(start, cause.what()));
+    bool string(const std::string& text) {
+        push_string(text);
+        end_value();
+        return true;
+    }
+
+    bool end_object() {
+        if (!check_duplicates(close())) return false;
+        end_value();
+        return true;
+    }
+
+    bool end_array() {
+        close();
+        end_value();
+        return true;
+    }
+
+    KITH_NOINLINE bool parse_error(std::size_t position, const std::string& /*token*/,
+                                   const nlohmann::json::exception& cause) {
+        constexpr int number_overflow = 406;
+        const Gap gap = gap_after_token();
+        error_ = explain_syntax_error(text_, {.expected = expected(),
+                                              .separator = gap.separator,
+                                              .token = gap.end,
+                                              .last_read = position - 1,
+                                              .number_too_large = cause.id == number_overflow});
+        return false;
     }
 
 private:
-    [[nodiscard]] std::size_t read() const { return static_cast<std::size_t>(cursor_ - text_.data()); }
+    // What lies between two tokens: spaces, comments, and at most one comma or colon.
+    struct Gap {
+        std::size_t end;
+        char separator = 0;
+    };
 
-    // The start of the token after the last one taken, past spaces, separators and comments.
-    [[nodiscard]] std::size_t next_token() const {
-        std::size_t at = done_;
-        for (bool separated = false; at < text_.size(); ++at) {
+    // The parser calls a function for each byte, so it is several times quicker when flattened.
+    KITH_NOINLINE KITH_FLATTEN bool parse() {
+        const ReportingIterator begin{text_.data(), &cursor_};
+        const ReportingIterator end{text_.data() + text_.size(), nullptr};
+        constexpr bool strict = true;
+        constexpr bool ignore_comments = true;
+        return nlohmann::json::sax_parse(begin, end, this, nlohmann::json::input_format_t::json, strict,
+                                         ignore_comments);
+    }
+
+    [[nodiscard]] std::size_t bytes_read() const { return static_cast<std::size_t>(cursor_ - text_.data()); }
+
+    [[nodiscard]] KITH_NOINLINE Gap gap_after_token() const {
+        Gap gap{token_end_};
+        for (std::size_t& at = gap.end; at < text_.size(); ++at) {
             const char letter = text_[at];
             if (letter == '/' && text_.substr(at).starts_with("//")) {
                 at = std::min(text_.find_first_of("\r\n", at), text_.size() - 1);
             } else if (letter == '/' && text_.substr(at).starts_with("/*")) {
                 at = std::min(text_.find("*/", at + 2), text_.size() - 2) + 1;
-            } else if (letter == ',' || letter == ':') {
-                if (std::exchange(separated, true)) break;
-            } else if (letter != ' ' && letter != '\n' && letter != '\r' && letter != '\t') {
+            } else if ((letter == ',' || letter == ':') && gap.separator == 0) {
+                gap.separator = letter;
+            } else if (!is_space(letter)) {
                 break;
             }
         }
-        return at;
+        return gap;
     }
 
-    [[nodiscard]] std::string explain(std::size_t start, std::string_view cause) const {
-        const std::string_view rest = text_.substr(start);
-        const bool after_comma = text_.substr(done_, start - done_).find(',') != std::string_view::npos;
-        const auto says = [cause](std::string_view words) { return cause.find(words) != std::string_view::npos; };
-        if (rest.empty() && tokens_.empty()) return "the text is empty";
-        if (says("end of input;") || says("missing closing"))
-            return "the text ends too soon: it may have been cut short";
-        if (open_.empty() && !tokens_.empty()) return "more text follows the end of the JSON";
-        if (after_comma && (rest.starts_with(']') || rest.starts_with('}')))
-            return "a trailing comma, which JSON forbids";
-        if (says("ill-formed UTF-8")) return "the text is not UTF-8: save it as UTF-8 or UTF-16";
-        if (says("number overflow")) return "the number is too large for any type";
-        if (rest.starts_with('\'') || rest.starts_with("“")) return "a string needs straight double quotes";
-        if (tokens_.empty()) return R"(this text is not JSON, or has other text before its first "{")";
-        if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity")) {
-            return "NaN and Infinity are written as strings";
-        }
-        cause.remove_prefix(says(" - ") ? cause.find(" - ") + 3 : 0);
-        return "not valid JSON: " + std::string{cause.substr(0, cause.find("; last read"))};
+    // The start of the token that the parser has just accepted. Mostly only a separator comes before it.
+    [[nodiscard]] std::size_t token_start() const {
+        const char first = text_[token_end_];
+        const std::size_t start = token_end_ + (first == ',' || first == ':' ? 1 : 0);
+        return text_[start] <= ' ' || text_[start] == '/' ? gap_after_token().end : start;
     }
 
-    bool fail(std::size_t offset, ErrorCode code, std::string message) {
-        error_ = error_at(text_, offset, code, std::move(message));
-        return false;
+    [[nodiscard]] Expected expected() const {
+        if (open_.empty()) return tokens_.empty() ? Expected::root : Expected::end;
+        const bool in_array = tokens_[open_.back()].kind == JsonKind::array;
+        if (last_ == open_.back()) return in_array ? Expected::first_element : Expected::first_key;
+        if (in_array) return Expected::next_element;
+        std::size_t items = 0;
+        for (std::size_t i = open_.back() + 1; i < tokens_.size(); i += at(i).tokens().size()) ++items;
+        return items % 2 == 0 ? Expected::next_key : Expected::member_value;
     }
 
-    Token& push(JsonKind kind) {
-        const std::size_t start = next_token();
-        done_ = read();
-        // The parser has looked one byte past a number, unless the text ends there.
-        if (kind == JsonKind::number && !is_number_part(text_[done_ - 1])) --done_;
+    [[nodiscard]] Json at(std::size_t token) const { return {source_, &tokens_[token]}; }
+
+    Token& push(JsonKind kind, std::size_t end) {
+        const std::size_t start = token_start();
+        token_end_ = end;
         last_ = tokens_.size();
-        return tokens_.emplace_back(
-            Token{static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(done_ - start), 0, kind});
+        Token& token = *tokens_.extend(1);
+        token = {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(end - start), kind, false};
+        return token;
     }
 
-    bool scalar(JsonKind kind) { return push(kind), finish_value(); }
-
-    bool open(JsonKind kind) {
-        const std::uint32_t offset = push(kind).offset;
-        open_.push_back(last_);
-        return open_.size() <= max_json_depth ||
-               fail(offset, ErrorCode::limit, "JSON nests deeper than the limit of " + std::to_string(max_json_depth));
+    void push_string(const std::string& text) {
+        Token& token = push(JsonKind::string, bytes_read());
+        token.size -= 2;
+        if (token.size != text.size()) keep_unescaped(token, text);
     }
 
-    Json close() {
-        done_ = read();
-        last_ = open_.back();
-        open_.pop_back();
-        tokens_[last_].size = static_cast<std::uint32_t>(tokens_.size() - last_ - 1);
-        return {source_, &tokens_[last_]};
+    KITH_NOINLINE void keep_unescaped(Token& token, const std::string& text) {
+        token.has_escapes = true;
+        token.size = static_cast<std::uint32_t>(source_.unescaped.size());
+        source_.unescaped.push_back(text);
     }
 
-    bool check_duplicates(Json object) {
-        keys_.clear();
-        for (const auto [name, value] : object.members()) keys_.emplace_back(name.text(), name.offset());
-        std::ranges::sort(keys_);
-        const auto first = std::ranges::adjacent_find(keys_, {}, &Key::first);
-        return first == keys_.end() || fail(first[1].second, ErrorCode::syntax, "duplicate key " + quote(first->first));
-    }
-
-    bool finish_value() {
-        if (open_.size() != 2 || !sink_) return true;
-        if (tokens_[0].kind != JsonKind::object || tokens_[open_[1]].kind != JsonKind::array) return true;
-        (*sink_)(Json{source_, &tokens_[open_[1] - 1]}.text(), {source_, &tokens_[last_]});
-        tokens_.resize(last_);
+    bool scalar(JsonKind kind) {
+        push(kind, bytes_read());
+        end_value();
         return true;
     }
 
-    using Key = std::pair<std::string_view, std::uint32_t>;
+    // A number ends with a digit. The parser has looked one byte past it, unless the text ends there.
+    bool number() {
+        const bool looked_past = cursor_[-1] < '0' || cursor_[-1] > '9';
+        push(JsonKind::number, bytes_read() - (looked_past ? 1 : 0));
+        end_value();
+        return true;
+    }
+
+    bool open(JsonKind kind) {
+        push(kind, bytes_read());
+        open_.push_back(last_);
+        return open_.size() <= max_json_depth || refuse_depth();
+    }
+
+    KITH_NOINLINE bool refuse_depth() {
+        error_ =
+            at(last_).error(ErrorCode::limit, "JSON nests deeper than the limit of " + std::to_string(max_json_depth));
+        return false;
+    }
+
+    Json close() {
+        token_end_ = bytes_read();
+        last_ = open_.take_back();
+        tokens_[last_].size = static_cast<std::uint32_t>(tokens_.size() - last_ - 1);
+        return at(last_);
+    }
+
+    // Most objects are small, and comparing all their pairs of keys is quicker than sorting them.
+    KITH_NOINLINE bool check_duplicates(Json object) {
+        constexpr std::size_t few = 8;
+        keys_.clear();
+        for (const auto [name, value] : object.members()) {
+            if (keys_.size() == few) return check_duplicates_by_sorting(object);
+            const std::string_view text = name.text();
+            for (const Key& earlier : keys_) {
+                const bool alike = earlier.text.size() == text.size() && (text.empty() || earlier.text[0] == text[0]);
+                if (alike && earlier.text == text) return refuse_duplicate({text, name.offset()});
+            }
+            keys_.push_back({text, name.offset()});
+        }
+        return true;
+    }
+
+    struct Key {
+        std::string_view text;
+        std::uint32_t offset;
+
+        auto operator<=>(const Key&) const = default;
+    };
+
+    bool check_duplicates_by_sorting(Json object) {
+        keys_.clear();
+        for (const auto [name, value] : object.members()) keys_.push_back({name.text(), name.offset()});
+        std::ranges::sort(keys_);
+        const Key* first = std::ranges::adjacent_find(keys_, {}, &Key::text);
+        return first == keys_.end() || refuse_duplicate(first[1]);
+    }
+
+    KITH_NOINLINE bool refuse_duplicate(const Key& key) {
+        const bool member_of_record = open_.size() == 3 && is_in_list() && at(open_[2]).is(JsonKind::object);
+        if (member_of_record && sink_->allows_duplicates(list_key(), at(last_ - 1).text())) return true;
+        error_ = syntax::error_at(text_, key.offset, ErrorCode::syntax, "duplicate key " + quote(key.text));
+        return false;
+    }
+
+    // Whether the parser is inside an array of the root object, whose elements go to the sink.
+    [[nodiscard]] bool is_in_list() const {
+        return sink_ && tokens_[0].kind == JsonKind::object && tokens_[open_[1]].kind == JsonKind::array;
+    }
+    [[nodiscard]] std::string_view list_key() const { return at(open_[1] - 1).text(); }
+
+    void end_value() {
+        if (open_.size() == 2) hand_over_record();
+    }
+
+    KITH_NOINLINE void hand_over_record() {
+        if (!is_in_list()) return;
+        sink_->take(list_key(), at(last_));
+        tokens_.resize(last_);
+    }
 
     JsonText& source_;
     std::string_view text_;
-    const RecordSink* sink_;
+    RecordSink* sink_;
     const char* cursor_ = text_.data();
-    std::size_t done_ = 0;  // the end of the last token
-    std::size_t last_ = 0;  // the first token of the last value
-    std::vector<Token> tokens_;
-    std::vector<std::size_t> open_;
-    std::vector<Key> keys_;
+    std::size_t token_end_ = 0;  // in the text, of the last token
+    std::size_t last_ = 0;       // the first token of the last key or value
+    FlatArray<Token> tokens_;
+    FlatArray<std::size_t> open_;  // the arrays and objects that the parser is inside
+    FlatArray<Key> keys_;
     Error error_;
 };
 
@@ -188,27 +277,28 @@ Json Json::operator[](std::string_view key) const {
 }
 
 Error Json::error(ErrorCode code, std::string message) const {
-    return error_at(source_->text, offset(), code, std::move(message));
+    return syntax::error_at(source_->text, offset(), code, std::move(message));
 }
 
 Error Json::expected(std::string_view what) const {
-    const std::string found = is(JsonKind::array)    ? "an array"
-                              : is(JsonKind::object) ? "an object"
-                              : is(JsonKind::string) ? quote(text())
-                                                     : std::string{text().substr(0, 40)};
+    std::string found{text().substr(0, 40)};
+    if (is(JsonKind::string)) found = quote(text());
+    if (is(JsonKind::array)) found = "an array";
+    if (is(JsonKind::object)) found = "an object";
     return error(ErrorCode::type_mismatch, "expected " + std::string{what} + ", but found " + found);
 }
 
-Result<std::vector<Token>> parse_json(JsonText& source) { return Tokenizer{source, nullptr}.run(); }
+Result<FlatArray<Token>> parse_json(JsonText& source, RecordSink* sink) { return Tokenizer{source, sink}.run(); }
 
-Result<std::vector<Token>> parse_json(JsonText& source, RecordSink sink) { return Tokenizer{source, &sink}.run(); }
+Error unknown_key(Json key, std::string_view what, std::span<const std::string_view> known) {
+    return key.error(ErrorCode::unknown_name,
+                     "unknown key " + quote(key.text()) + " in " + std::string{what} + suggest(key.text(), known));
+}
 
 Result<> check_keys(Json object, std::string_view what, std::span<const std::string_view> known) {
     if (!object.is(JsonKind::object)) return object.expected("an object for " + std::string{what});
     for (const auto [key, value] : object.members()) {
-        if (std::ranges::find(known, key.text()) != known.end()) continue;
-        return key.error(ErrorCode::unknown_name,
-                         "unknown key " + quote(key.text()) + " in " + std::string{what} + suggest(key.text(), known));
+        if (std::ranges::find(known, key.text()) == known.end()) return unknown_key(key, what, known);
     }
     return {};
 }

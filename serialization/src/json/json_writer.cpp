@@ -1,45 +1,66 @@
-// Escapes text for JSON.
+// The rare paths of the JSON writer: growing, breaking lines and escaping text.
 #include "json/json_writer.hpp"
 
-#include "json/text.hpp"
+#include <algorithm>
+
+#include "kith/query/detail/text.hpp"
 
 namespace kith::detail::files {
 namespace {
 
-void append_escape(std::string& out, char letter) {
-    constexpr std::string_view letters = "\"\\\n\r\t";
+void append_json_escaped(std::string& out, std::string_view utf8) {
+    constexpr std::string_view with_short_escape = "\"\\\n\r\t";
+    constexpr std::string_view short_escapes = "\"\\nrt";
     constexpr std::string_view hex = "0123456789abcdef";
-    if (const std::size_t known = letters.find(letter); known != std::string_view::npos) {
-        out += {'\\', "\"\\nrt"[known]};
-    } else {
-        out += {'\\', 'u', '0', '0', hex[letter / 16], hex[letter % 16]};
+    for (const char letter : utf8) {
+        if (static_cast<unsigned char>(letter) >= ' ' && letter != '"' && letter != '\\') {
+            out += letter;
+        } else if (const std::size_t known = with_short_escape.find(letter); known != std::string_view::npos) {
+            out += {'\\', short_escapes[known]};
+        } else {
+            out += {'\\', 'u', '0', '0', hex[letter / 16], hex[letter % 16]};
+        }
     }
 }
 
 }  // namespace
 
-bool append_json_text(std::string& out, std::string_view text) {
-    bool valid = true;
-    while (true) {
-        std::size_t plain = 0;
-        while (plain < text.size() && is_plain(text[plain])) ++plain;
-        out += text.substr(0, plain);
-        text.remove_prefix(plain);
-        if (text.empty()) return valid;
-        const std::size_t length = character_length(text);
-        if (length == 1) append_escape(out, text[0]);
-        if (length > 1) out += text.substr(0, length);
-        if (length == 0) out += "\xEF\xBF\xBD";
-        valid = valid && length != 0;
-        text.remove_prefix(length == 0 ? 1 : length);
-    }
+KITH_NOINLINE void JsonWriter::grow(std::size_t bytes) {
+    constexpr std::size_t least = 256;
+    const std::size_t used = view().size();
+    buffer_.extend(std::max({bytes, buffer_.size(), least}));
+    end_ = buffer_.data() + used;
+    limit_ = buffer_.end();
 }
 
-bool JsonWriter::escape_last(std::string_view text) {
-    std::string escaped;
-    const bool valid = append_json_text(escaped, text);
-    text_.resize(text_.size() - text.size() - 1);
-    put(escaped + '"');
+KITH_NOINLINE void JsonWriter::start_line() {
+    if (last_ == Last::value) put(',');
+    break_line();
+    last_ = Last::bracket;  // so that no second comma follows
+}
+
+KITH_NOINLINE void JsonWriter::break_line() {
+    char* out = room(1 + 2 * depth_);
+    *out = '\n';
+    end_ = std::fill_n(out + 1, 2 * depth_, ' ');
+}
+
+KITH_NOINLINE bool JsonWriter::put_escaped(char* at, std::string_view text) {
+    constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
+    std::string quoted = "\"";
+    bool valid = true;
+    while (!text.empty()) {
+        const std::size_t length = syntax::valid_length(text);
+        append_json_escaped(quoted, text.substr(0, length));
+        if (length == text.size()) break;
+        quoted += replacement_character;
+        valid = false;
+        text.remove_prefix(length + 1);
+    }
+    quoted += '"';
+    end_ = at;
+    char* out = room(quoted.size());
+    end_ = out + quoted.copy(out, quoted.size());
     return valid;
 }
 

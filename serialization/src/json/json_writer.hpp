@@ -1,9 +1,11 @@
-// Appends JSON to a string, and puts the commas and line breaks in.
+// Appends JSON to a buffer, and puts the commas and line breaks in.
 #pragma once
 
 #include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -12,43 +14,41 @@
 
 namespace kith::detail::files {
 
-/// Whether a byte of a string is written as it is, with no further look.
-inline bool is_plain(char letter) { return static_cast<signed char>(letter) >= ' ' && letter != '"' && letter != '\\'; }
-
-/// Appends text with JSON's escapes, without quotes. Returns false if some bytes were not UTF-8, and became U+FFFD.
-bool append_json_text(std::string& out, std::string_view text);
-
+/// Each item asks for room once, and then writes through a local pointer.
 class JsonWriter {
 public:
     /// The items of the outermost `broken_levels` arrays and objects each get a line.
     explicit JsonWriter(std::size_t broken_levels = 0) : broken_levels_{broken_levels} {}
+    JsonWriter(const JsonWriter&) = delete;
+    JsonWriter& operator=(const JsonWriter&) = delete;
 
     /// Starts an array or object.
-    void open(char bracket) {
-        start_item();
-        put(bracket);
+    KITH_INLINE void open(char bracket) {
+        char* out = start_item(1);
+        *out = bracket;
+        end_ = out + 1;
         ++depth_;
         last_ = Last::bracket;
     }
-    void close(char bracket) {
-        if (depth_-- <= broken_levels_ && last_ != Last::bracket) break_line();
+    KITH_INLINE void close(char bracket) {
+        --depth_;
+        if (depth_ < broken_levels_ && last_ != Last::bracket) break_line();
         put(bracket);
         last_ = Last::value;
     }
     [[nodiscard]] std::size_t depth() const { return depth_; }
 
-    /// Returns whether the text was UTF-8.
-    bool string(std::string_view text) {
-        start_item();
-        char* out = text_.extend(text.size() + 2);
-        bool plain = true;
-        *out++ = '"';
-        for (const char letter : text) plain &= is_plain(*out++ = letter);
-        *out = '"';
-        return plain || escape_last(text);
+    /// Returns whether the text was UTF-8. Bytes that were not become U+FFFD.
+    KITH_INLINE bool string(std::string_view text) {
+        char* out = start_item(text.size() + 2);
+        if (KITH_UNLIKELY(!copy_if_plain(text, out + 1))) return put_escaped(out, text);
+        out[0] = '"';
+        out[text.size() + 1] = '"';
+        end_ = out + text.size() + 2;
+        return true;
     }
     /// Returns whether the text was UTF-8.
-    bool key(std::string_view text) {
+    KITH_INLINE bool key(std::string_view text) {
         const bool valid = string(text);
         put(':');
         if (depth_ <= broken_levels_) put(' ');
@@ -57,48 +57,94 @@ public:
     }
     /// Writes a value that is already JSON.
     void raw(std::string_view json) {
-        start_item();
-        put(json);
+        char* out = start_item(json.size());
+        end_ = out + json.copy(out, json.size());
     }
     /// Writes the shortest form that reads back the same.
     template <class Number>
-    void number(Number value) {
+    KITH_INLINE void number(Number value) {
         if constexpr (std::is_floating_point_v<Number>) {
+            // An integer is several times quicker to write, and up to here no exponent would be shorter.
+            const bool is_short = std::abs(value) < 100'000 && static_cast<Number>(static_cast<int>(value)) == value;
+            if (is_short && (value != 0 || !std::signbit(value))) return number(static_cast<int>(value));
+            // Most readers take "-0" for the integer 0.
+            if (is_short) return raw("-0.0");
             if (std::isnan(value)) return raw(R"("NaN")");
             if (std::isinf(value)) return raw(value < 0 ? R"("-Infinity")" : R"("Infinity")");
-            if (value == 0 && std::signbit(value)) return raw("-0.0");  // Most readers take "-0" for the integer 0.
-            // An integer is several times quicker to write, and up to here no exponent would be shorter.
-            if (std::abs(value) < 100'000 && static_cast<Number>(static_cast<int>(value)) == value) {
-                return number(static_cast<int>(value));
-            }
         }
-        char digits[32];
-        raw({digits, std::to_chars(digits, digits + sizeof digits, value).ptr});
+        constexpr std::size_t longest = 32;
+        char* out = start_item(longest);
+        end_ = std::to_chars(out, out + longest, value).ptr;
     }
 
     /// Ends the text with a line break.
     void end_line() { put('\n'); }
-    [[nodiscard]] std::string text() const { return {text_.begin(), text_.end()}; }
+    /// Good until the next write.
+    [[nodiscard]] std::string_view view() const { return {buffer_.data(), end_}; }
+    [[nodiscard]] std::string text() const { return std::string{view()}; }
+    /// Starts again, in the same memory.
+    void clear() {
+        end_ = buffer_.data();
+        depth_ = 0;
+        last_ = Last::key;
+    }
 
 private:
     enum class Last { bracket, key, value };
 
-    void put(char letter) { text_.push_back(letter); }
-    void put(std::string_view part) { part.copy(text_.extend(part.size()), part.size()); }
-    /// Writes the string that was just written again, with escapes. Returns whether it was UTF-8.
-    bool escape_last(std::string_view text);
+    /// Copies text, and says whether it is all printable ASCII without a quote or a backslash.
+    KITH_INLINE static bool copy_if_plain(std::string_view text, char* out) {
+        // Subtracting borrows into a byte's top bit exactly when that byte is below a space, or equal to the letter.
+        constexpr std::uint64_t each_byte = 0x0101010101010101;
+        std::uint64_t flags = 0;
+        const auto copy = [&]<class Word>(std::size_t at, Word word) {
+            std::memcpy(&word, text.data() + at, sizeof word);
+            std::memcpy(out + at, &word, sizeof word);
+            constexpr auto ones = static_cast<Word>(each_byte);
+            flags |= static_cast<Word>(word | (word - ones * ' ') | ((word ^ ones * '"') - ones) |
+                                       ((word ^ ones * '\\') - ones));
+        };
+        // The last word may overlap the one before it.
+        if (text.size() >= 8) {
+            for (std::size_t at = 0; at + 8 < text.size(); at += 8) copy(at, std::uint64_t{});
+            copy(text.size() - 8, std::uint64_t{});
+        } else if (text.size() >= 4) {
+            copy(0, std::uint32_t{});
+            copy(text.size() - 4, std::uint32_t{});
+        } else {
+            for (std::size_t at = 0; at < text.size(); ++at) copy(at, std::uint8_t{});
+        }
+        return (flags & each_byte * 0x80) == 0;
+    }
 
-    void start_item() {
-        if (last_ == Last::value) put(',');
-        if (last_ != Last::key && depth_ <= broken_levels_) break_line();
+    /// The end of the text, with room for `bytes` more.
+    KITH_INLINE char* room(std::size_t bytes) {
+        if (KITH_UNLIKELY(static_cast<std::size_t>(limit_ - end_) < bytes)) grow(bytes);
+        return end_;
+    }
+    KITH_INLINE void put(char letter) {
+        char* out = room(1);
+        *out = letter;
+        end_ = out + 1;
+    }
+    /// Writes what goes before an item, and returns the place for its `bytes`. The caller then sets `end_`.
+    KITH_INLINE char* start_item(std::size_t bytes) {
+        if (depth_ <= broken_levels_ && last_ != Last::key) start_line();
+        char* out = room(bytes + 1);
+        const bool needs_comma = last_ == Last::value;
         last_ = Last::value;
-    }
-    void break_line() {
-        put('\n');
-        std::memset(text_.extend(2 * depth_), ' ', 2 * depth_);
+        *out = ',';
+        return out + (needs_comma ? 1 : 0);
     }
 
-    FlatArray<char> text_;  // which, unlike a string, grows without copying
+    void grow(std::size_t bytes);
+    void start_line();
+    void break_line();
+    bool put_escaped(char* at, std::string_view text);
+
+    FlatArray<char> buffer_;  // which, unlike a string, grows without copying
+    char* end_ = nullptr;     // of the text
+    char* limit_ = nullptr;   // of the buffer
     std::size_t broken_levels_;
     std::size_t depth_ = 0;
     Last last_ = Last::key;

@@ -6,6 +6,8 @@
 #include <limits>
 #include <optional>
 
+#include "messages.hpp"
+
 namespace kith::detail::files {
 namespace {
 
@@ -18,7 +20,7 @@ struct Decimal {
     [[nodiscard]] std::int64_t whole_digits() const { return static_cast<std::int64_t>(digits.size()) + exponent; }
 };
 
-bool take(std::string_view& text, std::string_view any_of) {
+bool take_one(std::string_view& text, std::string_view any_of) {
     const bool found = !text.empty() && any_of.find(text[0]) != std::string_view::npos;
     if (found) text.remove_prefix(1);
     return found;
@@ -32,12 +34,12 @@ std::string_view take_digits(std::string_view& text) {
 
 std::optional<Decimal> parse_decimal(std::string_view text) {
     constexpr std::int64_t huge = 1'000'000'000'000;
-    Decimal number{take(text, "-"), std::string{take_digits(text)}};
+    Decimal number{take_one(text, "-"), std::string{take_digits(text)}};
     if (number.digits.empty()) return {};
-    const std::string_view fraction = take(text, ".") ? take_digits(text) : "";
+    const std::string_view fraction = take_one(text, ".") ? take_digits(text) : "";
     number.digits += fraction;
-    if (take(text, "eE")) {
-        const bool down = !take(text, "+") && take(text, "-");
+    if (take_one(text, "eE")) {
+        const bool down = !take_one(text, "+") && take_one(text, "-");
         const std::string_view digits = take_digits(text);
         if (digits.empty()) return {};
         for (const char digit : digits) number.exponent = std::min(number.exponent * 10 + (digit - '0'), huge);
@@ -53,8 +55,8 @@ std::optional<Decimal> parse_decimal(std::string_view text) {
     return number;
 }
 
-template <class Number>
-bool parse_whole_text(std::string_view text, Number& number) {
+template <class Integer>
+bool parse_digits(std::string_view text, Integer& number) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     return error == std::errc{} && end == text.data() + text.size();
 }
@@ -66,33 +68,39 @@ Error too_large(Json json, TypeKind kind) {
 
 }  // namespace
 
-Result<std::int64_t> read_integer(Json json, const Type& type) {
+std::optional<std::int64_t> parse_integer(std::string_view text, const Type& type) {
     constexpr std::int64_t most_digits = 20;
-    if (std::int64_t plain = 0; parse_whole_text(json.text(), plain) && type.fits(plain, plain < 0)) return plain;
+    if (std::int64_t plain = 0; parse_digits(text, plain) && type.fits(plain, plain < 0)) return plain;
+    const std::optional<Decimal> number = parse_decimal(text);
+    if (!number || number->exponent < 0 || number->whole_digits() > most_digits) return {};
+    std::uint64_t magnitude = 0;
+    const std::string zeros(static_cast<std::size_t>(number->exponent), '0');
+    if (!parse_digits('0' + number->digits + zeros, magnitude)) return {};
+    const auto value = static_cast<std::int64_t>(number->negative ? 0 - magnitude : magnitude);
+    if (!type.fits(value, number->negative && magnitude != 0)) return {};
+    return value;
+}
+
+Result<std::int64_t> read_integer(Json json, const Type& type) {
+    if (const std::optional<std::int64_t> value = parse_integer(json.text(), type)) return *value;
     const std::optional<Decimal> number = parse_decimal(json.text());
     if (!number || number->exponent < 0) return json.expected("a whole number");
-    std::uint64_t magnitude = 0;
-    if (number->whole_digits() <= most_digits &&
-        parse_whole_text('0' + number->digits + std::string(number->exponent, '0'), magnitude)) {
-        const auto value = static_cast<std::int64_t>(number->negative ? 0 - magnitude : magnitude);
-        if (type.fits(value, number->negative && magnitude != 0)) return value;
-    }
     return too_large(json, (type.is_enum() ? *type.element() : type).kind());
 }
 
-std::optional<double> parse_double(std::string_view text) {
-    double value = 0;
-    return parse_whole_text(text, value) ? std::optional{value} : std::nullopt;
+Result<std::uint64_t> read_label(Json json) {
+    const std::optional<std::int64_t> number = parse_integer(json.text(), Type::of(Primitive::u64));
+    if (!number) return json.expected("an id, which is a whole number from 0 up");
+    return static_cast<std::uint64_t>(*number);
 }
 
+// A number that is too small for the type becomes zero, which is the nearest value.
 template <class Float>
 Result<> read_float(Json json, Float& value) {
-    if (parse_whole_text(json.text(), value)) return {};
-    const std::optional<Decimal> number = parse_decimal(json.text());
-    if (!number) return json.expected("a number");
-    if (number->whole_digits() > 0) return too_large(json, sizeof(Float) == 4 ? TypeKind::f32 : TypeKind::f64);
-    // The nearest value to a tiny number is zero.
-    value = number->negative ? -Float{0} : Float{0};
+    const syntax::RealStatus status = syntax::parse_real(json.text(), value);
+    if (status == syntax::RealStatus::not_a_number) return json.expected("a number");
+    if (status == syntax::RealStatus::too_large)
+        return too_large(json, sizeof(Float) == 4 ? TypeKind::f32 : TypeKind::f64);
     return {};
 }
 

@@ -13,8 +13,11 @@ namespace kith::detail::files {
 /// Reads a number, or a string that holds one, for an integer or enum type. `1.5E3` is an integer and `1.5` is not.
 Result<std::int64_t> read_integer(Json json, const Type& type);
 
-/// The value of text that is a number within range, "NaN" or an infinity. Unlike an error, a failure costs nothing.
-[[nodiscard]] std::optional<double> parse_double(std::string_view text);
+/// As `read_integer`, but a failure costs nothing.
+[[nodiscard]] std::optional<std::int64_t> parse_integer(std::string_view text, const Type& type);
+
+/// Reads the `id` of a record.
+Result<std::uint64_t> read_label(Json json);
 
 /// Reads a number, or a string that holds one, "NaN" or an infinity, for a `float` or `double`.
 template <class Float>

@@ -3,9 +3,6 @@
 
 #include <algorithm>
 
-#include "flecs/flecs_import.hpp"
-#include "json/text.hpp"
-
 namespace kith::detail::files {
 namespace {
 
@@ -33,10 +30,11 @@ std::string FileEntities::name(Index index) const {
     return record_of(index) == none ? "#?" : '#' + std::to_string(*file_.records[record_of(index)].id);
 }
 
-// Flecs refers to what its modules define, and leaves the definitions out.
+// A new index that only a path has mentioned is a reference to nothing.
 bool FileEntities::exists(Index index) const {
-    return index != 0 && (!is_new(index) || newcomer(index).record != none || newcomer(index).implied ||
-                          file_.format == FileFormat::flecs);
+    if (index == 0) return false;
+    if (!is_new(index) || file_.leniency.creates_unknown_entities) return true;
+    return newcomer(index).record != none || newcomer(index).implied;
 }
 
 Index FileEntities::find_child(Index parent, std::string_view name) const {
@@ -54,7 +52,7 @@ Index FileEntities::add(Newcomer newcomer) {
     return index;
 }
 
-// The name lives as long as the load.
+// The name must live as long as the load.
 Index FileEntities::ensure_child(Index parent, std::string_view name, bool implied) {
     const Index known = find_child(parent, name);
     if (known == 0) return add({name, parent, none, implied});
@@ -119,7 +117,7 @@ Index FileEntities::find_saved(std::span<const std::string> names) const {
     return index;
 }
 
-// The child that the file calls by this name, which lives as long as the load.
+// The child that the file calls by this name, after any rename. The name must live as long as the load.
 Index FileEntities::saved_child(Index parent, std::string_view name, bool implied) {
     const Renaming* renamed = renaming(parent, name);
     if (!renamed) return ensure_child(parent, name, implied);
@@ -137,10 +135,10 @@ Result<> FileEntities::identify_records(const LoadOptions& options) {
     KITH_TRY(read_renames(options));
     KITH_TRY(index_ids());
     find_parents_among_pairs();
-    // Roots come first, as they hide built-ins.
+    // Roots come first: one that has a built-in's name changes what the parents of other records mean.
     for (const bool roots : {true, false}) {
         for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
-            const StagedEntity& entity = file_.records[record];
+            const StagedRecord& entity = file_.records[record];
             if (roots == (entity.parent == none || entity.name.empty())) KITH_TRY(identify(record));
         }
     }
@@ -164,9 +162,10 @@ std::uint32_t FileEntities::record_with_id(std::uint64_t id) const {
     return found != ids_.end() && found->first == id ? found->second : none;
 }
 
+// A record may give its parent as a ChildOf pair, which must be known before its path can be.
 void FileEntities::find_parents_among_pairs() {
     const bool hidden = std::ranges::any_of(
-        file_.records, [](const StagedEntity& entity) { return entity.parent == none && entity.name == "ChildOf"; });
+        file_.records, [](const StagedRecord& entity) { return entity.parent == none && entity.name == "ChildOf"; });
     for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
         for (const StagedId& id : file_.ids_of(record)) {
             if (id.second == none || file_.records[record].parent != none) continue;
@@ -178,19 +177,20 @@ void FileEntities::find_parents_among_pairs() {
 }
 
 // The record that a path starts from, if it starts with an id.
-std::uint32_t FileEntities::anchor_of(Ref ref) const {
+std::uint32_t FileEntities::record_at_start_of(Ref ref) const {
     if (ref == none || of_reference_[ref] != 0 || !file_.references[ref].path.starts_with('#')) return none;
     const Result<Path> path = parse_path(file_.references[ref].path);
     return path && path->label ? record_with_id(*path->label) : none;
 }
 
-// A named record waits for the one that its parent's path starts from, and that one may wait in turn.
+// A record whose parent is "#7.Hull" can be identified only after record #7, which may wait for another in turn.
+// More records waiting than the file has means a cycle.
 Result<> FileEntities::identify(std::uint32_t record) {
-    if (file_.records[record].name.empty()) return claim(record, add({}));
+    if (file_.records[record].name.empty()) return assign_index(record, add({}));
     std::vector<std::uint32_t> waiting;
     while (of_record_[record] == 0) {
-        const StagedEntity& entity = file_.records[record];
-        if (const std::uint32_t anchor = anchor_of(entity.parent); anchor != none && of_record_[anchor] == 0) {
+        const StagedRecord& entity = file_.records[record];
+        if (const std::uint32_t anchor = record_at_start_of(entity.parent); anchor != none && of_record_[anchor] == 0) {
             if (waiting.size() > of_record_.size()) {
                 return file_.error(record, entity.offset, ErrorCode::cycle, "it is its own ancestor, in a cycle");
             }
@@ -199,7 +199,7 @@ Result<> FileEntities::identify(std::uint32_t record) {
         }
         const Result<Index> parent = resolve(entity.parent);
         KITH_TRY(parent);
-        KITH_TRY(claim(record, saved_child(*parent, entity.name)));
+        KITH_TRY(assign_index(record, saved_child(*parent, entity.name)));
         if (waiting.empty()) break;
         record = waiting.back();
         waiting.pop_back();
@@ -207,7 +207,7 @@ Result<> FileEntities::identify(std::uint32_t record) {
     return {};
 }
 
-Result<> FileEntities::claim(std::uint32_t record, Index index) {
+Result<> FileEntities::assign_index(std::uint32_t record, Index index) {
     if (const std::uint32_t other = record_of(index); other != none) {
         const std::size_t line = file_.error(none, file_.records[other].offset, {}, {}).position.line;
         return file_.error(record, file_.records[record].offset, ErrorCode::name_clash,
@@ -224,51 +224,65 @@ Result<> FileEntities::claim(std::uint32_t record, Index index) {
 
 // ---- References ----
 
-// The index of a path's id or built-in, or 0. A root of the file hides a built-in, which hides a root of the world.
-Index FileEntities::start_of(const Path& path, std::size_t& names_used) {
+// A root of the file hides the built-in of its name, which in turn hides a root of the world.
+FileEntities::PathStart FileEntities::start_of(const Path& path) {
     if (path.label) {
-        if (const std::uint32_t record = record_with_id(*path.label); record != none) return of_record_[record];
+        if (const std::uint32_t record = record_with_id(*path.label); record != none) return {of_record_[record]};
         Index& undefined = undefined_ids_[*path.label];
-        return undefined != 0 ? undefined : undefined = add({});
+        if (undefined == 0) undefined = add({});
+        return {undefined};
     }
-    const bool scoped = path.names.size() > 1 && path.names[0] == builtin_scope;
-    const Index builtin = state_.find_builtin(path.names[scoped ? 1 : 0]);
-    if (!scoped && path.names.size() > 1) return 0;
-    if (builtin == 0) return 0;
-    if (!scoped) {
-        const Index root = find_saved(std::span{path.names}.first(1));
-        if (file_.format == FileFormat::flecs || (root != 0 && record_of(root) != none)) return 0;
+    if (path.names.size() > 1) {
+        const Index builtin = path.names[0] == builtin_scope ? state_.find_builtin(path.names[1]) : 0;
+        return builtin == 0 ? PathStart{} : PathStart{builtin, 2};
     }
-    names_used = scoped ? 2 : 1;
-    return builtin;
+    const Index builtin = file_.leniency.qualifies_builtins ? 0 : state_.find_builtin(path.names[0]);
+    if (builtin == 0) return {};
+    const Index root = find_saved(path.names);
+    const bool hidden = root != 0 && record_of(root) != none;
+    return hidden ? PathStart{} : PathStart{builtin, 1};
 }
 
-// Whatever is missing on the way is added, as its record may be yet to come.
-Result<Index> FileEntities::walk(std::string_view text) {
-    Result<Path> path = parse_path(text);
+// A child that is missing is added, as its record may be yet to come.
+Index FileEntities::follow_name(Index parent, std::string_view name) {
+    const Index known = renaming(parent, name) ? 0 : find_child(parent, name);
+    return known != 0 ? known : saved_child(parent, file_.keep(std::string{name}));
+}
+
+// Most of a tree's paths are a path that was followed before and one more name, and then cost that one step. Gives 0
+// for any other. A parent of one name is left to `start_of`, as such a name alone may mean a built-in.
+Index FileEntities::follow_from_known_parent(std::string_view text) {
+    const std::size_t dot = text.rfind('.');
+    if (dot == std::string_view::npos || dot + 1 == text.size() || dot == text.find('.')) return 0;
+    if (text.find('\\', dot - 1) != std::string_view::npos) return 0;
+    const Index parent = of(file_.find_reference(text.substr(0, dot)));
+    return parent == 0 || is_builtin({parent}) ? 0 : follow_name(parent, text.substr(dot + 1));
+}
+
+Result<Index> FileEntities::follow_path(std::string_view text) {
+    if (const Index index = follow_from_known_parent(text)) return index;
+    const Result<Path> path = parse_path(text);
     KITH_TRY(path);
-    // People write "(Cargo, Ore)".
+    // People write "(Cargo, Ore)", so a leading space is dropped unless a root's name really has it.
     if (text.starts_with(' ') && find_child(0, path->names[0]) == 0) {
-        return walk(text.substr(std::min(text.find_first_not_of(' '), text.size())));
+        return follow_path(text.substr(std::min(text.find_first_not_of(' '), text.size())));
     }
-    std::size_t used = 0;
-    Index index = start_of(*path, used);
-    if (is_builtin({index}) && used < path->names.size()) {
+    const PathStart start = start_of(*path);
+    if (is_builtin({start.index}) && start.names < path->names.size()) {
         return Error{ErrorCode::unknown_name, "unknown entity " + quote(text)};
     }
-    for (std::string& name : std::span{path->names}.subspan(used)) {
-        const Index known = renaming(index, name) ? 0 : find_child(index, name);
-        index = known != 0 ? known : saved_child(index, file_.keep(std::move(name)));
-    }
+    Index index = start.index;
+    for (const std::string& name : std::span{path->names}.subspan(start.names)) index = follow_name(index, name);
     return index;
 }
 
 Result<Index> FileEntities::resolve(Ref ref) {
     if (ref == none || of_reference_[ref] != 0) return of(ref);
     const Reference& reference = file_.references[ref];
-    const Result<Index> index = reference.record != none ? of_record_[reference.record] : walk(reference.path);
-    if (!index) return file_.error(reference.user, reference.offset, index.error().code, index.error().message);
-    return of_reference_[ref] = *index;
+    const Result<Index> index = reference.record != none ? of_record_[reference.record] : follow_path(reference.path);
+    if (!index) return file_.error(reference.first_user, reference.offset, index.error().code, index.error().message);
+    of_reference_[ref] = *index;
+    return *index;
 }
 
 Result<> FileEntities::resolve_references() {
@@ -281,20 +295,15 @@ Result<> FileEntities::resolve_references() {
     for (Ref ref = 0; ref < of_reference_.size(); ++ref) {
         if (exists(of(ref))) continue;
         const Reference& unknown = file_.references[ref];
-        return file_.error(unknown.user, unknown.offset, ErrorCode::unknown_name, unknown_entity(unknown.path));
+        return file_.error(unknown.first_user, unknown.offset, ErrorCode::unknown_name, unknown_entity(unknown.path));
     }
     return {};
 }
 
-Result<Entity> FileEntities::entity_at(Json path) {
-    const bool flecs = file_.format == FileFormat::flecs;
-    if (flecs && is_flecs_path(path.text())) {
-        file_.dropped.add("a field that held " + std::string{path.text()});
-        return Entity{};
-    }
-    const Result<Index> index = flecs ? walk(path_from_flecs(path.text())) : walk(path.text());
-    if (!index) return path.error(index.error().code, index.error().message);
-    if (!exists(*index)) return path.error(ErrorCode::unknown_name, unknown_entity(path.text()));
+Result<Entity> FileEntities::entity_at(std::string_view path) {
+    const Result<Index> index = follow_path(path);
+    KITH_TRY(index);
+    if (!exists(*index)) return Error{ErrorCode::unknown_name, unknown_entity(path)};
     return is_new(*index) ? Entity{*index, stand_in} : state_.handle(*index);
 }
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "json/text.hpp"
 #include "kith/relations/detail/state.hpp"
 #include "load/staged_file.hpp"
+#include "messages.hpp"
 
 namespace kith::detail::files {
 
@@ -31,7 +31,7 @@ public:
     /// Finds the index of each reference and constant, and refuses a reference to nothing.
     Result<> resolve_references();
     /// The entity that a path in a value means; a stand-in if it is new. Call it after `resolve_references`.
-    Result<Entity> entity_at(Json path);
+    Result<Entity> entity_at(std::string_view path);
     /// The index at a path of today's names, or 0.
     [[nodiscard]] Index find_present(std::string_view path) const;
 
@@ -48,13 +48,18 @@ public:
     [[nodiscard]] std::string name(Index index) const;
     [[nodiscard]] std::string quoted(Index index) const { return quote(name(index)); }
 
-    /// The generation of a stand-in, whose index is the index.
+    /// A value refers to a new entity by a stand-in: its planned index, with this generation.
     static constexpr std::uint32_t stand_in = ~0U;
 
 private:
     struct Renaming {
         std::vector<std::string> old_names;
         std::vector<std::string> names;
+    };
+    /// The entity that a path's `#N` or built-in means, or 0, and how many of the path's names that took.
+    struct PathStart {
+        Index index = 0;
+        std::size_t names = 0;
     };
 
     [[nodiscard]] const Newcomer& newcomer(Index index) const { return newcomers_[index - first_new_]; }
@@ -72,12 +77,14 @@ private:
     Result<> index_ids();
     void find_parents_among_pairs();
     Result<> identify(std::uint32_t record);
-    Result<> claim(std::uint32_t record, Index index);
+    Result<> assign_index(std::uint32_t record, Index index);
     [[nodiscard]] std::uint32_t record_with_id(std::uint64_t id) const;
-    [[nodiscard]] std::uint32_t anchor_of(Ref ref) const;
+    [[nodiscard]] std::uint32_t record_at_start_of(Ref ref) const;
     Result<Index> resolve(Ref ref);
-    Result<Index> walk(std::string_view text);
-    Index start_of(const Path& path, std::size_t& names_used);
+    Result<Index> follow_path(std::string_view text);
+    Index follow_from_known_parent(std::string_view text);
+    Index follow_name(Index parent, std::string_view name);
+    PathStart start_of(const Path& path);
 
     StagedFile& file_;
     const State& state_;
@@ -88,7 +95,7 @@ private:
     FlatMap<std::uint64_t, Index> by_name_;
     FlatMap<Index, std::uint32_t> record_of_existing_;
     std::vector<std::pair<std::uint64_t, std::uint32_t>> ids_;     // sorted, each with its record
-    std::map<std::uint64_t, Index> undefined_ids_;                 // which only flecs may refer to
+    std::map<std::uint64_t, Index> undefined_ids_;                 // which only a lenient load accepts
     std::multimap<std::string, Renaming, std::less<>> renamings_;  // by the last old name
 };
 

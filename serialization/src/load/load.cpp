@@ -1,12 +1,28 @@
-// The steps of a load, in order.
+// The steps of a load, in order. Only the first knows the file's format, and only the last touches the world.
+//
+// Take a world that has the C++ type Fuel at index 30, the entity Sol at 600 and no index above that, and this file:
+//
+//     {"name": "Ajax", "pairs": {"DockedTo": ["Sol.Earth"]}, "components": {"Fuel": {"litres": 5}}},
+//     {"name": "Earth", "parent": "Sol"},
+//     {"name": "DockedTo", "tags": ["Exclusive"]}
+//
+//  1. Staging lists three records, their three ids, and each distinct path once as a reference: "DockedTo",
+//     "Sol.Earth", "Fuel", "Sol" and "Exclusive". The value stays as the file has it, as its type is not known yet.
+//  2. `FileEntities` gives each record and reference an index. The world's entities have their own, and new ones are
+//     numbered on from there: Ajax is 601, DockedTo 602 and Earth 603. The path "Sol.Earth" leads to 603 too.
+//  3. `plan_types` defines the types that the world lacks: none here.
+//  4. `plan_additions` lists what each entity gains. 601 gains Fuel and (602, 603), 603 gains (ChildOf, 600), and 602
+//     gains Exclusive.
+//  5. `check_plan` tests the traits against the world as the plan would leave it. A second dock for Ajax fails here.
+//  6. `plan_values` reads {"litres": 5} into a Fuel of the plan's own, after any migration.
+//  7. `commit` creates three entities, exchanges the planned indexes for theirs, and moves the value in.
 #include "kith/serialization/load.hpp"
 
 #include <algorithm>
 
 #include "disk.hpp"
-#include "json/text.hpp"
+#include "json/world_reader.hpp"
 #include "load/load_plan.hpp"
-#include "load/staging.hpp"
 
 namespace kith {
 
@@ -31,15 +47,14 @@ Result<> prepare(LoadPlan& plan) {
 }
 
 Result<LoadReport> merge(State& state, std::string_view bytes, const LoadOptions& options) {
-    std::string converted;
-    const Result<std::string_view> text = decode_text(bytes, converted);
-    KITH_TRY(text);
-    StagedFile file{*text};
-    KITH_TRY(stage(file, state));
+    StagedFile file;
+    KITH_TRY(stage_json(bytes, state, file));
     LoadPlan plan{file, state, options};
     KITH_TRY(prepare(plan));
     state.data_version = options.version.value_or(std::max(state.data_version, file.version));
-    return commit(plan);
+    LoadReport report = commit(plan);
+    report.guessed = std::move(file.guessed);
+    return report;
 }
 
 }  // namespace
@@ -58,9 +73,9 @@ Result<LoadReport> from_json(World& world, std::string_view text, const LoadOpti
 }
 
 Result<LoadReport> load_json(World& world, std::string_view path, const LoadOptions& options) {
-    const Result<std::string> bytes = read_file(path);
+    const Result<FlatArray<char>> bytes = read_file(path);
     KITH_TRY(bytes);
-    return from_json(world, *bytes, options);
+    return from_json(world, {bytes->data(), bytes->size()}, options);
 }
 
 }  // namespace kith

@@ -24,7 +24,7 @@ bool is_overruled(const LoadPlan& plan, const PlannedAddition& addition) {
 
 Result<> list_record(LoadPlan& plan, std::uint32_t record) {
     const Index source = plan.entities.of_record(record);
-    const StagedEntity& entity = plan.file.records[record];
+    const StagedRecord& entity = plan.file.records[record];
     const Index parent = entity.name.empty() ? plan.entities.of(entity.parent) : plan.entities.parent(source);
     std::vector<PlannedAddition>& additions = plan.additions;
     const auto start = static_cast<std::ptrdiff_t>(additions.size());

@@ -1,8 +1,8 @@
 // Builds the types of a file, each after those that it holds by value.
 #include <algorithm>
 
-#include "json/text.hpp"
 #include "load/load_plan.hpp"
+#include "messages.hpp"
 
 namespace kith::detail::files {
 namespace {
@@ -17,7 +17,7 @@ public:
         std::multimap<Index, std::size_t> holders;
         std::vector<std::size_t> ready;
         for (std::size_t i = 0; i < staged_.size(); ++i) {
-            for (const Ref held : staged_[i].holds) {
+            for (const Ref held : staged_[i].held_by_value) {
                 if (!plan_.defined_by_entity.find(plan_.entities.of(held))) continue;
                 holders.emplace(plan_.entities.of(held), i);
                 ++waits_for[i];
@@ -43,7 +43,7 @@ private:
         return plan_.file.error(plan_.entities.record_of(index(i)), staged_[i].offset, code, std::move(message));
     }
 
-    // Whether the world has its own idea of the type, which may be that it has no data.
+    // Whether the world already defines the type. An empty C++ type counts, though it has no data.
     [[nodiscard]] bool is_known(Index entity) const {
         const State& state = plan_.state;
         if (plan_.entities.is_new(entity)) return false;
@@ -63,21 +63,28 @@ private:
         Type* type = &plan_.new_types.declare();
         plan_.defined.emplace_back(entity, type);
         plan_.defined_by_entity.insert(entity, type);
+        if (!staged_[i].guess.empty()) plan_.file.guessed.push_back(staged_[i].guess);
         return {};
     }
 
     Result<> define(std::size_t i) {
-        const auto type_of = [&](Entity stand_in) { return plan_.type(plan_.entities.of(stand_in.index - 1)); };
+        const auto type_of = [&](Entity placeholder) {
+            return plan_.type(plan_.entities.of(StagedType::reference_of(placeholder)));
+        };
         if (Type** declared = plan_.defined_by_entity.find(index(i))) {
             const Result<> done = plan_.new_types.define(**declared, staged_[i].spec, type_of);
             return done ? done : error(i, done.error().code, done.error().message);
         }
-        // The saved layout only tells dropped fields from misspelt ones, so it may be one that kith could not hold.
+        // The world's type wins. The file's layout only tells removed fields from misspelt ones, so the load does
+        // without it if it is past a limit, or names something that is not a type here.
         const Result<Type*> saved = plan_.saved_types.define(staged_[i].spec, type_of);
-        if (saved) plan_.changes.saved.emplace(plan_.type(index(i)), *saved);
-        if (saved || saved.error().code == ErrorCode::limit || saved.error().code == ErrorCode::type_mismatch)
+        if (saved) {
+            plan_.changes.saved.emplace(plan_.type(index(i)), *saved);
             return {};
-        return error(i, saved.error().code, saved.error().message);
+        }
+        const ErrorCode code = saved.error().code;
+        if (code == ErrorCode::limit || code == ErrorCode::type_mismatch) return {};
+        return error(i, code, saved.error().message);
     }
 
     LoadPlan& plan_;

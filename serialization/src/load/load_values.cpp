@@ -1,58 +1,39 @@
 // Reads the values of a load into the world's types, through the user's migration if the file is old.
-#include <charconv>
-
 #include "load/load_plan.hpp"
+#include "messages.hpp"
 
 struct kith::detail::MigrationState {
-    files::ValueReader& reader;
-    std::uint32_t version;
+    const files::StagedFile& file;
+    files::SavedValues& saved_values;
+    std::uint32_t saved;  // its number in `saved_values`
     const Type& type;
     void* value;
-    files::Json saved;
     Result<> outcome;
 };
 
 namespace kith::detail::files {
 namespace {
 
-// The part of a value at a path such as "points.2.x".
-Json part_at(Json json, std::string_view path) {
-    while (json && !path.empty()) {
-        const std::string_view step = json[path] ? path : path.substr(0, path.find('.'));
-        path.remove_prefix(std::min(step.size() + 1, path.size()));
-        std::size_t index = 0;
-        if (!json.is(JsonKind::array) ||
-            std::from_chars(step.data(), step.data() + step.size(), index).ec != std::errc{}) {
-            json = json[step];
-            continue;
-        }
-        auto rest = json.elements();
-        for (; index > 0 && !rest.empty(); --index) ++rest;
-        json = rest.empty() ? Json{} : *rest;
-    }
-    return json;
-}
-
 class ValuePlanner {
 public:
-    ValuePlanner(LoadPlan& plan, ValueReader& reader) : plan_{plan}, reader_{reader} {}
+    ValuePlanner(LoadPlan& plan, ValueContext& context)
+        : plan_{plan}, context_{context}, saved_values_{plan.file.source->open_values(context)} {}
 
     Result<> read(PlannedAddition& addition) {
         const Type* type = plan_.type(addition.first, addition.second);
         if (!type) return addition.json == none ? Result<>{} : drop_value(addition);
-        if (const Result<> affordable = reader_.spend(*type); !affordable) {
-            return plan_.error(addition, affordable.error().code,
-                               name_of(addition) + ": " + affordable.error().message);
+        if (const Result<> reserved = context_.reserve(*type); !reserved) {
+            return plan_.error(addition, reserved.error().code, name_of(addition) + ": " + reserved.error().message);
         }
         if (addition.json == none) return {};
         addition.value = plan_.values.make(*type);
-        const Result<> done = migrate_and_read(*type, addition.value, plan_.file.value(addition.json));
-        for (const std::string& way : reader_.dropped) plan_.file.dropped.add("field " + name_of(addition) + way);
-        reader_.dropped.clear();
-        if (done) return {};
-        Error error = done.error();
-        error.message.insert(0, name_of(addition));
-        return plan_.file.blame(addition.record, std::move(error));
+        const Result<> done = migrate_and_read(*type, addition.value, addition.json);
+        if (!done) return plan_.file.name_record_in(prefixed(name_of(addition), done.error()), addition.record);
+        for (const std::string& field : context_.dropped_fields) {
+            plan_.file.dropped.add("field " + name_of(addition) + field);
+        }
+        context_.dropped_fields.clear();
+        return {};
     }
 
 private:
@@ -60,23 +41,22 @@ private:
         return plan_.entities.name(addition.first);
     }
 
-    Result<> migrate_and_read(const Type& type, void* value, Json json) {
+    Result<> migrate_and_read(const Type& type, void* value, std::uint32_t saved) {
         const LoadOptions& options = plan_.options;
         if (options.migrate && (!options.version || plan_.file.version < *options.version)) {
-            reader_.taken.clear();
-            MigrationState state{reader_, plan_.file.version, type, value, json};
+            MigrationState state{plan_.file, *saved_values_, saved, type, value};
             Migration migration{state};
             options.migrate(migration);
             KITH_TRY(state.outcome);
         }
-        return reader_.read(type, value, json);
+        return saved_values_->read(saved, type, value);
     }
 
-    // The id has no data. That is a change of type if the file thinks otherwise, and else a mistake.
+    // The file has a value for an id without data. If the file defines a type for it, the program has since made it a
+    // tag, and the value is dropped. Otherwise the file is wrong.
     Result<> drop_value(const PlannedAddition& addition) {
-        const Json json = plan_.file.value(addition.json);
-        if (json.is(JsonKind::null) || (json.is(JsonKind::object) && json.members().empty())) return {};
-        if (!reader_.flecs && !plan_.became_tags.contains(addition.first)) {
+        if (saved_values_->is_empty(addition.json)) return {};
+        if (!plan_.file.leniency.drops_values_of_tags && !plan_.became_tags.contains(addition.first)) {
             const char* reason = plan_.type(addition.first) ? " is an enum, whose pairs have no value"
                                                             : R"( has a value but no "fields")";
             return plan_.error(addition, ErrorCode::type_mismatch, plan_.entities.quoted(addition.first) + reason);
@@ -86,22 +66,24 @@ private:
     }
 
     LoadPlan& plan_;
-    ValueReader& reader_;
+    ValueContext& context_;
+    std::unique_ptr<SavedValues> saved_values_;
 };
+
+std::size_t most_value_bytes(const LoadPlan& plan) {
+    constexpr std::size_t per_byte_of_file = 64;
+    const std::size_t counted = std::min(plan.file.size, (SIZE_MAX - default_value_bytes) / per_byte_of_file);
+    return plan.options.max_value_bytes.value_or(default_value_bytes + per_byte_of_file * counted);
+}
 
 }  // namespace
 
 Result<> plan_values(LoadPlan& plan) {
-    constexpr std::size_t base_budget = std::size_t{256} << 20U;
-    const auto resolve = [&](Json path) { return plan.entities.entity_at(path); };
-    ValueReader reader{resolve, plan.options.max_value_bytes.value_or(base_budget + 64 * plan.file.source.text.size())};
-    reader.flecs = plan.file.format == FileFormat::flecs;
-    reader.changes = std::move(plan.changes);
-    ValuePlanner planner{plan, reader};
+    plan.file.ids = {};  // The additions have replaced these, and the values can use their memory.
+    const auto find_entity = [&](std::string_view path) { return plan.entities.entity_at(path); };
+    ValueContext context{find_entity, most_value_bytes(plan), std::move(plan.changes)};
+    ValuePlanner planner{plan, context};
     for (PlannedAddition& addition : plan.additions) KITH_TRY(planner.read(addition));
-    // The world is about to grow, and can have this memory.
-    plan.file.values = std::vector<Token>{};
-    plan.file.ids = std::vector<StagedId>{};
     return {};
 }
 
@@ -109,32 +91,24 @@ Result<> plan_values(LoadPlan& plan) {
 
 namespace kith {
 
-std::uint32_t Migration::version() const { return state_->version; }
+std::uint32_t Migration::version() const { return state_->file.version; }
 
 const Type& Migration::type() const { return state_->type; }
 
 void* Migration::data() const { return state_->value; }
 
 bool Migration::take(std::string_view field, const Type& type, void* value) {
-    const detail::files::Json part = detail::files::part_at(state_->saved, field);
-    if (!part || !state_->outcome) return false;
-    state_->reader.taken.erase(part.offset());
-    if (const Result<> done = state_->reader.read(type, value, part); !done) {
-        Error error = done.error();
-        error.message.insert(0, '.' + std::string{field});
-        state_->outcome = error;
-    }
-    drop(field);
-    return bool{state_->outcome};
+    if (!state_->outcome) return false;
+    const Result<bool> found = state_->saved_values.take(state_->saved, field, type, value);
+    if (!found) state_->outcome = detail::files::prefixed('.' + std::string{field}, found.error());
+    return found && *found;
 }
 
-void Migration::drop(std::string_view field) {
-    if (const detail::files::Json part = detail::files::part_at(state_->saved, field))
-        state_->reader.taken.insert(part.offset());
-}
+void Migration::drop(std::string_view field) { state_->saved_values.skip(state_->saved, field); }
 
 void Migration::refuse(std::string message) {
-    state_->outcome = state_->saved.error(ErrorCode::invalid, ": " + std::move(message));
+    const std::uint32_t offset = state_->saved_values.offset(state_->saved);
+    state_->outcome = state_->file.source->error_at(offset, ErrorCode::invalid, ": " + std::move(message));
 }
 
 }  // namespace kith

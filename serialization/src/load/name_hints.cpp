@@ -36,9 +36,8 @@ std::string FileEntities::unknown_entity(std::string_view path) const {
     syntax::Suggestion suggestion{parsed->names.back()};
     Index best = 0;
     for (Index index = 1; index < first_new_ + newcomers_.size(); ++index) {
-        const std::string_view own = !is_new(index)  ? state_.names().of(index)
-                                     : exists(index) ? newcomer(index).name
-                                                     : "";
+        if (!exists(index)) continue;
+        const std::string_view own = is_new(index) ? newcomer(index).name : state_.names().of(index);
         if (own == path && parsed->names.size() > 1) {
             return message + "; an entity has that whole text as its name, so give it a \"parent\" instead";
         }

@@ -1,18 +1,19 @@
-// What a file says, as flat lists, before any name in it is looked up.
+// What a file says, as flat lists, before any name in it is looked up. It is the same for every format.
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "json/json_reader.hpp"
-#include "json/value_reader.hpp"
 #include "kith/core/detail/flat_map.hpp"
 #include "kith/core/type_spec.hpp"
 #include "kith/serialization/load.hpp"
+#include "load/file_source.hpp"
 
 namespace kith::detail::files {
 
@@ -25,9 +26,9 @@ using Ref = std::uint32_t;
 /// One way in which the file names an entity. Each is looked up once, however often it is used.
 struct Reference {
     std::string_view path;
-    std::uint32_t offset = 0;     // of its first use
-    std::uint32_t user = none;    // the record of its first use
-    std::uint32_t record = none;  // the record that it means, instead of a path
+    std::uint32_t offset = 0;         // of its first use
+    std::uint32_t first_user = none;  // the record of its first use
+    std::uint32_t record = none;      // the record that it means, instead of a path
 };
 
 /// A tag, component or pair of a record.
@@ -35,10 +36,11 @@ struct StagedId {
     Ref first;
     Ref second = none;
     std::uint32_t offset = 0;
-    std::uint32_t value = none;  // in `StagedFile::values`
+    std::uint32_t value = none;  // its number in `SavedValues`
 };
 
-struct StagedEntity {
+/// What the file says of one entity.
+struct StagedRecord {
     std::string_view name;
     std::optional<std::uint64_t> id;
     Ref parent = none;
@@ -46,14 +48,17 @@ struct StagedEntity {
     std::uint32_t first_id = 0;  // its ids run from here to those of the next record
 };
 
-/// The types in `spec` are stand-ins, which `StagedFile::stand_in` makes.
+/// A type's definition. The types that it names have no entity yet, so `spec` has placeholders for them.
 struct StagedType {
+    [[nodiscard]] static Entity placeholder_for(Ref type) { return {type + 1, 0}; }
+    [[nodiscard]] static Ref reference_of(Entity placeholder) { return placeholder.index - 1; }
+
     Ref entity;
     std::uint32_t offset = 0;
     TypeSpec spec;
-    std::vector<Ref> uses;
-    std::vector<Ref> holds;                // those whose size it needs
+    std::vector<Ref> held_by_value;        // the types whose size it needs
     std::set<std::string_view> childless;  // the constants that have no entity
+    std::string guess;                     // for the report, if the file did not state the layout
 };
 
 /// A component or tag that is switched off.
@@ -68,55 +73,63 @@ struct StagedOrder {
     std::vector<Ref> sources;
 };
 
-/// It points into the text, and so do its parts into it: it stays where it was made.
+/// What to forgive in a file from another library, which leaves out what that library's modules define.
+struct Leniency {
+    /// A reference to nothing creates the entity.
+    bool creates_unknown_entities = false;
+    /// A bare name is never a built-in, which only `kith.Name` then means.
+    bool qualifies_builtins = false;
+    /// The value of an id that has no data is dropped.
+    bool drops_values_of_tags = false;
+};
+
+/// Its text views point into the file's bytes or into itself, so it stays where it was made.
 class StagedFile {
 public:
-    explicit StagedFile(std::string_view text) : source{text} {}
+    StagedFile() = default;
     StagedFile(const StagedFile&) = delete;
     StagedFile& operator=(const StagedFile&) = delete;
 
-    /// The reference for a path that lives as long as the file does.
+    /// The reference for a path, which must live as long as the file does.
     Ref refer(std::string_view path, std::uint32_t offset);
-    /// A reference to the latest record.
-    Ref refer_to_latest();
+    /// The reference that `refer` has made for a path, or `none`.
+    [[nodiscard]] Ref find_reference(std::string_view path) const;
+    Ref refer_to_last_record();
     /// Keeps text for as long as the file.
-    std::string_view keep(std::string text) { return source.unescaped.emplace_back(std::move(text)); }
+    std::string_view keep(std::string text) { return kept_.emplace_back(std::move(text)); }
     /// Starts a record, to which later ids belong.
-    StagedEntity& add_record(std::uint32_t offset);
-    /// Adds an id to the latest record, and keeps its value if it has one.
-    void add_id(Ref first, Ref second, std::uint32_t offset, Json value = {});
+    StagedRecord& add_record(std::uint32_t offset);
 
-    [[nodiscard]] std::uint32_t latest() const { return static_cast<std::uint32_t>(records.size() - 1); }
+    [[nodiscard]] std::uint32_t last_record() const { return static_cast<std::uint32_t>(records.size() - 1); }
     [[nodiscard]] std::span<const StagedId> ids_of(std::uint32_t record) const;
-    [[nodiscard]] Json value(std::uint32_t place) const { return {source, &values[place]}; }
-    [[nodiscard]] static Entity stand_in(Ref type) { return {type + 1, 0}; }
 
-    /// An error at a place, which names the record if there is one.
+    /// An error at a place, which names the record unless that is `none`.
     [[nodiscard]] Error error(std::uint32_t record, std::uint32_t offset, ErrorCode code, std::string message) const;
     /// Puts the record's name before an error's message.
-    [[nodiscard]] Error blame(std::uint32_t record, Error error) const;
+    [[nodiscard]] Error name_record_in(Error error, std::uint32_t record) const;
 
-    JsonText source;
-    FileFormat format = FileFormat::kith;
+    std::unique_ptr<FileSource> source;
+    std::size_t size = 0;                  // in bytes
+    FileFormat format = FileFormat::kith;  // for the report alone
+    Leniency leniency;
     std::uint32_t version = 0;
-    std::vector<Reference> references;
-    std::vector<StagedEntity> records;
-    std::vector<StagedId> ids;
-    std::vector<Token> values;
+
+    FlatArray<Reference> references;
+    FlatArray<StagedRecord> records;
+    FlatArray<StagedId> ids;
     std::vector<StagedType> types;
     std::vector<StagedOff> switched_off;
     std::vector<StagedOrder> orders;
+
     DropList dropped;
+    std::vector<std::string> guessed;
 
 private:
+    [[nodiscard]] Ref find_reference(std::string_view path, std::uint64_t hash) const;
+
     FlatMap<std::uint64_t, Ref> by_path_;
+    std::deque<std::string> kept_;
 };
-
-/// The halves of "(Relation,Target)", or nothing for other text. A backslash hides a comma.
-[[nodiscard]] std::optional<std::pair<std::string_view, std::string_view>> split_pair(std::string_view id);
-
-/// Reads an `id`.
-Result<std::uint64_t> read_label(Json json);
 
 /// The primitive of that name, if there is one.
 [[nodiscard]] std::optional<Primitive> primitive_named(std::string_view name);

@@ -1,38 +1,64 @@
 // Writes the definition of a type, so that a file describes itself.
+#include <unordered_set>
+
 #include "load/staged_file.hpp"
 #include "save/record_writer.hpp"
 
 namespace kith::detail::files {
+namespace {
 
-// Why a type cannot be defined in a file, starting with the way to the field; or nothing.
-std::string RecordWriter::layout_fault(const Type& type) {
-    if (sound_types_.contains(&type)) return {};
-    std::vector<std::pair<const Type*, std::string>> pending{{&type, ""}};
-    std::unordered_set<const Type*> seen{&type};
-    while (!pending.empty()) {
-        const auto [part, way] = std::move(pending.back());
-        pending.pop_back();
-        if (!part->reflected()) return way + ": it has data but no reflection; use KITH_REFLECT, a codec or Transient";
-        if (part->size() == 0) return way + ": its type has no data";
-        if (part->entity() && !state_.alive(part->entity())) return way + ": the entity of its type has been deleted";
-        const auto reach = [&, &above = way](const Type* inner, const std::string& step) {
-            constexpr std::size_t longest_way = 200;
-            if (!inner || sound_types_.contains(inner) || !seen.insert(inner).second) return;
-            pending.emplace_back(inner, above.size() < longest_way ? above + step : above);
-        };
-        for (const Field& field : part->fields()) reach(field.type, '.' + field.name);
-        reach(part->element(), "");
-        reach(part->key(), "");
-    }
-    sound_types_.merge(seen);
+std::string own_fault(const State& state, const Type& type) {
+    if (!type.reflected()) return ": it has data but no reflection; use KITH_REFLECT, a codec or Transient";
+    if (type.size() == 0) return ": its type has no data";
+    if (type.entity() && !state.alive(type.entity())) return ": the entity of its type has been deleted";
     return {};
 }
 
-bool RecordWriter::define(const Type& type) {
+}  // namespace
+
+// Why a type cannot be defined in a file, starting with the path of the field; or nothing.
+std::string RecordWriter::layout_fault(const Type& type) {
+    if (const auto known = layout_faults_.find(&type); known != layout_faults_.end()) return known->second;
+    // A breadth-first walk of all that the type holds. Each step remembers the one that led to it.
+    struct Step {
+        const Type* type;
+        std::size_t holder;
+        std::string_view field;
+    };
+    std::vector<Step> steps{{&type, 0, {}}};
+    std::unordered_set<const Type*> seen{&type};
+    for (std::size_t at = 0; at < steps.size(); ++at) {
+        const Type& part = *steps[at].type;
+        const auto known = layout_faults_.find(&part);
+        std::string fault = known != layout_faults_.end() ? known->second : own_fault(state_, part);
+        if (!fault.empty()) {
+            // Each type on the way here has the fault too, and is not walked again.
+            constexpr std::size_t longest = 300;
+            for (std::size_t inner = at; inner != 0; inner = steps[inner].holder) {
+                layout_faults_.emplace(steps[inner].type, fault);
+                const std::string_view field = steps[inner].field;
+                if (!field.empty() && fault.size() < longest) fault.insert(0, '.' + std::string{field});
+            }
+            layout_faults_.emplace(&type, fault);
+            return fault;
+        }
+        if (known != layout_faults_.end()) continue;
+        const auto reach = [&](const Type* inner, std::string_view field) {
+            if (inner && seen.insert(inner).second) steps.push_back({inner, at, field});
+        };
+        for (const Field& field : part.fields()) reach(field.type, field.name);
+        reach(part.element(), {});
+        reach(part.key(), {});
+    }
+    for (const Step& step : steps) layout_faults_.try_emplace(step.type);
+    return {};
+}
+
+bool RecordWriter::write_definition(const Type& type) {
     if (!layout_fault(type).empty()) return false;
     write_layout(type);
-    if (const Type& stored = type.kind() == TypeKind::codec ? *type.element() : type; stored.is_enum() && type.entity())
-        write_childless(type.entity().index, stored);
+    const Type& stored = type.kind() == TypeKind::codec ? *type.element() : type;
+    if (stored.is_enum() && type.entity()) write_childless(type.entity().index, stored);
     return true;
 }
 
@@ -41,10 +67,11 @@ void RecordWriter::write_childless(Index entity, const Type& enumeration) {
     bool any = false;
     for (const Constant& constant : enumeration.constants()) {
         if (state_.names().find(entity, constant.name) != 0) continue;
-        if (!std::exchange(any, true)) {
+        if (!any) {
             out_.key("childless");
             out_.open('[');
         }
+        any = true;
         out_.string(constant.name);
     }
     if (any) out_.close(']');
@@ -67,13 +94,17 @@ void RecordWriter::write_layout(const Type& type) {
         return out_.close(']');
     }
     out_.key("alias");
-    if (!type.element()) return void(out_.string(kind_name(type.kind())));
+    if (!type.element()) {
+        out_.string(kind_name(type.kind()));
+        return;
+    }
     out_.open('{');
     write_type_members(type, true);
     out_.close('}');
 }
 
 void RecordWriter::write_constants(const Type& type) {
+    // Constants that count up from 0 are written as a list of names.
     bool counted = type.kind() == TypeKind::enumeration;
     for (std::int64_t next = 0; const Constant& constant : type.constants()) counted &= constant.value == next++;
     out_.key("constants");
@@ -84,8 +115,11 @@ void RecordWriter::write_constants(const Type& type) {
             continue;
         }
         out_.key(constant.name);
-        type.element()->is_signed() ? out_.number(constant.value)
-                                    : out_.number(static_cast<std::uint64_t>(constant.value));
+        if (type.element()->is_signed()) {
+            out_.number(constant.value);
+        } else {
+            out_.number(static_cast<std::uint64_t>(constant.value));
+        }
     }
     out_.close(counted ? ']' : '}');
     if (type.kind() == TypeKind::flags) {
@@ -101,7 +135,7 @@ void RecordWriter::write_constants(const Type& type) {
 void RecordWriter::write_type(const Type& type) {
     if (type.entity()) {
         // A backslash keeps a type called "f32" apart from the primitive.
-        const std::string_view path = reference_(type.entity().index, Need::essential);
+        const std::string_view path = path_of_(type.entity().index, Mention::required);
         out_.string((primitive_named(path) ? "\\" : "") + std::string{path});
     } else if (!type.element()) {
         out_.string(kind_name(type.kind()));

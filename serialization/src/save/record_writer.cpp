@@ -2,104 +2,154 @@
 #include "save/record_writer.hpp"
 
 #include <algorithm>
-#include <tuple>
 
-#include "json/value_writer.hpp"
+#include "messages.hpp"
 
 namespace kith::detail::files {
+namespace {
 
-Result<> RecordWriter::write(Index entity, bool outline) {
-    if (const Index parent = state_.parent(entity)) {
+// Visits the entity's parent, its traits and `Prefab`, less any pair whose target would have to be saved too. It does
+// not look at other ids, of which a hub has many.
+template <class Visit>
+void each_id_of_outline(const State& state, Index entity, Visit visit) {
+    if (const Index parent = state.parent(entity)) visit(ChildOf.index, parent);
+    for (Index first = 1; is_builtin({first}); ++first) {
+        if (!is_trait(first) && first != Prefab.index) continue;
+        if (state.storage().has(entity, first)) visit(first, Index{0});
+        for (const Link& link : state.targets(entity, first)) {
+            if (is_builtin({link.entity})) visit(first, link.entity);
+        }
+    }
+}
+
+}  // namespace
+
+Result<> RecordWriter::write(Index entity, Extent extent) {
+    if (const Index parent = list_ids(entity, extent)) {
         out_.key("parent");
-        out_.string(reference_(parent, Need::essential));
+        out_.string(path_of_(parent, Mention::required));
     }
-    if (const Type* type = state_.storage().type(entity)) define(*type);
-    collect(entity, outline);
-    const auto under = [&](Owned::Key key) {
-        return std::span{std::ranges::equal_range(owned_, key, {}, &Owned::key)};
+    if (const Type* type = state_.storage().type(entity)) write_definition(*type);
+    const ListedId* next = ids_.begin();
+    const auto take = [&](Section section) {
+        const ListedId* first = next;
+        while (next != ids_.end() && next->section == section) ++next;
+        return std::span{first, next};
     };
-    if (const auto tags = under(Owned::Key::tags); !tags.empty()) {
-        out_.key("tags");
-        out_.open('[');
-        for (const Owned& tag : tags) out_.string(tag.first_text);
-        out_.close(']');
-    }
-    write_pairs(under(Owned::Key::pairs));
-    Result<> values = write_components(entity, under(Owned::Key::components));
+    const std::span<const ListedId> tags = take(Section::tags);
+    write_tags(tags);
+    write_pairs(take(Section::pairs));
+    Result<> values = write_components(entity, take(Section::components));
     write_off(entity);
-    if (!outline && state_.storage().table_of(entity).find(Ordered.index)) write_orders(entity);
+    const bool ordered = std::ranges::find(tags, Ordered.index, &ListedId::first) != tags.end();
+    if (ordered && extent == Extent::whole) write_orders(entity);
     return values;
 }
 
-void RecordWriter::collect(Index entity, bool outline) {
-    owned_.clear();
-    state_.storage().each_id(entity, [&](Index first, Index second) {
-        if (first == ChildOf.index && second != 0) return;
-        if (outline && !((is_trait(first) || first == Prefab.index) && (second == 0 || is_builtin({second})))) return;
-        if (purpose_ == Purpose::file && (state_.traits(first) & bit(Transient)) != 0) return;
-        // Asked for even if the pair is left out: a part of a world may take in its target later, for another reason.
-        const std::string_view name = reference_(first, Need::essential);
-        const std::string_view target = second == 0 ? std::string_view{} : reference_(second, Need::wanted);
-        if (second != 0 && target.empty()) return;
-        const Owned::Key key = state_.storage().type(first, second) ? Owned::Key::components
-                               : second != 0                        ? Owned::Key::pairs
-                                                                    : Owned::Key::tags;
-        owned_.push_back({key, name, target, first, second});
-    });
-    std::ranges::sort(owned_, {}, [](const Owned& id) { return std::tie(id.key, id.first_text, id.second_text); });
+KITH_INLINE RecordWriter::IdFacts& RecordWriter::facts_of(Index first) {
+    if (IdFacts* facts = facts_.find(first)) return *facts;
+    const Traits traits = state_.traits(first);
+    return facts_.ensure(first) = {.type = state_.storage().type(first),
+                                   .pair_type = state_.storage().type(first, Any.index),
+                                   .known = true,
+                                   .left_out = purpose_ == Purpose::file && (traits & bit(Transient)) != 0,
+                                   .can_toggle = (traits & bit(CanToggle)) != 0};
 }
 
-void RecordWriter::write_pairs(std::span<const Owned> pairs) {
+// Fills `ids_`, in the order of the file. Returns the entity's parent, whose pair is not among them.
+Index RecordWriter::list_ids(Index entity, Extent extent) {
+    Index parent = 0;
+    ids_.clear();
+    const auto list = [&](Index first, Index second) {
+        if (first == ChildOf.index && second != 0) {
+            parent = second;
+            return;
+        }
+        IdFacts& facts = facts_of(first);
+        if (facts.left_out) return;
+        // A partial save asks for the relation even if the pair is left out, as it may take in the target later.
+        if (facts.path.empty()) facts.path = path_of_(first, Mention::required);
+        const std::string_view target = second == 0 ? std::string_view{} : path_of_(second, Mention::optional);
+        if (second != 0 && target.empty()) return;
+        const Type* type = second == 0 ? facts.type : facts.pair_type;
+        const Section without_data = second == 0 ? Section::tags : Section::pairs;
+        ids_.push_back({facts.path, target, type, first, second, type ? Section::components : without_data,
+                        facts.can_toggle && second == 0, facts.layout_checked});
+    };
+    if (extent == Extent::whole) {
+        state_.storage().each_id(entity, list);
+    } else {
+        each_id_of_outline(state_, entity, list);
+    }
+    const auto before = [](const ListedId& a, const ListedId& b) {
+        if (a.section != b.section) return a.section < b.section;
+        return a.first != b.first ? a.first_path < b.first_path : a.second_path < b.second_path;
+    };
+    if (!std::ranges::is_sorted(ids_, before)) std::ranges::sort(ids_, before);
+    return parent;
+}
+
+void RecordWriter::write_tags(std::span<const ListedId> tags) {
+    if (tags.empty()) return;
+    out_.key("tags");
+    out_.open('[');
+    for (const ListedId& tag : tags) out_.string(tag.first_path);
+    out_.close(']');
+}
+
+void RecordWriter::write_pairs(std::span<const ListedId> pairs) {
     if (pairs.empty()) return;
     out_.key("pairs");
     out_.open('{');
     for (auto pair = pairs.begin(); pair != pairs.end();) {
-        out_.key(pair->first_text);
+        out_.key(pair->first_path);
         out_.open('[');
         for (const Index relation = pair->first; pair != pairs.end() && pair->first == relation; ++pair) {
-            out_.string(pair->second_text);
+            out_.string(pair->second_path);
         }
         out_.close(']');
     }
     out_.close('}');
 }
 
-Result<> RecordWriter::write_components(Index entity, std::span<const Owned> components) {
+Result<> RecordWriter::write_components(Index entity, std::span<const ListedId> components) {
     if (components.empty()) return {};
-    const auto field_reference = [&](Entity held) {
-        return state_.alive(held) ? reference_(held.index, Need::wanted) : std::string_view{};
-    };
-    Result<> result;
+    Result<> first_fault;
     out_.key("components");
     out_.open('{');
-    for (const Owned& id : components) {
-        if (id.second != 0) pair_text_.assign("(").append(id.first_text).append(",").append(id.second_text).append(")");
-        const std::string_view key = id.second != 0 ? pair_text_ : id.first_text;
-        const Type& type = *state_.storage().type(id.first);
-        ValueWriter writer{out_, field_reference};
+    for (const ListedId& id : components) {
+        if (id.second != 0) pair_key_.assign("(").append(id.first_path).append(",").append(id.second_path).append(")");
+        const std::string_view key = id.second != 0 ? std::string_view{pair_key_} : id.first_path;
         out_.key(key);
-        writer.write(type, state_.storage().value(entity, id.first, id.second));
-        if (!result) continue;
-        if (const std::string fault = layout_fault(type); !fault.empty()) {
-            result = Error{ErrorCode::type_mismatch, std::string{key} + fault};
-        } else if (writer.fault()) {
-            result = Error{writer.fault()->code, std::string{key} + writer.fault()->message};
-        }
+        values_.write(*id.type, state_.storage().value(entity, id.first, id.second));
+        if (Result<> checked = check_value(id, key); !checked && first_fault) first_fault = std::move(checked);
     }
     out_.close('}');
-    return result;
+    return first_fault;
+}
+
+// Says why the value that was just written would not read back.
+KITH_INLINE Result<> RecordWriter::check_value(const ListedId& id, std::string_view key) {
+    const Result<> written = values_.take_fault();
+    if (!id.layout_checked) {
+        const std::string fault = layout_fault(*id.type);
+        if (!fault.empty()) return Error{ErrorCode::type_mismatch, std::string{key} + fault};
+        facts_of(id.first).layout_checked = true;
+    }
+    if (!written) return prefixed(key, written.error());
+    return {};
 }
 
 void RecordWriter::write_off(Index entity) {
     bool any = false;
-    for (const Owned& id : owned_) {
-        if (id.second != 0 || (state_.traits(id.first) & bit(CanToggle)) == 0) continue;
-        if (state_.storage().enabled(entity, id.first)) continue;
-        if (!std::exchange(any, true)) {
+    for (const ListedId& id : ids_) {
+        if (!id.can_toggle || state_.storage().enabled(entity, id.first)) continue;
+        if (!any) {
             out_.key("off");
             out_.open('[');
         }
-        out_.string(id.first_text);
+        any = true;
+        out_.string(id.first_path);
     }
     if (any) out_.close(']');
 }
@@ -110,10 +160,10 @@ void RecordWriter::write_orders(Index entity) {
         if (purpose_ == Purpose::file && (relation.traits & bit(Transient)) != 0) return;
         std::vector<std::string_view> sources;
         for (const Index source : relation.relation->sources(entity)) {
-            sources.push_back(reference_(source, Need::incidental));
+            sources.push_back(path_of_(source, Mention::in_order));
         }
         std::erase(sources, std::string_view{});
-        if (!sources.empty()) orders.emplace_back(reference_(relation.id, Need::essential), std::move(sources));
+        if (!sources.empty()) orders.emplace_back(path_of_(relation.id, Mention::required), std::move(sources));
     });
     if (orders.empty()) return;
     std::ranges::sort(orders);

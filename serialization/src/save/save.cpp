@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "disk.hpp"
+#include "messages.hpp"
+#include "save/entity_paths.hpp"
 #include "save/record_writer.hpp"
 #include "save/save_order.hpp"
 
@@ -14,20 +16,12 @@ using namespace detail::files;
 
 namespace {
 
-enum class Share : std::uint8_t { nothing, outline, whole };
-
 class Saver {
 public:
-    Saver(const State& state, const SaveOptions& options)
-        : state_{state}, options_{options}, order_{state}, shares_(state.storage().entities.span()) {}
+    Saver(const State& state, const SaveOptions& options) : state_{state}, options_{options}, paths_{state} {}
 
-    Result<std::string> run() {
+    Result<> write(JsonWriter& out) {
         if (options_.only) KITH_TRY(choose(*options_.only));
-        for (const Index entity : order_.entities()) {
-            if (!options_.only) shares_[entity] = Share::whole;
-            if (lingers_for_transients_only(entity)) shares_[entity] = Share::nothing;
-        }
-        JsonWriter out{options_.indent ? std::numeric_limits<std::size_t>::max() : 2};
         out.open('{');
         out.key("kith");
         out.number(1);
@@ -36,20 +30,26 @@ public:
             out.number(version);
         }
         out.key("entities");
-        KITH_TRY(write_entities(out));
+        KITH_TRY(write_records(out));
         out.close('}');
         out.end_line();
-        return out.text();
+        return {};
     }
 
 private:
-    [[nodiscard]] bool is_included(Index entity, Need need) const {
-        if (need == Need::incidental) return shares_[entity] == Share::whole;
-        return shares_[entity] != Share::nothing || is_builtin({entity});
+    struct Choice {
+        explicit operator bool() const { return extent != Extent::absent; }
+
+        Extent extent;
+    };
+
+    [[nodiscard]] Extent extent_of(Index entity) const {
+        if (state_.lingers(entity) && has_only_transient_ids(entity)) return Extent::absent;
+        return options_.only ? choices_.get(entity).extent : Extent::whole;
     }
 
-    [[nodiscard]] bool lingers_for_transients_only(Index entity) const {
-        if (!state_.lingers(entity)) return false;
+    // Such an entity would be saved as destroyed, with nothing left to keep it.
+    [[nodiscard]] bool has_only_transient_ids(Index entity) const {
         bool only = true;
         state_.storage().each_id(entity, [&](Index first, Index) {
             only &= first == Destroyed.index || (state_.traits(first) & bit(Transient)) != 0;
@@ -57,44 +57,56 @@ private:
         return only;
     }
 
-    // Finds the outlines by a trial run of the writer, which alone knows what a record refers to.
+    [[nodiscard]] std::string_view path_if_saved(Index entity, Mention mention) {
+        const Extent extent = extent_of(entity);
+        const bool saved =
+            mention == Mention::in_order ? extent == Extent::whole : extent != Extent::absent || is_builtin({entity});
+        return saved ? paths_.of(entity) : std::string_view{};
+    }
+
+    void include(Index entity, Extent extent) {
+        if (is_builtin({entity}) || choices_.find(entity)) return;
+        choices_.ensure(entity) = {extent};
+        part_.push_back(entity);
+    }
+
+    // Adds outlines of what the chosen entities refer to. Only the writer knows what that is, so each record is written
+    // once for nothing.
     Result<> choose(const std::vector<Entity>& chosen) {
-        std::vector<Index> pending;
         for (const Entity entity : chosen) {
             if (!state_.alive(entity)) return Error{ErrorCode::dead_entity, "cannot save an entity that is not alive"};
-            if (is_builtin(entity)) continue;
-            if (std::exchange(shares_[entity.index], Share::whole) != Share::whole) pending.push_back(entity.index);
+            include(entity.index, Extent::whole);
         }
-        const auto take_in = [&](Index entity, Need need) {
-            const bool taken = need == Need::essential || (need == Need::wanted && order_.is_fully_named(entity));
-            if (taken && !is_included(entity, need)) shares_[pending.emplace_back(entity)] = Share::outline;
-            return taken || is_included(entity, need) ? order_.reference(entity) : std::string_view{};
+        const auto include_mentioned = [&](Index entity, Mention mention) {
+            if (mention == Mention::required || (mention == Mention::optional && paths_.is_fully_named(entity))) {
+                include(entity, Extent::outline);
+            }
+            return path_if_saved(entity, mention);
         };
-        JsonWriter trial;
-        RecordWriter records{state_, trial, take_in, RecordWriter::Purpose::file};
-        while (!pending.empty()) {
-            const Index entity = pending.back();
-            pending.pop_back();
-            trial = JsonWriter{};
-            trial.open('{');
-            static_cast<void>(records.write(entity, shares_[entity] == Share::outline));  // The real run reports.
+        JsonWriter discarded;
+        RecordWriter records{state_, discarded, include_mentioned, RecordWriter::Purpose::file};
+        std::size_t next = 0;
+        while (next < part_.size()) {
+            const Index entity = part_[next++];
+            discarded.clear();
+            discarded.open('{');
+            static_cast<void>(
+                records.write(entity, choices_.get(entity).extent));  // `write_records` reports any fault.
         }
         return {};
     }
 
-    Result<> write_entities(JsonWriter& out) {
-        const auto reference = [&](Index entity, Need need) {
-            return is_included(entity, need) ? order_.reference(entity) : std::string_view{};
-        };
-        RecordWriter records{state_, out, reference, RecordWriter::Purpose::file};
+    Result<> write_records(JsonWriter& out) {
+        const auto path_of = [&](Index entity, Mention mention) { return path_if_saved(entity, mention); };
+        RecordWriter records{state_, out, path_of, RecordWriter::Purpose::file};
         out.open('[');
-        for (const Index entity : order_.entities()) {
-            if (shares_[entity] == Share::nothing) continue;
+        for (const Index entity : options_.only ? save_order(state_, part_) : save_order(state_)) {
+            const Extent extent = extent_of(entity);
+            if (extent == Extent::absent) continue;
             out.open('{');
             write_identity(out, entity);
-            if (const Result<> written = records.write(entity, shares_[entity] == Share::outline); !written) {
-                return Error{written.error().code,
-                             "cannot save " + state_.quoted(entity) + ": " + written.error().message};
+            if (const Result<> written = records.write(entity, extent); !written) {
+                return prefixed("cannot save " + state_.quoted(entity) + ": ", written.error());
             }
             out.close('}');
         }
@@ -102,12 +114,12 @@ private:
         return {};
     }
 
-    void write_identity(JsonWriter& out, Index entity) const {
+    void write_identity(JsonWriter& out, Index entity) {
         if (const std::string_view name = state_.names().of(entity); !name.empty()) {
             out.key("name");
             out.string(name);
         }
-        if (order_.goes_by_id(entity) || state_.labels().is_from_file(entity)) {
+        if (paths_.goes_by_id(entity) || state_.labels().is_from_file(entity)) {
             out.key("id");
             out.number(state_.labels().of(state_.handle(entity)));
         }
@@ -115,21 +127,31 @@ private:
 
     const State& state_;
     const SaveOptions& options_;
-    SaveOrder order_;
-    std::vector<Share> shares_;  // by index
+    EntityPaths paths_;
+    // For a partial save: the entities in it, and how much of each.
+    std::vector<Index> part_;
+    IndexMap<Choice> choices_;
 };
+
+// Calls `use(text)` with the world's file.
+template <class Outcome, class Use>
+Outcome with_saved_text(const World& world, const SaveOptions& options, Use use) {
+    constexpr std::size_t down_to_records = 2;
+    JsonWriter out{options.indent ? std::numeric_limits<std::size_t>::max() : down_to_records};
+    const State::Lock lock{state_of(world)};  // Codecs are the user's code.
+    KITH_TRY(Saver{state_of(world), options}.write(out));
+    return use(out.view());
+}
 
 }  // namespace
 
 Result<std::string> to_json(const World& world, const SaveOptions& options) {
-    const State::Lock lock{state_of(world)};  // Codecs are the user's code.
-    return Saver{state_of(world), options}.run();
+    return with_saved_text<Result<std::string>>(world, options,
+                                                [](std::string_view text) { return std::string{text}; });
 }
 
 Result<> save_json(const World& world, std::string_view path, const SaveOptions& options) {
-    const Result<std::string> text = to_json(world, options);
-    KITH_TRY(text);
-    return replace_file(path, *text);
+    return with_saved_text<Result<>>(world, options, [&](std::string_view text) { return write_file(path, text); });
 }
 
 std::vector<Entity> subtree_of(const World& world, Entity root) {

@@ -1,4 +1,4 @@
-// Orders the entities of a world, and spells references to them.
+// The order of a file's records: depth first, with siblings by name, and after them unnamed ones by label.
 #include "save/save_order.hpp"
 
 #include <algorithm>
@@ -6,75 +6,66 @@
 namespace kith::detail::files {
 namespace {
 
-// Keeps the size of a file linear, however deep the tree.
-constexpr std::size_t longest_path = 120;
-// A fixed guess, so that where paths are cut does not depend on labels.
-constexpr std::uint16_t label_length = 8;
+struct Sibling {
+    // The first eight bytes of a name, or the label. Comparing these decides most pairs without touching the world.
+    std::uint64_t key;
+    Index entity;
+    bool named;
+};
+
+Sibling as_sibling(const State& state, Index entity) {
+    const std::string_view name = state.names().of(entity);
+    if (name.empty()) return {state.labels().of(state.handle(entity)), entity, false};
+    std::uint64_t key = 0;
+    for (std::size_t i = 0; i < sizeof key; ++i)
+        key = key << 8U | (i < name.size() ? static_cast<unsigned char>(name[i]) : 0U);
+    return {key, entity, true};
+}
+
+// `each_child(parent, visit)` visits the children of an entity, or the roots for 0.
+template <class EachChild>
+std::vector<Index> depth_first(const State& state, std::size_t count, EachChild each_child) {
+    const auto comes_later = [&](const Sibling& a, const Sibling& b) {
+        if (a.named != b.named) return b.named;
+        return a.key != b.key ? a.key > b.key : state.names().of(a.entity) > state.names().of(b.entity);
+    };
+    std::vector<Index> order;
+    order.reserve(count);
+    std::vector<Sibling> stack;
+    for (Index parent = 0;; stack.pop_back()) {
+        if (parent != 0) order.push_back(parent);
+        const auto others = static_cast<std::ptrdiff_t>(stack.size());
+        each_child(parent, [&](Index child) { stack.push_back(as_sibling(state, child)); });
+        std::sort(stack.begin() + others, stack.end(), comes_later);
+        if (stack.empty()) return order;
+        parent = stack.back().entity;
+    }
+}
 
 }  // namespace
 
-SaveOrder::SaveOrder(const State& state) : state_{state}, members_(state.storage().entities.span()) {
-    order_.reserve(state.storage().entities.count());
-    std::vector<Sibling> roots;
-    for (Index entity = DontInherit.index + 1; entity < members_.size(); ++entity) {
-        if (!state.storage().entities.occupied(entity) || state.parent(entity) != 0) continue;
-        roots.push_back({state.names().of(entity), entity});
-    }
-
-    add_trees(roots);
-}
-
-void SaveOrder::sort_for_popping(std::span<Sibling> siblings) const {
-    const auto label = [&](const Sibling& sibling) { return state_.labels().of(state_.handle(sibling.entity)); };
-    std::ranges::sort(siblings, [&](const Sibling& later, const Sibling& earlier) {
-        if (later.name.empty() != earlier.name.empty()) return later.name.empty();
-        return later.name.empty() ? label(earlier) < label(later) : earlier.name < later.name;
+std::vector<Index> save_order(const State& state) {
+    const auto& entities = state.storage().entities;
+    return depth_first(state, entities.count(), [&](Index parent, auto visit) {
+        if (parent != 0) {
+            for (const Index child : state.sources(parent, ChildOf.index)) visit(child);
+            return;
+        }
+        for (Index entity = 1; entity < entities.span(); ++entity) {
+            if (!is_builtin({entity}) && entities.occupied(entity) && state.parent(entity) == 0) visit(entity);
+        }
     });
 }
 
-void SaveOrder::add_trees(std::vector<Sibling>& pending) {
-    sort_for_popping(pending);
-    while (!pending.empty()) {
-        const Sibling next = pending.back();
-        pending.pop_back();
-        add(next);
-        const std::size_t others = pending.size();
-        for (const Index child : state_.sources(next.entity, ChildOf.index)) {
-            pending.push_back({state_.names().of(child), child});
-        }
-        sort_for_popping(std::span{pending}.subspan(others));
-    }
-}
-
-void SaveOrder::add(const Sibling& sibling) {
-    const auto& [name, entity] = sibling;
-    const Index parent = state_.parent(entity);
-    const std::size_t length = members_[parent].length + name.size() + 1;
-    // The path kith.Exclusive always means the built-in.
-    const bool hidden = state_.names().of(parent) == "kith" && state_.find_builtin(name) != 0;
-    Member& member = members_[entity];
-    member.by_id = name.empty() || length > longest_path || hidden;
-    member.length = member.by_id ? label_length : static_cast<std::uint16_t>(length);
-    member.fully_named = !name.empty() && (parent == 0 || members_[parent].fully_named);
-    order_.push_back(entity);
-}
-
-// The recursion ends within `longest_path` bytes.
-std::string_view SaveOrder::spell(Index entity) {
-    Member& member = members_[entity];
-    std::string text;
-    if (member.by_id) {
-        text = '#' + std::to_string(state_.labels().of(state_.handle(entity)));
-    } else if (is_builtin({entity})) {
-        state_.append_path(text, entity);
-    } else {
-        if (const Index parent = state_.parent(entity)) text.append(reference(parent)).append(".");
-        append_escaped(text, state_.names().of(entity));
-    }
-    char* const kept = static_cast<char*>(texts_.allocate(text.size(), 1));
-    member.text = kept;
-    member.length = static_cast<std::uint16_t>(text.copy(kept, text.size()));
-    return {member.text, member.length};
+std::vector<Index> save_order(const State& state, std::span<const Index> part) {
+    using ParentAndChild = std::pair<Index, Index>;
+    std::vector<ParentAndChild> links;
+    links.reserve(part.size());
+    for (const Index entity : part) links.emplace_back(state.parent(entity), entity);
+    std::ranges::sort(links);
+    return depth_first(state, part.size(), [&](Index parent, auto visit) {
+        for (const auto& link : std::ranges::equal_range(links, parent, {}, &ParentAndChild::first)) visit(link.second);
+    });
 }
 
 }  // namespace kith::detail::files

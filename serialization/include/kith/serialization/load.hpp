@@ -74,6 +74,8 @@ struct LoadReport {
     std::size_t updated = 0;
     /// What the world could not keep, one line for each kind of thing, such as "field Health.shield (12 times)".
     std::vector<std::string> dropped;
+    /// What a file from flecs left unsaid, one line for each guess, such as "the layout of Aim: {at: entity}".
+    std::vector<std::string> guessed;
 
     /// The entity that an `id` became, or null.
     [[nodiscard]] Entity entity(std::uint64_t id) const;

@@ -29,7 +29,8 @@ struct SaveOptions {
 /// The world as a file's text. The same state gives the same bytes. A value that would not come back is an error.
 Result<std::string> to_json(const World& world, const SaveOptions& options = {});
 
-/// Saves to a UTF-8 path by way of a temporary file, so that a failure or a crash leaves the old file whole.
+/// Saves to a UTF-8 path. A regular file is replaced by way of a temporary one, so that a failure or a crash leaves it
+/// whole. A pipe, a device or /dev/stdout is written to directly.
 Result<> save_json(const World& world, std::string_view path, const SaveOptions& options = {});
 
 /// An entity and all below it, for `SaveOptions::only`.
