@@ -61,6 +61,11 @@ if(TARGET kith_cli)
     kith_add_tests(tools kith_commands)
     kith_link_available(kith_tools_tests PRIVATE kith::inspector httplib::httplib)
     find_package(Python3 QUIET COMPONENTS Interpreter)
+    if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
+        add_test(NAME schema
+            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tools/schema_test.py $<TARGET_FILE:kith_cli>)
+        set_tests_properties(schema PROPERTIES SKIP_RETURN_CODE 77)
+    endif()
     if(Python3_FOUND AND UNIX)
         add_test(NAME program
             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tools/program_test.py $<TARGET_FILE:kith_cli>)

@@ -209,6 +209,10 @@ TEST_CASE("check summarises a good file and places the fault of a bad one") {
     CHECK((contains(bad.err, "Ghost") && contains(bad.err, "line 2")));
 }
 
+TEST_CASE("a row of CSV that is one null cell is not a blank line") {
+    CHECK(output_of({"query", fleet, "Health, Planet |> max Health.value", "--format", "csv"}) == "result\n\"\"\n");
+}
+
 TEST_CASE("CSV tells whether a query without columns holds") {
     CHECK(lines_of(output_of({"query", fleet, "Ship(Fleet.Heron)", "--format", "csv"})).size() == 2);
     CHECK(lines_of(output_of({"query", fleet, "Ship(Sol)", "--format", "csv"})).size() == 1);

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(kith_commands STATIC ${sources})
 target_include_directories(kith_commands PUBLIC src)
-target_link_libraries(kith_commands PUBLIC kith::console PRIVATE CLI11::CLI11 Threads::Threads)
+target_link_libraries(kith_commands PUBLIC kith::console PRIVATE CLI11::CLI11 utf8cpp::utf8cpp Threads::Threads)
 kith_link_available(kith_commands PRIVATE kith::inspector PkgConfig::libedit)
 target_compile_definitions(kith_commands PRIVATE
     KITH_VERSION="${PROJECT_VERSION}"

@@ -44,19 +44,19 @@ public:
     }
 
     void add_term(const std::string& term, std::size_t index) {
-        const auto id_is_news = [&](const KeptRow& row) {
+        const auto id_needs_column = [&](const KeptRow& row) {
             const QueryField& field = row.fields[index];
             if (!field) return false;
-            const bool in_doubt = term.find("||") != std::string::npos || (term.starts_with('?') && !field.data);
-            return in_doubt || is_news(term, row, field.id.first) || is_news(term, row, field.id.second);
+            const bool varies_by_row = term.find("||") != std::string::npos || (term.starts_with('?') && !field.data);
+            return varies_by_row || is_unstated(term, row, field.id.first) || is_unstated(term, row, field.id.second);
         };
-        if (std::ranges::any_of(rows_, id_is_news)) {
-            add_found(term, index, [&](const QueryField& field) { return Cell{world_.id_text(field.id)}; });
+        if (std::ranges::any_of(rows_, id_needs_column)) {
+            add_for_field(term, index, [&](const QueryField& field) { return Cell{world_.id_text(field.id)}; });
         }
         if (std::ranges::any_of(rows_,
-                                [&](const KeptRow& row) { return is_news(term, row, row.fields[index].source); })) {
-            add_found("source of " + term, index,
-                      [&](const QueryField& field) { return Cell{world_.path(field.source)}; });
+                                [&](const KeptRow& row) { return is_unstated(term, row, row.fields[index].source); })) {
+            add_for_field("source of " + term, index,
+                          [&](const QueryField& field) { return Cell{world_.path(field.source)}; });
         }
         add_values(term, index);
     }
@@ -64,8 +64,8 @@ public:
     Table take() { return std::move(table_); }
 
 private:
-    // Whether an entity can be told neither from the term's text nor from the row's variables.
-    [[nodiscard]] bool is_news(const std::string& term, const KeptRow& row, Entity entity) const {
+    // Whether an entity needs a column: the term does not name it, and no variable of the row holds it.
+    [[nodiscard]] bool is_unstated(const std::string& term, const KeptRow& row, Entity entity) const {
         if (!world_.alive(entity) || std::ranges::count(row.variables, entity) != 0) return false;
         const std::string_view name = world_.name(entity);
         return name.empty() || term.find(name) == std::string::npos;
@@ -84,19 +84,19 @@ private:
         const std::string name = mixed ? "value of " + term : std::string{world_.name(type->entity())};
         const std::string source = mixed ? "" : other_source(term);
         if (mixed || type->fields().empty()) {
-            return add_found(name + source, index, [&](const QueryField& field) {
+            return add_for_field(name + source, index, [&](const QueryField& field) {
                 return field.data ? value_cell(*field.type, field.data) : Cell{};
             });
         }
         for (const Field& member : type->fields()) {
-            add_found(
+            add_for_field(
                 std::string{name}.append(".").append(member.name).append(source), index, [&](const QueryField& field) {
                     return field.data ? value_cell(*member.type, detail::at_offset(field.data, member.offset)) : Cell{};
                 });
         }
     }
 
-    // The `($planet)` of `Position($planet)`, so that a heading reads as a value term does.
+    // The `($planet)` of `Position($planet)`, which gives the heading `Position.x($planet)`. Empty for `$this`.
     static std::string other_source(const std::string& term) {
         const std::size_t open = term.find('(');
         const bool plain =
@@ -115,7 +115,7 @@ private:
         for (const KeptRow& row : rows_) column.cells.push_back(cell_of(row));
     }
 
-    void add_found(const std::string& heading, std::size_t index, FunctionRef<Cell(const QueryField&)> cell_of) {
+    void add_for_field(const std::string& heading, std::size_t index, FunctionRef<Cell(const QueryField&)> cell_of) {
         add(heading, [&](const KeptRow& row) { return row.fields[index] ? cell_of(row.fields[index]) : Cell{}; });
     }
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "kith/console/detail/browse.hpp"
+#include "kith/query/detail/text.hpp"
 #include "table.hpp"
 
 #ifndef _WIN32
@@ -21,14 +22,14 @@ namespace {
 // Graphviz reads escapes and HTML entities even inside quotes, and refuses a very long string.
 std::string label(std::string_view name) {
     constexpr std::size_t longest = 200;
+    const std::string text = printable(name);
     std::string quoted = "label=\"";
-    for (const char c : printable(name)) {
-        if (quoted.size() > longest && (static_cast<unsigned char>(c) & 0xC0U) != 0x80U) return quoted + "...\"";
+    for (const char c : detail::syntax::cut_to(text, longest)) {
         if (c == '"' || c == '\\') quoted += '\\';
         quoted += c;
         if (c == '&') quoted += "amp;";
     }
-    return quoted + '"';
+    return quoted + (text.size() > longest ? "...\"" : "\"");
 }
 
 std::string node_id(Entity entity) { return 'n' + std::to_string(entity.index); }
@@ -53,11 +54,11 @@ std::string nodes_text(const World& world, const Drawing& drawing) {
 std::string edges_text(const World& world, const Drawing& drawing) {
     constexpr const char* colours[] = {"#3566a8", "#b5532a", "#2b7d55", "#8248a8", "#8a6d12", "#b03a6e"};
     std::map<Entity, std::string> styles;
-    for (const Edge& edge : drawing.edges) styles[edge.relation];
+    for (const Edge& edge : drawing.edges) styles.try_emplace(edge.relation);
     std::size_t next = 0;
     for (auto& [relation, style] : styles) {
-        const char* colour = colours[next++ % std::size(colours)];
         if (styles.size() == 1) break;
+        const char* colour = colours[next++ % std::size(colours)];
         style = " [" + label(detail::short_name(world, relation)) + ", color=\"" + colour + "\", fontcolor=\"" +
                 colour + "\"]";
     }

@@ -52,7 +52,8 @@ std::set<Entity> reach(const Drawing& drawing, Entity start, std::size_t depth, 
     std::map<Entity, std::vector<Entity>> next;
     for (const Edge& edge : drawing.edges) next[edge.*from].push_back(edge.*to);
     std::set<Entity> reached{start};
-    for (std::vector<Entity> frontier{start}; depth-- > 0 && !frontier.empty();) {
+    std::vector<Entity> frontier{start};
+    for (std::size_t steps = 0; steps < depth && !frontier.empty(); ++steps) {
         for (const Entity entity : std::exchange(frontier, {})) {
             for (const Entity neighbour : next[entity]) {
                 if (reached.insert(neighbour).second) frontier.push_back(neighbour);
@@ -62,7 +63,8 @@ std::set<Entity> reach(const Drawing& drawing, Entity start, std::size_t depth, 
     return reached;
 }
 
-// Each direction is walked alone: turning back at a hub would bring in most of a graph.
+// Keeps what the start reaches and what reaches the start. One walk along edges in both directions would go from a
+// hub to all its other sources, and so take in most of a graph.
 void narrow(Drawing& drawing, Entity start, const Options& options) {
     const std::size_t depth = options.depth.value_or(SIZE_MAX);
     drawing.focus = start;

@@ -6,7 +6,8 @@
 namespace kith::cli {
 namespace {
 
-// `and|T`, `or|T` and `not|T` stand for the ids that T had when the query was compiled. Being too eager is harmless.
+// `and|T`, `or|T` and `not|T` stand for the ids that T had when the query was compiled, so any edit may outdate it.
+// This test also matches some other queries, which only costs compiling them again.
 bool may_list_ids(std::string_view text) {
     const auto mentions = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
     return mentions("|") && (mentions("and") || mentions("or") || mentions("not"));

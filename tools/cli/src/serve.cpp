@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "commands.hpp"
+#include "kith/query/detail/text.hpp"
 
 #if KITH_HAS_INSPECTOR
 #include "kith/inspector/inspector.hpp"
@@ -15,6 +16,8 @@ namespace kith::cli {
 namespace {
 
 Result<> check_folder_of(const std::string& file) {
+    // Windows cannot convert such a path, and `save_json` says so.
+    if (detail::syntax::valid_length(file) != file.size()) return {};
     const std::filesystem::path folder = std::filesystem::path{std::u8string{file.begin(), file.end()}}.parent_path();
     if (std::error_code failure; folder.empty() || std::filesystem::is_directory(folder, failure)) return {};
     return Error{ErrorCode::io, "cannot save to '" + file + "': there is no such folder"};

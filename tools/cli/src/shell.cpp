@@ -116,12 +116,14 @@ Result<> Shell::dispatch() {
     return arguments.here({ErrorCode::unknown_name, "unknown command '" + std::string{word} + "'" + suggestion.text()});
 }
 
+// At a terminal, the first attempt to leave with unsaved edits only warns.
 void Shell::leave() {
-    const bool can_stay = streams_.interactive && !warned_;
-    done_ = !unsaved_ || !can_stay;
-    if (!unsaved_ || warned_) return;
-    streams_.warn(can_stay ? "there are unsaved edits: use 'save FILE', or quit again to drop them"
-                           : "the edits were not saved");
+    const bool needs_warning = unsaved_ && !warned_;
+    const bool stays = needs_warning && streams_.interactive;
+    done_ = !stays;
+    if (!needs_warning) return;
+    streams_.warn(stays ? "there are unsaved edits: use 'save FILE', or quit again to drop them"
+                        : "the edits were not saved");
     warned_ = true;
 }
 

@@ -23,10 +23,14 @@ std::string csv_cell(const Cell& cell) {
     return quoted + '"';
 }
 
+// A row of one empty cell is written in quotes, as readers of CSV skip a blank line.
+void print_csv_line(std::ostream& out, const std::string& line) { out << (line.empty() ? "\"\"" : line) << '\n'; }
+
 void print_csv(std::ostream& out, const Table& table) {
-    out << detail::join(table, ",", [](const Column& column) { return csv_cell({column.heading}); }) << '\n';
+    print_csv_line(out, detail::join(table, ",", [](const Column& column) { return csv_cell({column.heading}); }));
     for (std::size_t row = 0; row < table.front().cells.size() && !interrupted(); ++row) {
-        out << detail::join(table, ",", [&](const Column& column) { return csv_cell(column.cells[row]); }) << '\n';
+        print_csv_line(out,
+                       detail::join(table, ",", [&](const Column& column) { return csv_cell(column.cells[row]); }));
     }
 }
 

@@ -1,9 +1,10 @@
 // The streams that a command uses, and what depends on their being a terminal.
 #include "terminal.hpp"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <clocale>
 #include <csignal>
 #include <cstdio>
@@ -11,7 +12,7 @@
 #include <cwchar>
 #include <iostream>
 
-#include "kith/relations/detail/names.hpp"
+#include "kith/query/detail/text.hpp"
 
 #ifdef _WIN32
 #include <io.h>
@@ -52,21 +53,28 @@ std::string paint(Style style, bool colour, const std::string& text) {
                                    : text;
 }
 
-// The bytes of the first character, by its leading byte.
-std::string_view first_character(std::string_view text) {
-    return text.substr(0, static_cast<std::size_t>(std::max(1, std::countl_one(static_cast<unsigned char>(text[0])))));
-}
+// The first character of a text, or its first byte if that starts none.
+struct Character {
+    explicit Character(std::string_view text) : bytes{text.substr(0, 1)} {
+        constexpr std::size_t longest = 4;
+        if (detail::syntax::valid_length(text.substr(0, longest)) == 0) return;
+        auto end = text.begin();
+        code = utf8::unchecked::next(end);
+        bytes = {text.begin(), end};
+    }
 
-char32_t code_point(std::string_view character) {
-    const auto lead = static_cast<unsigned char>(character[0]);
-    char32_t code = character.size() == 1 ? lead : lead & (0x7FU >> character.size());
-    for (const char byte : character.substr(1)) code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-    return code;
-}
+    [[nodiscard]] bool is_printable() const { return code >= 0x20 && (code < 0x7F || code >= 0xA0); }
 
-bool is_printable(std::string_view character) {
-    const char32_t code = code_point(character);
-    return code >= 0x20 && (code < 0x7F || code >= 0xA0) && detail::is_utf8(character);
+    std::string_view bytes;
+    char32_t code = 0;
+};
+
+std::string escaped_byte(char byte) {
+    if (byte == '\n') return "\\n";
+    if (byte == '\t') return "\\t";
+    char escape[8];
+    std::snprintf(escape, sizeof escape, "\\x%02x", static_cast<unsigned char>(byte));
+    return escape;
 }
 
 void write_message(const Streams& streams, Style style, const std::string& prefix, std::string text) {
@@ -111,16 +119,13 @@ bool reopen_terminal(Streams& streams) {
 std::string printable(std::string_view text) {
     std::string shown;
     while (!text.empty()) {
-        std::string_view character = first_character(text);
-        if (is_printable(character)) {
-            shown += character;
+        const Character character{text};
+        if (character.is_printable()) {
+            shown += character.bytes;
         } else {
-            character = character.substr(0, 1);
-            char escape[8];
-            std::snprintf(escape, sizeof escape, "\\x%02x", static_cast<unsigned char>(character[0]));
-            shown += character == "\n" ? "\\n" : character == "\t" ? "\\t" : escape;
+            for (const char byte : character.bytes) shown += escaped_byte(byte);
         }
-        text.remove_prefix(character.size());
+        text.remove_prefix(character.bytes.size());
     }
     return shown;
 }
@@ -135,9 +140,9 @@ void print_lines(std::ostream& out, std::string_view text) {
 std::size_t display_width(std::string_view text) {
     std::size_t width = 0;
     while (!text.empty()) {
-        const std::string_view character = first_character(text);
-        width += character.size() == 1 ? 1 : character_width(code_point(character));
-        text.remove_prefix(character.size());
+        const Character character{text};
+        width += character.bytes.size() == 1 ? 1 : character_width(character.code);
+        text.remove_prefix(character.bytes.size());
     }
     return width;
 }

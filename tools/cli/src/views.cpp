@@ -61,7 +61,8 @@ Result<> print_entity(const Streams& streams, const World& world, Entity entity)
 void warn_of_hidden_builtins(const Streams& streams, const World& world, const std::vector<std::string>& known) {
     for (const std::string& name : detail::hidden_builtins(world)) {
         if (std::ranges::count(known, name) != 0) continue;
-        streams.warn("the entity '" + name + "' hides the built-in of that name, which is now kith." += name);
+        std::string warning = "the entity '" + name + "' hides the built-in of that name, which is now kith.";
+        streams.warn(warning.append(name));
     }
 }
 

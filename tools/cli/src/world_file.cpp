@@ -10,10 +10,11 @@ namespace {
 Result<LoadReport> load(std::istream& in, World& world, const std::string& file) {
     if (file != "-") return load_json(world, file);
     std::string text;
-    // One byte too many is enough for the loader to refuse an endless stream.
-    for (char block[1 << 16]; in && text.size() <= max_file_size;) {
-        in.read(block, sizeof block);
-        text.append(block, static_cast<std::size_t>(in.gcount()));
+    std::string block(std::size_t{1} << 16U, '\0');
+    // An endless stream is read only until it is past the limit, for which the loader then refuses it.
+    while (in && text.size() <= max_file_size) {
+        in.read(block.data(), static_cast<std::streamsize>(block.size()));
+        text.append(block, 0, static_cast<std::size_t>(in.gcount()));
     }
     return from_json(world, text);
 }
@@ -42,6 +43,7 @@ Result<LoadReport> open_world(const Streams& streams, World& world, const std::s
         return Error{error.code, (file == "-" ? "standard input" : file) + ": " + error.text()};
     }
     for (const std::string& dropped : report->dropped) streams.warn("dropped " + dropped);
+    for (const std::string& guessed : report->guessed) streams.warn("guessed " + guessed);
     return report;
 }
 

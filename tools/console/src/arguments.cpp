@@ -122,10 +122,13 @@ Result<> Arguments::end() {
 }
 
 Error Arguments::here(Error error) const {
-    return syntax::error_at(line_, static_cast<std::uint32_t>(token_), error.code, std::move(error.message));
+    return syntax::error_at(line_, token_, error.code, std::move(error.message));
 }
 
-void Arguments::start_token() { token_ = at_ = std::min(line_.find_first_not_of(spaces, at_), line_.size()); }
+void Arguments::start_token() {
+    at_ = std::min(line_.find_first_not_of(spaces, at_), line_.size());
+    token_ = at_;
+}
 
 bool Arguments::take(char symbol) {
     if (done() || line_[at_] != symbol) return false;

@@ -25,7 +25,8 @@ Result<EditScope> destroy(World& world, Arguments& arguments) {
     return EditScope::schema;
 }
 
-// Paths, traits and subtypes all come from built-in ids, which a wildcard or a companion may also be.
+// Whether an edit of the id may add or remove a built-in one, and so change a path, a trait or a base. A wildcard
+// counts as built in, and an id with a `With` pair may bring one along.
 bool may_be_builtin(const World& world, Id id) { return is_builtin(id.first) || world.has(id.first, {With, Any}); }
 
 Result<> write_value(World& world, Entity entity, Id id, Arguments& arguments) {
