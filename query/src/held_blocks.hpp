@@ -9,22 +9,35 @@
 namespace kith::detail {
 
 struct QueryBlocks::Held {
-    /// What the blocks of one table point to.
+    /// What the blocks of one table or segment point to.
     struct Frame {
         std::vector<FieldData> fields;
         std::vector<Index> values;
+        std::vector<const Index*> columns;
     };
 
-    /// Adds a block, cut at each multiple of `rows`. A part ends only at such a cut, or where the table changes.
-    void add(Block block, std::size_t rows);
+    /// Adds a contiguous block, cut at each multiple of `rows`. A part ends only at such a cut, or where the table
+    /// changes.
+    void add_run(Block block, std::size_t rows);
+
+    /// For rows of other forms: decides by their numbers alone where parts and waves end, so that this does not depend
+    /// on how they were kept. A level of more than `rows` rows is a wave of several parts, and neighbouring levels that
+    /// are smaller share one part.
+    void plan_parts(std::span<const std::uint32_t> level_sizes, std::size_t rows);
+    /// Adds the next of those rows.
+    void add_listed(Block block);
 
     State::Lock lock;
     std::shared_ptr<engine::PreparedPlan> prepared;
-    std::shared_ptr<const engine::RowList> matches;
+    std::shared_ptr<const engine::KeptRows> kept;
+    std::shared_ptr<const engine::RowList> listed;
     std::vector<Frame> frames;  // moving one leaves its arrays where they are
     std::vector<Block> blocks;
-    std::vector<std::size_t> starts;  // of the parts, in `blocks`
-    std::size_t part_rows = 0;
+    std::vector<std::size_t> starts;       // of the parts, in `blocks`
+    std::vector<std::size_t> wave_starts;  // in `starts`
+
+    std::vector<std::size_t> planned_rows;  // for each part
+    std::size_t part_rows = 0;              // that the last part has so far
 };
 
 }  // namespace kith::detail

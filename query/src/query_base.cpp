@@ -9,6 +9,7 @@ namespace kith {
 
 using detail::engine::Meter;
 using detail::engine::QueryState;
+using detail::engine::SpareQueries;
 
 namespace {
 
@@ -24,7 +25,15 @@ Result<> bind_by_name(QueryState& state, std::string_view variable, Entity entit
 
 }  // namespace
 
-QueryBase QueryBase::compile(World& world, Fields fields) { return world.check(compile(world, "", fields, {})); }
+QueryBase QueryBase::compile(World& world, Fields fields) {
+    detail::State& state = detail::state_of(world);
+    const std::shared_ptr<SpareQueries>& spares = SpareQueries::of(state);
+    std::atomic<QueryState*>* place = spares->place_for(fields);
+    if (QueryState* spare = place ? SpareQueries::take(*place, fields) : nullptr) return QueryBase{spare};
+    QueryBase query = world.check(compile(world, detail::syntax::Tree{}, fields, {}));
+    query.state_->home = {spares, place, state.storage().schema_version()};
+    return query;
+}
 
 Result<QueryBase> QueryBase::compile(World& world, std::string_view text, Fields fields, const QueryLimits& limits) {
     Result<detail::syntax::Tree> tree = detail::syntax::parse(text, limits);
@@ -40,7 +49,9 @@ Result<QueryBase> QueryBase::compile(World& world, detail::syntax::Tree tree, Fi
     return QueryBase{new QueryState{state, std::move(*resolved)}};
 }
 
-QueryBase::~QueryBase() { delete state_; }
+QueryBase::~QueryBase() {
+    if (state_) SpareQueries::put_back(state_);
+}
 
 std::size_t QueryBase::count() const {
     Meter meter;
@@ -67,16 +78,13 @@ Entity QueryBase::first() const {
 
 bool QueryBase::matches(Entity entity) const { return state_->matches(entity); }
 
-void QueryBase::run(detail::BlockSink sink) const {
-    Meter meter;
-    state_->run(meter, sink);
-}
+void QueryBase::run(detail::BlockSink sink, detail::RowLayout layout) const { state_->run(sink, layout); }
 
 Result<> QueryBase::try_run(const Budget& budget, detail::BlockSink sink) const {
     // Long blocks are given in slices, so that the callback's own time counts too.
     constexpr std::size_t slice = 4096;
     Meter meter{&budget};
-    state_->run(meter, [&](const detail::Block& block) {
+    state_->run(meter, detail::RowLayout::runs, [&](const detail::Block& block) {
         for (detail::Block part = block; part.begin < block.end && meter.poll(); part.begin = part.end) {
             part.end = std::min(block.end, part.begin + slice);
             sink(part);
@@ -165,6 +173,7 @@ detail::QueryAccess QueryBase::access() const {
     detail::QueryAccess access = access_of(state_->state(), state_->query());
     const detail::engine::Ordering& ordering = std::as_const(*state_).ordering();
     access.ordered |= ordering.any();
+    access.ordered_by_depth &= !ordering.any();
     access.reads_any |= static_cast<bool>(ordering.by_rows);
     const Entity key = ordering.component;
     if (ordering.by_values && !std::ranges::binary_search(access.writes, key) &&

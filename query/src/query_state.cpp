@@ -17,43 +17,18 @@ public:
                   std::uint32_t end) override {
         return (rows_ += end - begin) < limit_;
     }
+    // A selection waits until it is full, which a count that may end early should not.
+    [[nodiscard]] bool takes_selections() const override { return limit_ == QueryState::unlimited; }
+    bool take_selection(const Batch& /*outer*/, std::size_t /*row*/, const Table& /*table*/,
+                        std::span<const std::uint32_t> rows) override {
+        return (rows_ += rows.size()) < limit_;
+    }
     [[nodiscard]] std::uint64_t rows() const { return std::min(rows_, limit_); }
 
 private:
     std::uint64_t limit_;
     std::uint64_t rows_ = 0;
 };
-
-/// Borrows an idle runner for one run, or makes one if that is in use further up the stack.
-class BorrowedRunner {
-public:
-    BorrowedRunner(std::unique_ptr<Runner>& home, const Plan& plan, std::span<const Slot> wanted)
-        : home_{home}, runner_{home ? std::move(home) : std::make_unique<Runner>(plan, wanted)} {}
-    BorrowedRunner(const BorrowedRunner&) = delete;
-    BorrowedRunner& operator=(const BorrowedRunner&) = delete;
-    ~BorrowedRunner() { home_ = std::move(runner_); }
-
-    Runner& operator*() const { return *runner_; }
-    Runner* operator->() const { return runner_.get(); }
-
-private:
-    std::unique_ptr<Runner>& home_;
-    std::unique_ptr<Runner> runner_;
-};
-
-// Any edit to a store raises its count. A table that is deleted was emptied first, which shows in the sum of rows.
-std::uint64_t version_of(const Storage& storage, std::span<const Index> ids) {
-    std::uint64_t version = hash_combine(1, 2 * storage.schema_version());
-    for (const Index id : ids) {
-        const IdRecord* record = storage.id(id);
-        if (!record) continue;
-        std::uint64_t edited =
-            std::max(record->relation ? record->relation->edited : 0, record->sparse ? record->sparse->edited : 0);
-        for (const TableId table : record->tables()) edited = std::max(edited, storage.tables[table]->edited);
-        version = hash_combine(hash_combine(version, 2 * edited), 2 * holder_count(storage, id));
-    }
-    return version;
-}
 
 bool is_plain_count(const PlannedStage& stage) {
     return stage.stage->kind == Stage::Kind::aggregate && stage.stage->aggregate == Aggregate::count &&
@@ -73,31 +48,8 @@ void list_steps(const Plan& plan, const Pipeline& pipeline, const Runner& runner
 
 }  // namespace
 
-PreparedPlan::PreparedPlan(const State& state, const Resolved& query, const std::vector<bool>& bound)
-    : plan{state, query}, checked_at{state.storage().edits()} {
-    lower(plan, bound);
-    order_steps(plan);
-}
-
-// Finding the version visits every table of the plan's ids, so it is left unknown if finding the rows costs less.
-bool PreparedPlan::is_unedited() {
-    const Storage& storage = plan.state.storage();
-    if (std::exchange(version_at, storage.edits()) == storage.edits()) return true;
-    std::size_t tables = 0;
-    for (const Index id : plan.dependencies) tables += storage.id(id) ? storage.id(id)->tables().size() : 0;
-    const std::uint64_t present = tables / 4 <= rows ? version_of(storage, plan.dependencies) : 0;
-    return std::exchange(version, present) == present && present != 0;
-}
-
 std::shared_ptr<PreparedPlan> QueryState::prepare(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound) {
-    const std::uint64_t edits = state_.storage().edits();
-    const auto holds = [](Facts& facts) { return facts.traits_still_hold() && facts.counts_still_hold(); };
-    if (!kept || (kept->checked_at != edits && !holds(kept->plan.facts))) {
-        std::vector<bool> variables;
-        for (const Entity entity : bound) variables.push_back(static_cast<bool>(entity));
-        kept = std::make_shared<PreparedPlan>(state_, query_, variables);
-    }
-    kept->checked_at = edits;
+    PreparedPlan::update(kept, state_, query_, bound);
     return kept;
 }
 
@@ -109,10 +61,12 @@ void QueryState::bind(Variable variable, Entity entity) {
 }
 
 void QueryState::forget_rows() {
-    if (!main_) return;
-    main_->replay = nullptr;
-    main_->version = 0;
-    main_->version_at = 0;
+    table_blocks_.outdate();
+    if (main_) main_->forget_rows();
+}
+
+bool QueryState::bound_are_alive() const {
+    return std::ranges::all_of(bound_, [&](Entity entity) { return !entity || state_.alive(entity); });
 }
 
 bool QueryState::reorders(const Plan& plan) const {
@@ -131,9 +85,8 @@ std::uint64_t QueryState::leading_limit(std::uint64_t last) const {
 
 std::uint64_t QueryState::count_terms(PreparedPlan& prepared, const RunInput& input, std::uint64_t limit) {
     Counter counter{limit};
-    BorrowedRunner {
-        prepared.counting, prepared.plan, {}
-    } -> run(input, counter, true);
+    const BorrowedRunner runner{prepared.counting, prepared.plan, {}};
+    runner->run(input, counter);
     return counter.rows();
 }
 
@@ -160,63 +113,84 @@ std::shared_ptr<RowList> QueryState::find_rows(PreparedPlan& prepared, Meter& me
                                                RowList* spent) {
     const Plan& plan = prepared.plan;
     const bool only_counts = !plan.stages.empty() && is_plain_count(plan.stages[0]);
-    auto matches = std::make_shared<RowList>(plan, plan.cascade || ordering_.any() ? unlimited : leading_limit(limit));
-    if (spent) matches->reuse(std::move(*spent));
+    auto list = std::make_shared<RowList>(plan, plan.cascade || ordering_.any() ? unlimited : leading_limit(limit));
+    if (spent) list->reuse(std::move(*spent));
     {
         const BorrowedRunner runner{only_counts ? prepared.counting : prepared.listing, plan,
                                     only_counts ? std::span<const Slot>{} : plan.kept};
         Counter counter{unlimited};
-        runner->run({bound_, since_, meter}, only_counts ? static_cast<Consumer&>(counter) : *matches, true);
-        matches->take_fixed(*runner);
-        if (only_counts) matches->set_count(counter.rows());
+        runner->run({bound_, since_, meter}, only_counts ? static_cast<Consumer&>(counter) : *list);
+        list->take_fixed(*runner);
+        if (only_counts) list->set_count(counter.rows());
     }
     if (meter.stopped()) {
-        matches->truncate(0);
-        return matches;
+        list->truncate(0);
+        return list;
     }
-    if (!only_counts) matches->order(ordering_);
+    list->last_orders() = std::move(prepared.last_orders);
+    if (!only_counts) list->order(ordering_);
     for (const PlannedStage& stage : std::span{plan.stages}.subspan(only_counts ? 1 : 0)) {
-        if (meter.spend(matches->size())) matches->apply(stage);
+        if (meter.spend(list->size())) list->apply(stage);
     }
-    matches->truncate(meter.stopped() ? 0 : std::min(limit, limit_));
-    matches->finish();
-    return matches;
+    prepared.last_orders = std::move(list->last_orders());
+    list->truncate(meter.stopped() ? 0 : std::min(limit, limit_));
+    list->finish();
+    return list;
 }
 
-// Rows with typed values are kept once they have been the same for two runs, or at once if they had to be listed
-// anyway.
-std::shared_ptr<const RowList> QueryState::kept_rows(PreparedPlan& prepared, Meter& meter, bool wanted) {
-    const Plan& plan = prepared.plan;
-    wanted = wanted || reorders(plan);
-    const bool replays = plan.replayable && !ordering_.any() && (plan.scanned == 0 || plan.cascade) &&
-                         std::ranges::any_of(query_.typed, [](const TypedField& field) { return !field.tag; }) &&
-                         std::ranges::all_of(bound_, [&](Entity entity) { return !entity || state_.alive(entity); });
-    if (!replays) return wanted ? find_rows(prepared, meter, unlimited) : nullptr;
+std::shared_ptr<const KeptRows> QueryState::kept_rows(PreparedPlan& prepared, Meter& meter, bool must_list) {
+    const bool only_groups = !ordering_.by_rows && !ordering_.by_values && limit_ == unlimited;
+    if (!prepared.plan.patching || meter.has_budget() || !only_groups || !query_.tree.stages.empty() ||
+        !bound_are_alive())
+        return nullptr;
+    return prepared.kept_rows({bound_, since_, meter}, ordering_.group, must_list || reorders(prepared.plan));
+}
 
-    const Storage& storage = state_.storage();
-    const bool same = prepared.is_unedited();
+// Rows with typed values are replayed once they have been the same for two runs, or at once if they had to be listed
+// anyway.
+std::shared_ptr<const RowList> QueryState::listed_rows(PreparedPlan& prepared, Meter& meter, bool must_list) {
+    const Plan& plan = prepared.plan;
+    must_list = must_list || reorders(plan);
+    const bool replays = plan.replayable && !ordering_.any() && (plan.scanned == 0 || plan.cascade) &&
+                         !std::ranges::all_of(query_.typed, &TypedField::tag) && bound_are_alive();
+    if (!replays) return must_list ? find_rows(prepared, meter, unlimited) : nullptr;
+
+    const bool unedited = prepared.is_unedited();
     std::shared_ptr<RowList> stale;
-    if (!same) stale = std::move(prepared.replay);  // dropped, but for its memory
+    if (!unedited) stale = std::move(prepared.replay);  // its rows are dropped, and its memory is used again
     if (prepared.replay) return meter.spend(prepared.replay->size()) ? prepared.replay : nullptr;
 
-    const std::uint64_t most = 4 * storage.entities.count();
-    if (!wanted && !(same && prepared.rows <= most)) return nullptr;
-    const std::shared_ptr<RowList> matches =
+    if (!must_list && !(unedited && prepared.rows <= most_rows_to_keep(plan))) return nullptr;
+    const std::shared_ptr<RowList> list =
         find_rows(prepared, meter, unlimited, stale.use_count() == 1 ? stale.get() : nullptr);
-    prepared.rows = matches->size();
-    if (!meter.stopped() && matches->size() <= most) prepared.replay = matches;
-    return matches;
+    prepared.rows = list->size();
+    if (!meter.stopped() && list->size() <= most_rows_to_keep(plan)) prepared.replay = list;
+    return list;
 }
 
-void QueryState::stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit) {
+void QueryState::stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit, RowLayout layout) {
     const BorrowedRunner runner{prepared.listing, prepared.plan, prepared.plan.kept};
-    runner->streamer().start(sink, leading_limit(limit));
-    prepared.rows = unlimited;
-    runner->run({bound_, since_, meter}, runner->streamer(), true);
+    runner->streamer().start(sink, leading_limit(limit), layout);
+    runner->run({bound_, since_, meter}, runner->streamer());
     if (limit == unlimited && !meter.stopped()) prepared.rows = runner->streamer().rows();
 }
 
-void QueryState::run(Meter& meter, BlockSink sink) {
+bool QueryState::update_table_blocks() {
+    PreparedPlan::update(main_, state_, query_, bound_);
+    if (!is_as_compiled() || !TableBlocks::suits(main_->plan)) return false;
+    table_blocks_.update({main_, &main_->plan});
+    return table_blocks_.is_current(state_.storage());
+}
+
+void QueryState::run(BlockSink sink, RowLayout layout) {
+    const State::Lock lock{state_};
+    if (KITH_LIKELY(table_blocks_.is_current(state_.storage())) || update_table_blocks())
+        return table_blocks_.deliver(sink);
+    Meter meter;
+    run(meter, layout, sink);
+}
+
+void QueryState::run(Meter& meter, RowLayout layout, BlockSink sink) {
     const State::Lock lock{state_};
     const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     if (prepared->plan.filters_changes) {
@@ -229,9 +203,11 @@ void QueryState::run(Meter& meter, BlockSink sink) {
         mark_writes(block, state_.storage().now());
         sink(block);
     };
-    const std::shared_ptr<const RowList> matches = kept_rows(*prepared, meter, false);
-    if (!matches) return stream(*prepared, meter, mark_and_give, unlimited);
-    if (matches->size() != 0) mark_and_give(matches->block());
+    if (const std::shared_ptr<const KeptRows> kept = kept_rows(*prepared, meter, false))
+        return kept->deliver(mark_and_give);
+    const std::shared_ptr<const RowList> list = listed_rows(*prepared, meter, false);
+    if (!list) return stream(*prepared, meter, mark_and_give, unlimited, layout);
+    if (list->size() != 0) mark_and_give(list->block());
 }
 
 void QueryState::peek(BlockSink sink, std::uint64_t limit) {
@@ -239,8 +215,8 @@ void QueryState::peek(BlockSink sink, std::uint64_t limit) {
     const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     Meter meter;
     if (!reorders(prepared->plan)) return stream(*prepared, meter, sink, limit);
-    const std::shared_ptr<RowList> matches = find_rows(*prepared, meter, limit);
-    if (matches->size() != 0) sink(matches->block());
+    const std::shared_ptr<RowList> list = find_rows(*prepared, meter, limit);
+    if (list->size() != 0) sink(list->block());
 }
 
 QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
@@ -253,11 +229,17 @@ QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
     const Plan& plan = held.prepared->plan;
     const Tick tick = plan.filters_changes ? state_.storage().advance_clock() : state_.storage().now();
 
-    held.matches = kept_rows(*held.prepared, meter, plan.scanned == 0);
-    if (held.matches) {
-        held.add(held.matches->block(), rows);
+    const bool must_list = plan.scanned == 0;
+    held.kept = kept_rows(*held.prepared, meter, must_list);
+    if (!held.kept) held.listed = listed_rows(*held.prepared, meter, must_list);
+    if (held.kept) {
+        held.plan_parts(held.kept->level_sizes(), rows);
+        held.kept->deliver([&](const Block& block) { held.add_listed(block); });
+    } else if (held.listed) {
+        held.plan_parts(held.listed->level_sizes(), rows);
+        if (held.listed->size() != 0) held.add_listed(held.listed->block());
     } else {
-        stream(*held.prepared, meter, [&](const Block& block) { held.add(block, rows); }, unlimited);
+        stream(*held.prepared, meter, [&](const Block& block) { held.add_run(block, rows); }, unlimited);
     }
     if (meter.stopped()) return {};
     for (const Block& block : held.blocks) mark_writes(block, tick);
@@ -270,9 +252,9 @@ Explanation QueryState::explain(Meter& meter) {
     const State::Lock lock{state_};
     std::shared_ptr<PreparedPlan> prepared;
     const Plan& plan = prepare(prepared, bound_)->plan;
-    Runner runner{plan, {}};
+    Runner runner{plan, plan.steps, {}};
     Counter counter{unlimited};
-    runner.run({bound_, since_, meter}, counter, true);
+    runner.run({bound_, since_, meter}, counter);
 
     Explanation explanation{.hints = hints_for(plan), .rows = count(meter)};
     list_steps(plan, plan.steps, runner, 0, explanation);

@@ -4,33 +4,19 @@
 #include <memory>
 #include <vector>
 
+#include "keep/table_blocks.hpp"
 #include "kith/query/query_base.hpp"
-#include "run/row_list.hpp"
+#include "prepared_plan.hpp"
+#include "spare_queries.hpp"
 
 namespace kith::detail::engine {
 
-/// A plan, with what is kept between its runs. A run shares it, as a run inside that one may plan anew.
-struct PreparedPlan {
-    PreparedPlan(const State& state, const Resolved& query, const std::vector<bool>& bound);
-
-    /// Whether nothing that the rows rest on has been edited since the last call. It may say no when unsure.
-    bool is_unedited();
-
-    Plan plan;
-    /// The storage's edit count when the plan's facts last held.
-    std::uint64_t checked_at;
-    /// Null while one is running.
-    std::unique_ptr<Runner> counting;
-    std::unique_ptr<Runner> listing;
-
-    /// A hash of the edit counts of all that the rows rest on, when they were last found; and how many there were.
-    std::uint64_t version = 0;
-    std::uint64_t version_at = 0;
-    std::uint64_t rows = 0;
-    /// The rows of `version`, with the addresses of their values.
-    std::shared_ptr<RowList> replay;
-};
-
+/// A run takes the first of these that fits. All give the same rows in the same order.
+///
+///     TableBlocks   a plain scan of short tables               blocks that are made again for edited tables
+///     KeptRows      a loop through the pairs of `$this`        rows that are patched from the change log
+///     RowList       a sort or a stage; or an unedited join     rows that are listed whole, and perhaps replayed
+///     Streamer      all else                                   blocks that are handed on as they are found
 class QueryState {
 public:
     static constexpr std::uint64_t unlimited = UINT64_MAX;
@@ -52,34 +38,46 @@ public:
         forget_rows();
         limit_ = rows;
     }
+    /// Whether nothing has been bound, ordered or limited.
+    [[nodiscard]] bool is_as_compiled() const { return bound_.empty() && !ordering_.any() && limit_ == unlimited; }
 
     std::uint64_t count(Meter& meter, std::uint64_t limit = unlimited);
     bool matches(Entity entity);
     /// Gives every row, and marks writes. Change filters then start from this run.
-    void run(Meter& meter, BlockSink sink);
+    void run(Meter& meter, RowLayout layout, BlockSink sink);
+    /// The same without a budget.
+    void run(BlockSink sink, RowLayout layout);
     /// Gives the first rows. It marks nothing, and leaves change filters where they were.
     void peek(BlockSink sink, std::uint64_t limit);
     QueryBlocks collect(Meter& meter, std::size_t rows);
     Explanation explain(Meter& meter);
 
+    SpareQueries::Home home;
+
 private:
-    /// Makes `kept` the plan that the world's present state calls for.
     std::shared_ptr<PreparedPlan> prepare(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound);
     static std::uint64_t count_terms(PreparedPlan& prepared, const RunInput& input, std::uint64_t limit);
+    /// Whether `table_blocks_` can serve the run, once it has been brought up to date.
+    bool update_table_blocks();
+    /// Null if they cannot be patched, or are not worth keeping.
+    std::shared_ptr<const KeptRows> kept_rows(PreparedPlan& prepared, Meter& meter, bool must_list);
     /// Runs the plan, the ordering and the stages.
     std::shared_ptr<RowList> find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
                                        RowList* spent = nullptr);
-    /// All rows, replayed if possible. Unless they are `wanted`, null if streaming them is better.
-    std::shared_ptr<const RowList> kept_rows(PreparedPlan& prepared, Meter& meter, bool wanted);
-    void stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit);
+    /// All rows, replayed if possible. Null if streaming them is better, unless the run `must_list` them.
+    std::shared_ptr<const RowList> listed_rows(PreparedPlan& prepared, Meter& meter, bool must_list);
+    void stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit,
+                RowLayout layout = RowLayout::runs);
 
     [[nodiscard]] bool reorders(const Plan& plan) const;
+    [[nodiscard]] bool bound_are_alive() const;
     /// The most rows that the stages before the first sort or aggregate let through.
     [[nodiscard]] std::uint64_t leading_limit(std::uint64_t last) const;
     void forget_rows();
 
     State& state_;
     Resolved query_;
+    TableBlocks table_blocks_;
     std::vector<Entity> bound_;  // by variable, or empty
     Ordering ordering_;
     std::uint64_t limit_ = unlimited;

@@ -45,7 +45,7 @@ QueryNumber Row::result() const { return block_->results ? block_->results[index
 
 Entity Row::group() const {
     const Plan& plan = *block_->plan;
-    const bool grouped = !block_->contiguous && block_->columns[plan.group];
+    const bool grouped = block_->columns && block_->columns[plan.group];
     return grouped ? plan.state.handle(value_in(*block_, plan.group, index_)) : Entity{};
 }
 

@@ -25,7 +25,9 @@ std::string dot_string(std::string_view text) {
 const char* manner(const ScheduleEntry& entry) {
     if (entry.kind == ScheduleEntry::Kind::group) return entry.step ? ", fixed step" : "";
     if (entry.kind == ScheduleEntry::Kind::exclusive) return ", exclusive";
-    return entry.main_thread ? ", main thread" : entry.footprint.is_split ? ", split" : "";
+    if (entry.main_thread) return ", main thread";
+    if (entry.footprint.by_level) return ", split by level";
+    return entry.footprint.is_split ? ", split" : "";
 }
 
 class DotWriter {

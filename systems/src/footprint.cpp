@@ -25,27 +25,49 @@ Error cannot_split(const ScheduleEntry& system, const std::string& why) {
     return {ErrorCode::constraint, system.title() + " cannot be split between threads: " + why + ". Make it serial()"};
 }
 
+// Why the system's rows cannot be visited at once, if it reads these values on entities that another thread may write.
+Result<> check_rows_apart(const World& world, const ScheduleEntry& system, const QueryAccess& access,
+                          const std::vector<Entity>& reads_on_others) {
+    if (system.has_mutable_function) return cannot_split(system, "its function is mutable");
+    if (const auto aliased = united(access.aliased_writes, system.writes); !aliased.empty()) {
+        return cannot_split(system, "two rows could write the same " + quoted(world, aliased.front()));
+    }
+    const std::vector<Entity> elsewhere = united(reads_on_others, system.reads);
+    for (const Entity written : access.writes) {
+        if (!access.reads_any && !contains(elsewhere, written)) continue;
+        return cannot_split(system, "one row could read the " + quoted(world, written) + " that another writes");
+    }
+    return {};
+}
+
 }  // namespace
 
 Footprint footprint_of(const Declaration& system) {
     const QueryAccess access = system.query ? system.query->access() : QueryAccess{};
     return {.reads = united(access.reads, system.reads),
             .writes = united(access.writes, system.writes),
-            .reads_any = access.reads_any,
-            .is_split = system.query && !system.serial && !system.main_thread && !access.ordered};
+            .reads_any = access.reads_any};
 }
 
-Result<> check_split(const World& world, const ScheduleEntry& system) {
-    if (!system.footprint.is_split) return {};
-    if (system.has_mutable_function) return cannot_split(system, "its function is mutable");
+// A function that captures something may count on the order of all rows, so it is split by level only if it asks.
+Result<> decide_split(const World& world, ScheduleEntry& system) {
+    Footprint& footprint = system.footprint;
+    footprint.is_split = false;
+    footprint.by_level = false;
+    if (!system.query || system.serial || system.main_thread) return {};
     const QueryAccess access = system.query->access();
-    if (const auto aliased = united(access.aliased_writes, system.writes); !aliased.empty()) {
-        return cannot_split(system, "two rows could write the same " + quoted(world, aliased.front()));
+    if (system.by_level && !access.ordered_by_depth) {
+        return Error{ErrorCode::constraint, system.title() + " cannot be split by level: its rows must be ordered by " +
+                                                "nothing but a 'cascade' of $this, along a relation without cycles"};
     }
-    const std::vector<Entity> elsewhere = united(access.reads_elsewhere, system.reads);
-    for (const Entity written : access.writes) {
-        if (!access.reads_any && !contains(elsewhere, written)) continue;
-        return cannot_split(system, "one row could read the " + quoted(world, written) + " that another writes");
+    if (!access.ordered) {
+        KITH_TRY(check_rows_apart(world, system, access, access.reads_elsewhere));
+        footprint.is_split = true;
+    } else if (access.ordered_by_depth && (system.by_level || (system.sees_only_its_row && !access.writes.empty()))) {
+        const Result<> apart = check_rows_apart(world, system, access, access.reads_beside);
+        if (system.by_level) KITH_TRY(apart);
+        footprint.is_split = static_cast<bool>(apart);
+        footprint.by_level = footprint.is_split;
     }
     return {};
 }

@@ -9,8 +9,9 @@ namespace kith::detail {
 
 Footprint footprint_of(const Declaration& system);
 
-/// Refuses a split system in which two rows could touch one value, and one of them write it.
-Result<> check_split(const World& world, const ScheduleEntry& system);
+/// Says in the system's footprint whether threads share its rows. Refuses one that would be split although two rows
+/// could touch one value, and one of them write it.
+Result<> decide_split(const World& world, ScheduleEntry& system);
 
 /// The components that one system writes and the other touches.
 std::vector<Entity> contested(const Footprint& a, const Footprint& b);

@@ -56,7 +56,7 @@ public:
             return Error{ErrorCode::name_clash, "the schedule already has a " + other->title()};
         }
         entry.footprint = footprint_of(entry);
-        KITH_TRY(check_split(world_, entry));
+        KITH_TRY(decide_split(world_, entry));
         if (entry.step) register_fixed_steps(world_);
         entry.time.name = entry.name;
         const ScheduleEntry& added = entries_.emplace_back(std::move(entry));
@@ -71,7 +71,7 @@ public:
         is_planned_ = true;
         const std::uint64_t schema = state_of(world_).storage().schema_version();
         if (schema == checked_schema_) return {};
-        for (const ScheduleEntry& entry : entries_) KITH_TRY(check_split(world_, entry));
+        for (ScheduleEntry& entry : entries_) KITH_TRY(decide_split(world_, entry));
         checked_schema_ = schema;
         return {};
     }

@@ -20,6 +20,8 @@ struct Footprint {
     bool reads_any = false;
     /// Whether several threads may visit its rows at once.
     bool is_split = false;
+    /// Whether those must be rows of one depth.
+    bool by_level = false;
 };
 
 /// Systems that run at once, or one entry that runs alone.

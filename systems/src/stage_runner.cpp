@@ -1,6 +1,8 @@
 // Only the visiting of rows is shared out: they are found, and commands are played back, on the calling thread.
 #include "stage_runner.hpp"
 
+#include <algorithm>
+
 #include "footprint.hpp"
 #include "kith/relations/detail/state.hpp"
 #include "support.hpp"
@@ -61,10 +63,13 @@ void StageRunner::collect(const Stage& stage) {
 void StageRunner::add_tasks(DueSystem& due) {
     const std::size_t parts = due.system->query ? due.blocks.size() : 1;
     const std::size_t parts_per_task = due.system->footprint.is_split ? 1 : parts;
+    std::size_t wave = 0;
     for (std::size_t part = 0; part < parts; part += parts_per_task) {
+        if (due.system->footprint.by_level && part != 0 && due.blocks.wave_end(part - 1) == part) ++wave;
         if (task_count_ == tasks_.size()) tasks_.emplace_back();
         Task& task = tasks_[task_count_++];
         task.due = &due;
+        task.wave = wave;
         task.first_part = part;
         task.end_part = part + parts_per_task;
     }
@@ -83,10 +88,25 @@ void StageRunner::execute(const Stage& stage, double delta) {
     for (Task& task : tasks()) {
         if (stays_here || task.due->system->main_thread) perform(task, delta);
     }
-    if (stays_here) return;
-    executor_.run(task_count_, [&](std::size_t i) {
-        if (!tasks_[i].due->system->main_thread) perform(tasks_[i], delta);
-    });
+    if (!stays_here) share_out(delta);
+}
+
+void StageRunner::share_out(double delta) {
+    shared_.clear();
+    for (Task& task : tasks()) {
+        if (!task.due->system->main_thread) shared_.push_back(&task);
+    }
+    if (!std::ranges::is_sorted(shared_, {}, &Task::wave)) std::ranges::stable_sort(shared_, {}, &Task::wave);
+    for (std::span<Task* const> rest = shared_; !rest.empty();) {
+        const auto count =
+            static_cast<std::size_t>(std::ranges::upper_bound(rest, rest[0]->wave, {}, &Task::wave) - rest.begin());
+        if (count == 1) {
+            perform(*rest[0], delta);
+        } else {
+            executor_.run(count, [&](std::size_t i) { perform(*rest[i], delta); });
+        }
+        rest = rest.subspan(count);
+    }
 }
 
 void StageRunner::perform(Task& task, double delta) {

@@ -32,6 +32,8 @@ private:
         DueSystem* due = nullptr;
         std::size_t first_part = 0;
         std::size_t end_part = 0;
+        /// It starts once all tasks of lower waves have ended. Only a system that is split by level has several.
+        std::size_t wave = 0;
         double seconds = 0;
         Commands commands;
         std::exception_ptr exception;
@@ -41,6 +43,7 @@ private:
     void collect(const Stage& stage);
     void add_tasks(DueSystem& due);
     void execute(const Stage& stage, double delta);
+    void share_out(double delta);
     void perform(Task& task, double delta);
     void record_times(Stage& stage);
     Result<> play_back();
@@ -51,6 +54,7 @@ private:
     std::vector<DueSystem> due_;
     std::vector<Task> tasks_;  // never shrinks, so that buffers keep their memory
     std::size_t task_count_ = 0;
+    std::vector<Task*> shared_;  // the tasks for the executor, by wave
 };
 
 }  // namespace kith::detail

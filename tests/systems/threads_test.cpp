@@ -138,7 +138,7 @@ TEST_CASE_FIXTURE(Simulation, "a main-thread system runs on the thread that tick
     CHECK(here == 5000);
 }
 
-TEST_CASE_FIXTURE(Simulation, "a query with an order is visited in that order, by one thread") {
+TEST_CASE_FIXTURE(Simulation, "a query with an order is visited in that order") {
     Entity last = world.spawn(Position{1});
     for (int i = 0; i < 200; ++i) last = world.spawn(Position{}).child_of(last);
     schedule.system<Position, const Position>("depth", "Position, Position(cascade)")

@@ -109,6 +109,15 @@ struct Cascade {
     bool descending;
 };
 
+/// How to find the rows of one `$this` again, for a plan in which they depend only on what it has, and on what its
+/// pairs lead to.
+struct Patching {
+    /// The step that finds each `$this`.
+    Step driver;
+    /// The plan's steps for a given `$this`: the driver has become a test.
+    Pipeline retest;
+};
+
 struct Plan {
     Plan(const State& world_state, const Resolved& resolved) : state{world_state}, query{resolved}, facts{state} {}
 
@@ -137,6 +146,7 @@ struct Plan {
     /// Where ordering puts the target of `group_by`.
     Slot group = 0;
 
+    std::optional<Patching> patching;
     bool filters_changes = false;
     /// Whether the rows depend on nothing but the holders and pairs of `dependencies`.
     bool replayable = true;
@@ -153,6 +163,13 @@ struct Plan {
 void lower(Plan& plan, const std::vector<bool>& bound);
 /// Orders the plan's goals into steps.
 void order_steps(Plan& plan);
+
+/// Nothing if the plan's rows cannot be patched.
+std::optional<Patching> patching_of(const Plan& plan);
+/// Whether two plans of the same goals take the same steps.
+bool same_steps(const Pipeline& a, const Pipeline& b);
+/// A larger answer is not kept, as it would take more memory than what it is drawn from.
+std::size_t most_rows_to_keep(const Plan& plan);
 
 /// A step in words.
 std::string describe(const Plan& plan, const Step& step);

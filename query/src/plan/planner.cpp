@@ -37,7 +37,10 @@ public:
     void run() {
         Estimate estimate;
         for (const SlotInfo& slot : plan_.slots) estimate.domains.push_back(slot.fixed() ? 1 : 0);
+        const Estimate start = estimate;
         plan_.steps = order(plan_.goals, estimate);
+        plan_.patching = patching_of(plan_);
+        if (const Goal* scan = scan_to_prefer()) try_starting_with(*scan, start);
         if (!chose_) plan_.facts.forget_counts();
         if (!plan_.steps.empty() && plan_.steps.back().op == Op::scan && lies_in_tables(plan_.steps.back().out)) {
             plan_.scanned = plan_.steps.back().out;
@@ -45,10 +48,41 @@ public:
     }
 
 private:
-    Pipeline order(const Group& group, Estimate& estimate) {
+    // A loop over the values of a large share of some tables is fastest in the order of their rows, once those are
+    // kept. So it starts with the scan, even though a single run would cost a little more that way.
+    const Goal* scan_to_prefer() {
+        constexpr double least_rows = 256;
+        constexpr double least_share = 1.0 / 8;
+        const Slot subject = plan_.subject();
+        const auto is_parameter = [](const SlotInfo& slot) { return slot.kind == SlotInfo::Kind::parameter; };
+        const auto driver = std::ranges::find(plan_.steps, subject, &Step::out);
+        if (!plan_.replayable || subject == 0 || driver == plan_.steps.end() || driver->op == Op::scan ||
+            driver->goal->leads || driver->estimated_rows < least_rows ||
+            std::ranges::all_of(plan_.query.typed, &TypedField::tag) ||
+            std::ranges::any_of(plan_.slots, is_parameter)) {
+            return nullptr;
+        }
+        for (const Goal& goal : plan_.goals) {
+            if (goal.kind != Kind::table || goal.source != subject || !goal.filter.positive()) continue;
+            if (driver->estimated_rows >= least_share * SizedGoal{plan_, goal}.size) return &goal;
+        }
+        return nullptr;
+    }
+
+    void try_starting_with(const Goal& first, Estimate estimate) {
+        Pipeline before = std::exchange(plan_.steps, order(plan_.goals, estimate, &first));
+        if (std::optional<Patching> patching = patching_of(plan_)) {
+            plan_.patching = std::move(patching);
+        } else {
+            plan_.steps = std::move(before);
+        }
+    }
+
+    Pipeline order(const Group& group, Estimate& estimate, const Goal* first = nullptr) {
         Agenda agenda;
         for (const Goal& goal : group) agenda.emplace_back(plan_, goal);
         Pipeline pipeline;
+        if (first) advance(agenda, static_cast<std::size_t>(first - group.data()), estimate, &pipeline);
         while (!agenda.empty()) {
             const std::size_t next = choose(agenda, estimate);
             const Estimate before = estimate;
@@ -192,5 +226,17 @@ private:
 }  // namespace
 
 void order_steps(Plan& plan) { Planner{plan}.run(); }
+
+// Steps that read and bind the same slots in the same way can differ only in what they test, or in the tables that they
+// scan. The order of tests shows in no row.
+bool same_steps(const Pipeline& a, const Pipeline& b) {
+    return std::ranges::equal(a, b, [](const Step& x, const Step& y) {
+        return x.op == y.op && x.source == y.source && x.first == y.first && x.second == y.second && x.out == y.out &&
+               x.exports == y.exports && x.goal->filter.all == y.goal->filter.all &&
+               x.goal->filter.any == y.goal->filter.any && x.goal->filter.none == y.goal->filter.none &&
+               x.goal->filter.rows.size() == y.goal->filter.rows.size() &&
+               std::ranges::equal(x.bodies, y.bodies, same_steps);
+    });
+}
 
 }  // namespace kith::detail::engine

@@ -18,17 +18,20 @@ public:
     AccessFinder(const State& state, const Resolved& query) : state_{state}, query_{query} {}
 
     QueryAccess run() && {
+        find_depth_order();
         for (const Term& top : query_.tree.terms) {
             each_leaf(top, [&](const Term& term, Context context) { visit(term, context); });
         }
         for (const Stage& stage : query_.tree.stages) {
             access_.ordered |= stage.kind == Stage::Kind::sort;
+            access_.ordered_by_depth &= stage.kind == Stage::Kind::limit;
             for (const syntax::Key& key : stage.keys) read({}, key.pattern);
         }
         for (const Term* term : writers_) {
             if (aliases(*term)) access_.aliased_writes.push_back(term->left.first.entity);
         }
-        for (auto* ids : {&access_.reads, &access_.writes, &access_.reads_elsewhere, &access_.aliased_writes}) {
+        for (auto* ids : {&access_.reads, &access_.writes, &access_.reads_elsewhere, &access_.reads_beside,
+                          &access_.aliased_writes}) {
             sort_unique(*ids);
         }
         std::erase_if(access_.reads, [&](Entity id) { return std::ranges::binary_search(access_.writes, id); });
@@ -57,7 +60,24 @@ private:
     void read(const Term& term, const Pattern& pattern) {
         if (!has_data(pattern.first) && !is_change(term.prefix)) return;
         access_.reads.push_back(pattern.first.entity);
-        if (!owned_by_this(term, pattern)) access_.reads_elsewhere.push_back(pattern.first.entity);
+        if (owned_by_this(term, pattern)) return;
+        access_.reads_elsewhere.push_back(pattern.first.entity);
+        // An ancestor's base may lie at any depth.
+        const bool above = climbs(pattern) && from_this(term, pattern) && via_of(pattern) == depth_relation_ &&
+                           ((traits(pattern.first) & bit(Inherit)) == 0 || depth_relation_ == IsA);
+        if (!above) access_.reads_beside.push_back(pattern.first.entity);
+    }
+
+    static Entity via_of(const Pattern& pattern) { return pattern.via ? pattern.via.entity : ChildOf; }
+
+    void find_depth_order() {
+        for (const Term& top : query_.tree.terms) {
+            each_leaf(top, [&](const Term& term, Context /*context*/) {
+                if (term.left.cascade && from_this(term, term.left)) depth_relation_ = via_of(term.left);
+            });
+        }
+        access_.ordered_by_depth =
+            state_.alive(depth_relation_) && (state_.traits(depth_relation_.index) & no_cycles) != 0;
     }
 
     void visit(const Term& term, Context context) {
@@ -122,6 +142,7 @@ private:
     const State& state_;
     const Resolved& query_;
     QueryAccess access_;
+    Entity depth_relation_;
     std::vector<const Term*> leaves_;
     std::vector<const Term*> writers_;
 };

@@ -24,6 +24,15 @@ void* value_of(const Plan& plan, std::size_t field, Index source, Index second) 
     return storage.value(source, typed.type.index, target_of(storage, term_slots, source, typed.type.index, second));
 }
 
+void mark_column(const Block& block, const Column& column, Tick tick) {
+    if (block.contiguous) {
+        column.stamps->touch(static_cast<std::uint32_t>(block.begin),
+                             static_cast<std::uint32_t>(block.end - block.begin), tick);
+        return;
+    }
+    for (std::size_t row = block.begin; row < block.end; ++row) column.stamps->touch(block.selection[row], 1, tick);
+}
+
 }  // namespace
 
 bool probe(const TermSlots& term_slots, const Table& table) {
@@ -51,6 +60,12 @@ void gather(const Block& block, std::size_t field, void** pointers) {
         return;
     }
     const IdRecord* record = storage.id(typed.type.index);
+    if (record && record->sparse && !typed.tag && !term_slots.pair && !plan.slots[term_slots.source].fixed()) {
+        const Index* sources = block.columns[term_slots.source];
+        for (std::size_t row = 0; row < block.end; ++row)
+            pointers[row] = sources[row] != 0 ? record->sparse->value(sources[row]) : nullptr;
+        return;
+    }
     if (typed.tag || term_slots.pair || !record || record->layout.sparse || plan.slots[term_slots.source].fixed()) {
         for (std::size_t row = 0; row < block.end; ++row) {
             pointers[row] =
@@ -76,27 +91,60 @@ void gather(const Block& block, std::size_t field, void** pointers) {
     }
 }
 
+FieldData direct_field(const Plan& plan, std::size_t field, const Table* table, const Index* values) {
+    const TermSlots& term_slots = plan.typed[field];
+    const TypedField& typed = plan.query.typed[field];
+    if (typed.tag && !typed.optional) return {&tag_value};
+    if (!table) return {value_of(plan, field, values[term_slots.source], values[term_slots.second])};
+    if (term_slots.probed != 0 && !probe(term_slots, *table)) return {};
+    if (typed.tag) return {&tag_value};
+    const Column& column = *table->find(typed.type.index);
+    return {column.data, column.stride != 0 ? 1U : 0U};
+}
+
+Block table_block(const Plan& plan, const Table& table, const Index* values, FieldData* fields) {
+    bool unit_steps = true;
+    for (std::size_t field = 0; field < plan.typed.size(); ++field) {
+        fields[field] = direct_field(plan, field, plan.typed[field].source == plan.scanned ? &table : nullptr, values);
+        unit_steps &= fields[field].step == 1 || plan.query.typed[field].tag || !fields[field].data;
+    }
+    const bool scans_subject = plan.subject() == plan.scanned;
+    return {.fields = fields,
+            .contiguous = true,
+            .unit_steps = unit_steps,
+            .subjects = scans_subject ? table.entities().data() : &values[plan.subject()],
+            .subject_step = scans_subject ? 1U : 0U,
+            .index = &plan.state.storage().entities,
+            .plan = &plan,
+            .entities = table.entities().data(),
+            .values = values};
+}
+
+bool writes_watched_ids(const Plan& plan) {
+    return std::ranges::any_of(plan.query.typed, [&](const TypedField& typed) {
+        const IdRecord* record = typed.writes ? plan.state.storage().id(typed.type.index) : nullptr;
+        return record && record->watched;
+    });
+}
+
 void mark_writes(const Block& block, Tick tick) {
     const Plan& plan = *block.plan;
     const Storage& storage = plan.state.storage();
     for (std::size_t field = 0; field < plan.typed.size(); ++field) {
         const TypedField& typed = plan.query.typed[field];
         const IdRecord* record = typed.writes ? storage.id(typed.type.index) : nullptr;
-        void* data = block.fields[field].data;
-        if (!record || !record->watched || !data) continue;
-        const TermSlots& term_slots = plan.typed[field];
-        if (block.contiguous && term_slots.source == plan.scanned) {
-            const Column& column = *storage.table_of(block.entities[block.begin]).find(record->id);
-            column.stamps->touch(static_cast<std::uint32_t>(block.begin),
-                                 static_cast<std::uint32_t>(block.end - block.begin), tick);
+        const FieldData& values = block.fields[field];
+        if (!record || !record->watched || !values.data) continue;
+        if (!values.indirect && values.step != 0) {
+            mark_column(block, *storage.table_of(block.entities[0]).find(record->id), tick);
             continue;
         }
-        for (std::size_t row = block.begin; row < (block.contiguous ? block.begin + 1 : block.end); ++row) {
-            if (!block.contiguous && !static_cast<void**>(data)[row]) continue;
+        const TermSlots& term_slots = plan.typed[field];
+        for (std::size_t row = block.begin; row < (values.indirect ? block.end : block.begin + 1); ++row) {
+            if (values.indirect && !static_cast<void**>(values.data)[row]) continue;
             const Index source = value_in(block, term_slots.source, row);
-            storage.touch(source, *record,
-                          target_of(storage, term_slots, source, record->id, value_in(block, term_slots.second, row)),
-                          tick);
+            const Index second = value_in(block, term_slots.second, row);
+            storage.touch(source, *record, target_of(storage, term_slots, source, record->id, second), tick);
         }
     }
 }
@@ -104,7 +152,7 @@ void mark_writes(const Block& block, Tick tick) {
 Streamer::Streamer(const Plan& plan, std::size_t capacity)
     : plan_{plan}, capacity_{capacity}, fields_(plan.typed.size()), values_(plan.slots.size()) {}
 
-void Streamer::start(const BlockSink& sink, std::uint64_t limit) {
+void Streamer::start(const BlockSink& sink, std::uint64_t limit, RowLayout layout) {
     // Loading ahead pays only if the values do not stay in the cache, which the size of the last run tells.
     constexpr std::size_t cached_bytes = std::size_t{2} << 20U;
     constexpr std::size_t lead_bytes = std::size_t{16} << 10U;
@@ -113,6 +161,7 @@ void Streamer::start(const BlockSink& sink, std::uint64_t limit) {
     lead_ = rows() * row_bytes > cached_bytes ? lead_bytes / row_bytes : 0;
     next_ = nullptr;
     sink_ = &sink;
+    layout_ = layout;
     limit_ = left_ = limit;
     run_.entities = nullptr;
 }
@@ -128,7 +177,7 @@ bool Streamer::take(const Batch& batch) {
     Block block = gathered_block(plan_, batch.columns, batch.size, fields_.data());
     pointers_.resize(fields_.size() * capacity_);
     for (std::size_t field = 0; field < fields_.size(); ++field) {
-        fields_[field].data = &pointers_[field * capacity_];
+        fields_[field] = {.data = static_cast<void*>(&pointers_[field * capacity_]), .indirect = true};
         gather(block, field, &pointers_[field * capacity_]);
     }
     return deliver(block);
@@ -145,6 +194,19 @@ bool Streamer::take_run(const Batch& outer, std::size_t row, const Table& table,
     return deliver(run_);
 }
 
+bool Streamer::take_selection(const Batch& outer, std::size_t row, const Table& table,
+                              std::span<const std::uint32_t> rows) {
+    if (run_.entities != table.entities().data() || rows.front() < run_.end) enter(outer, row, table);
+    run_.end = rows.back() + 1;
+    Block block = run_;
+    block.begin = 0;
+    block.end = rows.size();
+    block.selection = rows.data();
+    block.contiguous = false;
+    block.unit_steps = false;
+    return deliver(block);
+}
+
 void Streamer::look_ahead(const Table& next) {
     constexpr std::size_t long_table = std::size_t{1} << 15U;  // makes up for its slow start
     if (run_.end > long_table) return;
@@ -157,32 +219,7 @@ void Streamer::look_ahead(const Table& next) {
 
 void Streamer::enter(const Batch& outer, std::size_t row, const Table& table) {
     for (Slot slot = 1; slot < values_.size(); ++slot) values_[slot] = outer[slot][row];
-    const bool scans_subject = plan_.subject() == plan_.scanned;
-    run_ = {.fields = fields_.data(),
-            .contiguous = true,
-            .unit_steps = true,
-            .subjects = scans_subject ? table.entities().data() : &values_[plan_.subject()],
-            .subject_step = scans_subject ? 1U : 0U,
-            .index = &plan_.state.storage().entities,
-            .plan = &plan_,
-            .entities = table.entities().data(),
-            .values = values_.data()};
-    for (std::size_t field = 0; field < fields_.size(); ++field) {
-        const TermSlots& term_slots = plan_.typed[field];
-        const TypedField& typed = plan_.query.typed[field];
-        FieldData& found = fields_[field];
-        if (term_slots.source != plan_.scanned) {
-            found = {value_of(plan_, field, values_[term_slots.source], values_[term_slots.second])};
-        } else if (term_slots.probed != 0 && !probe(term_slots, table)) {
-            found = {};
-        } else if (typed.tag) {
-            found = {&tag_value};
-        } else {
-            const Column& column = *table.find(typed.type.index);
-            found = {column.data, column.stride != 0 ? 1U : 0U};
-        }
-        run_.unit_steps &= found.step == 1 || typed.tag || !found.data;
-    }
+    run_ = table_block(plan_, table, values_.data(), fields_.data());
 }
 
 }  // namespace engine
@@ -190,7 +227,9 @@ void Streamer::enter(const Batch& outer, std::size_t row, const Table& table) {
 std::size_t contiguous_end(const Block& block, std::size_t begin) {
     const engine::Plan& plan = *block.plan;
     for (std::size_t row = begin + 1; row < block.end; ++row) {
+        if (block.selection && block.selection[row] != block.selection[row - 1] + 1) return row;
         for (std::size_t field = 0; field < plan.typed.size(); ++field) {
+            if (!block.fields[field].indirect) continue;
             const auto* pointers = static_cast<void* const*>(block.fields[field].data);
             const TypedField& typed = plan.query.typed[field];
             const bool alike = typed.tag || !pointers[row - 1];

@@ -1,8 +1,6 @@
 // Searches along a relation.
 #include "run/graph.hpp"
 
-#include <algorithm>
-
 namespace kith::detail::engine {
 
 const Relation& pairs_of(const Storage& storage, Index relation) {
@@ -41,72 +39,6 @@ const Visited& Closure::of(Index relation, Index start, Meter& meter) {
         }
     }
     return found_;
-}
-
-namespace {
-
-/// The depths of the targets of a relation, each found once.
-class Levels {
-public:
-    explicit Levels(const Relation& pairs) : pairs_{pairs} {}
-
-    /// Finds the level of every target. In ascending order that reads memory once through, which rows may not.
-    void find_all() {
-        std::vector<Index> targets;
-        pairs_.all_targets(targets);
-        for (const Index target : targets) {
-            const std::uint32_t depth = depth_below(pairs_.only_target(target), target);
-            if (std::uint32_t& level = levels_.ensure(target); level == 0) level = depth + 1;
-        }
-    }
-
-    /// The depth of an entity. `parent` is its only target, or 0 if it has none or several.
-    std::uint32_t depth_below(Index parent, Index entity) {
-        const std::uint32_t level = levels_.get(parent);
-        return KITH_LIKELY(level != 0) ? level : search(entity);
-    }
-
-private:
-    struct Frame {
-        Index entity;
-        std::uint32_t next = 0;
-        std::uint32_t depth = 0;
-    };
-    static constexpr std::uint32_t open = ~0U;
-
-    KITH_NOINLINE std::uint32_t search(Index entity) {
-        for (stack_.push_back({entity});;) {
-            Frame& top = stack_.back();
-            const std::span<const Link> links = pairs_.targets(top.entity);
-            if (top.next == links.size()) {
-                const Frame done = top;
-                stack_.pop_back();
-                if (stack_.empty()) return done.depth;
-                levels_.at(done.entity) = done.depth + 1;
-            } else if (std::uint32_t& level = levels_.ensure(links[top.next].entity); level == 0) {
-                level = open;
-                stack_.push_back({links[top.next].entity});
-            } else {
-                if (level != open) top.depth = std::max(top.depth, level);
-                ++top.next;
-            }
-        }
-    }
-
-    const Relation& pairs_;
-    IndexMap<std::uint32_t> levels_;  // each one more than a depth
-    std::vector<Frame> stack_;
-};
-
-}  // namespace
-
-// First each only parent, then its level: the loops are apart so that the cache misses of each overlap.
-void find_depths(const Relation& pairs, std::span<const Index> entities, std::span<std::uint32_t> depths) {
-    Levels levels{pairs};
-    if (entities.size() >= pairs.target_count()) levels.find_all();
-    pairs.only_targets(entities, depths.data());
-    for (std::size_t row = 0; row < entities.size(); ++row)
-        depths[row] = levels.depth_below(depths[row], entities[row]);
 }
 
 }  // namespace kith::detail::engine

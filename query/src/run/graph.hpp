@@ -59,7 +59,4 @@ inline bool is_own_target(const MatchRule& match, const Relation& pairs, Index e
            (match.reflexive == Reflexivity::if_related && !pairs.targets(entity).empty());
 }
 
-/// Writes for each entity the longest path from it to a root. An edge that closes a cycle counts for nothing.
-void find_depths(const Relation& pairs, std::span<const Index> entities, std::span<std::uint32_t> depths);
-
 }  // namespace kith::detail::engine

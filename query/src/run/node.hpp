@@ -24,9 +24,20 @@ struct Batch {
 class Consumer {
 public:
     virtual bool take(const Batch& batch) = 0;
-    /// Rows of a table in the place of the plan's last scan, with the other slots as in one row of `outer`.
-    virtual bool take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
-                          std::uint32_t end) = 0;
+
+    // The rest is for a run in which the plan's last scan hands on its rows itself.
+
+    /// Rows of a table in the place of that scan, with the other slots as in one row of `outer`.
+    virtual bool take_run(const Batch& /*outer*/, std::size_t /*row*/, const Table& /*table*/, std::uint32_t /*begin*/,
+                          std::uint32_t /*end*/) {
+        return false;
+    }
+    /// The same for rows that lie apart, in ascending order, if it `takes_selections`.
+    virtual bool take_selection(const Batch& /*outer*/, std::size_t /*row*/, const Table& /*table*/,
+                                std::span<const std::uint32_t> /*rows*/) {
+        return false;
+    }
+    [[nodiscard]] virtual bool takes_selections() const { return false; }
     /// Says that the coming run is a whole table, and that this one follows it.
     virtual void expect(const Table& /*next*/) {}
 
@@ -61,7 +72,7 @@ public:
 
     /// Says where its rows go, which slots it copies into them, and which it binds.
     void connect(Node& next, std::vector<Slot> carried, std::vector<Slot> outputs);
-    /// Called before each run.
+    /// Called before a run, unless the world and the change filters are as in the last, and that was not cut short.
     virtual void begin() {}
     virtual bool push(const Batch& in) = 0;
 

@@ -2,7 +2,8 @@
 #include "run/row_list.hpp"
 
 #include "run/counting_sort.hpp"
-#include "run/graph.hpp"
+#include "run/depths.hpp"
+#include "run/holder_search.hpp"
 
 namespace kith::detail::engine {
 namespace {
@@ -67,6 +68,7 @@ void RowList::select(std::span<const std::uint32_t> rows) {
     for (const Slot slot : kept_) select_from(columns_[slot], rows, spare_);
     if (FlatArray<QueryNumber> selected; !results_.empty()) select_from(results_, rows, selected);
     size_ = rows.size();
+    level_sizes_.clear();
     point_at_columns();
 }
 
@@ -80,7 +82,7 @@ void RowList::finish() {
     if (bytes > pointers_.size() || bytes < pointers_.size() / 4) pointers_ = Memory{bytes};
     for (std::size_t field = 0; field < plan_.typed.size(); ++field) {
         void** pointers = reinterpret_cast<void**>(pointers_.data()) + field * size_;
-        fields_.push_back({static_cast<void*>(pointers)});
+        fields_.push_back({.data = static_cast<void*>(pointers), .indirect = true});
         gather(block_, field, pointers);
     }
     block_.fields = fields_.data();
@@ -90,25 +92,45 @@ void RowList::order(const Ordering& ordering) {
     if (ordering.by_rows) {
         sort_by([&](std::uint32_t a, std::uint32_t b) { return ordering.by_rows({block_, a}, {block_, b}); });
     }
-    if (ordering.by_values) {
-        std::vector<const void*> values(size_);
-        for (std::size_t row = 0; row < size_; ++row)
-            values[row] = plan_.state.world().get_raw(Row{block_, row}.entity(), ordering.component);
-        sort_by([&](std::uint32_t a, std::uint32_t b) {
-            return values[a] && (!values[b] || ordering.by_values(values[a], values[b]));
-        });
-    }
+    if (ordering.by_values) order_by_values(ordering);
     if (plan_.cascade && !plan_.slots[plan_.cascade->source].fixed()) order_by_depth(*plan_.cascade);
     if (ordering.group) order_by_group(ordering.group);
+}
+
+// A value is found as a term would find it: one that is switched off is absent, and it may be inherited.
+void RowList::order_by_values(const Ordering& ordering) {
+    const State& state = plan_.state;
+    if (!state.alive(ordering.component)) return;
+    const Index id = ordering.component.index;
+    const bool inherits = (state.traits(id) & bit(Inherit)) != 0;
+    const auto holder = [&](Index entity) { return state.storage().enabled(entity, id) ? entity : 0; };
+    Meter unlimited;
+    HolderSearch bases{state.storage(), IsA.index};
+    bases.forget();
+    std::vector<const void*> values(size_);
+    for (std::size_t row = 0; row < size_; ++row) {
+        Index source = value_in(block_, plan_.subject(), row);
+        if (source != 0 && holder(source) == 0) source = inherits ? bases.above(source, unlimited, holder) : 0;
+        if (source != 0) values[row] = state.storage().value(source, id);
+    }
+    sort_by([&](std::uint32_t a, std::uint32_t b) {
+        return values[a] && (!values[b] || ordering.by_values(values[a], values[b]));
+    });
 }
 
 void RowList::order_by_depth(const Cascade& cascade) {
     depths_.clear();
     const std::span<std::uint32_t> depths{depths_.extend(size_), size_};
-    find_depths(pairs_of(plan_.state.storage(), cascade.via), columns_[cascade.source], depths);
-    if (cascade.descending && size_ != 0) {
-        const std::uint32_t deepest = std::ranges::max(depths);
-        for (std::uint32_t& depth : depths) depth = deepest - depth;
+    if (size_ == 0) return;
+    const Relation& pairs = pairs_of(plan_.state.storage(), cascade.via);
+    Depths finder{pairs};
+    if (size_ >= pairs.target_count()) finder.find_all();
+    finder.find(columns_[cascade.source], depths.data());
+    const std::uint32_t deepest = std::ranges::max(depths);
+    level_sizes_.resize(std::size_t{deepest} + 1);
+    for (std::uint32_t& depth : depths) {
+        if (cascade.descending) depth = deepest - depth;
+        ++level_sizes_[depth];
     }
     if (std::ranges::is_sorted(depths)) return;
     keys_to_places(depths);
@@ -129,7 +151,9 @@ void RowList::order_by_group(Entity relation) {
     for (std::size_t row = 0; row < size_; ++row)
         targets.push_back(pairs.target(value_in(block_, plan_.subject(), row)));
     kept_.push_back(plan_.group);
-    sort_by([&](std::uint32_t a, std::uint32_t b) { return targets[a] - 1 < targets[b] - 1; });
+    sort_by([&](std::uint32_t a, std::uint32_t b) {
+        return targets[a] != 0 && (targets[b] == 0 || targets[a] < targets[b]);
+    });
 }
 
 }  // namespace kith::detail::engine

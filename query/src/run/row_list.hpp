@@ -1,9 +1,10 @@
-// The rows of a run, kept: for ordering, stages, range-for, parallel blocks and replay.
+// All the rows of a run in one list: for ordering, stages, range-for, parallel blocks and replay.
 #pragma once
 
 #include <vector>
 
 #include "kith/query/row.hpp"
+#include "run/resort.hpp"
 #include "run/runner.hpp"
 
 namespace kith::detail::engine {
@@ -17,6 +18,9 @@ struct Ordering {
 
     [[nodiscard]] bool any() const { return by_rows || by_values || group; }
 };
+
+/// For each sort of a query, in turn, the order that it gave last time.
+using LastOrders = std::vector<std::vector<std::uint32_t>>;
 
 class RowList final : public Consumer {
 public:
@@ -32,6 +36,8 @@ public:
     /// Copies the values of the fixed slots, once the run is over.
     void take_fixed(const Runner& runner);
 
+    /// Its sorts start from these, and leave their results there.
+    [[nodiscard]] LastOrders& last_orders() { return last_orders_; }
     /// Applies the comparator, then `cascade`, then the grouping. Each is stable, so the last decides most.
     void order(const Ordering& ordering);
     void apply(const PlannedStage& stage);
@@ -42,6 +48,11 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     /// Finds the values of the typed fields. After this the rows stay as they are.
     void finish();
+    /// The number of rows at each depth, if the order is that of a `cascade`; else just the number of all. A limit may
+    /// have left fewer.
+    [[nodiscard]] std::vector<std::uint32_t> level_sizes() const {
+        return level_sizes_.empty() ? std::vector{static_cast<std::uint32_t>(size_)} : level_sizes_;
+    }
     /// Valid until the rows change.
     [[nodiscard]] const Block& block() const { return block_; }
 
@@ -51,6 +62,7 @@ private:
     void select(std::span<const std::uint32_t> rows);
     template <class Less>
     void sort_by(Less less);
+    void order_by_values(const Ordering& ordering);
     void order_by_depth(const Cascade& cascade);
     void order_by_group(Entity relation);
     void sort(const PlannedStage& stage);
@@ -70,16 +82,19 @@ private:
     Memory pointers_;
     FlatArray<Index> spare_;  // for reordering a column
     FlatArray<std::uint32_t> depths_;
+    std::vector<std::uint32_t> level_sizes_;
+    LastOrders last_orders_;
+    std::size_t sorts_ = 0;
     std::vector<FieldData> fields_;
     Block block_;
 };
 
 template <class Less>
 void RowList::sort_by(Less less) {
-    std::vector<std::uint32_t> rows(size_);
-    for (std::size_t row = 0; row < size_; ++row) rows[row] = static_cast<std::uint32_t>(row);
-    std::stable_sort(rows.begin(), rows.end(), less);
-    select(rows);
+    if (sorts_ == last_orders_.size()) last_orders_.emplace_back();
+    std::vector<std::uint32_t>& order = last_orders_[sorts_++];
+    resort(order, size_, less);
+    select(order);
 }
 
 }  // namespace kith::detail::engine

@@ -39,7 +39,7 @@ std::size_t capacity_for(const Plan& plan) {
 
 }  // namespace
 
-Runner::Runner(const Plan& plan, std::span<const Slot> wanted)
+Runner::Runner(const Plan& plan, const Pipeline& steps, std::span<const Slot> wanted)
     : run_{plan, plan.state.storage(), capacity_for(plan)}, streamer_{plan, run_.capacity} {
     fixed_columns_.resize(static_cast<std::size_t>(std::ranges::count_if(plan.slots, &SlotInfo::fixed)) *
                           run_.capacity);
@@ -51,7 +51,7 @@ Runner::Runner(const Plan& plan, std::span<const Slot> wanted)
     }
     Live live(plan.slots.size());
     for (const Slot slot : wanted) live[slot] = true;
-    first_ = &build(plan.steps, *nodes_.emplace_back(std::make_unique<Exit>(run_)), live);
+    first_ = &build(steps, *nodes_.emplace_back(std::make_unique<Exit>(run_)), live);
 }
 
 void Runner::set_fixed(Slot slot, Index value) {
@@ -106,23 +106,44 @@ void Runner::build_bodies(NestedNode& node, const std::vector<Slot>& exports, Li
     }
 }
 
-void Runner::run(const RunInput& input, Consumer& consumer, bool in_runs) {
+bool Runner::begin(const RunInput& input, Consumer& consumer) {
     const Plan& plan = run_.plan;
     for (Slot slot = 1; slot < plan.slots.size(); ++slot) {
         const SlotInfo& info = plan.slots[slot];
         if (info.kind == SlotInfo::Kind::parameter) set_fixed(slot, input.bound[info.variable].index);
         if (info.kind == SlotInfo::Kind::path) set_fixed(slot, plan.state.world().lookup(info.text).index);
     }
+    begun_at_ = run_.storage.edits();
+    const bool remembers = std::exchange(remembered_at_, 0) == begun_at_ && run_.since == input.since;
     run_.meter = &input.meter;
     run_.since = input.since;
     run_.consumer = &consumer;
-    run_.last_scan = in_runs && plan.scanned != 0 ? &plan.steps.back() : nullptr;
     for (const std::unique_ptr<Node>& node : nodes_) {
         node->rows = 0;
-        node->begin();
+        if (!remembers) node->begin();
     }
     const auto dead = [&](Entity entity) { return entity && !plan.state.alive(entity); };
-    if (input.meter.spend(1) && std::ranges::none_of(input.bound, dead)) first_->push({run_.blank.data(), 1});
+    return input.meter.spend(1) && std::ranges::none_of(input.bound, dead);
+}
+
+void Runner::end() {
+    if (!run_.meter->stopped()) remembered_at_ = begun_at_;
+}
+
+void Runner::run(const RunInput& input, Consumer& consumer) {
+    run_.last_scan = run_.plan.scanned != 0 ? &run_.plan.steps.back() : nullptr;
+    if (begin(input, consumer)) first_->push({run_.blank.data(), 1});
+    end();
+}
+
+void Runner::run_for(const RunInput& input, std::span<const Index> subjects, Consumer& consumer) {
+    std::vector<const Index*> columns = run_.blank;
+    bool going = begin(input, consumer);
+    for (std::size_t first = 0; going && first < subjects.size(); first += run_.capacity) {
+        columns[run_.plan.subject()] = &subjects[first];
+        going = first_->push({columns.data(), std::min(run_.capacity, subjects.size() - first)});
+    }
+    end();
 }
 
 // A step's own node comes before the entrances of its bodies.

@@ -21,10 +21,12 @@ struct RunInput {
 class Runner {
 public:
     /// Its rows have the slots of `wanted`; counting wants none.
-    Runner(const Plan& plan, std::span<const Slot> wanted);
+    Runner(const Plan& plan, const Pipeline& steps, std::span<const Slot> wanted);
 
-    /// With `in_runs`, a plan that ends in a scan gives its rows as runs of a table.
-    void run(const RunInput& input, Consumer& consumer, bool in_runs);
+    /// Runs the plan's own steps. If they end in a scan, that hands its rows to the consumer itself.
+    void run(const RunInput& input, Consumer& consumer);
+    /// Runs steps that take `$this` as given, for each of these entities.
+    void run_for(const RunInput& input, std::span<const Index> subjects, Consumer& consumer);
 
     [[nodiscard]] Streamer& streamer() { return streamer_; }
     /// The value of a fixed slot in the latest run; 0 for another slot.
@@ -41,12 +43,18 @@ private:
     void build_bodies(NestedNode& node, const std::vector<Slot>& exports, Live& live);
     [[nodiscard]] std::vector<Slot> varying(const Live& live) const;
     void set_fixed(Slot slot, Index value);
+    /// Readies the nodes for a run. False if it can have no rows.
+    bool begin(const RunInput& input, Consumer& consumer);
+    void end();
 
     RunContext run_;
     std::vector<Index> fixed_columns_;
     std::vector<std::unique_ptr<Node>> nodes_;
     Node* first_;
     Streamer streamer_;
+    /// The storage's edit count for which what the nodes remember is right; 0 during a run and after one that failed.
+    std::uint64_t remembered_at_ = 0;
+    std::uint64_t begun_at_ = 0;
 };
 
 }  // namespace kith::detail::engine

@@ -16,7 +16,7 @@ void TableCache::catch_up() {
     }
     verdicts_.resize(std::max(verdicts_.size(), storage_.tables.size()));
     for (const Change& change : *changes) {
-        verdicts_[change.detail] = Verdict::unknown;
+        list_has_stale_ |= std::exchange(verdicts_[change.detail], Verdict::unknown) == Verdict::passes;
         if (is_listed_) unlisted_.push_back(change.detail);
     }
 }
@@ -55,16 +55,26 @@ void TableCache::update_list() {
     if (std::exchange(is_listed_, true)) {
         std::ranges::sort(added);
         added.erase(std::unique(added.begin(), added.end()), added.end());
-        std::erase_if(tables_, [&](TableId table) { return std::ranges::binary_search(added, table); });
+        const auto is_stale = [&](TableId table) { return std::ranges::binary_search(added, table); };
+        if (list_has_stale_) std::erase_if(tables_, is_stale);
     } else {
         added = candidates();
         tables_.clear();
     }
+    list_has_stale_ = false;
     std::erase_if(added, [&](TableId table) { return !passes(table); });
     const auto before = [&](TableId a, TableId b) { return visited_before(*storage_.tables[a], *storage_.tables[b]); };
     std::ranges::sort(added, before);
-    const auto first_added = tables_.insert(tables_.end(), added.begin(), added.end());
-    std::inplace_merge(tables_.begin(), first_added, tables_.end(), before);
+
+    // A merge from the back that finds each place by bisection, so that one new table costs few comparisons.
+    tables_.resize(tables_.size() + added.size());
+    auto unmoved_end = tables_.end() - std::ssize(added);
+    for (auto merged = tables_.end(); !added.empty(); added.pop_back()) {
+        const auto place = std::upper_bound(tables_.begin(), unmoved_end, added.back(), before);
+        merged = std::move_backward(place, unmoved_end, merged);
+        unmoved_end = place;
+        *--merged = added.back();
+    }
 }
 
 }  // namespace kith::detail::engine

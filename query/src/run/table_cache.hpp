@@ -43,6 +43,7 @@ private:
     std::vector<TableId> tables_;
     bool is_listed_ = false;
     std::vector<TableId> unlisted_;  // made or deleted since `tables_` was last right
+    bool list_has_stale_ = false;    // one of those may be in it
     ChangeCursor cursor_;
 };
 

@@ -1,56 +1,29 @@
 // Scans the tables that pass a filter, or tests the table of each row's entity.
+#include <array>
 #include <bit>
-#include <cstring>
 
 #include "run/node.hpp"
+#include "run/range_test.hpp"
 #include "run/table_cache.hpp"
 
 namespace kith::detail::engine {
 namespace {
 
-/// A bit for each of up to 64 rows.
-using Bits = std::uint64_t;
-
 Bits low_bits(std::uint32_t count) { return count == block_rows ? ~Bits{0} : (Bits{1} << count) - 1; }
-
-template <class T>
-Bits in_range(const RowTest& test, const Column& column, std::uint32_t first, std::uint32_t count) {
-    const auto* field = static_cast<const std::byte*>(column.at(first)) + test.place.offset;
-    const std::size_t stride = column.stride;
-    const double low = test.low;
-    const double high = test.high;
-    Bits bits = 0;
-    for (std::size_t row = count; row-- > 0;) {
-        T value;
-        std::memcpy(&value, field + row * stride, sizeof value);
-        const auto number = static_cast<double>(value);
-        bits = 2 * bits + (Bits{number >= low} & Bits{number <= high});
-    }
-    return test.outside ? ~bits : bits;
-}
-
-Bits range_bits(const RowTest& test, const Column& column, std::uint32_t first, std::uint32_t count) {
-    const Type& type = *test.place.type;
-    switch ((type.is_enum() ? *type.element() : type).kind()) {
-        case TypeKind::i8: return in_range<std::int8_t>(test, column, first, count);
-        case TypeKind::i16: return in_range<std::int16_t>(test, column, first, count);
-        case TypeKind::i32: return in_range<std::int32_t>(test, column, first, count);
-        case TypeKind::i64: return in_range<std::int64_t>(test, column, first, count);
-        case TypeKind::u16: return in_range<std::uint16_t>(test, column, first, count);
-        case TypeKind::u32: return in_range<std::uint32_t>(test, column, first, count);
-        case TypeKind::u64: return in_range<std::uint64_t>(test, column, first, count);
-        case TypeKind::f32: return in_range<float>(test, column, first, count);
-        case TypeKind::f64: return in_range<double>(test, column, first, count);
-        default: return in_range<std::uint8_t>(test, column, first, count);
-    }
-}
 
 class TableNode final : public Node {
 public:
     TableNode(RunContext& run, const Step& step)
-        : Node{run, step}, tests_{goal().filter.rows}, cache_{run.storage, goal().filter} {}
+        : Node{run, step}, tests_{goal().filter.rows}, cache_{run.storage, goal().filter} {
+        for (const RowTest& test : tests_) {
+            if (test.kind == RowTest::Kind::range) ranges_.emplace_back(test);
+        }
+    }
 
-    void begin() override { cache_.refresh(); }
+    void begin() override {
+        cache_.refresh();
+        entered_ = nullptr;
+    }
 
     bool push(const Batch& in) override {
         if (step_.op == Op::in_table) return test(in);
@@ -61,12 +34,17 @@ public:
                 });
             });
         }
+        const bool selects = !tests_.empty() && run_.consumer->takes_selections();
         for (std::size_t row = 0; row < in.size; ++row) {
             const auto take = [&](const Table& table, std::uint32_t begin, std::uint32_t end) {
                 rows += end - begin;
                 return run_.meter->spend(end - begin) && run_.consumer->take_run(in, row, table, begin, end);
             };
-            if (!scan(take)) return false;
+            const auto take_selection = [&](const Table& table, std::span<const std::uint32_t> selected) {
+                rows += selected.size();
+                return run_.meter->spend(selected.size()) && run_.consumer->take_selection(in, row, table, selected);
+            };
+            if (!(selects ? scan_selecting(take, take_selection) : scan(take))) return false;
         }
         return true;
     }
@@ -84,20 +62,25 @@ private:
     }
 
     // The rows lie in one block.
-    [[nodiscard]] Bits passing(const Table& table, std::uint32_t first, std::uint32_t count) const {
+    Bits passing(const Table& table, std::uint32_t first, std::uint32_t count) {
+        if (std::exchange(entered_, &table) != &table) {
+            tested_columns_.clear();
+            for (const RowTest& test : tests_) tested_columns_.push_back(table.find(test.id));
+        }
         Bits bits = low_bits(count);
         const std::uint32_t block = first / block_rows;
-        for (const RowTest& test : tests_) {
-            const Column& column = *table.find(test.id);
-            if (test.kind == RowTest::Kind::range) {
-                bits &= range_bits(test, column, first, count);
-            } else if (test.kind == RowTest::Kind::enabled) {
+        const RangeTest* range = ranges_.data();
+        for (std::size_t i = 0; i < tests_.size() && bits != 0; ++i) {
+            const Column& column = *tested_columns_[i];
+            const RowTest::Kind kind = tests_[i].kind;
+            if (kind == RowTest::Kind::range) {
+                bits &= range++->passing(column, first, count);
+            } else if (kind == RowTest::Kind::enabled) {
                 bits &= column.enabled->word(block) >> first % block_rows;
             } else {
-                const auto which = test.kind == RowTest::Kind::added ? &Stamp::added : &Stamp::changed;
+                const auto which = kind == RowTest::Kind::added ? &Stamp::added : &Stamp::changed;
                 bits &= column.stamps->newer(block, which, run_.since) >> first % block_rows;
             }
-            if (bits == 0) break;
         }
         return bits;
     }
@@ -118,13 +101,27 @@ private:
         return bits;
     }
 
+    // Calls `visit(first, count, bits)` for each block of rows of which some pass.
+    template <class Visit>
+    bool each_block(const Table& table, Visit visit) {
+        const std::uint32_t blocks = (table.size() + block_rows - 1) / block_rows;
+        const bool positive = goal().filter.positive();
+        for (std::uint32_t block = next_block(table, 0); block < blocks; block = next_block(table, block + 1)) {
+            const std::uint32_t first = block * block_rows;
+            const std::uint32_t count = std::min(block_rows, table.size() - first);
+            const Bits bits = positive ? passing(table, first, count) : not_built_in(table, first, count);
+            if (!run_.meter->spend(count) || (bits != 0 && !visit(first, count, bits))) return false;
+        }
+        return true;
+    }
+
     // Calls `take(table, begin, end)` for each longest run of rows that pass.
     template <class Take>
     bool scan(Take take) {
         const std::span<const TableId> ids = cache_.tables();
         if (!run_.meter->spend(ids.size())) return false;
         if (tests_.empty() && goal().filter.positive()) return scan_whole(ids, take);
-        return std::ranges::all_of(ids, [&](TableId id) { return scan_blocks(*run_.storage.tables[id], take); });
+        return std::ranges::all_of(ids, [&](TableId id) { return scan_runs(*run_.storage.tables[id], take); });
     }
 
     // A long loop pushes the tables' own records out of the cache, so they are loaded a few tables ahead.
@@ -146,15 +143,10 @@ private:
     }
 
     template <class Take>
-    bool scan_blocks(const Table& table, Take& take) {
-        const std::uint32_t blocks = (table.size() + block_rows - 1) / block_rows;
+    bool scan_runs(const Table& table, Take& take) {
         std::uint32_t begin = 0;
         std::uint32_t end = 0;
-        for (std::uint32_t block = next_block(table, 0); block < blocks; block = next_block(table, block + 1)) {
-            const std::uint32_t first = block * block_rows;
-            const std::uint32_t count = std::min(block_rows, table.size() - first);
-            Bits bits = goal().filter.positive() ? passing(table, first, count) : not_built_in(table, first, count);
-            if (!run_.meter->spend(count)) return false;
+        const bool going = each_block(table, [&](std::uint32_t first, std::uint32_t /*count*/, Bits bits) {
             while (bits != 0) {
                 const auto start = static_cast<std::uint32_t>(std::countr_zero(bits));
                 const auto stop = start + static_cast<std::uint32_t>(std::countr_one(bits >> start));
@@ -165,12 +157,51 @@ private:
                 end = first + stop;
                 bits &= ~low_bits(stop);
             }
-        }
-        return begin == end || take(table, begin, end);
+            return true;
+        });
+        return going && (begin == end || take(table, begin, end));
+    }
+
+    // As `scan`, but only blocks that pass whole make runs. The rows of the others are listed, a few hundred at a time,
+    // since a run of one or two rows costs more to hand on than to visit.
+    template <class Take, class TakeSelection>
+    bool scan_selecting(Take take, TakeSelection take_selection) {
+        const std::span<const TableId> ids = cache_.tables();
+        if (!run_.meter->spend(ids.size())) return false;
+        std::array<std::uint32_t, 5 * block_rows> selected;  // NOLINT(*-member-init): only `size` of them are read
+        return std::ranges::all_of(ids, [&](TableId id) {
+            const Table& table = *run_.storage.tables[id];
+            // Either a run or a selection is waiting, never both.
+            std::uint32_t begin = 0;
+            std::uint32_t end = 0;
+            std::size_t size = 0;
+            const auto hand_on = [&] {
+                if (size != 0) return take_selection(table, {selected.data(), std::exchange(size, 0)});
+                return begin == end || take(table, std::exchange(begin, end), end);
+            };
+            const auto add = [&](std::uint32_t first, std::uint32_t count, Bits bits) {
+                if (bits == low_bits(count)) {
+                    if (size != 0 || first != end) {
+                        if (!hand_on()) return false;
+                        begin = first;
+                    }
+                    end = first + count;
+                    return true;
+                }
+                if ((begin != end || size + block_rows > selected.size()) && !hand_on()) return false;
+                for (; bits != 0; bits &= bits - 1)
+                    selected[size++] = first + static_cast<std::uint32_t>(std::countr_zero(bits));
+                return true;
+            };
+            return each_block(table, add) && hand_on();
+        });
     }
 
     const std::vector<RowTest>& tests_;
+    std::vector<RangeTest> ranges_;  // for those of the tests that are ranges
     TableCache cache_;
+    const Table* entered_ = nullptr;
+    std::vector<const Column*> tested_columns_;  // of that table, for each test
 };
 
 }  // namespace

@@ -58,7 +58,7 @@ public:
     /// Calls `function([Row or Entity,] T&...)` for each row. It may leave out all the required tags.
     template <class F>
     void each(F&& function) const {
-        run([&](const detail::Block& block) { visit(block, function); });
+        run([&](const detail::Block& block) { visit(block, function); }, detail::RowLayout::any);
     }
     /// As `each`, but stops with an error if the budget runs out. Some rows may have been visited by then.
     template <class F>
@@ -69,7 +69,7 @@ public:
     /// and that of a value which the rows share has one element.
     template <class F>
     void each_chunk(F&& function) const {
-        run([&](const detail::Block& block) { visit_chunks(block, function); });
+        run([&](const detail::Block& block) { visit_chunks(block, function); }, detail::RowLayout::runs);
     }
     /// As `each_chunk`, with a budget. A chunk then has at most 4,096 rows.
     template <class F>

@@ -92,7 +92,7 @@ protected:
     static Result<QueryBase> compile(World& world, detail::syntax::Tree tree, Fields fields, const QueryLimits& limits,
                                      std::string_view text = {});
 
-    void run(detail::BlockSink sink) const;
+    void run(detail::BlockSink sink, detail::RowLayout layout) const;
     Result<> try_run(const Budget& budget, detail::BlockSink sink) const;
     bool run_first(detail::BlockSink sink) const;
     void order_by_value(Entity component, Callback<bool(const void*, const void*)> less);

@@ -44,7 +44,7 @@ public:
 
     /// `$this`, or null if the query has none.
     [[nodiscard]] Entity entity() const {
-        return block_->index->handle(block_->subjects[index_ * block_->subject_step]);
+        return block_->index->handle(block_->subjects[block_->table_row(index_) * block_->subject_step]);
     }
     /// One of the query's `variables()`, or null if it is unset. Any other name goes to the error handler.
     [[nodiscard]] Entity var(std::string_view name) const;

@@ -149,6 +149,13 @@ public:
         declaration_.main_thread = true;
         return *this;
     }
+    /// For a query with `cascade`: threads share the rows of one depth, and start on the next once all are done. A
+    /// function that captures nothing and takes no context is split in this way without being asked, where that is
+    /// safe.
+    [[nodiscard]] SystemBuilder& by_level() {
+        declaration_.by_level = true;
+        return *this;
+    }
     /// The rows that a thread takes at a time, rounded up to a multiple of 64. The default is 1024.
     [[nodiscard]] SystemBuilder& block_rows(std::size_t rows) {
         declaration_.block_rows = rows;
@@ -210,6 +217,7 @@ private:
     template <class Visit, class F>
     Result<> add_visitor(F function) {
         declaration_.has_mutable_function = !Visit::template calls_as_const<F>;
+        declaration_.sees_only_its_row = std::is_empty_v<F> && Visit::template accepts<F>;
         declaration_.function = [function = std::move(function)](Context& context, const detail::QueryBlocks& blocks,
                                                                  std::size_t part) mutable {
             Visit::part(function, context, blocks, part);

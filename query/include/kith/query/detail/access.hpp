@@ -21,6 +21,10 @@ struct QueryAccess {
     bool reads_any = false;
     /// Whether its rows have a promised order: `cascade`, a sort or a grouping.
     bool ordered = false;
+    /// Whether that order is by the depth of `$this` alone, in a relation without cycles.
+    bool ordered_by_depth = false;
+    /// If so, those of `reads_elsewhere` that it may read other than on an ancestor of `$this` in that relation.
+    std::vector<Entity> reads_beside;
 };
 
 }  // namespace kith::detail

@@ -36,19 +36,28 @@ struct TypedField {
 
 /// Where the values of one typed field lie. Null values stand for an optional field that is absent.
 struct FieldData {
-    /// Contiguous: the value of row 0. Gathered: an array with a pointer for each row.
+    /// The value of the table's row 0; if `indirect`, an array with a pointer for each row of the block.
     void* data = nullptr;
-    /// Contiguous only: 1, or 0 if the rows share one value.
-    std::size_t step = 0;
+    /// Unless `indirect`: 1, or 0 if the rows share one value.
+    std::uint32_t step = 0;
+    bool indirect = false;
     /// With a `Block::lead`: the values of the table that follows, or else `data` again.
     const void* next = nullptr;
 };
 
-/// The rows `begin` to `end` of a table (contiguous), or of a batch of unrelated rows (gathered).
+/// Rows of an answer, numbered from `begin` to `end`, in one of three forms:
+///
+///     contiguous     those rows of one table                        no field is indirect
+///     selected       the rows `selection[i]` of one table           a field that lies elsewhere is indirect
+///     gathered       rows of any tables                             each field is indirect, or has one value
 struct Block {
+    /// The row of the table, or for a gathered block the same number.
+    [[nodiscard]] std::size_t table_row(std::size_t row) const { return selection ? selection[row] : row; }
+
     std::size_t begin = 0;
     std::size_t end = 0;
     const FieldData* fields = nullptr;
+    const std::uint32_t* selection = nullptr;
     bool contiguous = false;
     /// Contiguous only: whether each field that is present has a step of 1.
     bool unit_steps = false;
@@ -56,21 +65,26 @@ struct Block {
     /// The processor does that by itself along a column, but loses track at each change of table.
     std::size_t lead = 0;
 
-    /// `$this` is `subjects[row * subject_step]`.
+    /// `$this` is `subjects[table_row(row) * subject_step]`.
     const Index* subjects = nullptr;
     std::size_t subject_step = 0;
     const EntityIndex* index = nullptr;
 
     const engine::Plan* plan = nullptr;
-    /// Contiguous only: the table's entities, and the value of each other slot of the plan.
+    /// Those of the table; null for a gathered block.
     const Index* entities = nullptr;
+    /// The plan's other slots: either one value of each for all rows, or a column for each.
     const Index* values = nullptr;
-    /// Gathered only: a column for each slot of the plan, and the `result` of each row if there is one.
     const Index* const* columns = nullptr;
+    /// Gathered only: the `result` of each row, if there is one.
     const QueryNumber* results = nullptr;
 };
 
 using BlockSink = FunctionRef<void(const Block&)>;
+
+/// How a sink would take the rows of a table that pass a test: as the longest runs, or as whatever is quickest to
+/// visit.
+enum class RowLayout : std::uint8_t { runs, any };
 
 /// A finished run, cut into parts that may be visited from any thread. The world stays locked while it lives.
 class QueryBlocks {
@@ -87,6 +101,8 @@ public:
     [[nodiscard]] std::size_t size() const;
     /// The blocks of a part: first, and one past the last. None is empty.
     [[nodiscard]] std::pair<const Block*, const Block*> part(std::size_t index) const;
+    /// The first part after `index` that must wait for it: with `cascade`, the first of a deeper level. Else `size()`.
+    [[nodiscard]] std::size_t wave_end(std::size_t index) const;
     /// The blocks of all parts.
     [[nodiscard]] std::pair<const Block*, const Block*> all() const;
 

@@ -46,19 +46,17 @@ struct FieldTraits {
                 KITH_PREFETCH(reinterpret_cast<const char*>(start + offset));  // NOLINT(performance-no-int-to-ptr)
         }
     }
-    static Argument gathered(void* pointers, std::size_t index) { return at(static_cast<void**>(pointers)[index], 0); }
-    static Argument in(const Block& block, const FieldData& field, std::size_t index) {
-        return block.contiguous ? at(field.data, index * field.step) : gathered(field.data, index);
+    KITH_INLINE static Argument in(const FieldData& field, std::size_t row, std::size_t table_row) {
+        return field.indirect ? at(static_cast<void**>(field.data)[row], 0) : at(field.data, table_row * field.step);
     }
     static std::span<Value> span(const Block& block, const FieldData& field, std::size_t begin, std::size_t end) {
-        auto* first = block.contiguous ? FieldTraits<Value*>::at(field.data, begin * field.step)
-                                       : FieldTraits<Value*>::gathered(field.data, begin);
+        Value* first = FieldTraits<Value*>::in(field, begin, block.table_row(begin));
         if (!first) return {};
-        return {first, tag || (block.contiguous && field.step == 0) ? 1 : end - begin};
+        return {first, tag || (!field.indirect && field.step == 0) ? 1 : end - begin};
     }
 };
 
-/// The end of the run of gathered rows from `begin` whose values follow each other in memory.
+/// The end of the run of rows from `begin` whose values follow each other in memory.
 std::size_t contiguous_end(const Block& block, std::size_t begin);
 
 /// A field that a callback takes: its type, and its place among the query's fields.
@@ -78,13 +76,14 @@ struct Loops {
 
     template <class F>
     static void each(const Block& block, F& function) {
-        const auto call = [&]([[maybe_unused]] std::size_t row, typename P::Argument... values) {
+        const auto call = [&]([[maybe_unused]] std::size_t row, [[maybe_unused]] std::size_t table_row,
+                              typename P::Argument... values) {
             if constexpr (takes<F>) {
                 function(values...);
             } else if constexpr (takes<F, Row>) {
                 function(Row{block, row}, values...);
             } else {
-                function(Row{block, row}.entity(), values...);
+                function(block.index->handle(block.subjects[table_row * block.subject_step]), values...);
             }
         };
         loop(block, call, FieldData{block.fields[P::place]}...);
@@ -102,8 +101,8 @@ struct Loops {
         if constexpr (sizeof...(P) == 0) {
             return Row{block, index};
         } else {
-            return std::tuple<Row, typename P::Argument...>{Row{block, index},
-                                                            P::in(block, block.fields[P::place], index)...};
+            return std::tuple<Row, typename P::Argument...>{
+                Row{block, index}, P::in(block.fields[P::place], index, block.table_row(index))...};
         }
     }
 
@@ -117,13 +116,18 @@ private:
             for (const std::size_t lead = block.lead; lead != 0 && row + slice_rows <= end; row += slice_rows) {
                 const std::size_t ahead = row + lead;
                 (P::prefetch(ahead < end ? field.data : field.next, ahead < end ? ahead : ahead - end), ...);
-                for (std::size_t i = row; i < row + slice_rows; ++i) call(i, P::at(field.data, i)...);
+                for (std::size_t i = row; i < row + slice_rows; ++i) call(i, i, P::at(field.data, i)...);
             }
-            for (; row < end; ++row) call(row, P::at(field.data, row)...);
+            for (; row < end; ++row) call(row, row, P::at(field.data, row)...);
         } else if (block.contiguous) {
-            for (std::size_t row = block.begin; row < end; ++row) call(row, P::at(field.data, row * field.step)...);
+            for (std::size_t row = block.begin; row < end; ++row)
+                call(row, row, P::at(field.data, row * field.step)...);
         } else {
-            for (std::size_t row = block.begin; row < end; ++row) call(row, P::gathered(field.data, row)...);
+            const std::uint32_t* selection = block.selection;
+            for (std::size_t row = block.begin; row < end; ++row) {
+                const std::size_t table_row = selection ? selection[row] : row;
+                call(row, table_row, P::in(field, row, table_row)...);
+            }
         }
     }
 };

@@ -14,6 +14,7 @@
 #include "kith/relations/detail/labels.hpp"
 #include "kith/relations/detail/names.hpp"
 #include "kith/relations/detail/observers.hpp"
+#include "kith/relations/detail/query_cache.hpp"
 #include "kith/relations/detail/traits.hpp"
 #include "kith/relations/world.hpp"
 
@@ -68,6 +69,7 @@ public:
     [[nodiscard]] Names& names() { return Contents::names; }
     [[nodiscard]] Labels& labels() { return Contents::labels; }
     [[nodiscard]] World& world() const { return world_; }
+    [[nodiscard]] QueryCacheHolder& query_cache() const { return query_cache_; }
 
     [[nodiscard]] bool alive(Entity entity) const { return storage().entities.alive(entity); }
     [[nodiscard]] Entity handle(Index index) const { return storage().entities.handle(index); }
@@ -233,6 +235,7 @@ private:
     static Error locked_error();
 
     World& world_;
+    mutable QueryCacheHolder query_cache_;
     mutable std::atomic<std::uint32_t> locks_ = 0;
     std::vector<QueuedEvent> events_;
     Commands observer_commands_;

@@ -31,7 +31,10 @@ struct Declaration {
     std::vector<Entity> writes;
     bool serial = false;
     bool main_thread = false;
+    bool by_level = false;
     bool has_mutable_function = false;
+    /// Its function captures nothing and takes no context, so it can reach only the values of its row.
+    bool sees_only_its_row = false;
     std::size_t block_rows = 1024;
     Callback<void(Context&, const QueryBlocks&, std::size_t part)> function;
     Callback<void(World&, double delta)> exclusive_function;

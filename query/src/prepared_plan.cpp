@@ -1,0 +1,108 @@
+// Keeps a plan current, and decides when its rows are worth keeping.
+#include "prepared_plan.hpp"
+
+namespace kith::detail::engine {
+namespace {
+
+// Any edit to a store raises its count. A table that is deleted was emptied first, which shows in the sum of rows.
+std::uint64_t version_of(const Storage& storage, std::span<const Index> ids) {
+    std::uint64_t version = hash_combine(1, 2 * storage.schema_version());
+    for (const Index id : ids) {
+        const IdRecord* record = storage.id(id);
+        if (!record) continue;
+        std::uint64_t edited =
+            std::max(record->relation ? record->relation->edited : 0, record->sparse ? record->sparse->edited : 0);
+        for (const TableId table : record->tables()) edited = std::max(edited, storage.tables[table]->edited);
+        version = hash_combine(hash_combine(version, 2 * edited), 2 * holder_count(storage, id));
+    }
+    return version;
+}
+
+std::size_t tables_of_dependencies(const Plan& plan) {
+    std::size_t tables = 0;
+    for (const Index id : plan.dependencies) {
+        if (const IdRecord* record = plan.state.storage().id(id)) tables += record->tables().size();
+    }
+    return tables;
+}
+
+}  // namespace
+
+PreparedPlan::PreparedPlan(const State& state, const Resolved& query, std::span<const Entity> bound)
+    : plan{state, query}, checked_at_{state.storage().edits()} {
+    std::vector<bool> is_bound;
+    for (const Entity entity : bound) is_bound.push_back(static_cast<bool>(entity));
+    lower(plan, is_bound);
+    order_steps(plan);
+}
+
+// A count that hovers where it rounds differently has the planner run again and again, mostly to the same end. The old
+// plan then stays, with all that it keeps.
+void PreparedPlan::update(std::shared_ptr<PreparedPlan>& kept, const State& state, const Resolved& query,
+                          std::span<const Entity> bound) {
+    const std::uint64_t edits = state.storage().edits();
+    if (kept && kept->checked_at_ == edits) return;
+    const bool same_goals = kept && kept->plan.facts.traits_still_hold();
+    if (!same_goals || !kept->plan.facts.counts_still_hold()) {
+        auto fresh = std::make_shared<PreparedPlan>(state, query, bound);
+        if (same_goals && same_steps(kept->plan.steps, fresh->plan.steps)) {
+            kept->plan.facts = std::move(fresh->plan.facts);
+        } else {
+            kept = std::move(fresh);
+        }
+    }
+    kept->checked_at_ = edits;
+}
+
+// Rows that can be streamed are kept from the second run on, so that a query which runs once keeps nothing. After a
+// restore or a flood of edits that count starts again.
+std::shared_ptr<const KeptRows> PreparedPlan::kept_rows(const RunInput& input, Entity group, bool must_list) {
+    constexpr std::size_t least_positions = 64;
+    if (kept_ && kept_->is_current()) return kept_;
+    // While they are patched they are in no state to be used, should memory run out. A run further up the stack may be
+    // reading them, if its callback has registered a type.
+    if (std::shared_ptr<KeptRows> outdated = std::move(kept_)) {
+        if (outdated.use_count() == 1 && outdated->patch(input)) {
+            kept_ = std::move(outdated);
+            return kept_;
+        }
+        has_run_ = false;
+    }
+    if (!std::exchange(has_run_, true) && !must_list) return nullptr;
+    if (runs_until_retry_ != 0) {
+        --runs_until_retry_;
+        return nullptr;
+    }
+    if (!KeptRows::suits(plan, group)) return nullptr;
+    const std::size_t positions = KeptRows::count_positions(plan);
+    if (positions < least_positions || positions < tables_of_dependencies(plan) / 16) {
+        runs_until_retry_ = 4;
+        return nullptr;
+    }
+    auto built = std::make_shared<KeptRows>(plan, *plan.patching, group);
+    if (built->build(input)) {
+        kept_ = std::move(built);
+        replay = nullptr;
+    } else {
+        runs_until_retry_ = 64;
+    }
+    return kept_;
+}
+
+// Finding the version visits every table of the plan's ids, so it is left unknown if finding the rows costs less.
+bool PreparedPlan::is_unedited() {
+    const Storage& storage = plan.state.storage();
+    if (std::exchange(version_at_, storage.edits()) == storage.edits()) return true;
+    const std::uint64_t present = tables_of_dependencies(plan) / 4 <= rows ? version_of(storage, plan.dependencies) : 0;
+    return std::exchange(version_, present) == present && present != 0;
+}
+
+void PreparedPlan::forget_rows() {
+    replay = nullptr;
+    version_ = 0;
+    version_at_ = 0;
+    kept_ = nullptr;
+    has_run_ = false;
+}
+
+}  // namespace kith::detail::engine

@@ -1,0 +1,69 @@
+// A plan, with what is kept between its runs.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "keep/kept_rows.hpp"
+#include "run/row_list.hpp"
+
+namespace kith::detail::engine {
+
+/// A run shares it, as a run inside that one may plan anew.
+class PreparedPlan {
+public:
+    /// `bound` has the entity of each variable that is bound before a run, and null for the others.
+    PreparedPlan(const State& state, const Resolved& query, std::span<const Entity> bound);
+
+    /// Makes `kept` the plan that the world's present state calls for.
+    static void update(std::shared_ptr<PreparedPlan>& kept, const State& state, const Resolved& query,
+                       std::span<const Entity> bound);
+
+    /// The rows, patched or built. Null if keeping them does not pay, or not yet. `must_list` says that the run cannot
+    /// stream them anyway.
+    std::shared_ptr<const KeptRows> kept_rows(const RunInput& input, Entity group, bool must_list);
+    /// Whether nothing that the rows rest on has been edited since the last call. It may say no when unsure.
+    bool is_unedited();
+    /// For when the query has changed.
+    void forget_rows();
+
+    Plan plan;
+    /// Null while one is running.
+    std::unique_ptr<Runner> counting;
+    std::unique_ptr<Runner> listing;
+
+    /// For a plan whose rows cannot be patched: those of the last run, good for as long as it `is_unedited`.
+    std::shared_ptr<RowList> replay;
+    /// How many rows the last whole run had.
+    std::uint64_t rows = 0;
+    LastOrders last_orders;
+
+private:
+    std::uint64_t checked_at_;  // the storage's edit count when the plan's facts last held
+    // A hash of the edit counts of all that the rows rest on, or 0, and the storage's edit count when that was taken.
+    std::uint64_t version_ = 0;
+    std::uint64_t version_at_ = 0;
+
+    std::shared_ptr<KeptRows> kept_;
+    bool has_run_ = false;
+    unsigned runs_until_retry_ = 0;
+};
+
+/// Borrows an idle runner for one run, or makes one if that is in use further up the stack.
+class BorrowedRunner {
+public:
+    BorrowedRunner(std::unique_ptr<Runner>& home, const Plan& plan, std::span<const Slot> wanted)
+        : home_{home}, runner_{home ? std::move(home) : std::make_unique<Runner>(plan, plan.steps, wanted)} {}
+    BorrowedRunner(const BorrowedRunner&) = delete;
+    BorrowedRunner& operator=(const BorrowedRunner&) = delete;
+    ~BorrowedRunner() { home_ = std::move(runner_); }
+
+    Runner& operator*() const { return *runner_; }
+    Runner* operator->() const { return runner_.get(); }
+
+private:
+    std::unique_ptr<Runner>& home_;
+    std::unique_ptr<Runner> runner_;
+};
+
+}  // namespace kith::detail::engine
