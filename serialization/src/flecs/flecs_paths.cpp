@@ -6,15 +6,10 @@
 
 namespace kith::detail::files {
 
-Ref FlecsPaths::refer_to_copy(std::string path, std::uint32_t offset) {
-    const Ref known = file_.find_reference(path);
-    return known != none ? known : file_.refer(file_.keep(std::move(path)), offset);
-}
-
 Ref FlecsPaths::refer(std::string_view path, std::uint32_t offset) {
-    if (!is_flecs_internal(path)) return refer_to_copy(path_from_flecs(path), offset);
+    if (!is_flecs_internal(path)) return file_.refer(path_from_flecs(path), offset);
     const std::string_view name = syntax::builtin_name_from_flecs(path);
-    return state_.find_builtin(name) == 0 ? none : refer_to_copy("kith." + std::string{name}, offset);
+    return state_.find_builtin(name) == 0 ? none : file_.refer("kith." + std::string{name}, offset);
 }
 
 std::string FlecsPaths::path_of(const StagedRecord& record) const {
@@ -30,13 +25,13 @@ std::string FlecsPaths::path_of(const StagedRecord& record) const {
 }
 
 Ref FlecsPaths::refer_to_last_record() {
-    return refer_to_copy(path_of(file_.records.back()), file_.records.back().offset);
+    return file_.refer(path_of(file_.records.back()), file_.records.back().offset);
 }
 
 Ref FlecsPaths::refer_to_child(Ref parent, std::string_view name) {
     std::string path = std::string{file_.references[parent].path} + '.';
     append_escaped(path, name);
-    return refer_to_copy(std::move(path), file_.references[parent].offset);
+    return file_.refer(path, file_.references[parent].offset);
 }
 
 const std::unordered_set<std::string>& FlecsPaths::record_paths() {

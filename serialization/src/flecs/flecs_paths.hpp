@@ -32,7 +32,6 @@ public:
 private:
     [[nodiscard]] std::string path_of(const StagedRecord& record) const;
     const std::unordered_set<std::string>& record_paths();
-    Ref refer_to_copy(std::string path, std::uint32_t offset);
 
     StagedFile& file_;
     const State& state_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "json/plain_text.hpp"
 #include "json/syntax_errors.hpp"
 #include "kith/serialization/load.hpp"
 #include "messages.hpp"
@@ -11,7 +12,17 @@
 namespace kith::detail::files {
 namespace {
 
-// SAX events carry no position, so the parser reads through an iterator that reports its own.
+// What the tokenizer and the parser's iterator share.
+//
+// SAX events carry no position, so the iterator reports its own. And the parser takes several nanoseconds a byte, so
+// the iterator jumps over the inside of a string that is plain text: given {"name": "é"}, the parser sees {"": "é"}.
+struct Progress {
+    const char* at;
+    const char* jump_from = nullptr;
+    const char* jump_to = nullptr;
+    std::size_t jumped = 0;  // bytes in all
+};
+
 struct ReportingIterator {
     using iterator_category = std::input_iterator_tag;
     using value_type = char;
@@ -22,14 +33,20 @@ struct ReportingIterator {
     char operator*() const { return *at; }
     ReportingIterator& operator++() {
         ++at;
-        *reported = at;
+        if (at == progress->jump_from) {
+            progress->jumped += static_cast<std::size_t>(progress->jump_to - at);
+            at = progress->jump_to;
+        }
+        progress->at = at;
         return *this;
     }
     bool operator==(const ReportingIterator& other) const { return at == other.at; }
 
     const char* at;
-    const char** reported;
+    Progress* progress;
 };
+
+constexpr std::string_view line_comment_ends{"\r\n\0", 3};
 
 bool is_space(char letter) { return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t'; }
 
@@ -87,7 +104,7 @@ public:
         error_ = explain_syntax_error(text_, {.expected = expected(),
                                               .separator = gap.separator,
                                               .token = gap.end,
-                                              .last_read = position - 1,
+                                              .last_read = position + progress_.jumped - 1,
                                               .number_too_large = cause.id == number_overflow});
         return false;
     }
@@ -99,9 +116,9 @@ private:
         char separator = 0;
     };
 
-    // The parser calls a function for each byte, so it is several times quicker when flattened.
-    KITH_NOINLINE KITH_FLATTEN bool parse() {
-        const ReportingIterator begin{text_.data(), &cursor_};
+    bool parse() {
+        next_token_ = gap_after_token().end;
+        const ReportingIterator begin{text_.data(), &progress_};
         const ReportingIterator end{text_.data() + text_.size(), nullptr};
         constexpr bool strict = true;
         constexpr bool ignore_comments = true;
@@ -109,14 +126,14 @@ private:
                                          ignore_comments);
     }
 
-    [[nodiscard]] std::size_t bytes_read() const { return static_cast<std::size_t>(cursor_ - text_.data()); }
+    [[nodiscard]] std::size_t bytes_read() const { return static_cast<std::size_t>(progress_.at - text_.data()); }
 
     [[nodiscard]] KITH_NOINLINE Gap gap_after_token() const {
         Gap gap{token_end_};
         for (std::size_t& at = gap.end; at < text_.size(); ++at) {
             const char letter = text_[at];
             if (letter == '/' && text_.substr(at).starts_with("//")) {
-                at = std::min(text_.find_first_of("\r\n", at), text_.size() - 1);
+                at = std::min(text_.find_first_of(line_comment_ends, at), text_.size() - 1);
             } else if (letter == '/' && text_.substr(at).starts_with("/*")) {
                 at = std::min(text_.find("*/", at + 2), text_.size() - 2) + 1;
             } else if ((letter == ',' || letter == ':') && gap.separator == 0) {
@@ -128,11 +145,23 @@ private:
         return gap;
     }
 
-    // The start of the token that the parser has just accepted. Mostly only a separator comes before it.
-    [[nodiscard]] std::size_t token_start() const {
-        const char first = text_[token_end_];
-        const std::size_t start = token_end_ + (first == ',' || first == ':' ? 1 : 0);
-        return text_[start] <= ' ' || text_[start] == '/' ? gap_after_token().end : start;
+    // Notes the end of a token, and finds the start of the next before the parser comes to it.
+    KITH_INLINE void end_token(std::size_t end) {
+        token_end_ = end;
+        if (end + 2 > text_.size()) {
+            next_token_ = end;
+            return;
+        }
+        // Mostly only a separator comes between.
+        std::size_t next = end + (text_[end] == ',' || text_[end] == ':' ? 1 : 0);
+        if (is_space(text_[next]) || text_[next] == '/') next = gap_after_token().end;
+        next_token_ = next;
+        if (next == text_.size() || text_[next] != '"') return;
+        const std::string_view inside{text_.data() + next + 1, text_.size() - next - 1};
+        const std::size_t length = plain_length(inside);
+        if (length == inside.size() || inside[length] != '"') return;
+        progress_.jump_from = inside.data();
+        progress_.jump_to = inside.data() + length;
     }
 
     [[nodiscard]] Expected expected() const {
@@ -148,8 +177,8 @@ private:
     [[nodiscard]] Json at(std::size_t token) const { return {source_, &tokens_[token]}; }
 
     Token& push(JsonKind kind, std::size_t end) {
-        const std::size_t start = token_start();
-        token_end_ = end;
+        const std::size_t start = next_token_;
+        end_token(end);
         last_ = tokens_.size();
         Token& token = *tokens_.extend(1);
         token = {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(end - start), kind, false};
@@ -157,9 +186,10 @@ private:
     }
 
     void push_string(const std::string& text) {
+        const bool was_jumped = progress_.at - 1 == progress_.jump_to;
         Token& token = push(JsonKind::string, bytes_read());
         token.size -= 2;
-        if (token.size != text.size()) keep_unescaped(token, text);
+        if (!was_jumped && token.size != text.size()) keep_unescaped(token, text);
     }
 
     KITH_NOINLINE void keep_unescaped(Token& token, const std::string& text) {
@@ -176,7 +206,7 @@ private:
 
     // A number ends with a digit. The parser has looked one byte past it, unless the text ends there.
     bool number() {
-        const bool looked_past = cursor_[-1] < '0' || cursor_[-1] > '9';
+        const bool looked_past = progress_.at[-1] < '0' || progress_.at[-1] > '9';
         push(JsonKind::number, bytes_read() - (looked_past ? 1 : 0));
         end_value();
         return true;
@@ -195,7 +225,7 @@ private:
     }
 
     Json close() {
-        token_end_ = bytes_read();
+        end_token(bytes_read());
         last_ = open_.take_back();
         tokens_[last_].size = static_cast<std::uint32_t>(tokens_.size() - last_ - 1);
         return at(last_);
@@ -258,9 +288,10 @@ private:
     JsonText& source_;
     std::string_view text_;
     RecordSink* sink_;
-    const char* cursor_ = text_.data();
-    std::size_t token_end_ = 0;  // in the text, of the last token
-    std::size_t last_ = 0;       // the first token of the last key or value
+    Progress progress_{text_.data()};
+    std::size_t next_token_ = 0;  // in the text, where it starts
+    std::size_t token_end_ = 0;   // in the text, of the last token
+    std::size_t last_ = 0;        // the first token of the last key or value
     FlatArray<Token> tokens_;
     FlatArray<std::size_t> open_;  // the arrays and objects that the parser is inside
     FlatArray<Key> keys_;

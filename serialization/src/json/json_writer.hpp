@@ -4,12 +4,11 @@
 #include <charconv>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
+#include "json/plain_text.hpp"
 #include "kith/core/detail/flat_array.hpp"
 
 namespace kith::detail::files {
@@ -91,31 +90,6 @@ public:
 
 private:
     enum class Last { bracket, key, value };
-
-    /// Copies text, and says whether it is all printable ASCII without a quote or a backslash.
-    KITH_INLINE static bool copy_if_plain(std::string_view text, char* out) {
-        // Subtracting borrows into a byte's top bit exactly when that byte is below a space, or equal to the letter.
-        constexpr std::uint64_t each_byte = 0x0101010101010101;
-        std::uint64_t flags = 0;
-        const auto copy = [&]<class Word>(std::size_t at, Word word) {
-            std::memcpy(&word, text.data() + at, sizeof word);
-            std::memcpy(out + at, &word, sizeof word);
-            constexpr auto ones = static_cast<Word>(each_byte);
-            flags |= static_cast<Word>(word | (word - ones * ' ') | ((word ^ ones * '"') - ones) |
-                                       ((word ^ ones * '\\') - ones));
-        };
-        // The last word may overlap the one before it.
-        if (text.size() >= 8) {
-            for (std::size_t at = 0; at + 8 < text.size(); at += 8) copy(at, std::uint64_t{});
-            copy(text.size() - 8, std::uint64_t{});
-        } else if (text.size() >= 4) {
-            copy(0, std::uint32_t{});
-            copy(text.size() - 4, std::uint32_t{});
-        } else {
-            for (std::size_t at = 0; at < text.size(); ++at) copy(at, std::uint8_t{});
-        }
-        return (flags & each_byte * 0x80) == 0;
-    }
 
     /// The end of the text, with room for `bytes` more.
     KITH_INLINE char* room(std::size_t bytes) {

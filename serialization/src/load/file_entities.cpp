@@ -246,7 +246,7 @@ FileEntities::PathStart FileEntities::start_of(const Path& path) {
 // A child that is missing is added, as its record may be yet to come.
 Index FileEntities::follow_name(Index parent, std::string_view name) {
     const Index known = renaming(parent, name) ? 0 : find_child(parent, name);
-    return known != 0 ? known : saved_child(parent, file_.keep(std::string{name}));
+    return known != 0 ? known : saved_child(parent, file_.keep(name));
 }
 
 // Most of a tree's paths are a path that was followed before and one more name, and then cost that one step. Gives 0

@@ -20,8 +20,14 @@ Ref StagedFile::find_reference(std::string_view path) const { return find_refere
 Ref StagedFile::refer(std::string_view path, std::uint32_t offset) {
     const std::uint64_t hash = path_hash(path);
     if (const Ref known = find_reference(path, hash); known != none) return known;
-    references.push_back({path, offset, last_record()});
+    references.push_back({keep(path), offset, last_record()});
     return by_path_.insert(hash, static_cast<Ref>(references.size() - 1));
+}
+
+std::string_view StagedFile::keep(std::string_view text) {
+    if (text.empty()) return {};
+    char* const copy = static_cast<char*>(kept_.allocate(text.size(), 1));
+    return {copy, text.copy(copy, text.size())};
 }
 
 Ref StagedFile::refer_to_last_record() {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <set>
 #include <string>
@@ -90,13 +90,13 @@ public:
     StagedFile(const StagedFile&) = delete;
     StagedFile& operator=(const StagedFile&) = delete;
 
-    /// The reference for a path, which must live as long as the file does.
+    /// The reference for a path. A new one gets a copy of it, as the copies lie close together and the file's do not.
     Ref refer(std::string_view path, std::uint32_t offset);
     /// The reference that `refer` has made for a path, or `none`.
     [[nodiscard]] Ref find_reference(std::string_view path) const;
     Ref refer_to_last_record();
     /// Keeps text for as long as the file.
-    std::string_view keep(std::string text) { return kept_.emplace_back(std::move(text)); }
+    std::string_view keep(std::string_view text);
     /// Starts a record, to which later ids belong.
     StagedRecord& add_record(std::uint32_t offset);
 
@@ -128,7 +128,7 @@ private:
     [[nodiscard]] Ref find_reference(std::string_view path, std::uint64_t hash) const;
 
     FlatMap<std::uint64_t, Ref> by_path_;
-    std::deque<std::string> kept_;
+    std::pmr::monotonic_buffer_resource kept_;
 };
 
 /// The primitive of that name, if there is one.
