@@ -35,6 +35,10 @@ kith_add_tests(query kith::query kith_reference)
 kith_add_tests(serialization kith::kith kith_reference)
 kith_add_tests(systems kith::kith kith::systems)
 kith_add_tests(compatibility kith::kith kith::systems)
+# This one replaces operator new, which a library in a DLL would not see.
+if(NOT (WIN32 AND BUILD_SHARED_LIBS))
+    kith_add_tests(out_of_memory kith::kith)
+endif()
 add_subdirectory(docs)
 
 if(TARGET kith::tbb)

@@ -14,17 +14,28 @@ bool BlockPool::is_pooled(std::size_t bytes) { return bytes <= largest; }
 #endif
 
 void* BlockPool::allocate(std::size_t bytes) {
+    void* block = nullptr;
+    if (!is_pooled(bytes)) {
+        block = ::operator new(bytes);
+    } else {
+        FreeBlock*& first = free_list(bytes);
+        block = first ? std::exchange(first, first->next) : cut(bytes);
+        used_ += bytes;
+    }
     ++blocks_;
-    if (!is_pooled(bytes)) return ::operator new(bytes);
-    used_ += bytes;
-    if (FreeBlock*& first = free_list(bytes)) return std::exchange(first, first->next);
+    return block;
+}
+
+void* BlockPool::cut(std::size_t bytes) {
     if (left_ < bytes) {
         constexpr std::size_t largest_slab = std::size_t{2} << 20U;
         left_ = slabs_.emplace_back(std::clamp(std::bit_ceil(cut_), bytes, largest_slab)).size();
     }
-    cut_ += bytes;
     const Memory& slab = slabs_.back();
-    return slab.data() + slab.size() - std::exchange(left_, left_ - bytes);
+    std::byte* block = slab.data() + slab.size() - left_;
+    left_ -= bytes;
+    cut_ += bytes;
+    return block;
 }
 
 void BlockPool::release(void* block, std::size_t bytes) {

@@ -10,13 +10,16 @@ Tick EditTimes::added(Index entity, Index target) const {
 }
 
 void EditTimes::gain(Index entity, Index target, bool has_value, Tick now) {
-    if (!has_value && now != start_) added_.insert(pack(entity, target), now);
     if (target != 0) last_edits_.ensure(entity) = now;
+    if (has_value || now == start_) return;
+    // An addition that ran out of memory may have left its tick.
+    Tick* earlier = added_.find(pack(entity, target));
+    (earlier ? *earlier : added_.insert(pack(entity, target), now)) = now;
 }
 
 void EditTimes::lose(Index entity, Index target, Tick now) {
-    if (const Tick* tick = added_.find(pack(entity, target))) added_.erase(tick);
     last_edits_.ensure(entity) = now;
+    if (const Tick* tick = added_.find(pack(entity, target))) added_.erase(tick);
 }
 
 void EditTimes::shrink(const EntityIndex& entities) {

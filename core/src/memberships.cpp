@@ -1,5 +1,7 @@
 #include "kith/core/detail/memberships.hpp"
 
+#include "kith/core/detail/failure.hpp"
+
 namespace kith::detail {
 
 std::uint32_t Memberships::enrol(Index id) {
@@ -14,7 +16,7 @@ std::uint32_t Memberships::enrol(Index id) {
 
 void Memberships::withdraw(std::uint32_t number) {
     ids_[number] = 0;
-    unused_.insert(number);
+    if_memory_allows([&] { unused_.insert(number); });
 }
 
 void Memberships::mark_slowly(Index entity, std::uint32_t number) {

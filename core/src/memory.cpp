@@ -19,9 +19,10 @@ constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
 bool is_mapped(std::size_t bytes, std::size_t alignment) { return bytes >= huge_page && alignment <= 4096; }
 
-// Maps, remaps or (for 0 bytes) unmaps. Rounds `bytes` up to what it got.
+void unmap(std::byte* block, std::size_t bytes) { munmap(block, bytes); }
+
+// Maps or remaps. Rounds `bytes` up to what it got.
 std::byte* remap(std::byte* old, std::size_t old_bytes, std::size_t& bytes) {
-    if (bytes == 0) return munmap(old, old_bytes), nullptr;
     bytes = (bytes + huge_page - 1) / huge_page * huge_page;
     void* block = old ? mremap(old, old_bytes, bytes, MREMAP_MAYMOVE)
                       : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -31,6 +32,7 @@ std::byte* remap(std::byte* old, std::size_t old_bytes, std::size_t& bytes) {
 }
 #else
 bool is_mapped(std::size_t, std::size_t) { return false; }
+void unmap(std::byte*, std::size_t) {}
 std::byte* remap(std::byte*, std::size_t, std::size_t&) { return nullptr; }
 #endif
 
@@ -45,8 +47,8 @@ Memory::Memory(std::size_t bytes, std::size_t alignment) : size_{bytes}, alignme
 }
 
 Memory::~Memory() {
-    if (std::size_t none = 0; is_mapped(size_, alignment_)) {
-        remap(data_, size_, none);
+    if (is_mapped(size_, alignment_)) {
+        unmap(data_, size_);
     } else if (data_) {
         ::operator delete(data_, std::align_val_t{alignment_});
     }

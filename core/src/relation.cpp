@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kith/core/detail/failure.hpp"
+
 namespace kith::detail {
 
 Relation::Relation(const Type* type) {
@@ -12,18 +14,34 @@ void Relation::only_targets(std::span<const Index> sources, Index* out) const {
     for (const Index source : sources) *out++ = only_target(source);
 }
 
-void* Relation::insert(Index source, Index target, Tick now) {
-    const auto position = static_cast<std::uint32_t>(targets_.get(source).size());
-    targets_.push(source, {target, sources_.push(target, {source, position})});
-    if (position >= scanned) overflow_.insert(pack(source, target), position);
+KITH_INLINE void Relation::link(Index source, Index target, std::uint32_t position) {
+    const std::uint32_t twin = sources_.push(target, {source, position});
+    OnFailure failure{[&] { sources_.truncate(target, twin); }};
+    targets_.push(source, {target, twin});
+    failure.succeed();
     ++size_;
-    if (!values) return nullptr;
-    const std::uint32_t slot = values->allocate(now);
-    slots_.push(source, slot);
-    return values->at(slot);
 }
 
-void Relation::erase(Index source, std::uint32_t position, bool keep_order) {
+void* Relation::insert(Index source, Index target, Tick now) {
+    const auto position = static_cast<std::uint32_t>(targets_.get(source).size());
+    if (KITH_UNLIKELY(position >= scanned)) overflow_.make_room();
+    void* value = nullptr;
+    if (values) {
+        values->make_room();
+        slots_.push(source, 0);
+        OnFailure failure{[&] { slots_.truncate(source, position); }};
+        link(source, target, position);
+        failure.succeed();
+        const std::uint32_t slot = slots_.at(source, position) = values->allocate(now);
+        value = values->at(slot);
+    } else {
+        link(source, target, position);
+    }
+    if (KITH_UNLIKELY(position >= scanned)) overflow_.insert(pack(source, target), position);
+    return value;
+}
+
+void Relation::erase(Index source, std::uint32_t position, Removal removal) {
     const std::span<Link> links = targets_.get(source);
     const auto last = static_cast<std::uint32_t>(links.size() - 1);
     const Link gone = links[position];
@@ -35,15 +53,17 @@ void Relation::erase(Index source, std::uint32_t position, bool keep_order) {
         if (position >= scanned) overflow_.insert(pack(source, moved.entity), position);
     }
     targets_.truncate(source, last);
-    remove_source(gone.entity, gone.twin, keep_order);
+    remove_source(gone.entity, gone.twin, removal);
     --size_;
     if (!values) return;
-    values->release(std::exchange(slots_.at(source, position), slots_.at(source, last)));
+    const std::uint32_t slot = std::exchange(slots_.at(source, position), slots_.at(source, last));
     slots_.truncate(source, last);
+    values->release(slot);  // last, as a destructor may read the relation
 }
 
-KITH_INLINE void Relation::remove_source(Index target, std::uint32_t position, bool keep_order) {
-    if (KITH_UNLIKELY(keep_order || !holes_.empty())) return remove_source_among_holes(target, position, keep_order);
+KITH_INLINE void Relation::remove_source(Index target, std::uint32_t position, Removal removal) {
+    if (KITH_UNLIKELY(removal.keeps_order || !holes_.empty()))
+        return remove_source_among_holes(target, position, removal);
     const std::span<Link> links = sources_.get(target);
     const auto last = static_cast<std::uint32_t>(links.size() - 1);
     if (position != last) {
@@ -53,12 +73,11 @@ KITH_INLINE void Relation::remove_source(Index target, std::uint32_t position, b
     sources_.truncate(target, last);
 }
 
-void Relation::remove_source_among_holes(Index target, std::uint32_t position, bool keep_order) {
+void Relation::remove_source_among_holes(Index target, std::uint32_t position, Removal removal) {
     const std::span<Link> links = sources_.get(target);
     auto size = static_cast<std::uint32_t>(links.size());
     Holes holes = holes_.get(target);
-    const bool had_holes = holes.count != 0;
-    if (!keep_order && position != size - 1) {
+    if (!removal.keeps_order && position != size - 1) {
         const Link moved = links[position] = links[size - 1];
         targets_.at(moved.entity, moved.twin).twin = position;
         position = size - 1;
@@ -69,17 +88,73 @@ void Relation::remove_source_among_holes(Index target, std::uint32_t position, b
     holes.leading = std::min(holes.leading, holes.count);
     while (holes.leading < size && links[holes.leading].entity == 0) ++holes.leading;
     sources_.truncate(target, size);
-
-    if (holes) holes_.ensure(target) = holes;
-    if (!holes && had_holes) holes_.erase(target);
-    if (2 * holes.count > size) close_holes(target);
+    note_holes(target, holes);
+    if (!removal.pins_positions) unpin(target);
 }
 
-void Relation::retarget(Index source, Index target, bool keep_order) {
+void Relation::note_holes(Index target, Holes holes) {
+    if (holes) {
+        holes_.ensure(target) = holes;
+    } else if (holes_.find(target)) {
+        holes_.erase(target);
+    }
+}
+
+void Relation::unpin(Index target) {
+    if (2 * std::size_t{holes_.get(target).count} > sources_.get(target).size()) close_holes(target);
+}
+
+// The removal moved the last pair into the gap, so trading places with the newest reverses it.
+void Relation::put_back_in_targets(Index source, Position position) {
+    const std::span<Link> links = targets_.get(source);
+    const auto last = static_cast<std::uint32_t>(links.size() - 1);
+    if (position.in_targets >= last) return;
+    const std::uint32_t traded[] = {position.in_targets, last};
+    for (const std::uint32_t place : traded) {
+        if (place >= scanned) overflow_.erase(overflow_.find(pack(source, links[place].entity)));
+    }
+    std::swap(links[position.in_targets], links[last]);
+    if (values) std::swap(slots_.at(source, position.in_targets), slots_.at(source, last));
+    for (const std::uint32_t place : traded) {
+        sources_.at(links[place].entity, links[place].twin).twin = place;
+        if (place >= scanned) overflow_.insert(pack(source, links[place].entity), place);
+    }
+}
+
+// A removal leaves a hole or fills the gap from the end, and then drops the holes at the end. So this gives the list
+// its old length, in holes, and puts the newest link, and the one that filled the gap, where they were.
+void Relation::put_back_in_sources(Index target, Position position) {
+    const auto newest = static_cast<std::uint32_t>(sources_.get(target).size() - 1);
+    const std::uint32_t last = position.source_links - 1;
+    const bool left_hole = position.kept_order && position.in_sources != last;
+    if (left_hole ? newest != last + 1 || sources_.at(target, position.in_sources).entity != 0 : newest > last) return;
+
+    Holes holes = holes_.get(target);
+    holes_.make_room(target);
+    OnFailure failure{[&] { sources_.truncate(target, newest + 1); }};
+    for (std::uint32_t size = newest + 1; size <= last; ++size) sources_.push(target, {});
+    failure.succeed();
+
+    const std::span<Link> links = sources_.get(target);
+    const auto place = [&](Link link, std::uint32_t at) {
+        links[at] = link;
+        targets_.at(link.entity, link.twin).twin = at;
+    };
+    const Link returning = std::exchange(links[newest], Link{});
+    if (!left_hole && position.in_sources != last) place(links[position.in_sources], last);
+    place(returning, position.in_sources);
+    sources_.truncate(target, last + 1);
+
+    holes.count = holes.count + last - newest;
+    holes.leading = newest == 0 ? position.in_sources : std::min(holes.leading, position.in_sources);
+    note_holes(target, holes);
+}
+
+void Relation::retarget(Index source, Index target, Removal removal) {
     Link& link = targets_.at(source, 0);
     const Link old = link;
     link = {target, sources_.push(target, {source, 0})};
-    remove_source(old.entity, old.twin, keep_order);
+    remove_source(old.entity, old.twin, removal);
 }
 
 void Relation::close_holes(Index target) {
@@ -96,11 +171,13 @@ void Relation::close_holes(Index target) {
 }
 
 void Relation::reorder(Index target, std::span<const Index> order) {
-    close_holes(target);
-    for (std::uint32_t i = 0; i < order.size(); ++i) {
-        const std::uint32_t position = find(order[i], target);
-        sources_.at(target, i) = {order[i], position};
-        targets_.at(order[i], position).twin = i;
+    const std::span<Link> links = sources_.get(target);
+    std::uint32_t place = 0;
+    for (const Index source : order) {
+        while (links[place].entity == 0) ++place;
+        const std::uint32_t position = find(source, target);
+        links[place] = {source, position};
+        targets_.at(source, position).twin = place++;
     }
 }
 

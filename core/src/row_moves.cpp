@@ -1,27 +1,16 @@
 // Moves rows between tables, and out of them. It is one file so that each edit compiles to one function.
 #include <algorithm>
 
+#include "kith/core/detail/copy_bytes.hpp"
 #include "kith/core/detail/storage.hpp"
 
 namespace kith::detail {
 namespace {
 
-// Reads the first and last `half` bytes of each value, which may overlap, before it writes any.
 template <std::size_t half>
 KITH_INLINE void shift_halves(void* out, void* gap, const void* filler, std::size_t size) {
-    struct Half {
-        std::byte bytes[half];
-    };
-    const auto copy = [tail = size - half](void* to, const void* from) {
-        Half front;
-        Half back;
-        std::memcpy(&front, from, half);
-        std::memcpy(&back, at_offset(from, tail), half);
-        std::memcpy(to, &front, half);
-        std::memcpy(at_offset(to, tail), &back, half);
-    };
-    if (out) copy(out, gap);
-    copy(gap, filler);
+    if (out) copy_halves<half>(out, gap, size);
+    copy_halves<half>(gap, filler, size);
 }
 
 // Copies a value `out` of a gap, if that is not null, and fills the gap. The filler may be the gap itself.
@@ -42,37 +31,69 @@ KeyPart part_of(const Table& table, const IdRecord& record) {
 
 }  // namespace
 
-KITH_INLINE Index Table::vacate(std::uint32_t row, Table* to, std::uint32_t to_row) {
+KITH_INLINE Index Table::vacate_bytes(std::uint32_t row, Table* to, std::uint32_t to_row) {
     const std::uint32_t last = size_ - 1;
-    if (only_bytes_) [[likely]] {
-        for (const Column* column : stored_) {
-            const std::size_t stride = column->stride;
-            const Column* kept = to ? to->find(column->id) : nullptr;
-            shift_bytes(kept ? kept->data + to_row * stride : nullptr, column->data + row * stride,
-                        column->data + last * stride, stride);
-        }
-    } else {
-        move_objects(row, to, to_row);
+    for (const Column* column : stored_) {
+        const std::size_t stride = column->stride;
+        const Column* kept = to ? to->find(column->id) : nullptr;
+        shift_bytes(kept ? kept->data + to_row * stride : nullptr, column->data + row * stride,
+                    column->data + last * stride, stride);
     }
     size_ = last;
     return entities_[row] = entities_[last];
 }
 
-// The entity that fills the gap may be the one that leaves, so the caller writes that one's row afterwards.
+// The entity that filled the gap may be the one that left, so this comes after that one's row is written.
+KITH_INLINE void Storage::arrive(Index entity, const Table* to, std::uint32_t to_row) {
+    if (to) {
+        entities.row(entity) = to->row_id(to_row);
+    } else {
+        entities.release(entity);
+    }
+}
+
+// Takes an entity out of its row, to a new row of another table or to its end.
 KITH_INLINE void Storage::leave_row(Index entity, Table* to, std::uint32_t to_row) {
     const RowId row = entities.row(entity);
     const Location from = locate_row(row);
-    if (KITH_UNLIKELY((from.table->logs_ | (to ? to->logs_ : 0)) != 0)) log_move(entity, from, {to, to_row});
-    entities.row(from.table->vacate(from.row, to, to_row)) = row;
     from.table->edited = ++edits_;
+    if (to) to->edited = edits_;
+    if (KITH_UNLIKELY((from.table->logs_ | (to ? to->logs_ : 0)) != 0)) log_move(entity, from, {to, to_row});
+    if (KITH_UNLIKELY(!from.table->only_bytes_)) {
+        from.table->move_decorations(from.row, to, to_row);
+        if (from.table->has_objects_) return leave_row_of_objects(entity, to, to_row);
+    }
+    entities.row(from.table->vacate_bytes(from.row, to, to_row)) = row;
+    arrive(entity, to, to_row);
+}
+
+// Moving an object destroys what it leaves behind, and the two rows are half made meanwhile, so their entities wait in
+// limbo. The values that are dropped are destroyed afterwards, when the world is whole again.
+KITH_NOINLINE void Storage::leave_row_of_objects(Index entity, Table* to, std::uint32_t to_row) {
+    const RowId row = entities.row(entity);
+    const Location from = locate_row(row);
+    const EditLock::ForEditing held{lock};
+    {
+        const Flux flux{*this};
+        entities.row(entity) = RowPages::limbo * page_rows;
+        entities.row(from.table->entities().back()) = RowPages::limbo * page_rows;
+        entities.row(from.table->vacate_objects(from.row, to, to_row)) = row;
+        arrive(entity, to, to_row);
+    }
+    from.table->destroy_dropped(to);
 }
 
 KITH_INLINE std::uint32_t Storage::move_to_other(Index entity, Table& to) {
+    make_room(to);
     const std::uint32_t row = to.append(entity, now());
     leave_row(entity, &to, row);
-    entities.row(entity) = to.row_id(row);
-    to.edited = edits_;
     return row;
+}
+
+void Storage::grow(Table& table, std::uint32_t rows) {
+    table.edited = ++edits_;
+    const Flux flux{*this};
+    table.grow(rows);
 }
 
 std::uint32_t Storage::move(Index entity, Table& to) {
@@ -99,9 +120,6 @@ void Storage::set_shared(Index entity, IdRecord& record, void* value) {
     touch(entity, record, 0, now());
 }
 
-void Storage::erase_row(Index entity) {
-    leave_row(entity, nullptr, 0);
-    entities.release(entity);
-}
+void Storage::erase_row(Index entity) { leave_row(entity, nullptr, 0); }
 
 }  // namespace kith::detail

@@ -14,6 +14,8 @@ std::uint32_t SharedValues::intern(void* value) {
 
     auto number = static_cast<std::uint32_t>(hash >> 32U);
     while (number == 0 || entries_.find(number)) ++number;
+    entries_.make_room();
+    by_hash_.make_room();
     const std::uint32_t slot = values_.allocate(0);
     type.move(values_.at(slot), value);
     entries_.insert(number, {slot, 0, hash});
@@ -25,8 +27,9 @@ void SharedValues::release(std::uint32_t number) {
     Entry* entry = entries_.find(number);
     if (--entry->tables != 0) return;
     by_hash_.erase(by_hash_.find_if(entry->hash, [&](std::uint32_t other) { return other == number; }));
-    values_.release(entry->slot);
+    const std::uint32_t slot = entry->slot;
     entries_.erase(entry);
+    values_.release(slot);
 }
 
 void SharedValues::retype(const Type& type) {

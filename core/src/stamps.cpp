@@ -14,6 +14,14 @@ std::uint64_t Stamps::newer(std::uint32_t block, Tick Stamp::* which, Tick since
     return bits;
 }
 
+void Stamps::shrink(std::uint32_t rows) {
+    blocks_.resize(rows / block_rows + 1);
+    blocks_.shrink();
+    if (!exact_) return;
+    rows_.resize(rows);
+    rows_.shrink();
+}
+
 void Stamps::put(std::uint32_t row, Stamp stamp) {
     if (row / block_rows >= blocks_.size()) blocks_.resize(row / block_rows + 1);
     Stamp& block = blocks_[row / block_rows];

@@ -6,14 +6,15 @@
 namespace kith::detail {
 
 Storage::Storage(Index ordering_tag) : ordering_tag_{ordering_tag} {
+    std::ranges::fill(attention, unknown_attention);
     tables.push_back(nullptr);
     table_links_.emplace_back();
-    table_for({});
+    pages[RowPages::limbo] = {&table_for({}), root_id, 0};
 }
 
 Storage::~Storage() {
-    for (const Table* table : tables) delete table;
-    ids_.each([](Index, const IdRecord* record) { delete record; });
+    destroy_values();
+    clear();
 }
 
 void* Storage::value(Index entity, Index first, Index second) const {
@@ -42,43 +43,77 @@ void Storage::holders(Index index, std::vector<Index>& out) const {
 }
 
 void Storage::set_enabled(Index entity, Index index, bool on) {
-    Table& table = table_of(entity);
-    table.find(index)->enabled->set(row_of(entity), on);
-    table.edited = ++edits_;
     const IdRecord& record = *id(index);
-    if (KITH_LIKELY(!record.noted)) return;
-    if (record.watched) record.times->toggle(entity, now());
-    log_change(record, {Change::Kind::toggled, entity, 0});
+    if (KITH_UNLIKELY(record.noted)) {
+        if (record.watched) record.times->toggle(entity, now());
+        log_change(record, {Change::Kind::toggled, entity, 0});
+    }
+    const Location at = locate(entity);
+    at.table->column(index)->enabled->set(at.row, on);
+    at.table->edited = ++edits_;
 }
+
+// In each edit of a pair, all that can run out of memory comes before the first change.
 
 void* Storage::link(Index source, IdRecord& record, Index target) {
     if (!record.relation) make_relation(record);
-    if (record.layout.partitioned) move(source, neighbour(table_of(source), {record.id, target}));
     in_relations_.mark(source, record.relation_number);
     in_relations_.mark(target, record.relation_number);
     record.relation->edited = ++edits_;
-    if (KITH_UNLIKELY(record.noted)) note_gain(source, record, target);
-    return record.relation->insert(source, target, now());
+    if (KITH_LIKELY(!record.noted && !record.layout.partitioned)) return record.relation->insert(source, target, now());
+
+    Table& home = record.layout.partitioned ? neighbour(table_of(source), {record.id, target}) : table_of(source);
+    if (record.layout.partitioned) make_room(home);
+    stamp_gain(source, record, target);
+    void* value = record.relation->insert(source, target, now());
+    log_change(record, {Change::Kind::gained, source, target});
+    move(source, home);
+    return value;
 }
 
 void Storage::unlink(Index source, IdRecord& record, std::uint32_t position) {
     Relation& pairs = *record.relation;
     const Index target = pairs.targets(source)[position].entity;
-    if (record.layout.partitioned) move(source, neighbour(table_of(source), {record.id, target}));
+    const Relation::Removal removal = removal_from(target);
+    pairs.prepare_removal(target, removal);
+    if (KITH_UNLIKELY(record.noted || record.layout.partitioned)) {
+        Table& home = record.layout.partitioned ? neighbour(table_of(source), {record.id, target}) : table_of(source);
+        if (record.layout.partitioned) make_room(home);
+        note_loss(source, record, target);
+        move(source, home);
+    }
     pairs.edited = ++edits_;
-    if (KITH_UNLIKELY(record.noted)) note_loss(source, record, target);
-    pairs.erase(source, position, is_ordered(target));
+    pairs.erase(source, position, removal);
 }
 
 void Storage::retarget(Index source, IdRecord& record, Index target) {
     Relation& pairs = *record.relation;
+    const Index old_target = pairs.target(source);
+    const Relation::Removal removal = removal_from(old_target);
+    pairs.prepare_removal(old_target, removal);
     in_relations_.mark(target, record.relation_number);
     pairs.edited = ++edits_;
-    if (KITH_UNLIKELY(record.noted)) {
-        note_loss(source, record, pairs.target(source));
-        note_gain(source, record, target);
-    }
-    pairs.retarget(source, target, is_ordered(pairs.target(source)));
+    if (KITH_LIKELY(!record.noted)) return pairs.retarget(source, target, removal);
+
+    stamp_gain(source, record, target);
+    pairs.retarget(source, target, removal);
+    note_loss(source, record, old_target);
+    log_change(record, {Change::Kind::gained, source, target});
+}
+
+Relation::Position Storage::position_of(Index source, const IdRecord& record, Index target) const {
+    const Relation& pairs = *record.relation;
+    const std::uint32_t in_targets = pairs.find(source, target);
+    return {in_targets, pairs.targets(source)[in_targets].twin,
+            static_cast<std::uint32_t>(pairs.source_links(target).size()), removal_from(target).keeps_order};
+}
+
+void Storage::put_back(Index source, IdRecord& record, Index target, Relation::Position position) {
+    record.relation->edited = ++edits_;
+    if (source != 0) record.relation->put_back_in_targets(source, position);
+    if (target == 0) return;
+    record.relation->put_back_in_sources(target, position);
+    log_change(record, {Change::Kind::reordered, target, 0});
 }
 
 void Storage::reorder(IdRecord& record, Index target, std::span<const Index> sources) {
@@ -95,7 +130,8 @@ void Storage::unlink_targets(Index source, IdRecord& record) {
 }
 
 void Storage::isolate(Index entity) {
-    each_relation(entity, [&](IdRecord& record) {
+    in_relations_.each(entity, [&](Index relation_id) {
+        IdRecord& record = *id(relation_id);
         unlink_targets(entity, record);
         const Relation& pairs = *record.relation;
         for (auto links = pairs.source_links(entity); !links.empty(); links = pairs.source_links(entity)) {
@@ -110,7 +146,7 @@ void Storage::isolate(Index entity) {
 void Storage::erase(Index entity) {
     if (may_be_related(entity) || id(entity)) isolate(entity);
     if (in_sparse_sets_.any(entity)) {
-        each_sparse(entity, [&](IdRecord& record) { remove(entity, record); });
+        each_sparse(entity, [&](const IdRecord& record) { remove(entity, *id(record.id)); });
         in_sparse_sets_.clear(entity);
     }
     erase_row(entity);

@@ -32,23 +32,18 @@ const char* audit_rows(const Storage& storage, const Table& table) {
     return nullptr;
 }
 
-const char* audit_key(const Storage& storage, const Table& table) {
-    for (const KeyPart part : table.key()) {
+const char* audit_key(const Storage& storage, const Table& table, std::span<const std::uint32_t> positions) {
+    for (const KeyPart& part : table.key()) {
         const IdRecord* record = storage.id(part.id);
         if (!record) return "a table has a deleted id";
         const bool is_pair = part.variant != 0 && !record->layout.shared;
         const auto listed = is_pair ? storage.partition_tables(part.id, part.variant) : record->tables();
-        if (std::ranges::count(listed, table.id()) != 1) return "a table is not listed once under its id";
+        const std::uint32_t position = positions[&part - table.key().data()];
+        if (position >= listed.size() || listed[position] != table.id()) return "a table is not listed under its id";
         const auto has_pair = [&](Index entity) { return storage.has(entity, part.id, part.variant); };
         if (is_pair && !std::ranges::all_of(table.entities(), has_pair)) return "a partition holds a stranger";
     }
     return nullptr;
-}
-
-bool lists_relation(const Storage& storage, Index entity, Index relation) {
-    bool listed = false;
-    storage.each_relation(entity, [&](const IdRecord& record) { listed = listed || record.id == relation; });
-    return listed;
 }
 
 const char* audit_pair(const Storage& storage, const IdRecord& record, Index source, std::uint32_t position) {
@@ -60,7 +55,7 @@ const char* audit_pair(const Storage& storage, const IdRecord& record, Index sou
     if (twin >= back.size() || back[twin].entity != source || back[twin].twin != position) {
         return "the ends of a pair disagree";
     }
-    if (!lists_relation(storage, source, record.id) || !lists_relation(storage, target, record.id)) {
+    if (!storage.may_be_in(source, record) || !storage.may_be_in(target, record)) {
         return "an entity does not list one of its relations";
     }
     const bool misplaced = record.layout.partitioned && !storage.table_of(source).has({record.id, target});
@@ -95,7 +90,7 @@ std::string Storage::audit() const {
     for (const Table* table : tables) {
         if (!table) continue;
         rows += table->size();
-        if (const char* fault = audit_key(*this, *table)) return fault;
+        if (const char* fault = audit_key(*this, *table, table_links_[table->id()].positions)) return fault;
         if (const char* fault = audit_rows(*this, *table)) return fault;
     }
     if (rows != entities.count()) return "the tables do not hold every live entity once";

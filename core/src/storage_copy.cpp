@@ -1,13 +1,14 @@
 // Copying a whole storage, for snapshots.
 #include <algorithm>
 
+#include "kith/core/detail/failure.hpp"
 #include "kith/core/detail/storage.hpp"
 
 namespace kith::detail {
 namespace {
 
 template <class Store>
-std::unique_ptr<Store> copy_of(const std::unique_ptr<Store>& store) {
+Owned<Store> copy_of(const Owned<Store>& store) {
     return store ? std::make_unique<Store>(*store) : nullptr;
 }
 
@@ -18,6 +19,10 @@ bool same_columns(const Table& a, const Table& b) {
 }  // namespace
 
 void Storage::assign(const Storage& other) {
+    destroy_values();
+    const Flux flux{*this};
+    OnFailure failure{[&] { clear(); }};
+
     // These counters only grow, so that whatever was cached from this storage is seen to be out of date.
     note_schema_change();
     ++table_events_;
@@ -36,51 +41,71 @@ void Storage::assign(const Storage& other) {
     for (const Entity entity : watched_) {
         if (entities.alive(entity)) watch(ensure_id(entity.index));
     }
+    failure.succeed();
+}
+
+void Storage::delete_ids() noexcept {
+    ids_.each([](Index, const IdRecord* record) { delete record; });
+    ids_ = {};
+    std::ranges::fill(low_ids_, nullptr);
+    std::ranges::fill(attention, unknown_attention);
+}
+
+void Storage::clear() noexcept {
+    entities.clear();
+    for (FlatArray<std::byte*>& by_page : values) by_page.clear();
+    for (Table*& table : tables) {
+        if (table) table->pages_.clear();  // the directory's pages may be another storage's by now
+        delete std::exchange(table, nullptr);
+    }
+    in_relations_ = {};
+    in_sparse_sets_ = {};
+    delete_ids();
 }
 
 void Storage::assign_ids(const Storage& other) {
-    ids_.each([](Index, const IdRecord* record) { delete record; });
-    std::ranges::fill(low_ids_, nullptr);
-    ids_ = other.ids_;
-    ids_.each([&](Index, IdRecord*& record) {
-        const IdRecord& from = *record;
-        record = new IdRecord{.id = from.id,
-                              .layout = from.layout,
-                              .traits = from.traits,
-                              .tables_by_target = from.tables_by_target,
-                              .relation = copy_of(from.relation),
-                              .sparse = copy_of(from.sparse),
-                              .shared = copy_of(from.shared),
-                              .relation_number = from.relation_number,
-                              .sparse_number = from.sparse_number};
-        note_id(from.id, record);
-        if (record->relation) record->relation->edited = edits_;
-        if (record->sparse) record->sparse->edited = edits_;
+    delete_ids();
+    other.ids_.each([&](Index, const IdRecord* from) {
+        IdRecord& record = make_id(from->id);
+        record.layout = from->layout;
+        record.traits = from->traits;
+        record.attention = from->attention;
+        record.tables_by_target = from->tables_by_target;
+        record.relation = copy_of(from->relation);
+        record.sparse = copy_of(from->sparse);
+        record.shared = copy_of(from->shared);
+        record.relation_number = from->relation_number;
+        record.sparse_number = from->sparse_number;
+        if (record.relation) record.relation->edited = edits_;
+        if (record.sparse) record.sparse->edited = edits_;
+        guard_pools(record);
+        attend(record, record.attention);
     });
 }
 
 void Storage::assign_tables(const Storage& other) {
-    for (std::size_t i = other.tables.size(); i < tables.size(); ++i) delete tables[i];
-    tables.resize(other.tables.size());
     for (TableId i = root_id; i < tables.size(); ++i) {
-        if (tables[i] && !(other.tables[i] && same_columns(*tables[i], *other.tables[i])))
-            delete std::exchange(tables[i], nullptr);
+        const Table* from = i < other.tables.size() ? other.tables[i] : nullptr;
+        if (tables[i] && !(from && same_columns(*tables[i], *from))) delete std::exchange(tables[i], nullptr);
     }
+    tables.resize(other.tables.size());
     pages = other.pages;
     for (FlatArray<std::byte*>& by_page : values) by_page.clear();
     for (TableId i = root_id; i < tables.size(); ++i) {
         const Table* from = other.tables[i];
         if (!from) continue;
         Table*& table = tables[i];
-        if (!table) table = make_table(i, from->serial(), from->key());
+        if (!table) table = make_table(i, from->serial(), from->key()).release();
         point_at_shared_values(*table);
         table->assign(*from);
         table->log_.close();
         table->edited = edits_;
     }
+    pages[RowPages::limbo] = {&root(), root_id, 0};
     table_links_ = other.table_links_;
     tables_by_key_ = other.tables_by_key_;
     free_tables_ = other.free_tables_;
+    free_tables_.reserve(tables.size());
 }
 
 }  // namespace kith::detail

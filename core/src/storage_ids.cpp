@@ -6,41 +6,68 @@
 namespace kith::detail {
 
 IdRecord& Storage::make_id(Index index) {
+    auto made = std::make_unique<IdRecord>();
+    made->id = index;
+    IdRecord*& entry = ids_.ensure(index);
+    entry = made.release();
+    if (index < EntityIndex::low_slots) low_ids_[index] = entry;
+    attend(*entry, 0);
     note_schema_change();
     ordering_used_ = ordering_used_ || index == ordering_tag_;
-    IdRecord* record = ids_.ensure(index) = new IdRecord{.id = index};
-    note_id(index, record);
-    if (std::ranges::binary_search(watched_, entities.handle(index))) watch(*record);  // a restore has made it anew
-    return *record;
+    return *entry;
+}
+
+void Storage::attend(IdRecord& record, Attention bits) {
+    bits &= static_cast<Attention>(~attention::stamps);
+    if (record.watched) bits |= attention::stamps;
+    if (record.layout.sparse || record.layout.shared) bits |= attention::off_row;
+    record.attention = bits;
+    if (record.id < EntityIndex::low_slots) attention[record.id] = bits;
+}
+
+void Storage::guard_pools(IdRecord& record) const {
+    if (record.relation && record.relation->values) record.relation->values->guard_with(lock);
+    if (record.sparse && record.sparse->values) record.sparse->values->guard_with(lock);
+    if (record.shared) record.shared->guard_with(lock);
 }
 
 void Storage::make_relation(IdRecord& record) {
-    note_schema_change();
-    record.relation = std::make_unique<Relation>(record.pair_type());
+    auto pairs = std::make_unique<Relation>(record.pair_type());
+    if (record.watched && pairs->values) pairs->values->watch(now());
     record.relation_number = in_relations_.enrol(record.id);
-    if (record.watched && record.relation->values) record.relation->values->watch(now());
+    record.relation = std::move(pairs);
+    guard_pools(record);
+    note_schema_change();
 }
 
 void Storage::make_sparse_set(IdRecord& record) {
-    note_schema_change();
-    record.sparse = std::make_unique<SparseSet>(record.layout.type);
+    auto set = std::make_unique<SparseSet>(record.layout.type);
+    if (record.watched && set->values) set->values->watch(now());
     record.sparse_number = in_sparse_sets_.enrol(record.id);
-    if (record.watched && record.sparse->values) record.sparse->values->watch(now());
+    record.sparse = std::move(set);
+    guard_pools(record);
+    note_schema_change();
 }
 
 bool Storage::in_use(Index index) const {
     const IdRecord* record = id(index);
     if (!record) return false;
-    return (record->relation && record->relation->size() != 0) || (record->sparse && record->sparse->size() != 0) ||
+    const auto is_used = [](const auto& store) {
+        return store && (store->size() != 0 || (store->values && store->values->has_any_aside()));
+    };
+    return is_used(record->relation) || is_used(record->sparse) ||
            std::ranges::any_of(record->tables(), [&](TableId table) { return tables[table]->size() != 0; });
 }
 
 void Storage::configure(IdRecord& record, const Layout& layout) {
     if (layout == record.layout) return;
     assert(!in_use(record.id));
+    auto shared = layout.shared ? std::make_unique<SharedValues>(*layout.type) : nullptr;
     delete_stores(record);
     record.layout = layout;
-    if (layout.shared) record.shared = std::make_unique<SharedValues>(*layout.type);
+    record.shared = std::move(shared);
+    guard_pools(record);
+    attend(record, record.attention);
 }
 
 // The stores are empty.
@@ -56,21 +83,29 @@ void Storage::delete_stores(IdRecord& record) {
     record.shared.reset();
 }
 
-void Storage::delete_id(IdRecord& record) {
+void Storage::remove_everywhere(IdRecord& record) {
     std::vector<Index> users;
     holders(record.id, users);
     for (auto user = users.rbegin(); user != users.rend(); ++user) remove(*user, record);
     users.clear();
     if (record.relation) record.relation->all_sources(users);
     for (const Index source : users) unlink_targets(source, record);
+}
+
+void Storage::delete_id(IdRecord& record) {
+    remove_everywhere(record);
     delete_stores(record);
     ids_.erase(record.id);
-    note_id(record.id, nullptr);
+    if (record.id < EntityIndex::low_slots) {
+        low_ids_[record.id] = nullptr;
+        attention[record.id] = unknown_attention;
+    }
     delete &record;
 }
 
 void Storage::retype(IdRecord& record, const Type& type) {
     note_schema_change();
+    const Flux flux{*this};
     record.layout.type = &type;
     if (record.relation && record.relation->values) record.relation->values->retype(type);
     if (record.sparse) record.sparse->values->retype(type);
@@ -81,18 +116,23 @@ void Storage::retype(IdRecord& record, const Type& type) {
     }
 }
 
+void Storage::resume_watching(Index index) {
+    if (std::ranges::binary_search(watched_, entities.handle(index))) watch(ensure_id(index));
+}
+
 void Storage::watch(IdRecord& record) {
     if (record.watched) return;
     const Entity entity = entities.handle(record.id);
     const auto place = std::ranges::lower_bound(watched_, entity);
     if (place == watched_.end() || *place != entity) watched_.insert(place, entity);
     record.times = std::make_unique<EditTimes>(now());
-    record.watched = true;
-    record.noted = true;
     note_schema_change();
     for (const TableId table : record.tables()) tables[table]->watch(record.id, record.layout.exact_stamps, now());
     if (record.relation && record.relation->values) record.relation->values->watch(now());
     if (record.sparse && record.sparse->values) record.sparse->values->watch(now());
+    record.watched = true;
+    record.noted = true;
+    attend(record, record.attention);
 }
 
 }  // namespace kith::detail

@@ -6,7 +6,7 @@ namespace kith::detail {
 using Kind = Change::Kind;
 
 ChangeCursor Storage::follow_id(const IdRecord& record) const {
-    const std::scoped_lock lock{following_};
+    const std::scoped_lock one_at_a_time{following_};
     if (!record.log.is_read()) {
         record.noted = true;
         for (const TableId table : record.tables()) tables[table]->logs_ |= Table::logs_ids;
@@ -15,13 +15,13 @@ ChangeCursor Storage::follow_id(const IdRecord& record) const {
 }
 
 ChangeCursor Storage::follow_rows(const Table& table) const {
-    const std::scoped_lock lock{following_};
+    const std::scoped_lock one_at_a_time{following_};
     table.logs_ |= Table::logs_rows;
     return table.log_.follow();
 }
 
 ChangeCursor Storage::follow_entities() const {
-    const std::scoped_lock lock{following_};
+    const std::scoped_lock one_at_a_time{following_};
     if (!entity_log_.is_read()) {
         for (const Table* table : tables) {
             if (table) table->logs_ |= Table::logs_ids;
@@ -31,7 +31,7 @@ ChangeCursor Storage::follow_entities() const {
 }
 
 ChangeCursor Storage::follow_tables() const {
-    const std::scoped_lock lock{following_};
+    const std::scoped_lock one_at_a_time{following_};
     return table_log_.follow();
 }
 
@@ -40,10 +40,16 @@ void Storage::note_rename(Index entity) {
     entity_log_.append({Kind::renamed, entity, 0}, entities.count());
 }
 
-void Storage::note_gain(Index entity, const IdRecord& record, Index target) const {
-    const bool has_value = (target != 0 ? record.pair_type() : record.layout.type) != nullptr;
-    if (record.watched) record.times->gain(entity, target, has_value, now());
-    log_change(record, {Kind::gained, entity, target});
+// Stamps may need memory, so they come before the edit. The log cannot fail, and comes once the edit is sure.
+void Storage::stamp_gain(Index entity, const IdRecord& record, Index target) const {
+    if (record.watched) record.times->gain(entity, target, record.value_type(target) != nullptr, now());
+}
+
+void* Storage::add_noted(Index entity, IdRecord& record) {
+    stamp_gain(entity, record, 0);
+    void* value = record.sparse->insert(entity, now());
+    log_change(record, {Kind::gained, entity, 0});
+    return value;
 }
 
 void Storage::note_loss(Index entity, const IdRecord& record, Index target) const {

@@ -1,6 +1,8 @@
 // How the storage finds, makes and reclaims tables.
 #include <algorithm>
+#include <bit>
 
+#include "kith/core/detail/failure.hpp"
 #include "kith/core/detail/storage.hpp"
 
 namespace kith::detail {
@@ -16,9 +18,6 @@ std::uint64_t hash_of(const std::vector<KeyPart>& key) {
 Index list_of(const IdRecord& record, KeyPart part) {
     return part.variant == 0 || record.layout.shared ? IdRecord::id_alone : part.variant;
 }
-
-// Making a table brings the next sweep this many edits closer, so that churn leaves few empty ones.
-constexpr std::uint64_t edits_per_new_table = 1024;
 
 }  // namespace
 
@@ -43,26 +42,49 @@ Table& Storage::table_for(const std::vector<KeyPart>& key) {
     if (const TableId* known = tables_by_key_.find_if(hash, has_key)) return *tables[*known];
 
     if (free_tables_.empty()) {
-        free_tables_.push_back(static_cast<TableId>(tables.size()));
+        free_tables_.reserve(std::bit_ceil(tables.size()));
+        table_links_.resize(tables.size() + 1);
         tables.push_back(nullptr);
-        table_links_.emplace_back();
+        free_tables_.push_back(static_cast<TableId>(tables.size() - 1));
     }
     const TableId table_id = free_tables_.back();
+    std::unique_ptr<Table> made = make_table(table_id, next_serial_++, key);
+    tables_by_key_.make_room();
+    list_table(table_id, key);
+
     free_tables_.pop_back();
-    Table& table = *(tables[table_id] = make_table(table_id, next_serial_++, key));
+    tables[table_id] = made.release();
+    Table& table = *tables[table_id];
     tables_by_key_.insert(hash, table_id);
     for (const KeyPart part : key) {
-        IdRecord& record = *id(part.id);
-        table_links_[table_id].positions.push_back(record.tables_by_target.push(list_of(record, part), table_id));
-        if (record.layout.shared) record.shared->retain(part.variant);
+        if (IdRecord& record = *id(part.id); record.shared) record.shared->retain(part.variant);
     }
     log_table(table_id);
     table.edited = ++edits_;
     next_sweep_ -= std::min(next_sweep_, edits_per_new_table);
+    next_tidy_ = std::min(next_tidy_, next_sweep_);
     return table;
 }
 
-Table* Storage::make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key) {
+// Lists a table under each part of its key, or under none.
+void Storage::list_table(TableId table_id, const std::vector<KeyPart>& key) {
+    std::vector<std::uint32_t> positions;
+    positions.reserve(key.size());
+    OnFailure failure{[&] {
+        for (std::size_t i = 0; i < positions.size(); ++i) {
+            IdRecord& record = *id(key[i].id);
+            record.tables_by_target.truncate(list_of(record, key[i]), positions[i]);
+        }
+    }};
+    for (const KeyPart part : key) {
+        IdRecord& record = *id(part.id);
+        positions.push_back(record.tables_by_target.push(list_of(record, part), table_id));
+    }
+    failure.succeed();
+    table_links_[table_id].positions = std::move(positions);
+}
+
+std::unique_ptr<Table> Storage::make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key) {
     std::vector<Column> columns;
     for (const KeyPart part : key) {
         const IdRecord& record = *id(part.id);
@@ -76,7 +98,7 @@ Table* Storage::make_table(TableId table_id, std::uint64_t serial, const std::ve
         if (layout.toggled) column.enabled.emplace();
         if (record.watched) column.stamps.emplace(layout.exact_stamps);
     }
-    auto* table = new Table{*this, table_id, serial, key, std::move(columns)};
+    auto table = std::make_unique<Table>(*this, table_id, serial, key, std::move(columns));
     point_at_shared_values(*table);
     table->logs_ = Table::logs_ids;  // until its first row finds out
     return table;
@@ -85,7 +107,7 @@ Table* Storage::make_table(TableId table_id, std::uint64_t serial, const std::ve
 void Storage::point_at_shared_values(Table& table) const {
     for (const KeyPart part : table.key()) {
         const IdRecord& record = *id(part.id);
-        if (record.shared) table.find(part.id)->data = static_cast<std::byte*>(record.shared->at(part.variant));
+        if (record.shared) table.column(part.id)->data = static_cast<std::byte*>(record.shared->at(part.variant));
     }
 }
 
@@ -102,15 +124,17 @@ void Storage::delete_table(TableId table_id) {
     const std::unique_ptr<Table> table{std::exchange(tables[table_id], nullptr)};
     assert(table->size() == 0);
     for (std::size_t i = 0; i < table->key().size(); ++i) {
-        const KeyPart part = table->key()[i];
-        unlist_table(part, table_links_[table_id].positions[i]);
-        if (const IdRecord& record = *id(part.id); record.shared) record.shared->release(part.variant);
+        unlist_table(table->key()[i], table_links_[table_id].positions[i]);
     }
     tables_by_key_.erase(tables_by_key_.find_if(hash_of(table->key()), [&](TableId id) { return id == table_id; }));
     table_links_[table_id] = {};
     free_tables_.push_back(table_id);
     log_table(table_id);
     ++edits_;
+    // Last, as a shared value's destructor may read the world.
+    for (const KeyPart part : table->key()) {
+        if (IdRecord& record = *id(part.id); record.shared) record.shared->release(part.variant);
+    }
 }
 
 void Storage::unlist_table(KeyPart part, std::uint32_t position) {
@@ -130,32 +154,6 @@ void Storage::unlist_table(KeyPart part, std::uint32_t position) {
 void Storage::log_table(TableId table_id) {
     ++table_events_;
     table_log_.append({Change::Kind::table, 0, table_id}, 8 * tables.size());
-}
-
-// A table goes once it has been empty from one sweep to the next, so one that fills and empties each frame stays.
-// Sweeps are far enough apart to cost a constant for each edit.
-void Storage::sweep() {
-    const std::uint64_t idle_since = std::exchange(last_sweep_, edits_);
-    for (TableId table_id = root_id; table_id < tables.size(); ++table_id) {
-        Table* table = tables[table_id];
-        if (!table) continue;
-        if (table->size() == 0 && table->edited <= idle_since && table_id != root_id) {
-            delete_table(table_id);
-        } else if (table->shrink()) {
-            table->edited = ++edits_;
-        }
-    }
-    for (TableLinks& links : table_links_) {
-        bool stale = false;
-        links.edges.each([&](std::uint64_t, const Edge& edge) { stale = stale || !is_current(edge); });
-        if (stale) links.edges = {};
-    }
-    ids_.each([&](Index, const IdRecord* record) {
-        if (record->times) record->times->shrink(entities);
-        if (record->relation) record->relation->shrink();
-        if (record->sparse) record->sparse->shrink();
-    });
-    next_sweep_ = edits_ + 64 * edits_per_new_table + 256 * tables_by_key_.size() + 4 * entities.count();
 }
 
 }  // namespace kith::detail

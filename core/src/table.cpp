@@ -1,7 +1,9 @@
 #include "kith/core/detail/table.hpp"
 
 #include <algorithm>
+#include <bit>
 
+#include "kith/core/detail/failure.hpp"
 #include "values.hpp"
 
 namespace kith::detail {
@@ -10,7 +12,19 @@ namespace {
 // Gives `column` the toggle bit and stamp that `from` has at `from_row`.
 void carry_decorations(Column& column, std::uint32_t row, const Column& from, std::uint32_t from_row) {
     if (column.enabled) column.enabled->set(row, from.enabled->test(from_row));
-    if (column.stamps) column.stamps->put(row, from.stamps->get(from_row));
+    if (column.stamps && from.stamps) column.stamps->put(row, from.stamps->get(from_row));
+}
+
+// Whether the directory says on which pages the column is. A shared value is not found that way.
+bool is_published(const Column& column) {
+    return column.id < EntityIndex::low_slots && (column.stride != 0 || !column.type);
+}
+
+std::size_t pages_for(std::uint32_t rows) { return (std::size_t{rows} + page_rows - 1) / page_rows; }
+
+// A column of objects has a spare row at its end, in which a dropped value waits to be destroyed.
+std::size_t bytes_for(const Type& type, std::uint32_t capacity) {
+    return (std::size_t{capacity} + (type.trivial() || capacity == 0 ? 0 : 1)) * type.size();
 }
 
 }  // namespace
@@ -30,31 +44,41 @@ Table::Table(Directory& directory, TableId id, std::uint64_t serial, std::vector
 }
 
 Table::~Table() {
-    clear();
-    keep_pages(0);
+    destroy_objects();
+    release_pages(0);
 }
 
-void Table::keep_pages(std::size_t count) {
-    for (; pages_.size() > count; pages_.pop_back()) {
-        directory_->pages.release(pages_.back());
-        for (const Column* column : stored_) {
-            if (column->id < EntityIndex::low_slots) directory_->values[column->id][pages_.back()] = nullptr;
-        }
-    }
+void Table::take_pages(std::size_t count) {
+    pages_.reserve(count);
     while (pages_.size() < count) pages_.push_back(directory_->pages.take());
+    for (std::uint32_t i = 0; i < pages_.size(); ++i) directory_->pages[pages_[i]] = {this, id_, i * page_rows};
+    if (pages_.empty()) return;
+    const std::size_t span = std::size_t{std::ranges::max(pages_)} + 1;
+    for (const Column& column : columns_) {
+        if (is_published(column) && directory_->values[column.id].size() < span)
+            directory_->values[column.id].resize(span);
+    }
 }
 
-// Tells the directory of its pages, and where their values are.
-void Table::publish() {
-    for (std::uint32_t i = 0; i < pages_.size(); ++i) {
-        const std::uint32_t page = pages_[i];
-        directory_->pages[page] = {this, id_, i * page_rows};
-        for (const Column* column : stored_) {
-            if (column->id >= EntityIndex::low_slots) continue;
-            FlatArray<std::byte*>& by_page = directory_->values[column->id];
-            if (page >= by_page.size()) by_page.resize(std::size_t{page} + 1);
-            by_page[page] = static_cast<std::byte*>(column->at(i * page_rows));
-        }
+void Table::release_pages(std::size_t kept) {
+    for (const Column& column : columns_) unpublish(column, kept);
+    while (pages_.size() > kept) directory_->pages.release(pages_.take_back());
+}
+
+// Tells the directory where the column's values are. For a tag, any address says that it is there.
+void Table::publish(const Column& column) {
+    if (!is_published(column)) return;
+    for (std::uint32_t i = 0; i < pages_for(capacity_); ++i) {
+        void* start = column.type ? column.at(i * page_rows) : this;
+        directory_->values[column.id][pages_[i]] = static_cast<std::byte*>(start);
+    }
+}
+
+void Table::unpublish(const Column& column, std::size_t from_page) {
+    if (column.id >= EntityIndex::low_slots) return;
+    const FlatArray<std::byte*>& by_page = directory_->values[column.id];
+    for (std::size_t i = from_page; i < pages_.size(); ++i) {
+        if (pages_[i] < by_page.size()) by_page[pages_[i]] = nullptr;
     }
 }
 
@@ -68,21 +92,32 @@ bool Table::has(KeyPart part) const {
     return (signature_ & signature_of(part.id)) != 0 && std::ranges::binary_search(key_, part);
 }
 
-// The general form of what `vacate` does to values.
-void Table::move_objects(std::uint32_t row, Table* to, std::uint32_t to_row) {
+void Table::move_decorations(std::uint32_t row, Table* to, std::uint32_t to_row) {
     const std::uint32_t last = size() - 1;
     for (Column* column : decorated_) {
-        if (Column* kept = to ? to->find(column->id) : nullptr) carry_decorations(*kept, to_row, *column, row);
+        if (Column* kept = to ? to->column(column->id) : nullptr) carry_decorations(*kept, to_row, *column, row);
         carry_decorations(*column, row, *column, last);
         if (column->enabled) column->enabled->set(last, false);
     }
+}
+
+Index Table::vacate_objects(std::uint32_t row, Table* to, std::uint32_t to_row) noexcept {
+    const std::uint32_t last = size() - 1;
     for (const Column* column : stored_) {
         if (const Column* kept = to ? to->find(column->id) : nullptr) {
             column->type->relocate(kept->at(to_row), column->at(row));
-        } else {
-            column->type->destroy(column->at(row));
+        } else if (!column->trivial) {
+            column->type->relocate(column->at(capacity_), column->at(row));
         }
         if (row != last) column->type->relocate(column->at(row), column->at(last));
+    }
+    size_ = last;
+    return entities_[row] = entities_[last];
+}
+
+void Table::destroy_dropped(const Table* to) const noexcept {
+    for (const Column* column : stored_) {
+        if (!column->trivial && !(to && to->find(column->id))) column->type->destroy(column->at(capacity_));
     }
 }
 
@@ -98,91 +133,141 @@ void Table::classify_columns() {
     for (Column& column : columns_) {
         if (column.enabled || column.stamps) decorated_.push_back(&column);
     }
-    only_bytes_ = decorated_.empty() && std::ranges::all_of(stored_, &Column::trivial);
+    has_objects_ = !std::ranges::all_of(stored_, &Column::trivial);
+    only_bytes_ = decorated_.empty() && !has_objects_;
 }
 
-bool Table::shrink() {
-    if (capacity_ <= 256 || size() >= capacity_ / 4) return false;
-    reallocate(2 * size());
-    return true;
-}
-
-void Table::reallocate(std::uint32_t capacity) {
+// Columns grow one by one, and the capacity last. A failure on the way leaves some of them larger than they need be.
+void Table::grow(std::uint32_t rows) {
+    const std::uint32_t capacity = std::max({rows, 2 * size_, 8U});
+    take_pages(pages_for(capacity));
+    for (Column* column : decorated_) {
+        if (column->enabled) column->enabled->reserve(capacity);
+        if (column->stamps) column->stamps->reserve(capacity);
+    }
     resize_columns(capacity);
-    keep_pages((std::size_t{capacity} + page_rows - 1) / page_rows);
-    publish();
+    capacity_ = capacity;
+    for (const Column& column : columns_) publish(column);
+}
+
+// Here the capacity comes first, for the same reason.
+void Table::shrink() {
+    if (!is_oversized()) return;
+    capacity_ = 2 * size();
+    release_pages(pages_for(capacity_));
+    resize_columns(capacity_);
+    for (Column* column : decorated_) {
+        if (column->stamps) column->stamps->shrink(capacity_);
+    }
 }
 
 void Table::resize_columns(std::uint32_t capacity) {
     entity_memory_.resize(capacity * sizeof(Index), size() * sizeof(Index));
     entities_ = reinterpret_cast<Index*>(entity_memory_.data());
     for (Column* column : stored_) {
-        const std::size_t stride = column->stride;
+        const std::size_t bytes = bytes_for(*column->type, capacity);
         if (column->trivial) {
-            column->memory.resize(capacity * stride, size() * stride, column->type->alignment());
+            column->memory.resize(bytes, std::size_t{size()} * column->stride, column->type->alignment());
+            column->data = column->memory.data();
+            publish(*column);
         } else {
-            Memory memory{capacity * stride, column->type->alignment()};
-            for (std::uint32_t row = 0; row < size(); ++row) {
-                column->type->relocate(memory.data() + row * stride, column->at(row));
-            }
-            column->memory = std::move(memory);
+            move_objects_to(*column, Memory{bytes, column->type->alignment()});
         }
-        column->data = column->memory.data();
     }
-    capacity_ = capacity;
+}
+
+// The old objects end only once the new ones are in place, so a destructor that reads the world finds it whole.
+void Table::move_objects_to(Column& column, Memory memory) noexcept {
+    const std::size_t stride = column.stride;
+    for (std::uint32_t row = 0; row < size(); ++row) column.type->move(memory.data() + row * stride, column.at(row));
+    std::swap(column.memory, memory);
+    column.data = column.memory.data();
+    publish(column);
+    for (std::uint32_t row = 0; row < size(); ++row) column.type->destroy(memory.data() + row * stride);
 }
 
 void Table::watch(Index id, bool exact, Tick now) {
-    Stamps& stamps = find(id)->stamps.emplace(exact);
+    Stamps stamps{exact};
+    stamps.reserve(capacity_);
     for (std::uint32_t row = 0; row < size(); ++row) stamps.put(row, {now, now});
+    decorated_.reserve(decorated_.size() + 1);
+    column(id)->stamps = std::move(stamps);
     classify_columns();
 }
 
 void Table::retype(Index id, const Type& type) {
-    Column& column = *find(id);
-    if (column.stride != 0) {
+    Column& retyped = *column(id);
+    if (retyped.stride != 0) {
         const std::size_t stride = type.size();
-        Memory memory{capacity_ * stride, type.alignment()};
+        Memory memory{bytes_for(type, capacity_), type.alignment()};
         for (std::uint32_t row = 0; row < size(); ++row) {
-            rebuild(type, memory.data() + row * stride, *column.type, column.at(row));
+            rebuild(type, memory.data() + row * stride, *retyped.type, retyped.at(row));
         }
-        column.memory = std::move(memory);
-        column.data = column.memory.data();
-        column.stride = static_cast<std::uint32_t>(stride);
-        publish();
+        retyped.memory = std::move(memory);
+        retyped.data = retyped.memory.data();
+        retyped.stride = static_cast<std::uint32_t>(stride);
+        publish(retyped);
     }
-    column.type = &type;
-    column.trivial = type.trivial();
+    retyped.type = &type;
+    retyped.trivial = type.trivial();
     classify_columns();
 }
 
 void Table::assign(const Table& other) {
-    clear();
-    if (capacity_ != other.capacity_) resize_columns(other.capacity_);
+    size_ = 0;
+    pages_.clear();
+    for (Column* column : stored_) {
+        column->data = column->memory.data();
+        column->stride = static_cast<std::uint32_t>(column->type->size());
+    }
+    if (const std::uint32_t capacity = std::exchange(capacity_, 0); capacity != other.capacity_) {
+        resize_columns(other.capacity_);
+    }
     pages_ = other.pages_;
-    publish();
-    size_ = other.size_;
-    std::copy_n(other.entities_, size_, entities_);
+    take_pages(pages_.size());
+    capacity_ = other.capacity_;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
-        Column& column = columns_[i];
-        const Column& from = other.columns_[i];
-        column.enabled = from.enabled;
-        column.stamps.reset();
-        if (column.stride == 0 || size() == 0) continue;
-        if (column.trivial && column.type->copyable()) {
-            std::memcpy(column.data, from.data, std::size_t{size()} * column.stride);
-            continue;
-        }
-        for (std::uint32_t row = 0; row < size(); ++row) copy_or_default(*column.type, column.at(row), from.at(row));
+        columns_[i].enabled = other.columns_[i].enabled;
+        if (columns_[i].enabled) columns_[i].enabled->reserve(capacity_);
+        columns_[i].stamps.reset();
+        publish(columns_[i]);
     }
     classify_columns();
+    copy_values(other);
+    size_ = other.size_;
+    std::copy_n(other.entities_, size_, entities_);
 }
 
-void Table::clear() {
-    for (const Column* column : stored_) {
-        for (std::uint32_t row = 0; !column->trivial && row < size(); ++row) column->type->destroy(column->at(row));
+void Table::copy_values(const Table& other) {
+    const std::uint32_t rows = other.size();
+    std::size_t done = 0;  // columns
+    std::uint32_t row = 0;
+    OnFailure failure{[&] {
+        for (std::size_t i = 0; i <= done; ++i) {
+            for (std::uint32_t made = 0; made < (i < done ? rows : row); ++made)
+                stored_[i]->type->destroy(stored_[i]->at(made));
+        }
+    }};
+    for (; rows != 0 && done < stored_.size(); ++done) {
+        const Column& column = *stored_[done];
+        const Column& from = *other.stored_[done];
+        if (column.trivial && column.type->copyable()) {
+            std::memcpy(column.data, from.data, std::size_t{rows} * column.stride);
+            continue;
+        }
+        for (row = 0; row < rows; ++row) copy_or_default(*column.type, column.at(row), from.at(row));
     }
-    size_ = 0;
+    failure.succeed();
+}
+
+void Table::destroy_objects() noexcept {
+    for (Column* column : stored_) {
+        if (column->trivial || column->stride == 0) continue;
+        const std::size_t stride = std::exchange(column->stride, 0);
+        column->data = nullptr;
+        unpublish(*column, 0);
+        for (std::uint32_t row = 0; row < size(); ++row) column->type->destroy(column->memory.data() + row * stride);
+    }
 }
 
 }  // namespace kith::detail

@@ -10,7 +10,8 @@ std::uint64_t assign_bit(FlatArray<std::uint64_t>& words, std::uint32_t bit, boo
     if (bit / 64 >= words.size()) words.resize(bit / 64 + 1);
     std::uint64_t& word = words[bit / 64];
     const std::uint64_t mask = std::uint64_t{1} << (bit % 64);
-    return word = on ? word | mask : word & ~mask;
+    word = on ? word | mask : word & ~mask;
+    return word;
 }
 
 }  // namespace

@@ -36,7 +36,24 @@ Result<> check_single_source(const State& state, const Resolved& query) {
     return query.outer[this_variable] || !result ? result : refuse(0, "must bind $this");
 }
 
-class Watcher : public std::enable_shared_from_this<Watcher> {
+// Whether only an entity that has gained an id can match the term.
+bool needs_an_id(const State& state, const Term& term) {
+    const Pattern& pattern = term.left;
+    if (term.op != Operator::required || term.kind == Term::Kind::scope) return false;
+    if (term.kind == Term::Kind::either) {
+        return std::ranges::all_of(term.children, [&](const Term& child) { return needs_an_id(state, child); });
+    }
+    if (term.kind == Term::Kind::comparison) return is_member(pattern.first);
+    if (pattern.first.kind != Ref::Kind::entity || pattern.second.kind == Ref::Kind::nothing) return false;
+    // Any entity is related to itself by a reflexive relation, but a named target is one that exists already.
+    const bool is_reflexive =
+        !state.alive(pattern.first.entity) || (state.traits(pattern.first.entity.index) & bit(Reflexive)) != 0;
+    return !pattern.second || pattern.second.kind == Ref::Kind::entity || !is_reflexive;
+}
+
+// Its members can differ from the query's rows, as it does not hear of writes through pointers. So they go back with a
+// snapshot, and the same edits after a restore wake the same callbacks.
+class Watcher : public SnapshotPart, public std::enable_shared_from_this<Watcher> {
 public:
     Watcher(QueryBase query, MatchCallbacks callbacks)
         : query_{std::move(query)}, state_{QueryState::of(query_).state()}, callbacks_{std::move(callbacks)} {
@@ -48,29 +65,50 @@ public:
         }
     }
 
-    // The observer that it returns owns the watcher. The others end themselves once that has gone.
+    // The observer that it returns owns the watcher, which ends the others when it goes.
     ObserverId start() {
         listen(before_destroy, Any, &Watcher::on_destroy);
         for (const Entity id : {Prefab, Disabled, Destroyed, IsA}) watch(id);
         for (const Entity relation : climbed_) watch(relation);
-        restart();
-        return state_.world().observe(after_restore, Any,
-                                      [self = shared_from_this()](const Event&) { self->restart(); });
+        const auto& terms = QueryState::of(query_).query().tree.terms;
+        if (std::ranges::none_of(terms, [&](const Term& term) { return needs_an_id(state_, term); })) {
+            listen(after_create, Any, &Watcher::on_edit);
+        }
+        restore(nullptr);
+        state_.add_snapshot_part(shared_from_this());
+        return state_.world().observe(never, Any, [owner = Owner{shared_from_this()}](const Event&) {});
+    }
+
+    [[nodiscard]] std::shared_ptr<const void> save() const override { return std::make_shared<IndexSet>(members_); }
+
+    void restore(const void* saved) override {
+        watch_ids_and_subtypes();
+        members_ = saved ? *static_cast<const IndexSet*>(saved) : current();
     }
 
 private:
+    // Ends the watcher's observers when its own is ended.
+    struct Owner {
+        explicit Owner(std::shared_ptr<Watcher> owned) : watcher{std::move(owned)} {}
+        Owner(Owner&&) noexcept = default;
+        Owner& operator=(Owner&&) = delete;
+        ~Owner() {
+            if (!watcher) return;
+            for (const ObserverId listener : watcher->listeners_) watcher->state_.unobserve(listener);
+        }
+
+        std::shared_ptr<Watcher> watcher;
+    };
+
     void note(const Pattern& pattern) {
         ids_.push_back(pattern.first.kind == Ref::Kind::entity ? pattern.first.entity : Any);
         if (climbs(pattern)) climbed_.push_back(pattern.via ? pattern.via.entity : ChildOf);
     }
 
     void listen(Trigger trigger, Id id, void (Watcher::*method)(const Event&)) {
-        const auto number = std::make_shared<ObserverId>();
-        *number = state_.world().observe(
-            trigger, id, [weak = weak_from_this(), &world = state_.world(), number, method](const Event& event) {
-                const std::shared_ptr<Watcher> self = weak.lock();
-                self ? ((*self).*method)(event) : world.unobserve(*number);
-            });
+        listeners_.push_back(state_.world().observe(trigger, id, [weak = weak_from_this(), method](const Event& event) {
+            if (const std::shared_ptr<Watcher> self = weak.lock()) ((*self).*method)(event);
+        }));
     }
 
     void watch(Entity id) {
@@ -89,20 +127,16 @@ private:
         }
     }
 
-    [[nodiscard]] std::set<Entity> current() const {
-        std::set<Entity> found;
+    [[nodiscard]] IndexSet current() const {
+        IndexSet found;
         QueryState::of(query_).peek(
             [&](const Block& block) {
-                for (std::size_t row = block.begin; row < block.end; ++row) found.insert(Row{block, row}.entity());
+                for (std::size_t row = block.begin; row < block.end; ++row) {
+                    if (const Entity entity = Row{block, row}.entity()) found.insert(entity.index);
+                }
             },
             QueryState::unlimited);
-        found.erase(Entity{});
         return found;
-    }
-
-    void restart() {
-        watch_ids_and_subtypes();
-        members_ = current();
     }
 
     void on_destroy(const Event& event) { update(event, event.entity, false); }
@@ -111,9 +145,12 @@ private:
         if (event.id.first == IsA && watched_.contains(event.id.second)) {
             // The subtypes of an id have changed, and with them perhaps any entity's match.
             watch_ids_and_subtypes();
-            std::set<Entity> affected = current();
-            affected.insert(members_.begin(), members_.end());
-            for (const Entity entity : affected) update(event, entity, query_.matches(entity));
+            std::vector<Index> affected;
+            current().members(affected);
+            members_.members(affected);
+            std::ranges::sort(affected);
+            for (const Index index : affected)
+                update(event, state_.handle(index), query_.matches(state_.handle(index)));
             return;
         }
         for (const Index index : dependants(event.entity.index)) {
@@ -144,7 +181,8 @@ private:
     }
 
     void update(const Event& cause, Entity entity, bool matches) {
-        if (matches ? !members_.insert(entity).second : members_.erase(entity) == 0) return;
+        const bool has_changed = matches ? members_.insert(entity.index) : members_.erase(entity.index);
+        if (!has_changed) return;
         const auto& callback = matches ? callbacks_.enter : callbacks_.leave;
         const Trigger trigger = matches ? Trigger::add : Trigger::remove;
         if (callback) callback({cause.world, cause.commands, trigger, entity, cause.id, nullptr, cause.entity});
@@ -156,7 +194,8 @@ private:
     std::vector<Entity> ids_;
     std::vector<Entity> climbed_;
     std::set<Entity> watched_;
-    std::set<Entity> members_;
+    IndexSet members_;
+    std::vector<ObserverId> listeners_;
     Visited visited_;
 };
 

@@ -90,7 +90,17 @@ std::uint64_t QueryState::count_terms(PreparedPlan& prepared, const RunInput& in
     return counter.rows();
 }
 
+KITH_NOINLINE bool QueryState::ask_to_run(Purpose purpose) const {
+    std::vector<Index> written;
+    for (const TypedField& field : query_.typed) {
+        if (purpose == Purpose::writing && field.writes && state_.alive(field.type))
+            written.push_back(field.type.index);
+    }
+    return state_.admits_run(written);
+}
+
 std::uint64_t QueryState::count(Meter& meter, std::uint64_t limit) {
+    if (!may_run(Purpose::reading)) return 0;
     const State::Lock lock{state_};
     const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     if (query_.aggregates()) return find_rows(*prepared, meter, limit)->size();
@@ -100,6 +110,7 @@ std::uint64_t QueryState::count(Meter& meter, std::uint64_t limit) {
 }
 
 bool QueryState::matches(Entity entity) {
+    if (!may_run(Purpose::reading)) return false;
     const bool other_subject = !bound_.empty() && bound_[this_variable] && bound_[this_variable] != entity;
     if (!state_.alive(entity) || !query_.outer[this_variable] || other_subject) return false;
     subject_bound_ = bound_;
@@ -183,6 +194,7 @@ bool QueryState::update_table_blocks() {
 }
 
 void QueryState::run(BlockSink sink, RowLayout layout) {
+    if (!may_run(Purpose::writing)) return;
     const State::Lock lock{state_};
     if (KITH_LIKELY(table_blocks_.is_current(state_.storage())) || update_table_blocks())
         return table_blocks_.deliver(sink);
@@ -191,6 +203,7 @@ void QueryState::run(BlockSink sink, RowLayout layout) {
 }
 
 void QueryState::run(Meter& meter, RowLayout layout, BlockSink sink) {
+    if (!may_run(Purpose::writing)) return;
     const State::Lock lock{state_};
     const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     if (prepared->plan.filters_changes) {
@@ -211,6 +224,7 @@ void QueryState::run(Meter& meter, RowLayout layout, BlockSink sink) {
 }
 
 void QueryState::peek(BlockSink sink, std::uint64_t limit) {
+    if (!may_run(Purpose::reading)) return;
     const State::Lock lock{state_};
     const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     Meter meter;
@@ -220,6 +234,7 @@ void QueryState::peek(BlockSink sink, std::uint64_t limit) {
 }
 
 QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
+    if (!may_run(Purpose::writing)) return {};
     constexpr std::size_t whole = std::size_t{1} << 31U;
     rows = rows == 0 || rows > whole ? whole : (rows + block_rows - 1) / block_rows * block_rows;
     QueryBlocks blocks;
@@ -249,6 +264,7 @@ QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
 
 // It plans anew, as a kept plan's estimates may be out of date where they decided nothing.
 Explanation QueryState::explain(Meter& meter) {
+    if (!may_run(Purpose::reading)) return {};
     const State::Lock lock{state_};
     std::shared_ptr<PreparedPlan> prepared;
     const Plan& plan = prepare(prepared, bound_)->plan;

@@ -55,6 +55,13 @@ public:
     SpareQueries::Home home;
 
 private:
+    enum class Purpose { reading, writing };
+
+    /// Every run asks this first. An open transaction then copies the values that it may write.
+    [[nodiscard]] bool may_run(Purpose purpose) const {
+        return KITH_LIKELY(!state_.guards_runs()) || ask_to_run(purpose);
+    }
+    [[nodiscard]] bool ask_to_run(Purpose purpose) const;
     std::shared_ptr<PreparedPlan> prepare(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound);
     static std::uint64_t count_terms(PreparedPlan& prepared, const RunInput& input, std::uint64_t limit);
     /// Whether `table_blocks_` can serve the run, once it has been brought up to date.

@@ -1,5 +1,5 @@
 // Creates the built-in entities and gives them their traits.
-#include "kith/relations/detail/state.hpp"
+#include "kith/relations/detail/gate.hpp"
 
 namespace kith::detail {
 namespace {
@@ -42,13 +42,14 @@ constexpr std::pair<Entity, std::string_view> builtin_names[] = {{ChildOf, "Chil
 
 }  // namespace
 
-void State::create_builtins() {
+void Gate::create_builtins() {
     // Their names are under the wildcard, apart from the roots that may hide them.
     for (const auto& [entity, name] : builtin_names) {
-        names().set(create_reserved(entity.index), Any.index, std::string{name});
+        create_reserved(entity.index);
+        contents_.names.set(entity.index, Any.index, std::string{name});
     }
     const auto declare = [&](Entity entity, std::initializer_list<Id> ids) {
-        for (const Id id : ids) put(entity.index, storage().ensure_id(id.first.index), id.second.index);
+        for (const Id id : ids) put({entity.index, id.first.index, id.second.index});
     };
     const Id never_copied{OnInstantiate, DontInherit};
     for (const Entity policy : {OnDelete, OnDeleteTarget, OnInstantiate}) declare(policy, {Relationship, Exclusive});
@@ -56,7 +57,7 @@ void State::create_builtins() {
     declare(IsA, {Relationship, Transitive, Reflexive, Acyclic, Traversable, never_copied});
     declare(With, {Relationship});
     declare(Prefab, {never_copied});
-    storage().ensure_id(Disabled.index);
+    record(Disabled.index);
 }
 
 }  // namespace kith::detail

@@ -1,33 +1,44 @@
 // Gives C++ types their entities.
 #include <algorithm>
 
-#include "kith/relations/detail/state.hpp"
-#include "rules.hpp"
+#include "checked_edits.hpp"
+#include "kith/core/detail/failure.hpp"
 
 namespace kith::detail {
 
 const Registration* State::registration(Entity entity) const {
-    const auto found = std::find_if(registrations.rbegin(), registrations.rend(),
-                                    [&](const Registration& known) { return known.entity == entity; });
-    return found == registrations.rend() ? nullptr : &*found;
+    const auto names_it = [&](std::uint32_t position) {
+        return position < registrations_.size() && registrations_[position].entity == entity;
+    };
+    const std::uint32_t* found = entity ? registration_by_entity_.find_if(entity.bits(), names_it) : nullptr;
+    return found ? &registrations_[*found] : nullptr;
 }
 
-Index State::create_reserved(Index slot) {
-    if (slot == 0) {
-        while (!EntityIndex::is_reserved(next_reserved_)) ++next_reserved_;
-        slot = next_reserved_++;
-    }
-    storage().entities.allocate_reserved(slot);
-    storage().place(slot, storage().root());
-    return slot;
+Index State::create_in_next_reserved_slot() {
+    while (!EntityIndex::is_reserved(next_reserved_)) ++next_reserved_;
+    create_reserved(next_reserved_++);
+    return next_reserved_ - 1;
 }
 
+// Makes `World::id` agree with the registrations whose entities are alive.
 void State::index_registrations() {
     TypeSlots& slots = Access::type_slots(world());
     slots.clear();
-    for (const Registration& known : registrations) {
+    for (const Registration& known : registrations_) {
         if (alive(known.entity) && !slots.find(*known.native)) slots.insert(*known.native, known.entity);
     }
+}
+
+// A type may have been registered since, on an entity that the snapshot knows as a tag or by a run-time type.
+void State::reattach_types() {
+    std::erase_if(registrations_, [&](const Registration& known) {
+        if (!alive(known.entity)) return !known.entity || !storage().entities.issued(known.entity);
+        return storage().type(known.entity.index) != known.type && !give_type(known.entity.index, *known.type);
+    });
+    registration_by_entity_ = {};
+    for (std::uint32_t i = 0; i < registrations_.size(); ++i)
+        registration_by_entity_.insert(registrations_[i].entity.bits(), i);
+    index_registrations();
 }
 
 Result<Entity> State::register_type(const NativeType& native, std::string_view path) {
@@ -35,13 +46,63 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
         if (!path.empty()) KITH_TRY(rename_type(known, path));
         return known;
     }
+    KITH_TRY(check_whole());
     if (locked()) {
         return refusal(ErrorCode::locked, "the type ", native.name,
                        " cannot be registered during iteration: call world.component<T>() beforehand");
     }
     const Result<Path> parsed = path.empty() ? Path{{}, default_path(native)} : parse_path(path);
     KITH_TRY(parsed);
-    const Result<Index> index = find_or_create(*parsed, true);
+    if (journal().in_transaction()) KITH_TRY(check_outlasts_rollback(native, *parsed));
+    if (is_registering_) return register_new_type(native, *parsed);  // the type of a field
+
+    is_registering_ = true;
+    const AtExit at_end{[&] { is_registering_ = false; }};
+    Result<Entity> entity = Entity{};
+    atomically_for_good([&] {
+        OnFailure failure{[&, known = registrations_.size()] {
+            registrations_.resize(known);
+            index_registrations();
+        }};
+        entity = register_new_type(native, *parsed);
+        failure.succeed();
+    });
+    return entity;
+}
+
+// A type stays registered when a transaction is taken back, so its path must not rest on that transaction's edits.
+Result<> State::check_outlasts_rollback(const NativeType& native, const Path& path) const {
+    std::vector<Index> on_path;  // the entities that are there already
+    Index next = path.label ? labels().find(storage().entities, *path.label).index : 0;
+    if (next != 0) on_path.push_back(next);
+    for (const std::string& name : path.names) {
+        next = names().find(next, name);
+        if (next == 0) break;
+        on_path.push_back(next);
+    }
+    const auto is_on_path = [&](Index entity) { return std::ranges::count(on_path, entity) != 0; };
+    const auto is_name_on_path = [&](std::string_view name) { return std::ranges::count(path.names, name) != 0; };
+    const Journal& edits = journal();
+    const std::size_t own_entries = is_registering_ ? edits.savepoints.back().entries : edits.entries.size();
+    auto detail = edits.details.begin();
+    for (const Journal::Entry& entry : std::span{edits.entries.data(), own_entries}) {
+        const std::string* old_name = entry.has_detail() ? std::get_if<std::string>(&*detail++) : nullptr;
+        const bool moves = entry.at.first == ChildOf.index || old_name;
+        const bool clashes =
+            (old_name && is_name_on_path(*old_name)) || (moves && is_name_on_path(names().of(entry.at.entity)));
+        const bool is_made = entry.kind == Journal::Kind::made && is_on_path(entry.at.entity);
+        const bool is_adopted =
+            next != 0 && (entry.at.first == next || (entry.kind == Journal::Kind::typed && entry.at.entity == next));
+        if (!clashes && !is_made && !is_adopted) continue;
+        return refusal(ErrorCode::constraint, "the type ", native.name,
+                       " cannot be registered here, as the open transaction has edited its path: call "
+                       "world.component<T>() beforehand");
+    }
+    return {};
+}
+
+Result<Entity> State::register_new_type(const NativeType& native, const Path& path) {
+    const Result<Index> index = find_or_create(path, true);
     KITH_TRY(index);
     const Entity entity = handle(*index);
     if (is_builtin(entity) || registration(entity)) {
@@ -50,12 +111,14 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
     }
 
     // Registered before it is described, since a type may hold a list of itself.
-    Type& type = types->add(native, entity);
-    registrations.push_back({&native, &type, entity});
+    Type& type = types().add(native, entity);
+    const auto position = static_cast<std::uint32_t>(registrations_.size());
+    registration_by_entity_.insert(entity.bits(), position);
+    registrations_.push_back({&native, &type, entity});
     Access::type_slots(world()).insert(native, entity);
-    types->describe(type);
+    types().describe(type);
     if (const Result<> given = give_type(entity.index, type); !given) {
-        std::erase_if(registrations, [&](const Registration& known) { return known.entity == entity; });
+        registrations_[position].entity = {};
         index_registrations();
         return given.error();
     }
@@ -67,15 +130,18 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
 Result<> State::give_type(Index entity, const Type& type) {
     const Type* old = storage().type(entity);
     const Type* stored = type.size() != 0 ? &type : nullptr;
-    if (const std::string why = trait_conflict(traits(entity), stored); !why.empty()) {
+    if (const char* why = trait_conflict(traits(entity), stored)) {
         return refusal(ErrorCode::constraint, "the traits of ", quoted(entity), " do not suit its type: ", why);
     }
-    if (!storage().in_use(entity) || (!old && !stored)) return set_type(entity, type), Result<>{};
+    if (!storage().in_use(entity) || (!old && !stored)) {
+        set_type(entity, type);
+        return {};
+    }
     if (!old || !stored || !type.movable() || !same_shape(*old, type)) {
         return refusal(ErrorCode::type_mismatch, quoted(entity), " is in use with other fields than those of ",
                        type.native()->name, ": register the type before loading");
     }
-    storage().retype(*storage().id(entity), type);
+    retype(entity, type);
     return {};
 }
 
@@ -93,21 +159,22 @@ Result<> State::rename_type(Entity entity, std::string_view path) {
     const Result<Index> home = find_or_create(*parsed, true);
     KITH_TRY(home);
     if (*home != 0) KITH_TRY(check_parent(*this, *home));
-    IdRecord& child_of = *storage().id(ChildOf.index);
-    if (*home != 0 && closes_cycle(child_of, entity.index, *home)) {
+    if (*home != 0 && LiveView{*this}.closes_cycle({entity.index, ChildOf.index, *home})) {
         return refusal(ErrorCode::cycle, quoted(entity.index), " cannot move under itself");
     }
-    if (const Index old = parent(entity.index)) take(entity.index, child_of, old);
-    if (*home != 0) insert(entity.index, child_of, *home, {});
-    rename(entity.index, std::move(name));
+    atomically([&] {
+        if (const Index old = parent(entity.index)) take({entity.index, ChildOf.index, old});
+        if (*home != 0) insert({entity.index, ChildOf.index, *home});
+        rename(entity.index, std::move(name));
+    });
     return {};
 }
 
 void State::create_constants(Index entity, const Type& type) {
     for (const Constant& constant : type.constants()) {
         if (names().find(entity, constant.name) != 0) continue;
-        const Index child = type.native() ? create_reserved() : create();
-        insert(child, *storage().id(ChildOf.index), entity, {});
+        const Index child = type.native() ? create_in_next_reserved_slot() : create();
+        insert({child, ChildOf.index, entity});
         rename(child, constant.name);
     }
 }
@@ -117,9 +184,9 @@ void describe_type(World& world, Entity entity, FunctionRef<void(TypeRegistry&, 
     world.check(state.check_unlocked());
     world.check(check_alive(state, entity));
     Type& type = *state.registration(entity)->type;
-    edit(*state.types, type);
-    state.create_constants(entity.index, type);
-    state.storage().note_schema_change();
+    edit(state.types(), type);
+    state.note_schema_change();
+    state.atomically_for_good([&] { state.create_constants(entity.index, type); });
     state.finish();
 }
 

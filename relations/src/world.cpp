@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "rules.hpp"
+#include "checked_edits.hpp"
 
 namespace kith {
 
@@ -26,21 +26,21 @@ std::vector<Entity> handles(const detail::State& state, std::span<const Index> i
     return entities;
 }
 
+KITH_NOINLINE Error refuse_to_write_shared(const detail::State& state, Index id) {
+    return detail::refusal(ErrorCode::constraint, state.quoted(id), " is Shared: change it with set");
+}
+
 }  // namespace
 
 World::World() : state_{new detail::State{*this}}, directory_{&state_->storage()} {}
 
-World::~World() {
-    announce_end(*state_);
-    delete state_;
-}
+World::~World() { delete state_; }
 
-void World::set_error_handler(Callback<void(const Error&)> handler) { state_->error_handler = std::move(handler); }
+void World::set_error_handler(Callback<void(const Error&)> handler) { state_->set_error_handler(std::move(handler)); }
 
-void World::fail(const Error& error) const {
-    if (state_->error_handler) state_->error_handler(error);
-    detail::abort_with(error);
-}
+void World::fail(const Error& error) const { state_->fail(error); }
+
+void World::set_chain_limit(std::uint64_t commands) { state_->set_chain_limit(commands); }
 
 const Type* World::type(Id id) const {
     return alive(id.first) ? state_->storage().type(id.first.index, id.second.index) : nullptr;
@@ -85,7 +85,10 @@ std::vector<Entity> World::owners(Id id) const {
     if (!is_live_pattern(*this, id)) return {};
     const detail::Storage& storage = state_->storage();
     std::vector<Index> firsts;
-    if (id.first == Any) {
+    if (id.first == Any && id.is_pair() && id.second != Any) {
+        storage.each_relation(id.second.index, [&](const detail::IdRecord& record) { firsts.push_back(record.id); });
+        std::ranges::sort(firsts);
+    } else if (id.first == Any) {
         storage.all_ids(firsts);
     } else {
         firsts.push_back(id.first.index);
@@ -106,7 +109,7 @@ std::vector<Entity> World::owners(Id id) const {
 }
 
 void World::check_access(Entity component, bool writes) const {
-    if (state_->access_check && type(component)) state_->access_check(*this, component, writes);
+    if (state_->runs_systems() && type(component)) state_->access_check()(*this, component, writes);
 }
 
 KITH_NOINLINE const void* World::get_raw(Entity entity, Id id) const {
@@ -118,26 +121,33 @@ KITH_NOINLINE const void* World::get_raw(Entity entity, Id id) const {
     return base == 0 ? nullptr : storage.value(base, id.first.index, id.second.index);
 }
 
-// The component is absent, sparse, shared, inherited, or in a high slot.
-KITH_FLATTEN const void* World::get_slowly(Entity entity, const detail::NativeType& native) const noexcept {
-    const detail::IdRecord* record = alive(entity) ? state_->storage().id(type_slots_.find(native).index) : nullptr;
+// The component is sparse, shared, inherited, or in a high slot.
+KITH_FLATTEN const void* World::get_slowly(Entity entity, Entity component) const noexcept {
+    const detail::Storage& storage = state_->storage();
+    const detail::IdRecord* record = alive(entity) ? storage.id(component.index) : nullptr;
     if (!record) return nullptr;
-    if (const void* own = state_->storage().value(entity.index, *record)) return own;
-    return (record->traits & detail::bit(Inherit)) != 0 ? get_raw(entity, state_->handle(record->id)) : nullptr;
+    Index holder = entity.index;
+    const void* value = storage.value(holder, *record);
+    if (value || (record->traits & detail::bit(Inherit)) == 0) return value;
+    // Most entities have one line of bases.
+    const detail::Relation* bases = storage.relation(IsA.index);
+    for (; bases && !value; value = storage.value(holder, *record)) {
+        const std::span<const detail::Link> links = bases->targets(holder);
+        if (links.size() != 1) return links.empty() ? nullptr : get_raw(entity, component);
+        holder = links[0].entity;
+    }
+    return value;
 }
 
-void* World::get_raw_mut(Entity entity, Id id) {
+KITH_FLATTEN void* World::get_raw_mut(Entity entity, Id id) {
     note_access(id.first, true);
-    if (!alive(entity) || is_pattern(id) || !is_live_pattern(*this, id)) return nullptr;
-    const detail::Storage& storage = state_->storage();
-    void* value = storage.value(entity.index, id.first.index, id.second.index);
-    if (!value) return nullptr;
-    const detail::IdRecord& record = *storage.id(id.first.index);
-    if (record.layout.shared && !id.is_pair()) {
-        fail(detail::refusal(ErrorCode::constraint, state_->quoted(record.id), " is Shared: change it with set"));
+    if (!alive(entity) || !alive(id.first) || (id.is_pair() && !alive(id.second))) return nullptr;
+    const detail::Attachment at{entity.index, id.first.index, id.second.index};
+    const detail::IdRecord* record = state_->storage().id(at.first);
+    if (KITH_UNLIKELY(record && record->layout.shared) && !id.is_pair() && state_->owns(at)) {
+        fail(refuse_to_write_shared(*state_, at.first));
     }
-    storage.touch(entity.index, record, id.second.index, storage.now());
-    return value;
+    return record ? state_->value_for_writing(at, *record) : nullptr;
 }
 
 Entity World::target(Entity source, Entity relation) const {

@@ -1,14 +1,14 @@
 // A world's edits: each hands over to the rules, then finishes.
 #include <algorithm>
 
+#include "checked_edits.hpp"
 #include "kith/relations/world.hpp"
-#include "rules.hpp"
 
 namespace kith {
 
+using detail::Attachment;
 using detail::Index;
 using detail::refusal;
-using detail::Step;
 
 Entity World::register_type(const detail::NativeType& native, std::string_view path) {
     return check(try_register_type(native, path));
@@ -25,18 +25,26 @@ Result<EntityRef> World::define(std::string_view path, const TypeSpec& spec) {
     KITH_TRY(state_->check_unlocked());
     const Result<detail::Path> parsed = detail::parse_path(path);
     KITH_TRY(parsed);
-    const Result<Type*> made = state_->types->define(spec, [&](Entity entity) { return type(entity); });
+    const Result<Type*> made = state_->types().define(spec, [&](Entity entity) { return type(entity); });
     KITH_TRY(made);
-    const Result<Index> entity = state_->find_or_create(*parsed);
-    KITH_TRY(entity);
-    const Entity handle = state_->handle(*entity);
-    KITH_TRY(check_parent(*state_, *entity));
-    if (type(handle) || state_->registration(handle) || state_->storage().in_use(*entity)) {
-        return refusal(ErrorCode::constraint, state_->quoted(*entity), " already has a type, or is in use as a tag");
-    }
-    detail::TypeRegistry::bind(**made, handle);
-    state_->set_type(*entity, **made);
-    state_->create_constants(*entity, **made);
+    Entity handle;
+    const auto give_type = [&]() -> Result<> {
+        const Result<Index> entity = state_->find_or_create(*parsed);
+        KITH_TRY(entity);
+        handle = state_->handle(*entity);
+        KITH_TRY(check_parent(*state_, *entity));
+        if (type(handle) || state_->registration(handle) || state_->storage().in_use(*entity)) {
+            return refusal(ErrorCode::constraint, state_->quoted(*entity),
+                           " already has a type, or is in use as a tag");
+        }
+        detail::TypeRegistry::bind(**made, handle);
+        state_->set_type(*entity, **made);
+        state_->create_constants(*entity, **made);
+        return {};
+    };
+    Result<> given;
+    state_->atomically([&] { given = give_type(); });
+    KITH_TRY(given);
     state_->finish();
     return ref(handle);
 }
@@ -59,7 +67,11 @@ std::vector<Entity> World::spawn_copies(std::size_t count, std::span<const detai
 Result<EntityRef> World::try_spawn(std::span<const Id> ids) {
     std::vector<detail::Addition> additions;
     additions.reserve(ids.size());
-    for (const Id id : ids) additions.push_back({id});
+    KITH_TRY(state_->check_unlocked());
+    for (const Id id : ids) {
+        KITH_TRY(check_id(*state_, id));
+        additions.push_back({{0, id.first.index, id.second.index}});
+    }
     Index index = 0;
     KITH_TRY(detail::spawn(*state_, additions, index));
     const Entity entity = state_->handle(index);
@@ -107,8 +119,9 @@ Result<> World::try_set_raw(Entity entity, Id id, const void* value) {
                        value ? " has no value that can be copied" : " was given a null value");
     }
     // The value may be in a table that is about to grow.
-    const detail::Boxed copy{*value_type, value};
-    return put(entity, id, detail::Initializer::moving(copy.get()));
+    detail::ValueRoom room;
+    const detail::HeldValue copy{*value_type, detail::Initializer::copying(value), room.bytes};
+    return put(entity, id, copy.moving());
 }
 
 Result<> World::try_remove(Entity entity, Id id) {
@@ -116,14 +129,13 @@ Result<> World::try_remove(Entity entity, Id id) {
     if (id.first == unregistered) return {};
     if (id.first != Any && id.second != Any) {
         KITH_TRY(check_id(*state_, id));
-        if (!state_->storage().has(entity.index, id.first.index, id.second.index)) return {};
-        const Step step{entity.index, state_->storage().id(id.first.index), id.second.index};
-        return state_->finished(detail::remove(*state_, {&step, 1}));
+        const Attachment at{entity.index, id.first.index, id.second.index};
+        return state_->owns(at) ? state_->finished(detail::remove(*state_, {&at, 1})) : Result<>{};
     }
     KITH_TRY(check_pattern(*state_, id));
-    std::vector<Step> steps;
-    each_match(*state_, entity.index, id, [&](const Step& step) { steps.push_back(step); });
-    return state_->finished(detail::remove(*state_, steps));
+    std::vector<Attachment> matches;
+    each_match(*state_, entity.index, id, [&](Attachment at) { matches.push_back(at); });
+    return state_->finished(detail::remove(*state_, matches));
 }
 
 Result<> World::try_toggle(Entity entity, Entity id, bool on) {
@@ -137,8 +149,10 @@ Result<> World::try_toggle(Entity entity, Entity id, bool on) {
                        state_->quoted(entity.index),
                        can_toggle ? ", which does not own it" : ": it lacks the CanToggle trait");
     }
-    if (enabled(entity, id) == on) return {};
-    if (state_->parallel || state_->observers.watches(id.index)) KITH_TRY(state_->check_unlocked());
+    if (column->enabled->test(state_->storage().row_of(entity.index)) == on) return {};
+    KITH_TRY(state_->check_whole());
+    if (state_->runs_systems() || state_->needs(id.index, detail::attention::observed_edit))
+        KITH_TRY(state_->check_unlocked());
     state_->toggle(entity.index, id.index, on);
     return state_->finished({});
 }
@@ -156,9 +170,12 @@ Result<> World::try_set_order(Entity target, Entity relation, std::span<const En
         return refusal(ErrorCode::invalid, "the order must list each entity that has ",
                        state_->quoted(relation.index, target.index), " once, and no other");
     }
-    KITH_TRY(detail::put(*state_, target, Ordered, {}));
-    state_->storage().reorder(state_->storage().ensure_id(relation.index), target.index, indexes);
-    return state_->finished({});
+    Result<> ordered;
+    state_->atomically([&] {
+        ordered = detail::put(*state_, target, Ordered, {});
+        if (ordered) state_->reorder(target.index, relation.index, indexes);
+    });
+    return state_->finished(ordered);
 }
 
 Result<> World::try_set_name(Entity entity, std::string_view name) {
@@ -172,24 +189,27 @@ Result<> World::try_set_name(Entity entity, std::string_view name) {
 }
 
 ObserverId World::observe(Trigger trigger, Id id, Callback<void(const Event&)> callback, ObserveOptions options) {
-    if (state_->parallel) check(state_->check_unlocked());
+    if (state_->runs_systems()) check(state_->check_unlocked());
     check(check_pattern(*state_, id));
     if (options.entity) check(check_alive(*state_, options.entity));
+    if (trigger > detail::after_create) fail(refusal(ErrorCode::invalid, "there is no such trigger"));
     if (!callback) fail(refusal(ErrorCode::invalid, "an observer needs a callback"));
-    state_->spawn_plans = {};
-    return state_->observers.add(trigger, id, std::move(callback), options);
+    return state_->observe(trigger, id, std::move(callback), options);
 }
 
 void World::unobserve(ObserverId observer) {
-    if (state_->parallel) check(state_->check_unlocked());
-    state_->spawn_plans = {};
-    state_->observers.remove(observer);
+    if (state_->runs_systems()) check(state_->check_unlocked());
+    state_->unobserve(observer);
 }
 
 void World::emit_raw(Entity entity, Entity event, const void* payload, EmitOptions options) {
     check(state_->check_unlocked());
     check(check_alive(*state_, entity));
     check(check_id(*state_, detail::id_of(event, options.up)));
+    if (!options.up) {
+        state_->notify(Trigger::event, entity, event, payload);
+        return state_->finish();
+    }
     std::vector<Index> route{entity.index};
     detail::IndexSet seen;
     seen.insert(entity.index);

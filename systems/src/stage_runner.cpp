@@ -77,12 +77,8 @@ void StageRunner::add_tasks(DueSystem& due) {
 
 void StageRunner::execute(const Stage& stage, double delta) {
     State& state = state_of(world_);
-    state.parallel = true;
-    state.access_check = check_running_system;
-    const Finally restore{[&] {
-        state.parallel = false;
-        state.access_check = nullptr;
-    }};
+    state.set_running_systems(check_running_system);
+    const Finally restore{[&] { state.set_running_systems(nullptr); }};
     const bool is_light = task_count_ <= stage.last_tasks && stage.last_seconds < options_.parallel_from_seconds;
     const bool stays_here = is_light || task_count_ < 2;
     for (Task& task : tasks()) {

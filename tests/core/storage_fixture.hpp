@@ -9,6 +9,7 @@ namespace kith::detail {
 
 struct StorageFixture {
     Index create() {
+        storage.make_room(storage.root());
         const Index entity = storage.entities.allocate();
         storage.place(entity, storage.root());
         return entity;

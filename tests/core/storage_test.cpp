@@ -176,7 +176,7 @@ TEST_CASE("a relation keeps both ends, its values and the order of sources at an
         REQUIRE((position != Relation::absent) == (std::ranges::count(expected, source) == 1));
         if (position != Relation::absent) {
             REQUIRE(*static_cast<std::uint64_t*>(pairs.value(source, position)) == pack(source, target));
-            pairs.erase(source, position, true);
+            pairs.erase(source, position, {.keeps_order = true});
             std::erase(expected, source);
         } else if (step % 10'000 < 6'000) {
             new (pairs.insert(source, target, 0)) std::uint64_t{pack(source, target)};
@@ -268,6 +268,7 @@ TEST_CASE("lists keep their items when a pool that is mostly free is given back"
 
 TEST_CASE_FIXTURE(StorageFixture, "entities are found as tables of several pages grow, shrink and are copied") {
     IdRecord& number = storage.ensure_id(40);
+    storage.make_room(storage.root());
     storage.entities.allocate_reserved(number.id);
     storage.place(number.id, storage.root());
     storage.configure(number, {.type = &Type::of(Primitive::u32)});

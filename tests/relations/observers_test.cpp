@@ -1,4 +1,5 @@
 // What observers hear, when, and what they may do.
+#include "kith/kith.hpp"
 #include "kith/relations/clone.hpp"
 #include "relations/support.hpp"
 
@@ -130,6 +131,57 @@ TEST_CASE_FIXTURE(Fixture, "an event travels up a relation, to each entity once,
     world.emit(a, Cargo{1}, {.up = world.id<Likes>()});
     CHECK(events == Lines{"a", "a", "b", "c", "a", "b"});
     CHECK_FALSE(a.has<Cargo>());
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "an endless chain of commands stops at the limit, and names its ids") {
+    world.set_chain_limit(50);
+    world.observe<Health>(Trigger::set, [](const Event& event, const Health& health) {
+        if (health.value != 0) event.commands.set(event.entity, Cargo{health.value - 1});
+    });
+    world.observe<Cargo>(Trigger::set, [](const Event& event, const Cargo& cargo) {
+        event.commands.set(event.entity, Health{cargo.tons});
+    });
+    const EntityRef unit = world.spawn(Health{20});
+    CHECK(unit.get<Health>()->value == 0);
+    std::string message;
+    try {
+        unit.set(Health{-1});
+    } catch (const Error& error) {
+        message = error.message;
+    }
+    CHECK(message.find("'Health'") != std::string::npos);
+    CHECK(message.find("'Cargo'") != std::string::npos);
+    CHECK(unit.set(Health{3}).get<Health>()->value == 0);
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "a new entity that matches a query by what it lacks enters it") {
+    world.component<Health>();
+    world.component<Ship>();
+    for (const char* text : {"!Health", "(ChildOf, #0)", "?Health"}) {
+        CAPTURE(text);
+        Entities entered;
+        const ObserverId observer = *observe_matches(
+            *world.query<>(text), {.enter = [&](const Event& event) { entered.push_back(event.entity); }});
+        Commands commands;
+        commands.spawn(Ship{});
+        Entities made{world.spawn(), world.spawn(Ship{}), commands.flush(world).spawned[0],
+                      world.spawn_many(1, Ship{})[0]};
+        made.push_back(*clone(world, made[1]));
+        CHECK(entered == made);
+        world.unobserve(observer);
+    }
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "a query's observer does the same after a restore, though it missed a write") {
+    const EntityRef unit = world.spawn(Health{100});
+    world.check(observe_matches(*world.query<>("Health.value < 20"),
+                                {.enter = [](const Event& event) { event.commands.add<Ship>(event.entity); }}));
+    unit.get_mut<Health>()->value = 10;
+    Snapshot before;
+    world.check(before.take(world));
+    CHECK(unit.set(Health{5}).has<Ship>());
+    world.check(before.restore(world));
+    CHECK(unit.set(Health{5}).has<Ship>());
 }
 
 }  // namespace observers_test

@@ -1,5 +1,6 @@
 // Large and deep worlds. KITH_TEST_SCALE=50 gives the full sizes: 100,000 targets, and a million sources or levels.
 #include <fstream>
+#include <memory>
 #include <random>
 
 #include "kith/kith.hpp"
@@ -100,6 +101,71 @@ TEST_CASE_FIXTURE(WorldFixture, "one target gains and loses many sources" * doct
     check_linear_memory(
         world, very_many, [&](Entity child) { world.relate(child, ChildOf, hub); },
         [&](Entity child) { world.destroy(child); });
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "columns, names, sparse values and observers go with their entities" *
+                                    doctest::skip(!can_measure_memory)) {
+    struct Bulky {
+        char bytes[512];
+    };
+    struct Loose : Bulky {};
+    world.component<Loose>().add(Sparse);
+    const std::ptrdiff_t before = bytes_in_use();
+    const Entities all = world.spawn_many(very_many, Bulky{}, Loose{});
+    for (const Entity entity : all) {
+        world.set_name(entity, std::string(300, 'n') + std::to_string(entity.index));
+        world.observe<Bulky>(Trigger::set, [padding = Bulky{}](const Event&) { CHECK(padding.bytes[0] == 0); },
+                             {.entity = entity});
+    }
+    const std::ptrdiff_t peak = bytes_in_use() - before;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (i % (all.size() / 10) != 0) world.destroy(all[i]);
+    }
+    SUBCASE("within some thousands of edits") {
+        for (int i = 0; i < 6000; ++i) world.spawn(Health{}).destroy();
+    }
+    SUBCASE("at once") { world.check(shrink_to_fit(world)); }
+    CHECK(bytes_in_use() - before < peak / 10);
+    CHECK(world.owners(world.id<Loose>()).size() == 10);
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "an observer of a dead entity lasts while a snapshot can bring that back") {
+    const Entity unit = world.spawn(Health{});
+    const auto calls = std::make_shared<int>(0);
+    world.observe<Health>(Trigger::set, [calls](const Event&) { ++*calls; }, {.entity = unit});
+    Snapshot undo;
+    world.check(undo.take(world));
+    world.destroy(unit);
+    world.check(shrink_to_fit(world));
+    world.check(undo.restore(world));
+    world.set(unit, Health{1});
+    CHECK(*calls == 1);
+
+    undo = {};
+    world.destroy(unit);
+    world.check(shrink_to_fit(world));
+    CHECK(calls.use_count() == 1);
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "an instance of a deep line of bases gets what any of them has, as they change") {
+    const Entities line = world.spawn_many(many, Position{});
+    const Entity liked = world.spawn();
+    world.relate<Likes>(line[0], liked);
+    for (std::size_t i = 1; i < line.size(); ++i) world.relate(line[i], IsA, line[i - 1]);
+    const auto instance = [&] { return world.spawn().is_a(line.back()); };
+    CHECK(instance().owns<Likes>(liked));
+    CHECK_FALSE(instance().owns<Health>());
+
+    world.set(line[5], Health{5});
+    CHECK(instance().get<Health>()->value == 5);
+    world.set(line[many / 2], Health{7});
+    CHECK(instance().get<Health>()->value == 7);
+    world.component<Cargo>().add(Sparse);
+    instance();
+    world.set(line[3], Cargo{3});
+    CHECK(instance().get<Cargo>()->tons == 3);
+    world.destroy(line[4]);
+    CHECK_FALSE(instance().owns<Cargo>());
 }
 
 TEST_CASE("a deep chain is built, queried, saved, loaded and deleted") {

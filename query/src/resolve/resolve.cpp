@@ -26,7 +26,7 @@ public:
         for (Stage& stage : query_.tree.stages) KITH_TRY(resolve(stage));
         query_.shown_names.reserve(query_.shown.size());
         for (const Variable variable : query_.shown) query_.shown_names.push_back(query_.variables[variable]);
-        for (const Index id : watched_) state_.storage().watch(state_.storage().ensure_id(id));
+        for (const Index id : watched_) state_.track_changes(id);
         return {};
     }
 

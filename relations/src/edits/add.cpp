@@ -1,177 +1,193 @@
 // Adding ids, with all that their traits bring along.
 #include <algorithm>
-#include <array>
+#include <set>
 
-#include "rules.hpp"
+#include "checked_edits.hpp"
+#include "rules/planned_world.hpp"
 
 namespace kith::detail {
 namespace {
 
-bool has_trait(const Step& step, Traits traits) { return (step.record->traits & traits) != 0; }
-
-bool is_owned(const State& state, const Step& step) {
-    return state.storage().has(step.entity, step.record->id, step.target);
-}
+using rulebook::ExclusiveRule;
+using rulebook::SymmetricRule;
 
 // A copy of the value at the other end of a symmetric pair, if it is there.
-Initializer mirrored_value(const State& state, const Step& step) {
-    const void* value = step.is_mirrored() ? state.storage().value(step.target, step.record->id, step.entity) : nullptr;
+Initializer mirrored_value(const State& state, Attachment at) {
+    const void* value = SymmetricRule::is_mirrored(case_of(state, at)) ? state.value(at.reversed()) : nullptr;
     return value ? Initializer::copying(value) : Initializer{};
 }
 
-// Removes the pair that a new one of an exclusive relation replaces.
-inline void make_room(State& state, const Step& step) {
-    if (step.target == 0 || !has_trait(step, bit(Exclusive)) || !step.record->relation) return;
-    if (const Index old = step.record->relation->target(step.entity)) drop(state, {step.entity, step.record, old});
+void drop_displaced(State& state, Attachment at) {
+    if (const Index old = ExclusiveRule::displaced(state, case_of(state, at))) drop(state, {at.entity, at.first, old});
 }
 
-// Whether the step replaces an exclusive pair that has no value, no table of its own and no observer.
-inline bool changes_target_only(const State& state, const Step& step) {
-    const IdRecord& record = *step.record;
-    return step.target != 0 && (record.traits & bit(Exclusive, Partition)) == bit(Exclusive) && record.relation &&
-           !record.relation->values && record.relation->target(step.entity) != 0 && !state.observers.watches(record.id);
-}
-
-KITH_NOINLINE Result<> gain_all(State& state, std::vector<Gain> plan) {
-    expand(state, plan);
+KITH_NOINLINE Result<> gain_all(State& state, std::vector<Addition> plan) {
+    complete(state, plan);
+    drop_owned(state, plan);
     KITH_TRY(check_plan(state, plan));
-    apply_plan(state, plan);
+    state.atomically([&] { apply_plan(state, plan); });
     return {};
 }
 
-KITH_NOINLINE Result<> replace(State& state, const Step& step, const Initializer& value) {
-    if (!value || !step.record->layout.type) return {};
-    if (!state.storage().type(step.record->id, step.target)) {
-        return refusal(ErrorCode::constraint, "cannot set ", state.quoted(step.record->id, step.target), ": ",
+KITH_NOINLINE Result<> replace(State& state, Attachment at, const IdRecord& record, const Initializer& value) {
+    if (!value || !record.layout.type) return {};
+    const Type* type = record.value_type(at.second);
+    if (!type) {
+        return refusal(ErrorCode::constraint, "cannot set ", state.quoted(at.first, at.second), ": ",
                        enum_pairs_are_bare);
     }
-    if ((step.target == 0 && step.record->layout.shared) || state.observers.watches(step.record->id)) {
+    KITH_TRY(state.check_whole());
+    const bool is_structural =
+        (!at.is_pair() && record.layout.shared) || (!type->movable() && state.journal().is_open());
+    if (is_structural || state.needs(at.first, attention::observed_set | attention::observed_edit)) {
         KITH_TRY(state.check_unlocked());
     }
-    state.overwrite(step.entity, *step.record, step.target, value);
-    if (step.is_mirrored())
-        state.overwrite(step.target, *step.record, step.entity, mirrored_value(state, step.mirror()));
+    if (!SymmetricRule::is_mirrored({at, record.traits})) {
+        state.overwrite(at, value);
+    } else if (type->trivial()) {
+        state.overwrite(at, value);
+        state.overwrite(at.reversed(), mirrored_value(state, at.reversed()));
+    } else {
+        // Both values are made before either end changes, as making one may throw.
+        HeldValue own{*type, value};
+        HeldValue other{*type, Initializer::copying(own.get())};
+        state.overwrite(at, own.moving());
+        state.overwrite(at.reversed(), other.moving());
+    }
     return {};
 }
 
 // A parent and a base that arrive together must not put an instance inside its own prefab.
-Result<> check_placement(const State& state, const Step& parent, const Step& base) {
-    if (parent.record->id != ChildOf.index || base.record->id != IsA.index || parent.entity != base.entity) return {};
-    return check_outside(state, parent.target, base.target);
-}
-
-// Each step has been checked against the world. This checks one against the steps before it.
-Result<> check_beside(const State& state, const Step& step, std::span<const Gain> earlier) {
-    Traits declared = trait_of(step.record->id, step.target);
-    for (const auto& [other, value] : earlier) {
-        if (other.entity == step.entity) declared |= trait_of(other.record->id, other.target);
-        KITH_TRY(check_placement(state, step, other));
-        KITH_TRY(check_placement(state, other, step));
-        if (other.record != step.record) continue;
-        const bool both_pairs = other.target != 0 && step.target != 0;
-        if (other == step || (both_pairs && other.entity == step.entity && has_trait(step, bit(Exclusive)))) {
-            return refusal(ErrorCode::invalid, state.quoted(step.record->id), " is given twice");
-        }
-        if (other == step.mirror() && has_trait(step, no_cycles)) {
-            return refusal(ErrorCode::cycle, "a symmetric pair would bring a cycle of ", state.quoted(step.record->id));
+Result<> check_placement(const State& state, std::span<const Addition> plan) {
+    for (const Addition& parent : plan) {
+        for (const Addition& base : parent.first == ChildOf.index ? plan : std::span<const Addition>{}) {
+            if (base.first == IsA.index && base.entity == parent.entity)
+                KITH_TRY(check_outside(state, parent.second, base.second));
         }
     }
-    const std::string why = is_trait(step.record->id) ? trait_conflict(declared, nullptr) : "";
-    return why.empty() ? Result<>{} : refusal(ErrorCode::constraint, why);
+    return {};
+}
+
+// Each addition has been checked against the world. This checks them against each other.
+KITH_NOINLINE Result<> check_together(const State& state, std::span<const Addition> plan) {
+    const PlannedWorld outcome{state, {plan.begin(), plan.end()}};
+    if (const auto twice = std::ranges::adjacent_find(outcome.additions()); twice != outcome.additions().end()) {
+        return refusal(ErrorCode::invalid, state.quoted(twice->first), " is given twice");
+    }
+    Traits declared = 0;  // only a spawn gives several, and to one entity
+    for (const Attachment at : outcome.additions()) {
+        declared |= trait_of(at.first, at.second);
+        if (Breach breach = rulebook::refuse_outcome(outcome, case_of(state, at))) {
+            if (breach.code == ErrorCode::constraint)
+                breach.code = ErrorCode::invalid;  // the request contradicts itself
+            return cannot_add(state, at, breach);
+        }
+    }
+    if (const char* why = trait_conflict(declared, nullptr)) return refusal(ErrorCode::constraint, why);
+    return check_placement(state, plan);
 }
 
 // A spawn whose ids have traits goes by the rules of each. A refusal leaves only a used generation behind.
-Result<Index> spawn_by_rules(State& state, std::span<const Addition> additions) {
-    for (const Addition& addition : additions) KITH_TRY(check_id(state, addition.id));
-    const Index entity = state.create();
-    std::vector<Gain> plan;
-    for (const auto& [id, value] : additions) {
-        plan.push_back({{entity, &state.storage().ensure_id(id.first.index), id.second.index}, value});
-    }
-    if (const Result<> gained = gain_all(state, std::move(plan)); !gained) {
-        state.storage().erase(entity);
-        return gained.error();
-    }
-    return entity;
+KITH_NOINLINE Result<> spawn_by_rules(State& state, std::span<const Addition> additions, Index& entity) {
+    Result<> result;
+    state.atomically([&] {
+        entity = state.create();
+        std::vector<Addition> plan{additions.begin(), additions.end()};
+        for (Addition& addition : plan) addition.entity = entity;
+        result = gain_all(state, std::move(plan));
+        if (!result) state.erase(entity);
+    });
+    return result;
 }
 
 }  // namespace
 
-void expand(State& state, std::vector<Gain>& plan) {
-    const auto include = [&](const Step& step) {
-        if (std::ranges::find(plan, step, &Gain::step) == plan.end()) plan.push_back({step});
+void complete(const State& state, std::vector<Addition>& plan) {
+    constexpr std::size_t most_scanned = 16;
+    std::set<std::tuple<Index, Index, Index>> indexed;  // the additions past those
+    const auto is_new = [&](Attachment at) {
+        const auto scanned = std::span{plan}.first(std::min(plan.size(), most_scanned));
+        if (std::ranges::any_of(scanned, [&](Attachment known) { return known == at; })) return false;
+        return plan.size() < most_scanned || indexed.emplace(at.entity, at.first, at.second).second;
     };
+    for (std::size_t i = most_scanned; i < plan.size(); ++i)
+        indexed.emplace(plan[i].entity, plan[i].first, plan[i].second);
     for (std::size_t i = 0; i < plan.size(); ++i) {  // NOLINT(modernize-loop-convert): the plan grows as it is read
-        const Step step = plan[i].step;
-        if (step.is_mirrored()) include(step.mirror());
-        for (const Link& companion : state.targets(step.record->id, With.index)) {
-            include({step.entity, &state.storage().ensure_id(companion.entity), step.target});
-        }
+        rulebook::bring_along(state, case_of(state, plan[i]), [&](Attachment companion) {
+            if (is_new(companion)) plan.push_back({companion});
+        });
     }
-    std::erase_if(plan, [&](const Gain& gain) { return is_owned(state, gain.step); });
 }
 
-Result<> check_plan(const State& state, std::span<const Gain> plan) {
-    for (std::size_t i = 0; i < plan.size(); ++i) {
-        const auto& [step, value] = plan[i];
-        const bool copies_mirror =
-            i != 0 && step.is_mirrored() && plan[0].step == step.mirror() && step.record->pair_type();
-        KITH_TRY(check_gain(state, step, value || copies_mirror));
-        if (i != 0) KITH_TRY(check_beside(state, step, plan.first(i)));
+void drop_owned(const State& state, std::vector<Addition>& plan) {
+    std::erase_if(plan, [&](const Addition& addition) { return state.owns(addition); });
+}
+
+Result<> check_plan(State& state, std::span<const Addition> plan) {
+    const auto is_mirror_of_first = [&](const Addition& addition) {
+        return addition == plan[0].reversed() && SymmetricRule::is_mirrored(case_of(state, addition));
+    };
+    for (const Addition& addition : plan) {
+        const IdRecord& record = state.record(addition.first);
+        const bool has_value = addition.value || (is_mirror_of_first(addition) && record.pair_type());
+        KITH_TRY(check_gain(state, addition, record, has_value));
     }
-    return {};
+    const bool is_one_pair = plan.size() < 2 || (plan.size() == 2 && is_mirror_of_first(plan[1]));
+    return is_one_pair ? Result<>{} : check_together(state, plan);
 }
 
 // Every replaced pair goes first, so that observers of removals see no half-made pair; instances are filled in last,
 // so that what was asked for wins over the base's.
-void apply_plan(State& state, std::span<const Gain> plan) {
-    for (const Gain& gain : plan) make_room(state, gain.step);
-    for (const auto& [step, value] : plan) {
-        state.insert(step.entity, *step.record, step.target, value ? value : mirrored_value(state, step));
+void apply_plan(State& state, std::span<const Addition> plan) {
+    for (const Addition& addition : plan) drop_displaced(state, addition);
+    for (const Addition& addition : plan) {
+        state.insert(addition, addition.value ? addition.value : mirrored_value(state, addition));
     }
-    for (const auto& [step, value] : plan) {
-        if (step.record->id == IsA.index) instantiate(state, step.entity, step.target);
+    for (const Addition& addition : plan) {
+        if (addition.first == IsA.index) instantiate(state, addition.entity, addition.second);
     }
 }
 
 Result<> put(State& state, Entity entity, Id id, const Initializer& value) {
-    if (id.is_pair()) state.storage().prefetch_link(entity.index, id.first.index, id.second.index);
+    const Attachment at{entity.index, id.first.index, id.second.index};
+    if (id.is_pair()) state.storage().prefetch_link(at.entity, at.first, at.second);
     KITH_TRY(check_editable(state, entity));
     KITH_TRY(check_id(state, id));
-    IdRecord* record = state.storage().id(id.first.index);
-    if (record && state.storage().has(entity.index, *record, id.second.index)) {
-        return replace(state, {entity.index, record, id.second.index}, value);
-    }
+    const IdRecord* known = state.storage().id(at.first);
+    if (known && state.storage().has(at.entity, *known, at.second)) return replace(state, at, *known, value);
     KITH_TRY(state.check_unlocked());
-    const Gain gain{{entity.index, record ? record : &state.storage().ensure_id(id.first.index), id.second.index},
-                    value};
-    if (has_trait(gain.step, bit(With, Symmetric))) return gain_all(state, {gain});
-    KITH_TRY(check_gain(state, gain.step, static_cast<bool>(value)));
-    if (changes_target_only(state, gain.step)) {
-        state.retarget(entity.index, *gain.step.record, id.second.index);
-        return {};
+    const IdRecord& record = known ? *known : state.record(at.first);
+    if ((record.traits & rulebook::traits_with_company) != 0) return gain_all(state, {{at, value}});
+    KITH_TRY(check_gain(state, at, record, static_cast<bool>(value)));
+
+    const bool displaces = ExclusiveRule::displaces({at, record.traits}) && record.relation &&
+                           !record.relation->targets(at.entity).empty();
+    if (displaces && state.retarget(at, record)) return {};
+    if (displaces || id.first == IsA) {
+        const Addition addition{at, value};
+        state.atomically([&] { apply_plan(state, {&addition, 1}); });
+    } else {
+        state.insert(at, record, value);
     }
-    make_room(state, gain.step);
-    state.insert(entity.index, *gain.step.record, id.second.index, value);
-    if (id.first == IsA) instantiate(state, entity.index, id.second.index);
     return {};
+}
+
+bool is_unruled(State& state, const Addition& addition) {
+    const IdRecord& record = state.record(addition.first);
+    const bool has_value = addition.value || !record.layout.type || record.layout.type->default_constructible();
+    return !addition.is_pair() && (record.attention & attention::rules) == 0 && has_value;
 }
 
 Result<> spawn(State& state, std::span<const Addition> additions, Index& entity) {
     KITH_TRY(state.check_unlocked());
-    std::array<Item, 16> items;
-    bool unruled = additions.size() <= items.size();
+    constexpr std::size_t most_compared = 16;
+    bool unruled = additions.size() <= most_compared;
     for (std::size_t i = 0; unruled && i < additions.size(); ++i) {
-        const auto& [id, value] = additions[i];
-        IdRecord* record = state.alive(id.first) && !id.is_pair() ? state.storage().id(id.first.index) : nullptr;
-        const auto repeats = [&](const Item& item) { return item.record == record; };
-        unruled = record && is_unruled(*record, value) && std::none_of(items.begin(), items.begin() + i, repeats);
-        items[i] = {record, 0, value};
+        const bool repeats = std::ranges::count(additions.first(i), additions[i].first, &Addition::first) != 0;
+        unruled = is_unruled(state, additions[i]) && !repeats;
     }
-    if (unruled) return entity = state.create({items.data(), additions.size()}), Result<>{};
-    const Result<Index> spawned = spawn_by_rules(state, additions);
-    KITH_TRY(spawned);
-    entity = *spawned;
+    if (!unruled) return spawn_by_rules(state, additions, entity);
+    entity = state.create(additions);
     return {};
 }
 

@@ -17,14 +17,7 @@ std::uint32_t next_stand_in_generation() {
 
 }  // namespace
 
-detail::Command& Commands::record(Kind kind, Entity entity, Id id, const detail::NativeType* native) {
-    return commands_.emplace_back(detail::Command{kind, entity, id, native});
-}
-
-Entity Commands::record_spawn() {
-    if (spawns_ == 0) stand_in_generation_ = next_stand_in_generation();
-    return record(Kind::spawn, {++spawns_, stand_in_generation_}).entity;
-}
+void Commands::start_stand_ins() { stand_in_generation_ = next_stand_in_generation(); }
 
 void Commands::set_name(Entity entity, std::string_view name) {
     record_value(entity, {}, std::string{name}).kind = Kind::rename;
@@ -34,43 +27,60 @@ void Commands::set_raw(Entity entity, Id id, const Type& type, const void* value
     if (!type.copyable() || !type.movable()) {
         detail::abort_with({ErrorCode::type_mismatch, "Commands::set_raw needs a type that can be copied"});
     }
+    commands_.reserve(commands_.size() + 1);
     void* payload = allocate(type.size(), type.alignment());
     type.copy(payload, value);
     detail::Command& command = record(Kind::put, entity, id);
-    command.raw_type = &type;
+    has_objects_ = has_objects_ || !type.trivial();
+    command.is_raw = true;
+    command.type = &type;
     command.payload = payload;
 }
 
-void* Commands::allocate(std::size_t size, std::size_t alignment) {
-    for (;; ++page_, used_ = 0) {
+void* Commands::allocate_slowly(std::size_t size, std::size_t alignment) {
+    while (true) {
         if (page_ == pages_.size()) {
             pages_.emplace_back(std::max(page_bytes << std::min<std::size_t>(page_, 8), size), alignment);
         }
         void* at = pages_[page_].data() + used_;
         std::size_t room = pages_[page_].size() - used_;
-        if (!std::align(alignment, size, at, room)) continue;
-        used_ = pages_[page_].size() - room + size;
-        return at;
+        if (std::align(alignment, size, at, room)) {
+            room_ = pages_[page_].size();
+            used_ = room_ - room + size;
+            return at;
+        }
+        ++page_;
+        used_ = room_ = 0;
     }
 }
 
 void Commands::clear() {
-    for (const detail::Command& command : commands_) {
-        if (!command.payload) continue;
-        if (command.raw_type) command.raw_type->destroy(command.payload);
-        if (command.native && command.native->destroy) command.native->destroy(command.payload);
+    const auto destroy_value = [](const detail::NativeType& native, void* value) {
+        if (value && native.destroy) native.destroy(value);
+    };
+    for (std::size_t i = 0; has_objects_ && i < commands_.size(); ++i) {
+        const detail::Command command = commands_[i];
+        if (command.kind == Kind::spawn) {
+            each_part(command, destroy_value);
+        } else if (command.is_raw) {
+            command.raw_type()->destroy(command.payload);
+        } else if (command.payload) {
+            destroy_value(*command.native(), command.payload);
+        }
     }
+    has_objects_ = false;
     commands_.clear();
-    page_ = used_ = parts_ = 0;
+    page_ = used_ = room_ = 0;
     spawns_ = 0;
 }
 
 void Commands::swap(Commands& other) noexcept {
-    commands_.swap(other.commands_);
+    std::swap(commands_, other.commands_);
     pages_.swap(other.pages_);
     std::swap(page_, other.page_);
     std::swap(used_, other.used_);
-    std::swap(parts_, other.parts_);
+    std::swap(room_, other.room_);
+    std::swap(has_objects_, other.has_objects_);
     std::swap(spawns_, other.spawns_);
     std::swap(stand_in_generation_, other.stand_in_generation_);
 }

@@ -1,11 +1,11 @@
 // Removing ids.
-#include "rules.hpp"
+#include "checked_edits.hpp"
 
 namespace kith::detail {
 
-void each_match(const State& state, Index entity, Id pattern, FunctionRef<void(const Step&)> visit) {
+void each_match(const State& state, Index entity, Id pattern, FunctionRef<void(Attachment)> visit) {
     const Storage& storage = state.storage();
-    const auto visit_id = [&](Index first, Index second) { visit({entity, storage.id(first), second}); };
+    const auto visit_id = [&](Index first, Index second) { visit({entity, first, second}); };
     if (pattern.first == Any) {
         storage.each_id(entity, [&](Index first, Index second) {
             if (pattern.second == Any ? second != 0 : second == pattern.second.index) visit_id(first, second);
@@ -17,32 +17,37 @@ void each_match(const State& state, Index entity, Id pattern, FunctionRef<void(c
     }
 }
 
-void drop(State& state, const Step& step) {
-    const bool mirrored = step.is_mirrored();
-    state.announce_removal(step.entity, step.record->id, step.target);
-    if (mirrored) state.announce_removal(step.target, step.record->id, step.entity);
-    state.take(step.entity, *step.record, step.target);
-    if (mirrored) state.take(step.target, *step.record, step.entity);
-    if ((step.record->traits & bit(Cleanup)) != 0) reap(state, step.entity);
+void drop(State& state, Attachment at) {
+    const rulebook::Case dropped = case_of(state, at);
+    const bool mirrored = rulebook::SymmetricRule::is_mirrored(dropped);
+    state.announce_removal(at);
+    if (mirrored) state.announce_removal(at.reversed());
+    state.take(at);
+    if (mirrored) state.take(at.reversed());
+    if (dropped.has(bit(Cleanup))) reap(state, at.entity);
 }
 
-Result<> remove(State& state, std::span<const Step> steps) {
-    if (steps.empty()) return {};
+Result<> remove(State& state, std::span<const Attachment> ids) {
+    if (ids.empty()) return {};
     KITH_TRY(state.check_unlocked());
     std::vector<Index> orphans;
-    for (const Step& step : steps) {
-        if (!is_builtin(Entity{step.record->id})) continue;
-        KITH_TRY(check_loss(state, step));
-        if (step.record->id == ChildOf.index && steps.size() > 1) orphans.push_back(step.entity);
+    for (const Attachment at : ids) {
+        if (!is_builtin(Entity{at.first})) continue;
+        KITH_TRY(check_loss(state, at));
+        if (at.first == ChildOf.index && ids.size() > 1) orphans.push_back(at.entity);
     }
     if (!orphans.empty()) KITH_TRY(check_names_apart(state, orphans, 0));
 
-    drop(state, steps[0]);
-    for (const Step& step : steps.subspan(1)) {
-        // An earlier step may have taken this one's mirror, or ended a lingering entity.
-        const bool alive = state.storage().entities.occupied(step.entity);
-        if (alive && state.storage().has(step.entity, step.record->id, step.target)) drop(state, step);
+    if (ids.size() == 1 && !rulebook::SymmetricRule::is_mirrored(case_of(state, ids[0]))) {
+        drop(state, ids[0]);
+        return {};
     }
+    state.atomically([&] {
+        for (const Attachment at : ids) {
+            // An earlier removal may have taken this one's mirror, or ended a lingering entity.
+            if (state.storage().entities.occupied(at.entity) && state.owns(at)) drop(state, at);
+        }
+    });
     return {};
 }
 

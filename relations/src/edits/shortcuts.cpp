@@ -1,92 +1,111 @@
-// The commonest edits, where no rule and no observer bears on them. Each does what the general route would,
+// The commonest edits, on an id whose mask says that nothing bears on them. Each does what the full route would,
 // without its layers, and leaves the caller to construct the value inline. Each declines whatever it is unsure of,
-// errors included, and the caller then takes the general route.
+// errors included, and the caller then takes the full route.
+#include "kith/relations/detail/state.hpp"
 #include "kith/relations/world.hpp"
-#include "rules.hpp"
 
 namespace kith {
 namespace detail {
-namespace {
 
-bool is_plain(const State& state, const IdRecord& record) {
-    return (record.traits & (brings_rules | bit(Shared, Cleanup))) == 0 && !state.observers.watches(record.id);
-}
-
-// A C++ type's record, if the edit may take a short cut.
-KITH_INLINE IdRecord* plain_record(const State& state, Entity entity, Entity component) {
-    if (KITH_UNLIKELY(!state.alive(entity) || is_builtin(entity) || state.lingers(entity.index))) return nullptr;
-    IdRecord* record = state.storage().id(component.index);
-    return KITH_LIKELY(record && is_plain(state, *record)) ? record : nullptr;
-}
-
-std::uint64_t version_of(const Storage& storage) { return storage.schema_version() + storage.table_events(); }
-
-KITH_NOINLINE void plan_spawn(State& state, const TypeList& list, SpawnPlan& plan) {
+KITH_NOINLINE void Gate::plan_spawn(const TypeList& list, SpawnPlan& plan) {
+    plan.types = nullptr;
+    plan.columns.clear();
     std::vector<Index> ids;
-    Table* table = &state.storage().root();
+    Table* table = &storage().root();
     for (const NativeType* type : std::span{list.types, list.size}) {
-        const IdRecord* record = state.storage().id(Access::type_slots(state.world()).find(*type).index);
-        if (!record || !is_plain(state, *record) || record->layout.sparse || table->find(record->id)) {
+        const IdRecord* id = storage().id(Access::type_slots(world_).find(*type).index);
+        const bool is_column = id && !id->layout.sparse && !id->layout.shared;
+        if (!is_column || storage().needs(*id, attention::observed_gain | attention::rules) || table->find(id->id)) {
             table = nullptr;
             break;
         }
-        table = &state.storage().neighbour(*table, {record->id});
-        ids.push_back(record->id);
+        table = &contents_.storage.neighbour(*table, {id->id});
+        ids.push_back(id->id);
     }
-    plan = {&list, version_of(state.storage()), table};
-    if (!table) return;
-    for (const Index id : ids) plan.columns.push_back(table->find(id));
+    for (const Index id : table ? ids : std::vector<Index>{}) plan.columns.push_back(table->find(id));
+    plan.table = table;
+    plan.version = plan_version();
+    plan.types = &list;
 }
 
-}  // namespace
+World::Claim Gate::claim(Entity entity, Entity component, bool overwrites) {
+    using Kind = World::Claim::Kind;
+    Storage& edited = contents_.storage;
+    IdRecord* id = edited.id(component.index);
+    if (KITH_UNLIKELY(!id || !alive(entity) || id->layout.shared)) return {};
+    if (edited.has(entity.index, *id)) {
+        if (KITH_UNLIKELY(!overwrites || edited.needs(*id, attention::observed_edit | attention::journal))) return {};
+        const bool is_observed = edited.needs(*id, attention::observed_set) && id->layout.type;
+        if (is_observed && locked()) return {};
+        edited.touch(entity.index, *id, 0, edited.now());
+        return {edited.value(entity.index, *id), is_observed ? Kind::observed : Kind::done};
+    }
+    if (KITH_UNLIKELY(edited.needs(*id, attention::to_gain) || locked() || is_builtin(entity) ||
+                      lingers(entity.index))) {
+        return {};
+    }
+    if (!id->sparse) tidy();  // only a move can leave something to tidy
+    return {edited.add(entity.index, *id), Kind::done};
+}
+
+void Gate::announce_set(Entity entity, Entity component, const void* value) {
+    notify(Trigger::set, entity, component, value);
+    if (KITH_UNLIKELY(!observer_commands_.empty())) finish();
+}
+
+bool Gate::remove_unruled(Entity entity, Entity component) {
+    Storage& edited = contents_.storage;
+    IdRecord* id = edited.id(component.index);
+    if (KITH_UNLIKELY(!id || !alive(entity) || edited.needs(*id, attention::to_lose) || locked())) return false;
+    if (KITH_UNLIKELY(!edited.has(entity.index, *id))) return !is_builtin(entity);
+    edited.remove(entity.index, *id);
+    tidy();
+    return true;
+}
+
+bool Gate::destroy_unruled(Entity entity) {
+    if (!alive(entity) || is_builtin(entity) || locked() || all_need(attention::to_destroy)) return false;
+    if (names().has(entity.index) || labels().is_from_file(entity.index) || !storage().is_only_a_row(entity.index)) {
+        return false;
+    }
+    const std::uint64_t attended = observers_.removal_signature() | cleanup_signature_;
+    if ((storage().table_of(entity.index).signature() & attended) != 0) return false;
+    contents_.storage.erase_row(entity.index);
+    tidy();
+    return true;
+}
+
+Entity Gate::claim_row(const TypeList& types, void** memory) {
+    if (locked() || all_need(attention::to_create)) return {};
+    tidy();
+    SpawnPlan& plan = spawn_plans_[types.hash % spawn_plans_.size()];
+    if (plan.types != &types || plan.version != plan_version()) plan_spawn(types, plan);
+    if (!plan.table) return {};
+    contents_.storage.make_room(*plan.table);
+    const Index entity = allocate();
+    const std::uint32_t row = contents_.storage.place(entity, *plan.table);
+    for (const Column* column : plan.columns) *memory++ = column->at(row);
+    return handle(entity);
+}
+
 }  // namespace detail
 
-KITH_FLATTEN World::Claim World::claim(Entity entity, Entity component) {
-    detail::Storage& storage = state_->storage();
-    detail::IdRecord* record = detail::plain_record(*state_, entity, component);
-    if (!record) return {};
-    if (storage.has(entity.index, *record)) {
-        storage.touch(entity.index, *record, 0, storage.now());
-        return {storage.value(entity.index, *record), true, false};
-    }
-    if (KITH_UNLIKELY(state_->locked())) return {};
-    if (!record->sparse) storage.tidy();  // only a move can leave something to tidy
-    return {storage.add(entity.index, *record), true, true};
+KITH_FLATTEN World::Claim World::claim(Entity entity, Entity component, bool overwrites) {
+    return state_->claim(entity, component, overwrites);
+}
+
+KITH_FLATTEN void World::announce_set(Entity entity, Entity component, const void* value) {
+    state_->announce_set(entity, component, value);
 }
 
 KITH_FLATTEN bool World::remove_unruled(Entity entity, Entity component) {
-    detail::Storage& storage = state_->storage();
-    detail::IdRecord* record = detail::plain_record(*state_, entity, component);
-    if (KITH_UNLIKELY(!record || state_->locked())) return false;
-    if (KITH_UNLIKELY(!storage.has(entity.index, *record))) return true;
-    storage.remove(entity.index, *record);
-    storage.tidy();
-    return true;
+    return state_->remove_unruled(entity, component);
 }
 
-KITH_FLATTEN bool World::destroy_unruled(Entity entity) {
-    detail::State& state = *state_;
-    if (!state.alive(entity) || is_builtin(entity) || state.locked() || !state.observers.empty() || state.has_cleanup)
-        return false;
-    if (state.names().has(entity.index) || state.labels().is_from_file(entity.index) ||
-        !state.storage().is_only_a_row(entity.index))
-        return false;
-    state.storage().erase_row(entity.index);
-    state.storage().tidy();
-    return true;
-}
+KITH_FLATTEN bool World::destroy_unruled(Entity entity) { return state_->destroy_unruled(entity); }
 
 KITH_FLATTEN Entity World::claim_row(const detail::TypeList& types, void** memory) {
-    detail::State& state = *state_;
-    if (state.locked()) return {};
-    state.storage().tidy();
-    detail::SpawnPlan& plan = state.spawn_plans[types.hash % state.spawn_plans.size()];
-    if (plan.types != &types || plan.version != detail::version_of(state.storage()))
-        detail::plan_spawn(state, types, plan);
-    if (!plan.table) return {};
-    const detail::Index entity = state.create(*plan.table);
-    for (const detail::Column* column : plan.columns) *memory++ = column->at(plan.table->size() - 1);
-    return state.handle(entity);
+    return state_->claim_row(types, memory);
 }
 
 }  // namespace kith

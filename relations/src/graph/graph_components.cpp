@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "checked_edits.hpp"
 #include "graph/digraph.hpp"
-#include "rules.hpp"
 
 namespace kith {
 

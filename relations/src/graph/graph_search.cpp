@@ -3,8 +3,8 @@
 #include <queue>
 #include <tuple>
 
+#include "checked_edits.hpp"
 #include "graph/digraph.hpp"
-#include "rules.hpp"
 
 namespace kith {
 

@@ -1,5 +1,5 @@
 // Finding what an entity gets from its bases.
-#include "rules.hpp"
+#include "checked_edits.hpp"
 
 namespace kith::detail {
 

@@ -40,16 +40,37 @@ Index Names::find(Index parent, std::string_view name) const {
 }
 
 void Names::set(Index entity, Index parent, std::string name) {
+    by_hash_.make_room();
+    slots_.make_room(entity);
+    if (entries_.size() == entries_.capacity()) entries_.reserve(2 * entries_.size() + 1);
     erase(entity);
     by_hash_.insert(hash_of(parent, name), entity);
     entries_.push_back({std::move(name), entity, parent});
     slots_.ensure(entity) = static_cast<std::uint32_t>(entries_.size());
 }
 
+void Names::move(Index entity, Index parent) {
+    Entry& entry = entries_[slots_.at(entity) - 1];
+    unlist(entry);
+    entry.parent = parent;
+    by_hash_.insert(hash_of(parent, entry.name), entity);
+}
+
+void Names::shrink() {
+    slots_.shrink();
+    by_hash_.shrink();
+    if (4 * entries_.size() < entries_.capacity()) entries_.shrink_to_fit();
+}
+
+void Names::unlist(const Entry& entry) {
+    by_hash_.erase(
+        by_hash_.find_if(hash_of(entry.parent, entry.name), [&](Index other) { return other == entry.entity; }));
+}
+
 void Names::erase_named(Index entity) {
     const std::uint32_t slot = slots_.at(entity);
     Entry& entry = entries_[slot - 1];
-    by_hash_.erase(by_hash_.find_if(hash_of(entry.parent, entry.name), [&](Index other) { return other == entity; }));
+    unlist(entry);
     std::swap(entry, entries_.back());
     slots_.at(entry.entity) = slot;
     slots_.erase(entity);

@@ -1,8 +1,8 @@
 // From entities to paths and back.
 #include <algorithm>
 
+#include "checked_edits.hpp"
 #include "kith/relations/detail/state.hpp"
-#include "rules.hpp"
 
 namespace kith::detail {
 namespace {
@@ -50,11 +50,13 @@ Result<Index> State::find_or_create(const Path& path, bool for_type) {
 
     KITH_TRY(check_unlocked());
     if (entity != 0) KITH_TRY(check_parent(*this, entity));
-    for (; name != path.names.end(); ++name) {
-        const Index child = for_type ? create_reserved() : create();
-        if (entity != 0) insert(child, *storage().id(ChildOf.index), entity, {});
-        rename(entity = child, *name);
-    }
+    atomically([&] {
+        for (; name != path.names.end(); ++name) {
+            const Index parent = std::exchange(entity, for_type ? create_in_next_reserved_slot() : create());
+            if (parent != 0) insert({entity, ChildOf.index, parent});
+            rename(entity, *name);
+        }
+    });
     return entity;
 }
 

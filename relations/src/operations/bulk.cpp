@@ -1,14 +1,13 @@
 #include "kith/relations/bulk.hpp"
 
-#include "rules.hpp"
+#include "checked_edits.hpp"
+#include "rules/planned_world.hpp"
 
 namespace kith {
 
 using detail::Index;
 
 namespace {
-
-constexpr detail::Traits one_to_one = detail::bit(Exclusive, Symmetric);
 
 Result<std::vector<Index>> distinct_editable(const detail::State& state, std::span<const Entity> entities) {
     std::vector<Index> indexes;
@@ -37,11 +36,11 @@ Result<> destroy_all(World& world, Id id) {
 Result<> remove_all(World& world, Id id) {
     detail::State& state = detail::state_of(world);
     KITH_TRY(check_pattern(state, id));
-    std::vector<detail::Step> steps;
+    std::vector<detail::Attachment> matches;
     for (const Entity owner : world.owners(id)) {
-        each_match(state, owner.index, id, [&](const detail::Step& step) { steps.push_back(step); });
+        each_match(state, owner.index, id, [&](detail::Attachment at) { matches.push_back(at); });
     }
-    return state.finished(remove(state, steps));
+    return state.finished(remove(state, matches));
 }
 
 Result<> relate_all(World& world, std::span<const Entity> sources, Entity relation, Entity target) {
@@ -52,28 +51,45 @@ Result<> relate_all(World& world, std::span<const Entity> sources, Entity relati
     const auto indexes = distinct_editable(state, sources);
     KITH_TRY(indexes);
 
-    std::vector<detail::Gain> plan;
-    const auto plan_for = [&](Index source) -> std::span<const detail::Gain> {
-        plan.clear();
-        if (state.storage().has(source, relation.index, target.index)) return {};
-        plan.push_back({{source, &state.storage().ensure_id(relation.index), target.index}});
-        expand(state, plan);
-        return plan;
+    std::vector<detail::Addition> plan;
+    const auto plan_for = [&](Index source) {
+        plan.assign({{{source, relation.index, target.index}}});
+        complete(state, plan);
     };
     std::vector<Index> adopted;
+    std::vector<detail::Attachment> on_target;  // what the sources bring to it, which may not all fit
     for (const Index source : *indexes) {
-        KITH_TRY(check_plan(state, plan_for(source)));
-        for (const detail::Gain& gain : plan) {
-            const detail::IdRecord& record = *gain.step.record;
-            if (record.id == ChildOf.index) adopted.push_back(source);
-            if (indexes->size() == 1 || (record.traits & one_to_one) != one_to_one) continue;
-            return detail::refusal(ErrorCode::constraint, state.quoted(record.id, target.index),
-                                   " can have only one source: the relation is Exclusive and Symmetric");
-        }
+        plan_for(source);
+        std::ranges::copy_if(plan, std::back_inserter(on_target),
+                             [&](const auto& at) { return at.entity == target.index; });
+        if (state.owns(plan[0])) continue;
+        drop_owned(state, plan);
+        KITH_TRY(check_plan(state, plan));
+        if (std::ranges::count(plan, ChildOf.index, &detail::Addition::first) != 0) adopted.push_back(source);
+    }
+    const detail::PlannedWorld outcome{state, std::move(on_target)};
+    for (const detail::Attachment at : outcome.additions()) {
+        const detail::Breach breach = detail::rulebook::ExclusiveRule::refuse_outcome(outcome, case_of(state, at));
+        if (breach) return cannot_add(state, at, breach);
     }
     KITH_TRY(check_names_apart(state, adopted, target.index));
-    for (const Index source : *indexes) apply_plan(state, plan_for(source));
+    state.atomically([&] {
+        for (const Index source : *indexes) {
+            if (state.owns({source, relation.index, target.index})) continue;
+            plan_for(source);
+            drop_owned(state, plan);
+            apply_plan(state, plan);
+        }
+    });
     return state.finished({});
+}
+
+Result<> shrink_to_fit(World& world) {
+    detail::State& state = detail::state_of(world);
+    KITH_TRY(state.check_unlocked());
+    state.query_cache().drop();
+    state.shrink_to_fit();
+    return {};
 }
 
 }  // namespace kith

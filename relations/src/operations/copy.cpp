@@ -1,29 +1,46 @@
 // Instances and clones: copies of a tree, whose references to itself point to the copy.
+#include "checked_edits.hpp"
+#include "kith/core/detail/failure.hpp"
 #include "kith/relations/clone.hpp"
-#include "rules.hpp"
+#include "operations/bases.hpp"
 
 namespace kith::detail {
 namespace {
 
+using rulebook::ExclusiveRule;
+using rulebook::SymmetricRule;
+
 constexpr std::size_t none = ~std::size_t{0};
 
-// An entity that ids are taken from. A base gives only what is overridden; any other gives all that it owns.
+// An entity that ids are taken from, and the traits of the ids that it keeps to itself.
 struct Original {
     Index entity;
-    bool is_base;
+    Traits kept_back;
+
+    [[nodiscard]] bool is_base() const { return kept_back == kept_from_instance; }
 };
 
 // One entity of the copy.
-struct Node {
+struct Part {
     Index entity;  // 0 until it is made
     std::size_t parent;
     Index original;
+    bool has_columns = false;  // it was made with them
+};
+
+// The live world, while pairs are copied in. Those of a copy that nothing else points at can close no cycle that the
+// original lacks.
+struct CopyView : LiveView {
+    [[nodiscard]] bool closes_cycle(Attachment at) const { return !is_apart && LiveView::closes_cycle(at); }
+
+    bool is_apart;
 };
 
 class TreeCopy {
 public:
-    static TreeCopy instance(const State& state, Index instance, Index base) {
-        return {state, {instance, none, base}, with_bases(state, base), state.storage().has(base, Prefab.index)};
+    static TreeCopy instance(const State& state, Index instance, std::vector<Index> bases) {
+        const Index base = bases[0];
+        return {state, {instance, none, base}, std::move(bases), state.owns({base, Prefab.index})};
     }
 
     static TreeCopy clone(const State& state, Index entity, bool children) {
@@ -33,77 +50,86 @@ public:
     // Whether every value that is needed can be copied.
     [[nodiscard]] Result<> check() const {
         Result<> result;
-        each_original([&](Index entity, const Original& original) {
-            if (result) result = check_copyable(entity, original);
+        each_original([&](const Part& part, const Original& original) {
+            if (result) result = check_copyable(part.entity, original);
         });
         return result;
     }
 
     // Returns the root of the copy.
     Index apply(State& state) {
-        const bool is_variant = is_instance() && state.storage().has(nodes_[0].entity, Prefab.index);
-        for (Node& node : nodes_) {
-            if (node.entity == 0) create(state, node, is_variant);
-            copies_.insert(node.original, node.entity);
+        const bool is_variant = is_instance() && state.owns({parts_[0].entity, Prefab.index});
+        is_apart_ = !is_instance() || (bases_.size() == 1 && !is_a_target(parts_[0].entity));
+        for (Part& part : parts_) {
+            if (part.entity == 0) create(state, part, is_variant);
         }
-        each_original([&](Index entity, const Original& original) { copy_ids(state, entity, original); });
-        for (const Node& node : nodes_) copy_order(state, node);
-        return nodes_[0].entity;
+        each_original([&](const Part& part, const Original& original) { copy_ids(state, part, original); });
+        for (const Part& part : parts_) copy_order(state, part);
+        return parts_[0].entity;
     }
 
 private:
     // Constructs a copy of a value, with its entity fields redirected.
     struct ValueCopy {
-        const TreeCopy* tree;
+        TreeCopy* tree;
         Original original;
-        Id id;
+        Index first;
+        Index second;
 
         void operator()(void* at) const {
-            const Storage& storage = tree->state_.storage();
-            const Type& type = *storage.type(id.first.index, id.second.index);
-            type.copy(at, storage.value(original.entity, id.first.index, id.second.index));
+            const State& state = tree->state_;
+            const Type& type = *state.storage().type(first, second);
+            type.copy(at, state.value({original.entity, first, second}));
             if (!type.has_entities()) return;
+            OnFailure failure{[&] { type.destroy(at); }};
             type.map_entities(at, [&](Entity entity) {
-                return tree->state_.alive(entity) ? tree->state_.handle(tree->redirect(original, entity.index))
-                                                  : entity;
+                return state.alive(entity) ? state.handle(tree->redirect(original, entity.index)) : entity;
             });
+            failure.succeed();
         }
     };
 
-    TreeCopy(const State& state, Node root, std::vector<Index> bases, bool with_children)
-        : state_{state}, bases_{std::move(bases)}, nodes_{root} {
-        for (std::size_t next = 0; with_children && next < nodes_.size(); ++next) add_children(next);
+    TreeCopy(const State& state, Part root, std::vector<Index> bases, bool with_children)
+        : state_{state}, bases_{std::move(bases)} {
+        constexpr std::size_t most_prefabs = 16;
+        parts_.reserve(most_prefabs);
+        parts_.push_back(root);
+        for (std::size_t next = 0; with_children && next < parts_.size(); ++next) add_children(next);
     }
 
     [[nodiscard]] bool is_instance() const { return !bases_.empty(); }
+    [[nodiscard]] Original original_of(const Part& part) const {
+        return {part.original, is_instance() ? kept_from_part : kept_from_clone};
+    }
+
+    [[nodiscard]] bool is_a_target(Index entity) const {
+        bool found = false;
+        state_.storage().each_relation(
+            entity, [&](const IdRecord& record) { found = found || !record.relation->sources(entity).empty(); });
+        return found;
+    }
 
     // A child of the same name that is already there is kept, and filled in.
-    void add_children(std::size_t node) {
-        const Index existing = nodes_[node].entity;
-        for (const Index child : state_.sources(nodes_[node].original, ChildOf.index)) {
+    void add_children(std::size_t part) {
+        const Index existing = parts_[part].entity;
+        for (const Index child : state_.sources(parts_[part].original, ChildOf.index)) {
             const std::string_view name = state_.names().of(child);
             const Index kept = existing != 0 && !name.empty() ? state_.names().find(existing, name) : 0;
-            nodes_.push_back({kept, node, child});
+            parts_.push_back({kept, part, child});
         }
     }
 
     // Visits each entity of the copy with what it takes ids from, in order of precedence.
     void each_original(auto visit) const {
-        for (const Index base : bases_) visit(nodes_[0].entity, Original{base, true});
-        for (const Node& node : std::span{nodes_}.subspan(is_instance() ? 1 : 0)) {
-            visit(node.entity, Original{node.original, false});
-        }
+        for (const Index base : bases_) visit(parts_[0], Original{base, kept_from_instance});
+        for (const Part& part : std::span{parts_}.subspan(is_instance() ? 1 : 0)) visit(part, original_of(part));
     }
 
     [[nodiscard]] bool is_copied(const Original& original, Index first, Index second) const {
-        const Traits traits = state_.traits(first);
-        if (is_trait(first) || first == ChildOf.index || (traits & bit(Singleton, Cleanup)) != 0) return false;
-        if (!is_instance()) {
-            const Type* type = state_.storage().type(first, second);
-            return !type || type->copyable() || (traits & bit(Transient)) == 0;
-        }
-        if (original.is_base) return (traits & bit(Inherit, DontInherit)) == 0;
-        return first == IsA.index || (traits & bit(DontInherit)) == 0;
+        if (first == IsA.index) return !original.is_base();
+        if (!is_passed_on(state_, first, original.kept_back)) return false;
+        const Type* type = is_instance() ? nullptr : state_.storage().type(first, second);
+        return !type || type->copyable() || (state_.traits(first) & bit(Transient)) == 0;
     }
 
     [[nodiscard]] Result<> check_copyable(Index entity, const Original& original) const {
@@ -111,7 +137,7 @@ private:
         state_.storage().each_id(original.entity, [&](Index first, Index second) {
             const Type* type = state_.storage().type(first, second);
             if (!type || type->copyable() || !is_copied(original, first, second)) return;
-            if (entity == 0 || second != 0 || !state_.storage().has(entity, first)) stuck = first;
+            if (entity == 0 || second != 0 || !state_.owns({entity, first})) stuck = first;
         });
         if (stuck == 0) return {};
         return refusal(ErrorCode::type_mismatch, "cannot copy ", state_.quoted(original.entity), ": ",
@@ -119,101 +145,142 @@ private:
                        is_instance() ? "(OnInstantiate, DontInherit)" : "Transient");
     }
 
-    void create(State& state, Node& node, bool as_prefab) const {
-        const Index parent = node.parent == none ? state.parent(node.original) : nodes_[node.parent].entity;
-        node.entity = state.create();
-        if (as_prefab) state.insert(node.entity, state.storage().ensure_id(Prefab.index), 0, {});
-        if (parent != 0) state.insert(node.entity, *state.storage().id(ChildOf.index), parent, {});
-        if (node.parent != none) state.rename(node.entity, std::string{state.names().of(node.original)});
+    void create(State& state, Part& part, bool as_prefab) const {
+        const Index parent = part.parent == none ? state.parent(part.original) : parts_[part.parent].entity;
+        part.entity = state.copy_columns(0, part.original, original_of(part).kept_back);
+        part.has_columns = part.entity != 0;
+        if (part.entity == 0) part.entity = state.create();
+        if (as_prefab) state.insert({part.entity, Prefab.index});
+        if (parent != 0) state.insert({part.entity, ChildOf.index, parent});
+        if (part.parent != none && state.names().has(part.original)) {
+            state.rename(part.entity, std::string{state.names().of(part.original)});
+        }
+    }
+
+    // The copy of an entity of the tree, or 0.
+    Index copy_of(Index original) {
+        for (std::size_t i = copies_.size(); i < parts_.size(); ++i)
+            copies_.insert(parts_[i].original, parts_[i].entity);
+        const Index* copy = copies_.find(original);
+        return copy ? *copy : 0;
     }
 
     // What is to the instance as the entity is to the base: itself, or the descendant at the same path; or 0.
-    [[nodiscard]] Index counterpart(Index base, Index entity) const {
-        std::vector<std::string_view> path;
-        for (; entity != base; entity = state_.parent(entity)) {
-            if (entity == 0 || state_.names().of(entity).empty()) return 0;
-            path.push_back(state_.names().of(entity));
+    Index counterpart(Index base, Index entity) {
+        std::vector<Index> path;
+        Index found = 0;
+        for (; entity != 0; entity = state_.parent(entity)) {
+            const Index* known = entity == base ? &parts_[0].entity : counterparts_.find(pack(base, entity));
+            if (known) found = *known;
+            if (known || !state_.names().has(entity)) break;
+            path.push_back(entity);
         }
-        Index found = nodes_[0].entity;
-        for (; found != 0 && !path.empty(); path.pop_back()) found = state_.names().find(found, path.back());
+        for (; !path.empty(); path.pop_back()) {
+            if (found != 0) found = state_.names().find(found, state_.names().of(path.back()));
+            counterparts_.insert(pack(base, path.back()), found);
+        }
         return found;
     }
 
-    [[nodiscard]] Index redirect(const Original& original, Index entity) const {
-        if (const Index* copy = copies_.find(entity)) return *copy;
-        const Index own = original.is_base ? counterpart(original.entity, entity) : 0;
+    Index redirect(const Original& original, Index entity) {
+        if (const Index copy = copy_of(entity)) return copy;
+        const Index own = original.is_base() ? counterpart(original.entity, entity) : 0;
         return own != 0 ? own : entity;
     }
 
-    void copy_ids(State& state, Index entity, const Original& original) const {
-        std::vector<ValueCopy> components;
-        std::vector<ValueCopy> pairs;
+    void copy_ids(State& state, const Part& part, const Original& original) {
+        const Index entity = part.entity;
+        const bool has_columns =
+            part.has_columns || state.copy_columns(entity, original.entity, original.kept_back) != 0;
+        if (has_columns && has_only_columns(state, original.entity, !original.is_base())) return;
+        components_.clear();
+        pairs_.clear();
         state.storage().each_id(original.entity, [&](Index first, Index second) {
-            if (!is_copied(original, first, second) || (second == 0 && state.storage().has(entity, first))) return;
-            (second == 0 ? components : pairs).push_back({this, original, state.handle(first, second)});
+            if (!is_copied(original, first, second) || (second == 0 && state.owns({entity, first}))) return;
+            (second == 0 ? components_ : pairs_).push_back({this, original, first, second});
         });
-        std::vector<Item> items;
-        items.reserve(components.size());
-        for (ValueCopy& copy : components)
-            items.push_back({state.storage().id(copy.id.first.index), 0, Initializer::building(copy)});
-        state.put_all(entity, items);
-        for (const Item& item : items) {
-            if (!state.storage().enabled(original.entity, item.record->id))
-                state.toggle(entity, item.record->id, false);
+        additions_.clear();
+        for (ValueCopy& copy : components_) additions_.push_back({{entity, copy.first}, Initializer::building(copy)});
+        state.put_all(entity, additions_);
+        for (const Addition& addition : additions_) {
+            if (!state.storage().enabled(original.entity, addition.first)) state.toggle(entity, addition.first, false);
         }
-        for (ValueCopy& copy : pairs) copy_pair(state, entity, copy);
+        for (ValueCopy& copy : pairs_) copy_pair(state, entity, copy);
     }
 
-    // A pair is left out if it would displace another, or close a cycle.
-    void copy_pair(State& state, Index entity, ValueCopy& copy) const {
-        IdRecord& record = *state.storage().id(copy.id.first.index);
-        const bool keeps_target = (record.traits & bit(OneOf)) != 0 || (is_instance() && record.id == IsA.index);
-        const Index target = copy.id.second.index;
-        const Step step{entity, &record, keeps_target ? target : redirect(copy.original, target)};
-        const auto is_taken = [&](Index end) {
-            return (record.traits & bit(Exclusive)) != 0 && record.relation->target(end) != 0;
+    // A pair is left out if it would displace another, or if the rules refuse either end of it.
+    void copy_pair(State& state, Index entity, ValueCopy& copy) {
+        const Traits traits = state.traits(copy.first);
+        const bool keeps_target = (traits & bit(OneOf)) != 0 || (is_instance() && copy.first == IsA.index);
+        const rulebook::Case pair{
+            {entity, copy.first, keeps_target ? copy.second : redirect(copy.original, copy.second)}, traits};
+        const auto is_refused = [&](const rulebook::Case& end) {
+            return ExclusiveRule::displaced(state, end) != 0 ||
+                   rulebook::refuse_adding(CopyView{LiveView{state}, is_apart_}, end);
         };
-        if (state.storage().has(entity, record.id, step.target) || is_taken(entity)) return;
-        if (step.is_mirrored() && is_taken(step.target)) return;
-        if ((record.traits & no_cycles) != 0 && closes_cycle(record, entity, step.target)) return;
-        state.insert(entity, record, step.target, Initializer::building(copy));
-        if (step.is_mirrored()) state.insert(step.target, record, entity, Initializer::building(copy));
+        const bool is_mirrored = SymmetricRule::is_mirrored(pair);
+        if (state.owns(pair) || is_refused(pair) || (is_mirrored && is_refused({pair.reversed(), traits}))) return;
+        state.insert(pair, Initializer::building(copy));
+        if (is_mirrored) state.insert(pair.reversed(), Initializer::building(copy));
     }
 
-    void copy_order(State& state, const Node& node) const {
-        if (!state.storage().has(node.original, Ordered.index)) return;
-        state.storage().each_relation(node.original, [&](IdRecord& record) {
-            const auto& relation = *record.relation;
+    void copy_order(State& state, const Part& part) {
+        if (!state.owns({part.original, Ordered.index})) return;
+        state.storage().each_relation(part.original, [&](const IdRecord& record) {
             std::vector<Index> order;
-            for (const Index source : relation.sources(node.original)) {
-                const Index* copy = copies_.find(source);
-                if (copy && state.storage().has(*copy, record.id, node.entity)) order.push_back(*copy);
+            for (const Index source : record.relation->sources(part.original)) {
+                const Index copy = copy_of(source);
+                if (copy != 0 && state.owns({copy, record.id, part.entity})) order.push_back(copy);
             }
-            const std::size_t sources = relation.sources(node.entity).size();
-            if (order.size() == sources) state.storage().reorder(record, node.entity, order);
+            if (order.size() == record.relation->sources(part.entity).size())
+                state.reorder(part.entity, record.id, order);
         });
     }
 
     const State& state_;
-    std::vector<Index> bases_;              // of an instance, nearest first; none for a clone
-    std::vector<Node> nodes_;               // parents first
-    FlatMap<std::uint64_t, Index> copies_;  // by original
+    std::vector<Index> bases_;  // of an instance, nearest first; none for a clone
+    std::vector<Part> parts_;   // parents first
+    bool is_apart_ = false;
+    FlatMap<Index, Index> copies_;                // by original, filled when first needed
+    FlatMap<std::uint64_t, Index> counterparts_;  // by base and entity
+    std::vector<ValueCopy> components_;
+    std::vector<ValueCopy> pairs_;
+    std::vector<Addition> additions_;
 };
+
+// Most prefabs are one row, or a variant of one. Says whether the instance now has all that it gets.
+bool copy_short_line(State& state, Index instance, Index base) {
+    constexpr int longest = 8;
+    if (!state.sources(base, ChildOf.index).empty() && state.owns({base, Prefab.index})) return false;
+    for (int depth = 0; depth < longest; ++depth) {
+        const auto further = state.targets(base, IsA.index);
+        if (further.size() > 1 || !has_only_columns(state, base, false)) return false;
+        if (state.copy_columns(instance, base, kept_from_instance) == 0) return false;
+        if (state.owns({base, Ordered.index})) return false;
+        if (further.empty()) return true;
+        base = further[0].entity;
+    }
+    return false;
+}
 
 }  // namespace
 
 Result<> check_outside(const State& state, Index parent, Index base) {
-    if (parent == 0 || !state.storage().has(base, Prefab.index)) return {};
-    if (parent != base && !closes_cycle(*state.storage().id(ChildOf.index), base, parent)) return {};
+    if (parent == 0 || !state.owns({base, Prefab.index})) return {};
+    if (!LiveView{state}.closes_cycle({base, ChildOf.index, parent})) return {};
     return refusal(ErrorCode::cycle, "cannot instantiate ", state.quoted(base), " inside itself");
 }
 
-Result<> check_instance(const State& state, Index instance, Index base) {
+KITH_NOINLINE Result<> check_instance(State& state, Index instance, Index base) {
     KITH_TRY(check_outside(state, state.parent(instance), base));
-    return TreeCopy::instance(state, instance, base).check();
+    return state.has_uncopyable_type() ? TreeCopy::instance(state, instance, giving_bases(state, base)).check()
+                                       : Result<>{};
 }
 
-void instantiate(State& state, Index instance, Index base) { TreeCopy::instance(state, instance, base).apply(state); }
+void instantiate(State& state, Index instance, Index base) {
+    if (!copy_short_line(state, instance, base))
+        TreeCopy::instance(state, instance, giving_bases(state, base)).apply(state);
+}
 
 }  // namespace kith::detail
 
@@ -223,8 +290,9 @@ kith::Result<kith::EntityRef> kith::clone(World& world, Entity entity, CloneOpti
     KITH_TRY(check_editable(state, entity));
     if (state.lingers(entity.index)) return detail::refusal(ErrorCode::dead_entity, "the entity has been destroyed");
     auto copy = detail::TreeCopy::clone(state, entity.index, options.children);
-    KITH_TRY(copy.check());
-    const Entity root = state.handle(copy.apply(state));
+    if (state.has_uncopyable_type()) KITH_TRY(copy.check());
+    Entity root;
+    state.atomically([&] { root = state.handle(copy.apply(state)); });
     state.finish();
     return world.ref(root);
 }

@@ -1,19 +1,11 @@
-// The one routine that deletes: collect all that is affected, refuse if a policy says so, notify, then remove.
+// Deleting, with its cleanup: collect all that is affected, refuse if a policy says so, notify, then remove.
 #include <algorithm>
 #include <ranges>
 
-#include "rules.hpp"
+#include "checked_edits.hpp"
 
 namespace kith::detail {
 namespace {
-
-bool mentions(const Type& type, const Type& part) {
-    const auto holds = [&](const Type* inner) {
-        return inner && (inner->entity() ? inner->entity() == part.entity() : mentions(*inner, part));
-    };
-    return holds(type.element()) || holds(type.key()) ||
-           std::ranges::any_of(type.fields(), [&](const Field& field) { return holds(field.type); });
-}
 
 class Deletion {
 public:
@@ -29,16 +21,15 @@ public:
             if (storage_.may_be_related(entity)) KITH_TRY(follow_pairs_to(entity));
             if (const IdRecord* record = storage_.id(entity)) KITH_TRY(follow_users(*record));
         }
-        for (const Index id : doomed_ids_) KITH_TRY(check_not_a_field(id));
-        return {};
+        return check_no_field_is_doomed();
     }
 
     void announce() {
-        if (state_.observers.empty()) return;
+        if (!state_.hears_of_deletions()) return;
         for (const Index entity : children_first()) {
-            state_.notify(before_destroy, state_.handle(entity), Any);
+            state_.announce_destruction(entity);
             storage_.each_id(entity, [&](Index first, Index second) {
-                if (!outlives(first, second)) state_.announce_removal(entity, first, second);
+                if (!outlives(first, second)) state_.announce_removal({entity, first, second});
             });
         }
         for (const Index entity : doomed_) announce_to_survivors(entity);
@@ -47,19 +38,22 @@ public:
     // Last found first: that empties each list and table from its end, which moves the least.
     void remove() {
         for (const Index entity : doomed_ | std::views::reverse) {
-            if (state_.has_cleanup && must_linger(entity)) {
+            if (state_.has_cleanup() && must_linger(entity)) {
                 strip(entity);
             } else {
-                erase(state_, entity);
+                state_.erase(entity);
             }
         }
         for (const Index entity : lost_traits_) {
             if (!seen_.contains(entity)) state_.refresh_traits(entity);
         }
-        if (doomed_ids_.empty()) return;
-        std::vector<Index> lingering;
-        storage_.holders(Destroyed.index, lingering);
-        for (const Index entity : lingering) reap(state_, entity);
+    }
+
+    // Ends the lingering entities whose last Cleanup component was a doomed id.
+    void reap_bereft() {
+        for (const Index entity : bereft_) {
+            if (storage_.entities.occupied(entity)) reap(state_, entity);
+        }
     }
 
     // At the world's end nothing lingers.
@@ -89,6 +83,7 @@ private:
                            ": it stands for a C++ type; remove_all takes it off every entity");
         }
         doomed_ids_.push_back(record.id);
+        if ((record.traits & bit(Cleanup)) != 0) storage_.holders(record.id, bereft_);
         if ((record.traits & (deletes_users | guarded_by_users)) == 0) return {};
         std::vector<Index> users;
         storage_.holders(record.id, users);
@@ -101,15 +96,16 @@ private:
         return {};
     }
 
-    [[nodiscard]] Result<> check_not_a_field(Index id) const {
-        const Type* type = storage_.type(id);
-        std::vector<Index> others;
-        if (type) storage_.all_ids(others);
-        for (const Index other : others) {
-            const Type* whole = seen_.contains(other) ? nullptr : storage_.type(other);
-            if (!whole || !mentions(*whole, *type)) continue;
-            return refusal(ErrorCode::constraint, "cannot delete ", state_.quoted(id),
-                           ": it is the type of a field of ", state_.quoted(other));
+    [[nodiscard]] Result<> check_no_field_is_doomed() const {
+        for (const Index id : doomed_ids_) {
+            const Type* type = storage_.type(id);
+            for (const Type* whole : type ? state_.types().holders_of(*type) : std::vector<const Type*>{}) {
+                const Entity other = whole->entity();
+                if (!state_.alive(other) || seen_.contains(other.index) || storage_.type(other.index) != whole)
+                    continue;
+                return refusal(ErrorCode::constraint, "cannot delete ", state_.quoted(id),
+                               ": it is the type of a field of ", state_.quoted(other.index));
+            }
         }
         return {};
     }
@@ -128,8 +124,8 @@ private:
     void announce_to_survivors(Index doomed) {
         const auto tell = [&](Index entity, Index first, Index second) {
             if (seen_.contains(entity)) return;
-            state_.announce_removal(entity, first, second);
-            state_.note_loss(entity, first, second);
+            state_.announce_removal({entity, first, second});
+            state_.note_loss({entity, first, second});
         };
         storage_.each_relation(doomed, [&](const IdRecord& record) {
             if (seen_.contains(record.id)) return;  // told below, when that relation's turn comes
@@ -146,8 +142,8 @@ private:
 
     // Whether an id stays on a doomed entity.
     [[nodiscard]] bool outlives(Index first, Index second) const {
-        const bool stays = first == Destroyed.index || (state_.traits(first) & bit(Cleanup)) != 0;
-        return spares_cleanup_ && second == 0 && stays && !seen_.contains(first);
+        const bool stays = rulebook::CleanupRule::outlives_destroy(case_of(state_, {0, first, second}));
+        return spares_cleanup_ && stays && !seen_.contains(first);
     }
 
     [[nodiscard]] bool must_linger(Index entity) const {
@@ -157,36 +153,43 @@ private:
     }
 
     void strip(Index entity) {
-        state_.names().erase(entity);
-        storage_.isolate(entity);
-        std::vector<IdRecord*> lost;
-        storage_.each_id(entity, [&](Index first, Index) {
-            if (!outlives(first, 0)) lost.push_back(storage_.id(first));
-        });
-        for (IdRecord* record : lost) storage_.remove(entity, *record);
-        state_.put(entity, storage_.ensure_id(Destroyed.index));
+        state_.strip(entity, [&](Index first) { return outlives(first, 0); });
+        state_.put({entity, Destroyed.index});
     }
 
     State& state_;
-    Storage& storage_;
+    const Storage& storage_;
     std::vector<Index> doomed_;
     IndexSet seen_;
     std::vector<Index> doomed_ids_;   // those that serve as ids
     std::vector<Index> lost_traits_;  // entities with a trait that names a doomed one
+    std::vector<Index> bereft_;       // holders of a doomed Cleanup id
     bool spares_cleanup_ = true;
 };
+
+// Destroys an entity on which no other depends.
+void destroy_row(State& state, Index entity) {
+    state.announce_destruction(entity);
+    for (const Column& column : state.storage().table_of(entity).columns()) state.announce_removal({entity, column.id});
+    state.irreversibly([&] { state.erase(entity); });
+}
 
 }  // namespace
 
 Result<> destroy(State& state, std::span<const Index> roots) {
     KITH_TRY(state.check_unlocked());
+    if (roots.size() == 1 && state.storage().is_only_a_row(roots[0]) && !state.has_cleanup()) {
+        destroy_row(state, roots[0]);
+        return {};
+    }
     Deletion deletion{state};
     for (const Index root : roots) {
         if (!state.lingers(root)) deletion.doom(root);
     }
     KITH_TRY(deletion.collect());
     deletion.announce();
-    deletion.remove();
+    state.irreversibly([&] { deletion.remove(); });
+    deletion.reap_bereft();
     return {};
 }
 
@@ -195,13 +198,11 @@ void reap(State& state, Index entity) {
     std::size_t ids = 0;
     state.storage().each_id(entity, [&](Index, Index) { ++ids; });
     if (ids > 1) return;
-    if (!state.observers.empty()) state.notify(before_destroy, state.handle(entity), Any);
-    state.announce_removal(entity, Destroyed.index, 0);
-    erase(state, entity);
+    destroy_row(state, entity);
 }
 
 void announce_end(State& state) {
-    if (state.observers.empty()) return;
+    if (!state.hears_of_deletions()) return;
     Deletion deletion{state};
     deletion.spare_nothing();
     for (const Entity entity : state.world().entities()) deletion.doom(entity.index);

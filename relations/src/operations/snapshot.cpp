@@ -2,18 +2,24 @@
 
 #include <algorithm>
 
-#include "rules.hpp"
+#include "checked_edits.hpp"
+#include "kith/core/detail/failure.hpp"
 
 namespace kith {
 
-struct Snapshot::Contents : detail::Contents {};
+struct Snapshot::Contents {
+    // Shared with the world, which asks it which entities may come back.
+    std::shared_ptr<detail::Contents> world = std::make_shared<detail::Contents>();
+    std::vector<std::pair<std::weak_ptr<detail::SnapshotPart>, std::shared_ptr<const void>>> parts;
+};
 
 namespace detail {
 namespace {
 
-std::vector<const IdRecord*> uncopyable_ids(const Storage& storage) {
+std::vector<const IdRecord*> uncopyable_ids(const State& state) {
+    const Storage& storage = state.storage();
     std::vector<Index> ids;
-    storage.all_ids(ids);
+    if (state.has_uncopyable_type()) storage.all_ids(ids);
     std::vector<const IdRecord*> found;
     for (const Index id : ids) {
         const Type* type = storage.type(id);
@@ -37,15 +43,15 @@ void swap_in(const Type& type, void* to, void* from) {
 
 std::vector<KeptValue> take_uncopyable_values(State& state) {
     std::vector<KeptValue> kept;
-    for (const IdRecord* record : uncopyable_ids(state.storage())) {
+    for (const IdRecord* record : uncopyable_ids(state)) {
         const Type& type = *record->layout.type;
         if (!type.movable() || !type.default_constructible() || record->layout.shared) continue;
         const Entity first = state.handle(record->id);
         for (const Id pattern : {Id{first}, Id{first, Any}}) {
             for (const Entity owner : state.world().owners(pattern)) {
-                each_match(state, owner.index, pattern, [&](const Step& step) {
-                    kept.push_back({owner, state.handle(record->id, step.target), &type, Boxed{type}});
-                    swap_in(type, kept.back().value.get(), state.storage().value(owner.index, record->id, step.target));
+                each_match(state, owner.index, pattern, [&](Attachment at) {
+                    kept.push_back({owner, state.handle(at.first, at.second), &type, Boxed{type}});
+                    swap_in(type, kept.back().value.get(), state.value(at));
                 });
             }
         }
@@ -85,21 +91,10 @@ void recreate(State& state, std::span<const LateEntity> late) {
     for (const LateEntity& entity : late) state.create_reserved(entity.entity.index);
     for (const auto& [entity, name, declarations] : late) {
         for (const Id id : declarations) {
-            if (check_id(state, id))
-                state.put(entity.index, state.storage().ensure_id(id.first.index), id.second.index);
+            if (check_id(state, id)) state.put({entity.index, id.first.index, id.second.index});
         }
         if (check_name(state, entity.index, state.parent(entity.index), name)) state.rename(entity.index, name);
     }
-}
-
-// A type may have been registered since, on an entity that the snapshot knows as a tag or by a run-time type.
-void reattach_types(State& state) {
-    std::erase_if(state.registrations, [&](const Registration& known) {
-        if (!state.alive(known.entity)) return !state.storage().entities.issued(known.entity);
-        return state.storage().type(known.entity.index) != known.type &&
-               !state.give_type(known.entity.index, *known.type);
-    });
-    state.index_registrations();
 }
 
 }  // namespace
@@ -109,32 +104,61 @@ Snapshot::~Snapshot() { delete contents_; }
 
 Result<> Snapshot::take(const World& world) {
     const detail::State& state = detail::state_of(world);
-    for (const detail::IdRecord* record : detail::uncopyable_ids(state.storage())) {
+    KITH_TRY(state.check_whole());
+    if (state.storage().is_in_flux()) return state.check_unlocked();
+    for (const detail::IdRecord* record : detail::uncopyable_ids(state)) {
         if ((record->traits & detail::bit(Transient)) != 0 && record->layout.type->default_constructible()) continue;
         return detail::refusal(ErrorCode::type_mismatch, "cannot take a snapshot: ", state.quoted(record->id),
                                " cannot be copied, so it must be Transient and have a default constructor");
     }
-    if (contents_ && contents_->types != state.types) delete std::exchange(contents_, nullptr);
-    if (!contents_) contents_ = new Contents;
-    contents_->assign(state);
+    const detail::State::Lock lock{state};  // the copies' constructors and destructors are the user's code
+    const auto forget = [&] { delete std::exchange(contents_, nullptr); };
+    if (contents_ && contents_->world->types != state.contents().types) forget();
+    detail::OnFailure failure{forget};
+    if (!contents_) {
+        contents_ = new Contents;
+        state.note_snapshot(contents_->world);
+    }
+    contents_->world->assign(state.contents());
+    state.recycle_held_slots(*contents_->world);
+    contents_->parts.clear();
+    for (const auto& known : state.snapshot_parts()) {
+        if (const auto part = known.lock()) contents_->parts.emplace_back(part, part->save());
+    }
+    failure.succeed();
     return {};
 }
 
 Result<> Snapshot::restore(World& world) const {
     detail::State& state = detail::state_of(world);
     KITH_TRY(state.check_unlocked());
-    if (!contents_ || contents_->types != state.types) {
-        return detail::refusal(ErrorCode::invalid,
-                               contents_ ? "the snapshot is of another world" : "the snapshot is empty");
+    if (!contents_) return detail::refusal(ErrorCode::invalid, "the snapshot is empty");
+    if (contents_->world->types != state.contents().types) {
+        return detail::refusal(ErrorCode::invalid, "the snapshot is of another world");
     }
-    const auto kept = detail::take_uncopyable_values(state);
-    const auto late = detail::late_entities(state, *contents_);
-    state.assign(*contents_);
-    detail::recreate(state, late);
-    detail::reattach_types(state);
-    detail::put_back(state, kept);
-    state.discard_events();
-    state.notify(detail::after_restore, {}, Any);
+    if (state.journal().is_open()) {
+        return detail::refusal(ErrorCode::invalid, "a snapshot cannot be restored while a transaction is open");
+    }
+    const auto late = detail::late_entities(state, *contents_->world);
+    state.irreversibly([&] {
+        {
+            const detail::State::Lock lock{state};
+            const auto kept = detail::take_uncopyable_values(state);
+            state.assign(*contents_->world);
+            detail::recreate(state, late);
+            state.reattach_types();
+            detail::put_back(state, kept);
+        }
+        state.discard_events();
+        // Both lists are oldest first, and a part that the snapshot lacks is younger than all that it has.
+        auto saved = contents_->parts.begin();
+        for (const auto& known : state.snapshot_parts()) {
+            const auto part = known.lock();
+            if (!part) continue;
+            while (saved != contents_->parts.end() && saved->first.lock() != part) ++saved;
+            part->restore(saved != contents_->parts.end() ? saved->second.get() : nullptr);
+        }
+    });
     return {};
 }
 

@@ -2,6 +2,7 @@
 #include "kith/relations/transfer.hpp"
 
 #include <algorithm>
+#include <new>
 
 #include "operations/transfer_plan.hpp"
 
@@ -11,21 +12,20 @@ namespace {
 
 class Transfer {
 public:
-    Transfer(State& from, State& to, const TransferPlan& plan, Index parent)
+    Transfer(State& from, State& to, TransferPlan& plan, Index parent)
         : from_{from}, to_{to}, plan_{plan}, parent_{parent} {}
 
+    // Values leave the source one by one, so from then on neither world can be put back as it was.
     TransferReport run() && {
         for (const Index entity : plan_.moving()) announce_departure(entity);
-        for (const Index definition : plan_.missing()) declare(definition);
-        for (const Index entity : plan_.moving()) create(entity);
-        for (const Index definition : plan_.missing()) copy_traits(definition);
-        for (const Index entity : plan_.moving()) {
-            if (from_.storage().id(entity)) copy_traits(entity);
+        try {
+            for (const Index definition : plan_.missing()) declare(definition);
+            plan_.forget_matches();
+            move_all();
+        } catch (const std::bad_alloc&) {
+            to_.mark_broken();
+            from_.break_down();
         }
-        for (const Index entity : plan_.moving()) move_components(entity);
-        for (const Index entity : plan_.moving()) move_pairs(entity);
-        for (const Index entity : plan_.moving()) copy_order(entity);
-        erase_originals();
         std::ranges::sort(report_.moved, {}, &Transferred::from);
         return std::move(report_);
     }
@@ -56,12 +56,26 @@ private:
         }
     };
 
+    // Names come last: until then, no entity that has moved can be taken for the match of one that stays.
+    void move_all() {
+        for (const Index entity : plan_.moving()) create(entity);
+        for (const Index definition : plan_.missing()) copy_traits(definition);
+        for (const Index entity : plan_.moving()) {
+            if (from_.storage().id(entity)) copy_traits(entity);
+        }
+        for (const Index entity : plan_.moving()) move_components(entity);
+        for (const Index entity : plan_.moving()) move_pairs(entity);
+        for (const Index entity : plan_.moving()) copy_order(entity);
+        for (const Index entity : plan_.moving()) {
+            if (from_.names().has(entity)) to_.rename(there(entity), std::string{from_.names().of(entity)});
+        }
+        erase_originals();
+    }
+
     // The destination's entity for one of the source's, or 0.
     Index there(Index entity) {
-        if (const Index* known = counterparts_.find(entity)) return *known;
-        const Index found = plan_.match(entity);
-        counterparts_.insert(entity, found);
-        return found;
+        const Index* moved = counterparts_.find(entity);
+        return moved ? *moved : plan_.match(entity);
     }
 
     Entity remap(Entity entity) {
@@ -76,12 +90,12 @@ private:
     }
 
     void announce_departure(Index entity) {
-        if (!from_.observers.empty()) from_.notify(before_destroy, from_.handle(entity), Any);
+        from_.announce_destruction(entity);
         from_.storage().each_relation(entity, [&](const IdRecord& record) {
             for (const Index source : record.relation->sources(entity)) {
                 if (plan_.moves(source)) continue;
-                from_.announce_removal(source, record.id, entity);
-                from_.note_loss(source, record.id, entity);
+                from_.announce_removal({source, record.id, entity});
+                from_.note_loss({source, record.id, entity});
                 if (is_trait(record.id)) lost_traits_.push_back(source);
             }
         });
@@ -89,14 +103,18 @@ private:
 
     // It may be there by now, as the type of another's field or as an enum's constant.
     void declare(Index definition) {
-        if (plan_.match(definition) != 0) return;
-        std::string path = to_.world().path(to_.handle(plan_.match(from_.parent(definition))));
-        append_escaped(path.empty() ? path : path += '.', from_.names().of(definition));
+        if (plan_.match_anew(definition) != 0) return;
+        const Index parent = plan_.match(from_.parent(definition));
+        Path path{{}, {std::string{from_.names().of(definition)}}};
+        if (parent != 0) path.label = to_.labels().of(to_.handle(parent));
         if (const Registration* type = from_.registration(from_.handle(definition))) {
-            to_.world().check(to_.register_type(*type->native, path));
+            std::string text = path.label ? "#" + std::to_string(*path.label) + "." : "";
+            append_escaped(text, path.names[0]);
+            to_.world().check(to_.register_type(*type->native, text));
         } else {
-            to_.world().check(to_.find_or_create(*parse_path(path), EntityIndex::is_reserved(definition)));
+            to_.world().check(to_.find_or_create(path, EntityIndex::is_reserved(definition)));
         }
+        plan_.match_anew(definition);
     }
 
     void create(Index entity) {
@@ -109,10 +127,8 @@ private:
     void copy_traits(Index entity) {
         from_.storage().each_id(entity, [&](Index first, Index second) {
             if (!is_trait(first)) return;
-            const Step step{there(entity), &to_.storage().ensure_id(first), second == 0 ? 0 : there(second)};
-            if ((second == 0 || step.target != 0) && check_gain(to_, step, false)) {
-                to_.put(step.entity, *step.record, step.target);
-            }
+            const Attachment at{there(entity), first, second == 0 ? 0 : there(second)};
+            if ((second == 0 || at.is_pair()) && check_gain(to_, at, to_.record(first), false)) to_.put(at);
         });
     }
 
@@ -123,15 +139,15 @@ private:
 
     void move_components(Index entity) {
         values_.clear();
-        items_.clear();
+        additions_.clear();
         from_.storage().each_id(entity, [&](Index first, Index second) {
             if (second == 0 && !is_trait(first)) values_.push_back(value_move(entity, *from_.storage().id(first), 0));
         });
         for (ValueMove& value : values_) {
-            items_.push_back({&to_.storage().ensure_id(there(value.record->id)), 0, Initializer::building(value)});
+            additions_.push_back({{there(entity), there(value.record->id)}, Initializer::building(value)});
         }
         const Index moved = there(entity);
-        to_.put_all(moved, items_);
+        to_.put_all(moved, additions_);
         for (const ValueMove& value : values_) {
             const Index id = value.record->id;
             const bool is_off = value.record->layout.toggled && !from_.storage().enabled(entity, id);
@@ -141,8 +157,7 @@ private:
 
     void move_pairs(Index entity) {
         const Index parent = plan_.is_root(entity) ? parent_ : there(from_.parent(entity));
-        if (parent != 0) to_.insert(there(entity), *to_.storage().id(ChildOf.index), parent, {});
-        if (from_.names().has(entity)) to_.rename(there(entity), std::string{from_.names().of(entity)});
+        if (parent != 0) to_.insert({there(entity), ChildOf.index, parent});
         from_.storage().each_relation(entity, [&](const IdRecord& record) {
             if (record.id == ChildOf.index || is_trait(record.id)) return;
             for (const Link& target : record.relation->targets(entity)) move_pair(entity, record, target.entity);
@@ -150,16 +165,16 @@ private:
     }
 
     void move_pair(Index entity, const IdRecord& record, Index target) {
-        const Step step{there(entity), &to_.storage().ensure_id(there(record.id)), there(target)};
-        if (step.target == 0) {
+        const Attachment at{there(entity), there(record.id), there(target)};
+        if (!at.is_pair() || to_.owns(at)) {  // two targets may have one match
             ++report_.dropped_references;
             return;
         }
         ValueMove value = value_move(entity, record, target);
-        to_.insert(step.entity, *step.record, step.target, Initializer::building(value));
-        if (!step.is_mirrored() || plan_.moves(target)) return;
-        const void* mirrored = to_.storage().value(step.entity, step.record->id, step.target);
-        to_.insert(step.target, *step.record, step.entity, mirrored ? Initializer::copying(mirrored) : Initializer{});
+        to_.insert(at, Initializer::building(value));
+        if (plan_.moves(target) || !rulebook::SymmetricRule::is_mirrored(case_of(to_, at))) return;
+        const void* mirrored = to_.value(at);
+        to_.insert(at.reversed(), mirrored ? Initializer::copying(mirrored) : Initializer{});
     }
 
     void copy_order(Index entity) {
@@ -170,19 +185,19 @@ private:
                 if (plan_.moves(source)) order.push_back(there(source));
             }
             if (!order.empty() && order.size() == to_.sources(there(entity), there(record.id)).size()) {
-                to_.storage().reorder(*to_.storage().id(there(record.id)), there(entity), order);
+                to_.reorder(there(entity), there(record.id), order);
             }
         });
     }
 
     void erase_originals() {
-        std::for_each(plan_.moving().rbegin(), plan_.moving().rend(), [&](Index entity) { erase(from_, entity); });
+        std::for_each(plan_.moving().rbegin(), plan_.moving().rend(), [&](Index entity) { from_.erase(entity); });
         for (const Index entity : lost_traits_) from_.refresh_traits(entity);
     }
 
     State& from_;
     State& to_;
-    const TransferPlan& plan_;
+    TransferPlan& plan_;
     Index parent_;
     TransferReport report_;
     FlatMap<Index, Index> counterparts_;
@@ -190,7 +205,7 @@ private:
     IndexSet with_entities_;
     std::vector<Index> lost_traits_;  // staying entities with a trait that names a moving one
     std::vector<ValueMove> values_;
-    std::vector<Item> items_;
+    std::vector<Addition> additions_;
 };
 
 // A null root stands for every entity.
@@ -198,6 +213,9 @@ Result<TransferReport> transfer_from(State& from, Index root, State& to, Entity 
     if (&from == &to) return refusal(ErrorCode::invalid, "a transfer needs two worlds");
     KITH_TRY(from.check_unlocked());
     KITH_TRY(to.check_unlocked());
+    if (from.journal().is_open()) {
+        return refusal(ErrorCode::invalid, "entities cannot leave a world while a transaction is open in it");
+    }
     if (parent) KITH_TRY(check_alive(to, parent));
     if (parent) KITH_TRY(check_parent(to, parent.index));
     TransferPlan plan{from, to, parent.index};

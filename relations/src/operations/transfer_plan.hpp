@@ -1,16 +1,18 @@
 // Works out what a transfer will do, and whether it may, without changing either world.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "rules.hpp"
+#include "checked_edits.hpp"
 
 namespace kith::detail {
 
 /// Indexes are the source's, unless a name says otherwise.
 class TransferPlan {
 public:
-    TransferPlan(const State& from, const State& to, Index parent_there);
+    TransferPlan(const State& from, const State& to, Index parent_there)
+        : from_{from}, to_{to}, parent_there_{parent_there} {}
 
     /// Chooses a subtree to move.
     Result<> select(Index root);
@@ -26,27 +28,40 @@ public:
     [[nodiscard]] const std::vector<Index>& missing() const { return missing_; }
     /// Whether a moving entity goes under the parent that the caller chose, instead of its own.
     [[nodiscard]] bool is_root(Index entity) const { return entity == root_ || from_.parent(entity) == 0; }
-    /// What the destination has, at present, for an entity that stays; or 0.
-    [[nodiscard]] Index match(Index entity) const;
+    /// What the destination has for an entity that stays, or 0. The answer is remembered.
+    Index match(Index entity);
+    /// Asks again, as the destination may have gained it.
+    Index match_anew(Index entity);
+    void forget_matches() { matches_ = {}; }
 
 private:
-    void find_definitions();
-    [[nodiscard]] bool has_path(Index entity) const;
+    static constexpr std::uint32_t no_path = ~0U;
+
+    [[nodiscard]] bool defines_an_id(Index entity) const;
+    bool is_own_definition(Index entity);
+    bool is_definition(Index entity);
+    void find_all_definitions();
+    std::uint32_t path_length(Index entity);
+    bool has_path(Index entity) { return path_length(entity) != no_path; }
     [[nodiscard]] bool is_bare(Index entity) const;
     void add(Index entity);
 
     Result<> require(Index definition);
-    [[nodiscard]] Result<> check_agreement(Index id, Index id_there) const;
+    Result<> check_agreement(Index id, Index id_there);
     Result<> check_id(Index entity, Index first, Index second);
-    [[nodiscard]] Result<> check_pair_to_match(Index entity, Index relation, Index target) const;
-    [[nodiscard]] Result<> check_place(Index entity) const;
+    Index planned(Index entity);
+    Result<> check_pairs_to_matches();
+    Result<> check_place(Index entity);
     [[nodiscard]] Result<> check_users(Index id) const;
 
     const State& from_;
     const State& to_;
     Index parent_there_;
     Index root_ = 0;
-    IndexSet definitions_;
+    std::optional<IndexSet> definitions_;  // found only if they must be, as that costs as much as there are ids
+    FlatMap<Index, std::uint32_t> path_lengths_;
+    FlatMap<Index, Index> matches_;
+    std::vector<Attachment> pairs_out_;  // from an entity that moves to one that stays
     IndexSet moves_;
     std::vector<Index> moving_;
     IndexSet required_;

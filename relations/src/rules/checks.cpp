@@ -2,87 +2,26 @@
 #include <algorithm>
 #include <set>
 
-#include "rules.hpp"
+#include "checked_edits.hpp"
 
 namespace kith::detail {
 namespace {
 
-KITH_NOINLINE Error cannot_add(const State& state, const Step& step, std::string_view why,
-                               ErrorCode code = ErrorCode::constraint) {
-    return refusal(code, "cannot add ", state.quoted(step.record->id, step.target), " to ", state.quoted(step.entity),
-                   ": ", why);
+KITH_NOINLINE Result<> check_declaration(const State& state, Attachment at) {
+    const Index displaced = rulebook::ExclusiveRule::displaced(state, case_of(state, at));
+    const Traits replaced = displaced != 0 ? trait_of(at.first, displaced) : 0;
+    const Traits declared = trait_of(at.first, at.second);
+    const Traits after = (state.traits(at.entity) & ~replaced) | declared;
+    const Breach breach = rulebook::refuse_traits(LiveView{state}, at.entity, after, declared | replaced);
+    return breach ? cannot_add(state, at, breach) : Result<>{};
 }
 
-// ---- Declaring traits ----
-
-// Why an entity's traits cannot become `after`, or an empty string. `changed` are those declared or withdrawn.
-std::string refuse_traits(const State& state, Index entity, Traits after, Traits changed) {
-    if ((changed & fixed_in_use) != 0 && state.storage().in_use(entity)) return "its traits are fixed, as it is in use";
-    const Traits gained = after & changed;
-    if ((gained & bit(Final)) != 0 && !state.sources(entity, IsA.index).empty()) return "it is already a base";
-    bool is_target = false;
-    state.storage().each_relation(entity, [&](const IdRecord& record) {
-        is_target = is_target || (!is_builtin(Entity{record.id}) && !record.relation->sources(entity).empty());
-    });
-    if ((gained & bit(Relationship)) != 0 && is_target) return "it is already a target";
-    return trait_conflict(after, state.storage().type(entity));
-}
-
-KITH_NOINLINE Result<> check_declaration(const State& state, const Step& step) {
-    const Index first = step.record->id;
-    Traits replaced = 0;
-    if ((step.record->traits & bit(Exclusive)) != 0) {
-        for (const Link& old : state.targets(step.entity, first)) replaced |= trait_of(first, old.entity);
-    }
-    const Traits declared = trait_of(first, step.target);
-    const Traits after = (state.traits(step.entity) & ~replaced) | declared;
-    const std::string why = refuse_traits(state, step.entity, after, declared | replaced);
-    return why.empty() ? Result<>{} : cannot_add(state, step, why);
-}
-
-// ---- Obeying traits ----
-
-KITH_NOINLINE Result<> check_one_of(const State& state, const Step& step) {
-    const Index relation = step.record->id;
-    const Index parent = state.parent(step.target);
-    const bool own_child = parent == relation && state.storage().has(relation, OneOf.index);
-    if (own_child || (parent != 0 && state.storage().has(relation, OneOf.index, parent))) return {};
-    const auto named = state.targets(relation, OneOf.index);
-    const Index wanted = named.empty() ? relation : named[0].entity;
-    return cannot_add(state, step, "the relation is OneOf, so the target must be a child of " + state.quoted(wanted));
-}
-
-Result<> check_pair(const State& state, const Step& step) {
-    const IdRecord& record = *step.record;
-    if ((record.traits & bit(OneOf)) != 0) KITH_TRY(check_one_of(state, step));
-    if (!is_builtin(Entity{record.id}) && (state.traits(step.target) & bit(Relationship)) != 0) {
-        return cannot_add(state, step, "a Relationship cannot be a target");
-    }
-    if ((record.traits & no_cycles) != 0 && closes_cycle(record, step.entity, step.target)) {
-        return cannot_add(state, step, "that would close a cycle, and the relation is acyclic", ErrorCode::cycle);
-    }
-    if (record.id == ChildOf.index) {
-        KITH_TRY(check_parent(state, step.target));
-        return check_name(state, step.entity, step.target, state.names().of(step.entity));
-    }
-    if (record.id != IsA.index) return {};
-    if ((state.traits(step.target) & bit(Final)) != 0) return cannot_add(state, step, "the base is Final");
-    return check_instance(state, step.entity, step.target);
-}
-
-// Why the id cannot be used in this way at all, or null.
-const char* misuse(const State& state, const Step& step, bool has_value) {
-    const IdRecord& record = *step.record;
-    if (is_builtin(Entity{step.entity})) return "built-in entities cannot be edited";
-    if (record.id == Destroyed.index) return "only destroy adds it";
-    if (const char* why = misuse_of(record.traits, step.entity, record.id, step.target)) return why;
-    if (state.has_cleanup &&
-        (state.lingers(step.entity) || state.lingers(record.id) || (step.target != 0 && state.lingers(step.target)))) {
-        return "one of them has been destroyed";
-    }
-    const Type* type = step.target != 0 ? record.pair_type() : record.layout.type;
-    if (has_value && !type && record.layout.type) return enum_pairs_are_bare;
-    return !has_value && type && !type->default_constructible() ? "its type has no default value" : nullptr;
+// Why the id cannot come with a value, or without one; or null.
+const char* refuse_value(const IdRecord& record, Index target, bool has_value) {
+    if (!record.layout.type) return nullptr;
+    const Type* type = record.value_type(target);
+    if (has_value) return type ? nullptr : enum_pairs_are_bare;
+    return type && !type->default_constructible() ? "its type has no default value" : nullptr;
 }
 
 }  // namespace
@@ -114,7 +53,7 @@ Result<> check_parent(const State& state, Index parent) {
                    state.lingers(parent) ? "destroyed" : "built in");
 }
 
-Result<> check_name(const State& state, Index entity, Index parent, std::string_view name) {
+KITH_NOINLINE Result<> check_name(const State& state, Index entity, Index parent, std::string_view name) {
     const Index sibling = name.empty() ? 0 : state.names().find(parent, name);
     if (sibling == 0 || sibling == entity) return {};
     return refusal(ErrorCode::name_clash, state.quoted(entity), " would take the path of ", state.quoted(sibling));
@@ -131,23 +70,33 @@ Result<> check_names_apart(const State& state, std::span<const Index> entities, 
     return {};
 }
 
-Result<> check_gain(const State& state, const Step& step, bool has_value) {
-    if (const char* why = misuse(state, step, has_value)) return cannot_add(state, step, why);
-    if (is_trait(step.record->id)) return check_declaration(state, step);
-    return step.target != 0 ? check_pair(state, step) : Result<>{};
+KITH_NOINLINE Error cannot_add(const State& state, Attachment at, Breach breach) {
+    return refusal(breach.code, "cannot add ", state.quoted(at.first, at.second), " to ", state.quoted(at.entity), ": ",
+                   breach.why, breach.subject != 0 ? state.quoted(breach.subject) : "");
 }
 
-Result<> check_loss(const State& state, const Step& step) {
-    const Index first = step.record->id;
-    if (is_builtin(Entity{step.entity})) return refuse_entity(state, state.handle(step.entity));
-    if (first == ChildOf.index) return check_name(state, step.entity, 0, state.names().of(step.entity));
-    std::string why = first == Destroyed.index ? "it goes with the last Cleanup component" : "";
-    if (const Traits lost = trait_of(first, step.target)) {
-        why = refuse_traits(state, step.entity, state.traits(step.entity) & ~lost, lost);
+KITH_FLATTEN Result<> check_gain(State& state, Attachment at, const IdRecord& record, bool has_value) {
+    if (const Breach breach = rulebook::refuse_adding(LiveView{state}, {at, record.traits})) {
+        return cannot_add(state, at, breach);
     }
-    if (why.empty()) return {};
-    return refusal(ErrorCode::constraint, "cannot remove ", state.quoted(first, step.target), " from ",
-                   state.quoted(step.entity), ": ", why);
+    if (const char* why = refuse_value(record, at.second, has_value)) return cannot_add(state, at, {why});
+    if (is_trait(at.first)) return check_declaration(state, at);
+    if (at.first == ChildOf.index && state.names().has(at.entity)) {
+        return check_name(state, at.entity, at.second, state.names().of(at.entity));
+    }
+    return at.first == IsA.index ? check_instance(state, at.entity, at.second) : Result<>{};
+}
+
+Result<> check_loss(const State& state, Attachment at) {
+    if (is_builtin(Entity{at.entity})) return refuse_entity(state, state.handle(at.entity));
+    if (at.first == ChildOf.index) return check_name(state, at.entity, 0, state.names().of(at.entity));
+    Breach breach{at.first == Destroyed.index ? "it goes with the last Cleanup component" : nullptr};
+    if (const Traits lost = trait_of(at.first, at.second)) {
+        breach = rulebook::refuse_traits(LiveView{state}, at.entity, state.traits(at.entity) & ~lost, lost);
+    }
+    if (!breach) return {};
+    return refusal(ErrorCode::constraint, "cannot remove ", state.quoted(at.first, at.second), " from ",
+                   state.quoted(at.entity), ": ", breach.why);
 }
 
 }  // namespace kith::detail

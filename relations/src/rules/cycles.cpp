@@ -1,5 +1,5 @@
 // Whether a new pair would close a cycle.
-#include "rules.hpp"
+#include "checked_edits.hpp"
 
 namespace kith::detail {
 namespace {
@@ -36,18 +36,7 @@ private:
 
 constexpr int shallow = 32;
 
-}  // namespace
-
-bool closes_cycle(const IdRecord& relation, Index source, Index target) {
-    if (source == target) return true;
-    if (!relation.relation || relation.relation->source_links(source).empty()) return false;
-    const Relation& pairs = *relation.relation;
-
-    // Most hierarchies are shallow trees, where the way up is short and has no forks.
-    for (int steps = 0; steps < shallow && pairs.targets(target).size() <= 1; ++steps) {
-        target = pairs.target(target);
-        if (target == 0 || target == source) return target == source;
-    }
+KITH_NOINLINE bool search_both_ways(const Relation& pairs, Index source, Index target) {
     Search searches[] = {{pairs, Search::Way::up, target, source}, {pairs, Search::Way::down, source, target}};
     while (true) {
         for (Search& search : searches) {
@@ -55,6 +44,24 @@ bool closes_cycle(const IdRecord& relation, Index source, Index target) {
             if (status != Search::Status::searching) return status == Search::Status::found;
         }
     }
+}
+
+}  // namespace
+
+bool LiveView::closes_cycle(Attachment at) const {
+    const Index source = at.entity;
+    Index target = at.second;
+    if (source == target) return true;
+    const Relation* relation = state_.storage().relation(at.first);
+    if (!relation || relation->source_links(source).empty()) return false;
+    const Relation& pairs = *relation;
+
+    // Most hierarchies are shallow trees, where the way up is short and has no forks.
+    for (int steps = 0; steps < shallow && pairs.targets(target).size() <= 1; ++steps) {
+        target = pairs.target(target);
+        if (target == 0 || target == source) return target == source;
+    }
+    return search_both_ways(pairs, source, target);
 }
 
 }  // namespace kith::detail

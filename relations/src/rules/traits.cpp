@@ -33,20 +33,6 @@ bool is_one_of(Index index, std::initializer_list<Entity> builtins) {
     return std::ranges::find(builtins, index, &Entity::index) != builtins.end();
 }
 
-// Why a trait is not written as it should be, or null.
-const char* malformed_trait(Index first, Index second) {
-    if (is_one_of(first, {OnDelete, OnDeleteTarget})) {
-        return is_one_of(second, {Remove, Delete, Panic}) ? nullptr : "the policy must be Remove, Delete or Panic";
-    }
-    if (first == OnInstantiate.index) {
-        const bool known = is_one_of(second, {Override, Inherit, DontInherit});
-        return known ? nullptr : "the policy must be Override, Inherit or DontInherit";
-    }
-    if (first == With.index)
-        return is_trait(second) || second == Destroyed.index ? "a trait cannot be a companion" : nullptr;
-    return second != 0 && first != OneOf.index ? "this trait is a tag, not a relation" : nullptr;
-}
-
 // Whether `Type::equal` would overlook a member: one that shows as a gap which alignment does not explain.
 bool hides_a_member(const Type& type) {
     if (type.kind() == TypeKind::array) return hides_a_member(*type.element());
@@ -63,11 +49,17 @@ bool hides_a_member(const Type& type) {
 
 }  // namespace
 
-const char* misuse_of(Traits traits, Index entity, Index first, Index second) {
-    if ((traits & bit(Target)) != 0) return "a Target can only be the target of a pair";
-    if ((traits & bit(Relationship)) != 0 && second == 0) return "a Relationship needs a target";
-    if ((traits & bit(Singleton)) != 0 && entity != first) return "a Singleton goes on itself only";
-    return is_trait(first) ? malformed_trait(first, second) : nullptr;
+const char* malformed_trait(Index first, Index second) {
+    if (is_one_of(first, {OnDelete, OnDeleteTarget})) {
+        return is_one_of(second, {Remove, Delete, Panic}) ? nullptr : "the policy must be Remove, Delete or Panic";
+    }
+    if (first == OnInstantiate.index) {
+        const bool known = is_one_of(second, {Override, Inherit, DontInherit});
+        return known ? nullptr : "the policy must be Override, Inherit or DontInherit";
+    }
+    if (first == With.index)
+        return is_trait(second) || second == Destroyed.index ? "a trait cannot be a companion" : nullptr;
+    return second != 0 && first != OneOf.index ? "this trait is a tag, not a relation" : nullptr;
 }
 
 Traits trait_of(Index first, Index second) {
@@ -80,18 +72,18 @@ Traits trait_of(Index first, Index second) {
     return is_trait(first) && (second == 0 || has_pairs) ? bit(Entity{first}) : 0;
 }
 
-std::string trait_conflict(Traits traits, const Type* type) {
+const char* trait_conflict(Traits traits, const Type* type) {
     for (const Clash& clash : clashes) {
         if ((traits & clash.one) != 0 && (traits & clash.other) != 0) return clash.why;
     }
     const auto has = [traits](auto... builtin) { return (traits & bit(builtin...)) != 0; };
     if (has(Partition) && !has(Exclusive)) return "a Partition must be Exclusive first";
     if (has(Shared) && !(type && type->reflected())) return "only a reflected component can be Shared";
-    if (!type) return {};
+    if (!type) return nullptr;
     if (has(Shared) && hides_a_member(*type)) return "a Shared type must reflect every member, or have an operator==";
     if (has(Shared, CanToggle) && !type->movable()) return "a type that cannot be moved is Sparse, and nothing else";
     if (has(Symmetric) && !type->copyable()) return "each end of a Symmetric pair needs a copy of its value";
-    return {};
+    return nullptr;
 }
 
 Layout layout_of(Traits traits, const Type* type) {

@@ -11,6 +11,7 @@
 #include "kith/relations/commands.hpp"
 #include "kith/relations/graph.hpp"
 #include "kith/relations/snapshot.hpp"
+#include "kith/relations/transaction.hpp"
 #include "kith/relations/transfer.hpp"
 #include "kith/relations/world.hpp"
 #include "kith/serialization/json.hpp"

@@ -51,8 +51,11 @@ Result<LoadReport> merge(State& state, std::string_view bytes, const LoadOptions
     KITH_TRY(stage_json(bytes, state, file));
     LoadPlan plan{file, state, options};
     KITH_TRY(prepare(plan));
-    state.data_version = options.version.value_or(std::max(state.data_version, file.version));
-    LoadReport report = commit(plan);
+    LoadReport report;
+    state.atomically([&] {
+        state.set_data_version(options.version.value_or(std::max(state.data_version(), file.version)));
+        report = commit(plan);
+    });
     report.guessed = std::move(file.guessed);
     return report;
 }

@@ -81,7 +81,7 @@ void plan_traits(LoadPlan& plan) {
 void complete_symmetric_pairs(LoadPlan& plan) {
     std::vector<PlannedAddition> mirrors;
     for (const PlannedAddition& addition : plan.additions) {
-        if (addition.second == 0 || (plan.traits(addition.first) & bit(Symmetric)) == 0) continue;
+        if (!rulebook::SymmetricRule::is_mirrored({addition.attachment(), plan.traits(addition.first)})) continue;
         if (plan.find(addition.second, addition.first, addition.source)) continue;
         PlannedAddition& mirror = mirrors.emplace_back(addition);
         std::swap(mirror.source, mirror.second);
@@ -129,13 +129,13 @@ bool LoadPlan::had(Index source, Index first, Index second) const {
 }
 
 bool LoadPlan::is_replaced(Index source, Index relation, Index target) const {
-    const Traits rules = traits(relation);
+    const rulebook::Case pair{{source, relation, target}, traits(relation)};
     const auto has_other = [&](Index end, Index other_end) {
         const std::span<const PlannedAddition> given = additions_to(end, relation);
         return !given.empty() && given.back().second != 0 && given.back().second != other_end;
     };
-    return (rules & bit(Exclusive)) != 0 &&
-           (has_other(source, target) || ((rules & bit(Symmetric)) != 0 && has_other(target, source)));
+    return rulebook::ExclusiveRule::displaces(pair) &&
+           (has_other(source, target) || (rulebook::SymmetricRule::is_mirrored(pair) && has_other(target, source)));
 }
 
 Result<> plan_additions(LoadPlan& plan) {

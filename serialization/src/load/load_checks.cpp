@@ -1,4 +1,4 @@
-// Checks that the world, with the file merged in, would keep its traits.
+// Asks the rulebook about the world as the load would leave it.
 #include <algorithm>
 
 #include "load/load_plan.hpp"
@@ -6,59 +6,17 @@
 namespace kith::detail::files {
 namespace {
 
-// Why an entity cannot have the traits that it would, or an empty string.
-std::string refuse_traits(const LoadPlan& plan, Index entity) {
-    const Traits traits = plan.traits(entity);
-    if (plan.entities.is_new(entity)) return trait_conflict(traits, plan.type(entity));
-    const Traits changed = traits ^ plan.state.traits(entity);
-    if ((changed & fixed_in_use) != 0 && plan.state.storage().in_use(entity))
-        return "its traits are fixed, as it is in use";
-    if ((changed & bit(Final)) != 0 && !plan.state.sources(entity, IsA.index).empty()) return "it is already a base";
-    return trait_conflict(traits, plan.type(entity));
-}
-
-// Why a destroyed entity cannot have an id, or be part of it; or null.
-const char* refuse_lingering(const LoadPlan& plan, const PlannedAddition& addition) {
-    const auto lingers = [&](Index index) { return index != 0 && !plan.additions_to(index, Destroyed.index).empty(); };
-    if (lingers(addition.first) || lingers(addition.second)) return "a Destroyed entity cannot be part of an id";
-    if (!lingers(addition.source)) return nullptr;
-    const bool bare = plan.file.records[addition.record].name.empty() && !plan.type(addition.source);
-    const bool stays = addition.first == Destroyed.index ? plan.additions_to(addition.source).size() > 1
-                                                         : (plan.traits(addition.first) & bit(Cleanup)) != 0;
-    return bare && stays && addition.second == 0 ? nullptr
-                                                 : "a Destroyed entity has an id and Cleanup components, and no more";
-}
-
-std::string refuse_addition(const LoadPlan& plan, const PlannedAddition& addition, bool any_linger) {
-    const char* why = misuse_of(plan.traits(addition.first), addition.source, addition.first, addition.second);
-    if (!why && any_linger) why = refuse_lingering(plan, addition);
-    if (why) return why;
-    if (is_builtin({addition.source}) || (addition.first == ChildOf.index && is_builtin({addition.second}))) {
-        return "built-in entities cannot be edited, or have children";
-    }
-    if (addition.first == IsA.index && (plan.traits(addition.second) & bit(Final)) != 0) return "the base is Final";
-    return is_trait(addition.first) ? refuse_traits(plan, addition.source) : "";
-}
-
-Result<> check_exclusive(const LoadPlan& plan) {
-    for (std::size_t i = 1; i < plan.additions.size(); ++i) {
-        const PlannedAddition& a = plan.additions[i - 1];
-        const PlannedAddition& b = plan.additions[i];
-        if (a.source != b.source || a.first != b.first || a.second == 0) continue;
-        if ((plan.traits(a.first) & bit(Exclusive)) == 0) continue;
-        return plan.error(b, ErrorCode::constraint,
-                          plan.entities.quoted(a.first) + " is Exclusive, but " + plan.entities.quoted(a.source) +
-                              " has both " + plan.entities.quoted(a.second) + " and " + plan.entities.quoted(b.second));
-    }
-    return {};
-}
-
 // A depth-first search from each new pair, over the file's pairs and those that the world keeps.
 class CycleSearch {
 public:
-    explicit CycleSearch(const LoadPlan& plan) : plan_{plan} {}
+    explicit CycleSearch(const LoadPlan& plan) : plan_{plan} {
+        for (const PlannedAddition& addition : plan.additions) {
+            if (!plan.entities.is_new(addition.source) && is_gained(addition)) gained_by_old_.insert(addition.first);
+        }
+    }
 
     Result<> from(const PlannedAddition& start) {
+        if (!is_gained(start)) return {};
         enter(start.first, start.source);
         while (!path_.empty()) {
             const Index next = next_target(start.first, path_.back());
@@ -73,14 +31,20 @@ public:
     }
 
 private:
-    struct Step {
+    struct Frame {
         Index index;
         std::span<const PlannedAddition> given;
         std::span<const Link> kept;
     };
 
+    [[nodiscard]] bool is_gained(const PlannedAddition& addition) const {
+        return !plan_.had(addition.source, addition.first, addition.second);
+    }
+
     // False if the index is on the path.
     bool enter(Index relation, Index index) {
+        // No way leads from the world's entities back to the file's, unless one of them gains a pair.
+        if (!plan_.entities.is_new(index) && !gained_by_old_.contains(relation)) return true;
         if (const bool* finished = finished_.find(pack(relation, index))) return *finished;
         finished_.insert(pack(relation, index), false);
         const bool is_new = plan_.entities.is_new(std::max(index, relation));
@@ -89,20 +53,20 @@ private:
         return true;
     }
 
-    [[nodiscard]] Index next_target(Index relation, Step& step) const {
-        while (!step.given.empty()) {
-            if (const Index target = std::exchange(step.given, step.given.subspan(1))[0].second) return target;
+    [[nodiscard]] Index next_target(Index relation, Frame& frame) const {
+        while (!frame.given.empty()) {
+            if (const Index target = std::exchange(frame.given, frame.given.subspan(1))[0].second) return target;
         }
-        while (!step.kept.empty()) {
-            const Index target = std::exchange(step.kept, step.kept.subspan(1))[0].entity;
-            if (!plan_.is_replaced(step.index, relation, target)) return target;
+        while (!frame.kept.empty()) {
+            const Index target = std::exchange(frame.kept, frame.kept.subspan(1))[0].entity;
+            if (!plan_.is_replaced(frame.index, relation, target)) return target;
         }
         return 0;
     }
 
     [[nodiscard]] Error cycle_error(const PlannedAddition& start, Index again) const {
         constexpr std::ptrdiff_t shown = 8;
-        const auto first = std::ranges::find(path_, again, &Step::index);
+        const auto first = std::ranges::find(path_, again, &Frame::index);
         std::string message = plan_.entities.quoted(start.first) + " is Acyclic, but there is a cycle: ";
         for (auto step = first; step != path_.end() && step - first <= shown; ++step) {
             message += (step - first < shown ? plan_.entities.quoted(step->index) : "...") + " -> ";
@@ -112,9 +76,81 @@ private:
     }
 
     const LoadPlan& plan_;
+    IndexSet gained_by_old_;  // relations
     FlatMap<std::uint64_t, bool> finished_;
-    std::vector<Step> path_;
+    std::vector<Frame> path_;
 };
+
+// The rulebook's view. It is asked about each addition, which `look_at` names first.
+class LoadedWorld {
+public:
+    explicit LoadedWorld(const LoadPlan& plan)
+        : plan_{plan},
+          cycles_{plan},
+          any_linger_{plan.state.has_cleanup() ||
+                      std::ranges::count(plan.additions, Destroyed.index, &PlannedAddition::first) != 0} {}
+
+    void look_at(const PlannedAddition& addition) { addition_ = &addition; }
+    /// The cycle that the rulebook has been told of, if any.
+    [[nodiscard]] const Result<>& cycle() const { return cycle_; }
+
+    [[nodiscard]] const State& before() const { return plan_.state; }
+    [[nodiscard]] bool is_new(Index entity) const { return plan_.entities.is_new(entity); }
+    [[nodiscard]] Traits traits(Index index) const { return plan_.traits(index); }
+    [[nodiscard]] const Type* type(Index index) const { return plan_.type(index); }
+    [[nodiscard]] bool lingers(Index entity) const {
+        return any_linger_ && (plan_.find(entity, Destroyed.index, 0) || (!is_new(entity) && before().lingers(entity)));
+    }
+    [[nodiscard]] bool has(Attachment at) const {
+        return plan_.find(at.entity, at.first, at.second) ||
+               (plan_.had(at.entity, at.first, at.second) && !plan_.is_replaced(at.entity, at.first, at.second));
+    }
+    /// The file's pairs displace the world's.
+    [[nodiscard]] std::size_t target_count(Index entity, Index relation) const {
+        const std::span<const PlannedAddition> given = plan_.additions_to(entity, relation);
+        return given.size() - (!given.empty() && given[0].second == 0 ? 1 : 0);
+    }
+    [[nodiscard]] bool closes_cycle(Attachment /*at*/) const {
+        cycle_ = cycles_.from(*addition_);
+        return !cycle_;
+    }
+
+private:
+    const LoadPlan& plan_;
+    mutable CycleSearch cycles_;
+    mutable Result<> cycle_;
+    const PlannedAddition* addition_ = nullptr;
+    bool any_linger_;
+};
+
+// A file must say of a destroyed entity what `destroy` would have left of it.
+Breach refuse_lingering(const LoadPlan& plan, const PlannedAddition& addition) {
+    const bool is_bare = plan.file.records[addition.record].name.empty() && !plan.type(addition.source);
+    const bool has_cleanup = plan.additions_to(addition.source).size() > 1;
+    return {is_bare && has_cleanup ? nullptr : "a Destroyed entity has an id and Cleanup components, and no more"};
+}
+
+Breach refuse_addition(const LoadPlan& plan, const LoadedWorld& view, const PlannedAddition& addition) {
+    if (const Breach breach = rulebook::refuse_outcome(view, rulebook::case_of(view, addition.attachment())))
+        return breach;
+    if (addition.first == Destroyed.index) return refuse_lingering(plan, addition);
+    if (!is_trait(addition.first)) return {};
+    const Index entity = addition.source;
+    const Traits after = view.traits(entity);
+    return rulebook::refuse_traits(view, entity, after, after ^ (view.is_new(entity) ? 0 : plan.state.traits(entity)));
+}
+
+Error refusal_of(const LoadPlan& plan, const PlannedAddition& addition, Breach breach) {
+    const auto quoted = [&](Index index) { return plan.entities.quoted(index); };
+    const std::span<const PlannedAddition> given = plan.additions_to(addition.source, addition.first);
+    if (breach.why != rulebook::ExclusiveRule::two_targets) {
+        return plan.error(addition, breach.code, "cannot have " + quoted(addition.first) + ": " + breach.why);
+    }
+    const PlannedAddition& other = (&addition)[&addition == &given.back() ? -1 : 1];
+    return plan.error(other, breach.code,
+                      quoted(addition.first) + " is Exclusive, but " + quoted(addition.source) + " has both " +
+                          quoted(addition.second) + " and " + quoted(other.second));
+}
 
 Result<> check_order(const LoadPlan& plan, const StagedOrder& order) {
     const Index target = plan.entities.of_record(order.record);
@@ -148,15 +184,11 @@ Result<> check_off(const LoadPlan& plan, const StagedOff& off) {
 }  // namespace
 
 Result<> check_plan(const LoadPlan& plan) {
-    KITH_TRY(check_exclusive(plan));
-    CycleSearch cycles{plan};
-    const bool any_linger = std::ranges::count(plan.additions, Destroyed.index, &PlannedAddition::first) != 0;
+    LoadedWorld view{plan};
     for (const PlannedAddition& addition : plan.additions) {
-        if (const std::string why = refuse_addition(plan, addition, any_linger); !why.empty()) {
-            return plan.error(addition, ErrorCode::constraint,
-                              "cannot have " + plan.entities.quoted(addition.first) + ": " + why);
-        }
-        if (addition.second != 0 && (plan.traits(addition.first) & no_cycles) != 0) KITH_TRY(cycles.from(addition));
+        view.look_at(addition);
+        const Breach breach = refuse_addition(plan, view, addition);
+        if (breach) return view.cycle() ? refusal_of(plan, addition, breach) : view.cycle().error();
     }
     for (const StagedOrder& order : plan.file.orders) KITH_TRY(check_order(plan, order));
     for (const StagedOff& off : plan.file.switched_off) KITH_TRY(check_off(plan, off));

@@ -35,24 +35,27 @@ private:
     [[nodiscard]] Index index(Index planned) const {
         return entities_.is_new(planned) ? created_[planned - entities_.first_new()] : planned;
     }
-    [[nodiscard]] IdRecord& id(Index planned) const { return state_.storage().ensure_id(index(planned)); }
+    [[nodiscard]] Attachment attachment(const PlannedAddition& addition) const {
+        return {index(addition.source), index(addition.first), index(addition.second)};
+    }
 
     void remove_replaced_pairs() {
         std::vector<std::array<Index, 3>> pairs;
         for (const PlannedAddition& addition : plan_.additions) {
             if (entities_.is_new(std::max(addition.source, addition.first))) continue;
             const Traits traits = plan_.traits(addition.first);
-            if ((traits & bit(Exclusive)) == 0) continue;
+            if (!rulebook::ExclusiveRule::displaces({addition.attachment(), traits})) continue;
             for (const Link& old : state_.targets(addition.source, addition.first)) {
                 if (!plan_.is_replaced(addition.source, addition.first, old.entity)) continue;
                 pairs.push_back({addition.source, addition.first, old.entity});
-                if ((traits & bit(Symmetric)) != 0) pairs.push_back({old.entity, addition.first, addition.source});
+                if (rulebook::SymmetricRule::is_mirrored({{addition.source, addition.first, old.entity}, traits}))
+                    pairs.push_back({old.entity, addition.first, addition.source});
             }
         }
         std::ranges::sort(pairs);
         pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
-        for (const auto& [source, relation, target] : pairs) state_.announce_removal(source, relation, target);
-        for (const auto& [source, relation, target] : pairs) state_.take(source, id(relation), target);
+        for (const auto& [source, relation, target] : pairs) state_.announce_removal({source, relation, target});
+        for (const auto& [source, relation, target] : pairs) state_.take({source, relation, target});
     }
 
     void create_entities() {
@@ -63,14 +66,14 @@ private:
             if (!state_.labels().is_unused(state_.storage().entities, *label)) continue;
             labels.emplace_back(*label, entities_.of_record(record));
         }
-        for (const auto& [label, planned] : labels) state_.labels().reserve(label);
+        for (const auto& [label, planned] : labels) state_.reserve_label(label);
         created_.resize(entities_.newcomers().size());
         for (Index& entity : created_) entity = state_.create();
-        for (const auto& [label, planned] : labels) state_.labels().assign(label, state_.handle(index(planned)));
+        for (const auto& [label, planned] : labels) state_.assign_label(label, index(planned));
     }
 
     void define_types() {
-        state_.types->absorb(plan_.new_types);
+        state_.types().absorb(plan_.new_types);
         for (const auto& [planned, type] : plan_.defined) {
             TypeRegistry::bind(*type, state_.handle(index(planned)));
             state_.set_type(index(planned), *type);
@@ -79,32 +82,29 @@ private:
 
     void give_traits() {
         for (const PlannedAddition& addition : plan_.additions) {
-            if (is_trait(addition.first))
-                state_.put(index(addition.source), id(addition.first), index(addition.second));
+            if (is_trait(addition.first)) state_.put(attachment(addition));
         }
     }
 
     // Returns how many additions the source has.
     std::size_t give_ids(Index source) {
         const std::span<const PlannedAddition> additions = plan_.additions_to(source);
-        items_.clear();
+        given_.clear();
         for (const PlannedAddition& addition : additions) {
             if (is_trait(addition.first)) continue;
-            IdRecord& record = id(addition.first);
-            const Type* type = addition.value ? record.layout.type : nullptr;
+            const Type* type = addition.value ? state_.storage().type(index(addition.first)) : nullptr;
             if (type && holds_entities(*type))
                 type->map_entities(addition.value, [&](Entity entity) { return real(entity); });
             if (type && !type->movable()) {
                 Rebuild rebuild{type, addition.value};
-                state_.put(index(source), record, index(addition.second), Initializer::building(rebuild));
+                state_.put(attachment(addition), Initializer::building(rebuild));
             } else {
-                items_.push_back(
-                    {&record, index(addition.second), type ? Initializer::moving(addition.value) : Initializer{}});
+                given_.push_back({attachment(addition), type ? Initializer::moving(addition.value) : Initializer{}});
             }
         }
-        state_.put_all(index(source), items_);
-        for (const Item& item : entities_.is_new(source) ? std::span<Item>{} : items_) {
-            if (item.target == 0 && item.record->layout.toggled) state_.toggle(source, item.record->id, true);
+        state_.put_all(index(source), given_);
+        for (const Addition& given : entities_.is_new(source) ? std::span<Addition>{} : given_) {
+            if (!given.is_pair() && state_.record(given.first).layout.toggled) state_.toggle(source, given.first, true);
         }
         return additions.size();
     }
@@ -123,7 +123,7 @@ private:
         for (std::size_t i = 0; i < created_.size(); ++i) {
             const FileEntities::Newcomer& entity = entities_.newcomers()[i];
             if (entity.record == none && entity.parent != 0)
-                state_.put(created_[i], id(ChildOf.index), index(entity.parent));
+                state_.put({created_[i], ChildOf.index, index(entity.parent)});
             if (!entity.name.empty()) state_.rename(created_[i], std::string{entity.name});
         }
     }
@@ -137,18 +137,18 @@ private:
     // The listed sources of a new target come first. Those of another trade places, so that no other source moves.
     void put_in_order(const StagedOrder& order) {
         const Index target = index(entities_.of_record(order.record));
-        IdRecord& relation = id(entities_.of(order.relation));
-        state_.put(target, id(Ordered.index));
+        const Index relation = index(entities_.of(order.relation));
+        state_.put({target, Ordered.index});
         if (order.sources.empty()) return;
         std::unordered_set<Index> listed;
         for (const Ref source : order.sources) listed.insert(index(entities_.of(source)));
-        const Linked linked = state_.sources(target, relation.id);
+        const Linked linked = state_.sources(target, relation);
         std::vector<Index> sources(linked.begin(), linked.end());
         const auto is_listed = [&](Index source) { return listed.contains(source); };
         if (entities_.is_new(entities_.of_record(order.record))) std::ranges::stable_partition(sources, is_listed);
         auto next = order.sources.begin();
         for (Index& source : sources) source = is_listed(source) ? index(entities_.of(*next++)) : source;
-        state_.storage().reorder(relation, target, sources);
+        state_.reorder(target, relation, sources);
     }
 
     [[nodiscard]] LoadReport report() const {
@@ -169,7 +169,7 @@ private:
     const StagedFile& file_;
     State& state_;
     std::vector<Index> created_;
-    std::vector<Item> items_;
+    std::vector<Addition> given_;
     std::unordered_map<const Type*, bool> holds_entities_;
 };
 

@@ -1,4 +1,5 @@
-// A load in the making. Each step fills in its part and may refuse; only `commit` touches the world, and cannot fail.
+// A load in the making. Each step fills in its part and may refuse; only `commit` touches the world, and refuses
+// nothing.
 #pragma once
 
 #include <memory_resource>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "kith/core/detail/type_registry.hpp"
+#include "kith/relations/detail/rulebook.hpp"
 #include "load/file_entities.hpp"
 
 namespace kith::detail::files {
@@ -21,6 +23,8 @@ struct PlannedAddition {
     std::uint32_t offset;
     std::uint32_t json = none;  // in `StagedFile::values`
     void* value = nullptr;
+
+    [[nodiscard]] Attachment attachment() const { return {source, first, second}; }
 };
 
 /// Holds values that have been read, until they move into the world.
@@ -100,7 +104,7 @@ Result<> plan_additions(LoadPlan& plan);
 Result<> plan_values(LoadPlan& plan);
 /// Refuses a plan that would leave a trait broken.
 Result<> check_plan(const LoadPlan& plan);
-/// Edits the world. The caller then calls `State::finish`.
+/// Edits the world. It needs `atomically`, and the caller then calls `State::finish`.
 LoadReport commit(LoadPlan& plan);
 
 }  // namespace kith::detail::files

@@ -25,7 +25,7 @@ public:
         out.open('{');
         out.key("kith");
         out.number(1);
-        if (const std::uint32_t version = options_.version.value_or(state_.data_version)) {
+        if (const std::uint32_t version = options_.version.value_or(state_.data_version())) {
             out.key("version");
             out.number(version);
         }
@@ -138,6 +138,7 @@ template <class Outcome, class Use>
 Outcome with_saved_text(const World& world, const SaveOptions& options, Use use) {
     constexpr std::size_t down_to_records = 2;
     JsonWriter out{options.indent ? std::numeric_limits<std::size_t>::max() : down_to_records};
+    KITH_TRY(state_of(world).check_whole());
     const State::Lock lock{state_of(world)};  // Codecs are the user's code.
     KITH_TRY(Saver{state_of(world), options}.write(out));
     return use(out.view());

@@ -67,9 +67,15 @@ public:
         return *error_;
     }
 
-    T& operator*() & { return require_value(), *value_; }
-    const T& operator*() const& { return require_value(), *value_; }
-    T operator*() && { return require_value(), std::move(*value_); }
+    T& operator*() & {
+        require_value();
+        return *value_;
+    }
+    const T& operator*() const& {
+        require_value();
+        return *value_;
+    }
+    T operator*() && { return std::move(**this); }
     T* operator->() { return &**this; }
     const T* operator->() const { return &**this; }
 

@@ -16,4 +16,8 @@ Result<> remove_all(World& world, Id id);
 /// Adds `(relation, target)` to each source.
 Result<> relate_all(World& world, std::span<const Entity> sources, Entity relation, Entity target);
 
+/// Gives back now the memory that a world gives back by itself within some thousands of edits: that of tables, pairs,
+/// sparse values, names and observers which have gone.
+Result<> shrink_to_fit(World& world);
+
 }  // namespace kith

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,20 +16,40 @@ namespace kith {
 
 namespace detail {
 
-/// One recorded edit. Its id's first half is a C++ type if `native` is set, which the flush registers.
+/// One recorded edit.
 struct Command {
-    /// A `spawn` is followed by a `part` for each of its components and tags.
-    enum class Kind : std::uint8_t { spawn, part, destroy, put, remove, switch_on, switch_off, rename, emit };
+    enum class Kind : std::uint8_t { spawn, destroy, put, remove, switch_on, switch_off, rename, emit };
 
     Kind kind;
+    bool is_raw = false;
     Entity entity;
     Id id;
-    const NativeType* native = nullptr;
-    const Type* raw_type = nullptr;
-    void* payload = nullptr;  // a value of `native` or of `raw_type`
+    const void* type = nullptr;  // one of the three below
+    void* payload = nullptr;     // a value of that type; for a spawn, one of each, in order and aligned
+
+    /// The C++ type that stands for the id's first half, which the flush registers; or null.
+    [[nodiscard]] const NativeType* native() const { return is_raw ? nullptr : static_cast<const NativeType*>(type); }
+    /// The type of a value given by `set_raw`, or null.
+    [[nodiscard]] const Type* raw_type() const { return is_raw ? static_cast<const Type*>(type) : nullptr; }
+    /// The types of a spawn.
+    [[nodiscard]] const TypeList& types() const { return *static_cast<const TypeList*>(type); }
 };
 
-class Flush;
+/// The offset of a value that follows `used` bytes of others.
+constexpr std::size_t aligned_after(std::size_t used, std::size_t alignment) {
+    return (used + alignment - 1) & ~(alignment - 1);
+}
+
+/// Calls `visit(const NativeType&, void* value)` for each type of a spawn. A tag's value is null.
+template <class Visit>
+void each_part(const Command& spawn, Visit visit) {
+    std::size_t used = 0;
+    for (const NativeType* native : std::span{spawn.types().types, spawn.types().size}) {
+        const std::size_t offset = aligned_after(used, native->alignment);
+        visit(*native, native->size == 0 ? nullptr : static_cast<std::byte*>(spawn.payload) + offset);
+        used = offset + native->size;
+    }
+}
 
 }  // namespace detail
 
@@ -58,8 +80,17 @@ public:
     /// entity fields of their values.
     template <Component... T>
     Entity spawn(T... values) {
-        const Entity entity = record_spawn();
-        ((record_value(entity, {}, std::move(values)).kind = Kind::part, ++parts_), ...);
+        constexpr std::size_t alignment = strictest({std::size_t{1}, alignof(T)...});
+        std::size_t size = 0;
+        ((size = detail::aligned_after(size, alignof(T)) + detail::native_type<T>.size), ...);
+        commands_.reserve(commands_.size() + 1);
+        auto* payload = static_cast<std::byte*>(allocate(size, alignment));
+        [[maybe_unused]] std::size_t used = 0;
+        (place_part(payload, used, values), ...);
+        has_objects_ = has_objects_ || !(std::is_trivially_destructible_v<T> && ...);
+        if (spawns_ == 0) start_stand_ins();
+        const Entity entity{++spawns_, stand_in_generation_};
+        commands_.push_back({Kind::spawn, false, entity, {}, &detail::type_list<T...>, payload});
         return entity;
     }
     void destroy(Entity entity) { record(Kind::destroy, entity); }
@@ -110,7 +141,7 @@ public:
     }
 
     /// The number of commands waiting.
-    [[nodiscard]] std::size_t size() const { return commands_.size() - parts_; }
+    [[nodiscard]] std::size_t size() const { return commands_.size(); }
     [[nodiscard]] bool empty() const { return commands_.empty(); }
     /// Forgets the commands and destroys their values. Memory is kept for reuse.
     void clear();
@@ -124,23 +155,47 @@ private:
     friend detail::Flush;
     using Kind = detail::Command::Kind;
 
-    detail::Command& record(Kind kind, Entity entity, Id id = {}, const detail::NativeType* native = nullptr);
+    detail::Command& record(Kind kind, Entity entity, Id id = {}, const detail::NativeType* native = nullptr) {
+        commands_.push_back({kind, false, entity, id, native});
+        return commands_.back();
+    }
     template <class T>
     detail::Command& record_value(Entity entity, Id id, T value) {
+        commands_.reserve(commands_.size() + 1);
         void* payload = std::is_empty_v<T> ? nullptr : ::new (allocate(sizeof(T), alignof(T))) T(std::move(value));
+        has_objects_ = has_objects_ || !std::is_trivially_destructible_v<T>;
         detail::Command& command = record(Kind::put, entity, id, &detail::native_type<T>);
         command.payload = payload;
         return command;
     }
-    Entity record_spawn();
-    void* allocate(std::size_t size, std::size_t alignment);
+    template <class T>
+    static void place_part(std::byte* payload, std::size_t& used, T& value) {
+        used = detail::aligned_after(used, alignof(T));
+        detail::move_into(payload + used, value);
+        used += detail::native_type<T>.size;
+    }
+    static constexpr std::size_t strictest(std::initializer_list<std::size_t> alignments) {
+        std::size_t most = 1;
+        for (const std::size_t alignment : alignments) most = alignment > most ? alignment : most;
+        return most;
+    }
+    void start_stand_ins();
+    void* allocate(std::size_t size, std::size_t alignment) {
+        const std::size_t start = detail::aligned_after(used_, alignment);
+        if (KITH_UNLIKELY(alignment > detail::cache_line || start + size >= room_))
+            return allocate_slowly(size, alignment);
+        used_ = start + size;
+        return pages_[page_].data() + start;
+    }
+    void* allocate_slowly(std::size_t size, std::size_t alignment);
     void swap(Commands& other) noexcept;
 
-    std::vector<detail::Command> commands_;
+    detail::FlatArray<detail::Command> commands_;
     std::vector<detail::Memory> pages_;  // payloads never move
     std::size_t page_ = 0;
     std::size_t used_ = 0;
-    std::size_t parts_ = 0;
+    std::size_t room_ = 0;      // of that page, once it is in use
+    bool has_objects_ = false;  // a payload has a destructor
     std::uint32_t spawns_ = 0;
     std::uint32_t stand_in_generation_ = 0;  // above every real one, and new for each filling of each buffer
 };

@@ -23,51 +23,75 @@ public:
     friend bool operator==(EntityRef a, EntityRef b) { return a.world_ == b.world_ && a.entity_ == b.entity_; }
     friend bool operator==(EntityRef a, Entity b) { return a.entity_ == b; }
 
-    EntityRef add(Id id) const { return world_->add(entity_, id), *this; }
+    EntityRef add(Id id) const {
+        world_->add(entity_, id);
+        return *this;
+    }
     template <Component T>
     EntityRef add() const {
-        return world_->add<T>(entity_), *this;
+        world_->add<T>(entity_);
+        return *this;
     }
     template <Component T>
     EntityRef set(T value) const {
-        return world_->set(entity_, std::move(value)), *this;
+        world_->set(entity_, std::move(value));
+        return *this;
     }
     template <Component T>
     EntityRef set(Entity target, T value) const {
-        return world_->set(entity_, target, std::move(value)), *this;
+        world_->set(entity_, target, std::move(value));
+        return *this;
     }
     template <Component T, class... Args>
     EntityRef emplace(Args&&... args) const {
-        return world_->emplace<T>(entity_, std::forward<Args>(args)...), *this;
+        world_->emplace<T>(entity_, std::forward<Args>(args)...);
+        return *this;
     }
-    EntityRef remove(Id id) const { return world_->remove(entity_, id), *this; }
+    EntityRef remove(Id id) const {
+        world_->remove(entity_, id);
+        return *this;
+    }
     template <Component T>
     EntityRef remove() const {
-        return world_->remove<T>(entity_), *this;
+        world_->remove<T>(entity_);
+        return *this;
     }
-    EntityRef toggle(Entity id, bool on) const { return world_->toggle(entity_, id, on), *this; }
+    EntityRef toggle(Entity id, bool on) const {
+        world_->toggle(entity_, id, on);
+        return *this;
+    }
     template <Component T>
     EntityRef toggle(bool on) const {
-        return world_->toggle<T>(entity_, on), *this;
+        world_->toggle<T>(entity_, on);
+        return *this;
     }
 
-    EntityRef relate(Entity relation, Entity target) const { return world_->relate(entity_, relation, target), *this; }
+    EntityRef relate(Entity relation, Entity target) const {
+        world_->relate(entity_, relation, target);
+        return *this;
+    }
     template <Component Relation>
     EntityRef relate(Entity target) const {
-        return world_->relate<Relation>(entity_, target), *this;
+        world_->relate<Relation>(entity_, target);
+        return *this;
     }
     EntityRef unrelate(Entity relation, Entity target = Any) const {
-        return world_->unrelate(entity_, relation, target), *this;
+        world_->unrelate(entity_, relation, target);
+        return *this;
     }
     template <Component Relation>
     EntityRef unrelate(Entity target = Any) const {
-        return world_->unrelate<Relation>(entity_, target), *this;
+        world_->unrelate<Relation>(entity_, target);
+        return *this;
     }
     /// Adds `(ChildOf, parent)`.
     EntityRef child_of(Entity parent) const { return relate(ChildOf, parent); }
     /// Adds `(IsA, base)`.
     EntityRef is_a(Entity base) const { return relate(IsA, base); }
-    EntityRef set_name(std::string_view name) const { return world_->set_name(entity_, name), *this; }
+    EntityRef set_name(std::string_view name) const {
+        world_->set_name(entity_, name);
+        return *this;
+    }
     void destroy() const { world_->destroy(entity_); }
 
     [[nodiscard]] bool alive() const { return world_->alive(entity_); }
@@ -194,7 +218,7 @@ EntityRef World::spawn(T... values) {
         (detail::move_into(*next++, values), ...);
         return {*this, entity};
     }
-    const detail::Addition additions[] = {{registered<T>(), detail::Initializer::moving(&values)}..., {}};
+    const detail::Addition additions[] = {{{0, registered<T>().index}, detail::Initializer::moving(&values)}..., {}};
     return {*this, spawn_with({additions, sizeof...(T)})};
 }
 

@@ -16,7 +16,8 @@ public:
     }
     ~Snapshot();
 
-    /// Copies the world. Refused if it holds a value that cannot be copied, unless that is `Transient`.
+    /// Copies the world. Refused if it holds a value that cannot be copied, unless that is `Transient`. If memory runs
+    /// out, the snapshot is left empty.
     Result<> take(const World& world);
     /// Puts the same world back as it was. Queries stay valid, C++ types stay registered, no observer fires, and every
     /// value counts as changed. A `Transient` value that could not be copied is kept if it still exists.

@@ -17,7 +17,7 @@
 #include "kith/core/result.hpp"
 #include "kith/core/type_spec.hpp"
 #include "kith/relations/builtins.hpp"
-#include "kith/relations/detail/initializer.hpp"
+#include "kith/relations/detail/attachment.hpp"
 #include "kith/relations/detail/type_slots.hpp"
 #include "kith/relations/event.hpp"
 #include "kith/relations/related.hpp"
@@ -31,6 +31,8 @@ template <class... Fields>
 class Query;
 
 namespace detail {
+class Flush;
+class Gate;
 class State;
 struct Access;
 }  // namespace detail
@@ -39,6 +41,9 @@ struct Access;
 template <class T>
 concept Component = std::is_object_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> && !std::is_const_v<T> &&
                     !std::is_convertible_v<T, Id>;
+
+/// See `World::set_chain_limit`.
+inline constexpr std::uint64_t default_chain_limit = 10'000'000;
 
 /// Counts of what a world holds. Built-in entities and their traits are left out.
 struct WorldStats {
@@ -126,7 +131,7 @@ public:
     template <Component T>
     void add(Entity entity) {
         const Entity component = registered<T>();
-        if (!std::is_empty_v<T> || !claim(entity, component).done) add(entity, component);
+        if (!std::is_empty_v<T> || claim(entity, component, true).kind == Claim::Kind::declined) add(entity, component);
     }
     template <Component T>
     Result<> try_add(Entity entity) {
@@ -180,7 +185,9 @@ public:
     [[nodiscard]] bool has(Entity entity, Id id) const;
     template <Component T>
     [[nodiscard]] bool has(Entity entity) const {
-        return has(entity, id<T>());
+        const detail::Index slot = type_slots_.values_slot<T>();
+        if (directory_->value_in_row<T>(entity, slot)) return true;
+        return is_maybe_off_row(slot) && has(entity, id<T>());
     }
     template <Component Relation>
     [[nodiscard]] bool has(Entity entity, Entity target) const {
@@ -190,7 +197,9 @@ public:
     [[nodiscard]] bool owns(Entity entity, Id id) const;
     template <Component T>
     [[nodiscard]] bool owns(Entity entity) const {
-        return owns(entity, id<T>());
+        const detail::Index slot = type_slots_.values_slot<T>();
+        if (directory_->value_in_row<T>(entity, slot)) return true;
+        return is_maybe_off_row(slot) && owns(entity, id<T>());
     }
     template <Component Relation>
     [[nodiscard]] bool owns(Entity entity, Entity target) const {
@@ -212,7 +221,8 @@ public:
     /// The entity's own value, marked as changed, or null. A shared value can only be `set`.
     template <Component T>
     T* get_mut(Entity entity) {
-        return static_cast<T*>(get_raw_mut(entity, id<T>()));
+        T* value = value_to_write<T>(entity, detail::attention::to_write);
+        return KITH_LIKELY(value != nullptr) ? value : static_cast<T*>(get_raw_mut(entity, id<T>()));
     }
     template <Component T>
     T* get_mut(Entity entity, Entity target) {
@@ -346,6 +356,9 @@ public:
     }
     /// Ends an observer, which may be the one running.
     void unobserve(ObserverId observer);
+    /// The most commands that observers may record in answer to each other's, after one edit. A longer chain is taken
+    /// to be endless: the rest is dropped, and the error handler hears. It starts as `default_chain_limit`.
+    void set_chain_limit(std::uint64_t commands);
     /// Tells the observers of `Trigger::event` for `event`. The payload is a value of `type(event)`.
     void emit_raw(Entity entity, Entity event, const void* payload, EmitOptions options = {});
     template <Component T>
@@ -385,6 +398,8 @@ public:
 
 private:
     friend detail::Access;
+    friend detail::Flush;
+    friend detail::Gate;
 
     template <class T>
     Entity registered() {
@@ -413,14 +428,35 @@ private:
 
     // Short cuts for edits on which no rule and no observer bears: see shortcuts.cpp. Each declines if unsure.
     struct Claim {
-        void* memory;  // of the value
-        bool done;
-        bool is_new;  // or else the memory holds the old value
+        enum class Kind { declined, done, observed };
+
+        void* memory = nullptr;  // in which to construct the value
+        Kind kind = Kind::declined;
     };
-    Claim claim(Entity entity, Entity component);
+    // If it `overwrites`, the memory may hold an old value, which needs no destructor.
+    Claim claim(Entity entity, Entity component, bool overwrites);
+    // Follows an `observed` claim, once the value is there.
+    void announce_set(Entity entity, Entity component, const void* value);
     bool remove_unruled(Entity entity, Entity component);
     bool destroy_unruled(Entity entity);
     Entity claim_row(const detail::TypeList& types, void** memory);
+
+    // Whether an entity that lacks a value in its own row may have the component all the same.
+    [[nodiscard]] bool is_maybe_off_row(detail::Index slot) const {
+        return KITH_UNLIKELY((directory_->attention[slot] & detail::attention::off_row) != 0);
+    }
+    // The entity's value in its own row, if none of these concerns bears on it; or else null.
+    template <class T>
+    T* value_to_write(Entity entity, detail::Attention concerns) {
+        if constexpr (std::is_empty_v<T>) return nullptr;
+        note_access(id<T>(), true);
+        const detail::Index slot = type_slots_.values_slot<T>();
+        const bool is_attended = directory_->slot_needs(slot, concerns);
+        T* value = directory_->value_in_row<T>(entity, slot);
+        return KITH_UNLIKELY(is_attended) ? nullptr : value;
+    }
+    template <Component T>
+    Result<> set_slowly(Entity entity, T& value);
 
     // Lets a running schedule see each access to a value. Release builds do nothing.
     void note_access([[maybe_unused]] Entity component, [[maybe_unused]] bool writes) const {
@@ -430,7 +466,7 @@ private:
     }
     void check_access(Entity component, bool writes) const;
 
-    [[nodiscard]] KITH_PURE const void* get_slowly(Entity entity, const detail::NativeType& native) const noexcept;
+    [[nodiscard]] KITH_PURE const void* get_slowly(Entity entity, Entity component) const noexcept;
     Entity register_type(const detail::NativeType& native, std::string_view path);
     Result<Entity> try_register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
@@ -451,28 +487,33 @@ template <Component T>
 inline const T* World::get(Entity entity) const {
     static_assert(!std::is_empty_v<T>, "a tag has no value: use has<T>()");
     note_access(id<T>(), false);
-    const auto& by_page = directory_->values[type_slots_.values_slot<T>()];
-    const std::span<std::byte* const> pages{by_page.data(), by_page.size()};
-    const std::span<const detail::RowId> rows = directory_->entities.rows();
-    const std::span<const std::uint16_t> generations = directory_->entities.generations();
-    const auto slowly = [&] { return static_cast<const T*>(get_slowly(entity, detail::native_type<T>)); };
-    if (KITH_UNLIKELY(entity.index >= rows.size())) return slowly();
-    const detail::RowId row = rows[entity.index];
-    const std::size_t page = row / detail::page_rows;
-    if (KITH_UNLIKELY(generations[entity.index] != entity.generation) || KITH_UNLIKELY(page >= pages.size()) ||
-        KITH_UNLIKELY(!pages[page]))
-        return slowly();
-    return reinterpret_cast<const T*>(pages[page]) + row % detail::page_rows;
+    const detail::Index slot = type_slots_.values_slot<T>();
+    const T* value = directory_->value_in_row<const T>(entity, slot);
+    if (KITH_LIKELY(value != nullptr) || !is_maybe_off_row(slot)) return value;
+    return static_cast<const T*>(get_slowly(entity, id<T>()));
 }
 
 template <Component T>
 inline Result<> World::try_set(Entity entity, T value) {
+    if constexpr (std::is_trivially_destructible_v<T>) {
+        if (T* old = value_to_write<T>(entity, detail::attention::to_set)) {
+            detail::move_into(old, value);
+            return {};
+        }
+    }
+    return set_slowly(entity, value);
+}
+
+template <Component T>
+inline Result<> World::set_slowly(Entity entity, T& value) {
     const Entity component = id<T>();
     note_access(component, true);
-    const Claim slot = claim(entity, component);
-    if (!slot.done) return put_typed(entity, detail::native_type<T>, nullptr, detail::Initializer::moving(&value));
-    if (!slot.is_new && !std::is_empty_v<T>) static_cast<T*>(slot.memory)->~T();
+    const Claim slot = claim(entity, component, std::is_trivially_destructible_v<T>);
+    if (slot.kind == Claim::Kind::declined) {
+        return put_typed(entity, detail::native_type<T>, nullptr, detail::Initializer::moving(&value));
+    }
     detail::move_into(slot.memory, value);
+    if (slot.kind == Claim::Kind::observed) announce_set(entity, component, slot.memory);
     return {};
 }
 
@@ -481,7 +522,8 @@ std::vector<Entity> World::spawn_many(std::size_t count, const T&... values) {
     static_assert((std::is_copy_constructible_v<T> && ...), "each entity gets a copy of each value");
     // The values may be in a table that is about to grow.
     const auto spawn_from = [&](const T&... copies) {
-        const detail::Addition additions[] = {{registered<T>(), detail::Initializer::copying(&copies)}..., {}};
+        const detail::Addition additions[] = {{{0, registered<T>().index}, detail::Initializer::copying(&copies)}...,
+                                              {}};
         return spawn_copies(count, {additions, sizeof...(T)});
     };
     return spawn_from(T(values)...);

@@ -30,6 +30,7 @@ private:
     };
 
     static bool is_pooled(std::size_t bytes);
+    void* cut(std::size_t bytes);
     FreeBlock*& free_list(std::size_t bytes) { return free_[std::countr_zero(bytes / smallest)]; }
 
     std::array<FreeBlock*, std::bit_width(largest / smallest)> free_{};

@@ -21,7 +21,9 @@ public:
     static constexpr Index reserved_stride = 128;
     static constexpr bool is_reserved(Index index) { return index < low_slots || index % reserved_stride == 0; }
 
-    EntityIndex() { resize(low_slots); }
+    EntityIndex() { extend(low_slots - 1); }
+    EntityIndex(const EntityIndex&) = delete;
+    EntityIndex& operator=(const EntityIndex& other);
 
     [[nodiscard]] bool alive(Entity entity) const {
         return entity.index < span() && generations_[entity.index] == entity.generation && occupied(entity.index);
@@ -30,8 +32,9 @@ public:
     [[nodiscard]] bool occupied(Index index) const { return rows_[index] != 0; }
     /// The handle of a live slot; null for slot 0.
     [[nodiscard]] Entity handle(Index index) const { return {index, generations_[index]}; }
-    [[nodiscard]] RowId& row(Index index) const { return rows_[index]; }
-    [[nodiscard]] std::uint16_t& generation(Index index) const { return generations_[index]; }
+    [[nodiscard]] RowId row(Index index) const { return rows_[index]; }
+    [[nodiscard]] RowId& row(Index index) { return rows_[index]; }
+    [[nodiscard]] std::uint16_t& generation(Index index) { return generations_[index]; }
     [[nodiscard]] std::span<const RowId> rows() const { return {rows_.data(), span()}; }
     [[nodiscard]] std::span<const std::uint16_t> generations() const { return {generations_.data(), span()}; }
 
@@ -44,29 +47,46 @@ public:
 
     /// Takes a free slot. The caller puts it in a table.
     Index allocate() {
+        if (free_.empty() && KITH_UNLIKELY(fresh_ % reserved_stride == 0)) {
+            extend(fresh_);
+            ++fresh_;
+        }
         ++count_;
-        if (!free_.empty()) return free_.take_back();
-        if (fresh_ % reserved_stride == 0) ++fresh_;
-        while (span() <= fresh_) rows_.push_back(0), generations_.push_back(0);
-        return fresh_++;
+        return free_.empty() ? fresh_++ : free_.take_back();
     }
     /// Takes the given reserved slot, which is free.
     void allocate_reserved(Index index);
 
-    /// Frees a slot for its next generation, or retires it if there is none. Reserved slots are used once.
+    /// Frees a slot for its next generation, or retires it if there is none. Reserved slots are used once. It
+    /// cannot fail.
     KITH_INLINE void release(Index index) {
         --count_;
         rows_[index] = 0;
         std::uint16_t& next = generations_[index];
         if (next != reserved_generation && ++next != reserved_generation) free_.push_back(index);
     }
+    /// Keeps the slot that was just released from being used again, until `recycle` or `revive`.
+    void hold_back(Index index) {
+        if (!free_.empty() && free_.back() == index) free_.pop_back();
+    }
+    void recycle(Index index) {
+        if (generations_[index] != reserved_generation) free_.push_back(index);
+    }
+    /// Gives a slot that was held back to its last entity again. The caller puts it in a table.
+    void revive(Entity entity) {
+        generations_[entity.index] = static_cast<std::uint16_t>(entity.generation);
+        ++count_;
+    }
+    /// Forgets every entity and every slot.
+    void clear();
 
 private:
-    void resize(std::size_t size) { rows_.resize(size), generations_.resize(size); }
+    // Makes the arrays reach to the next reserved slot after this one.
+    void extend(Index index);
 
     FlatArray<RowId> rows_;
     FlatArray<std::uint16_t> generations_;
-    FlatArray<Index> free_;
+    FlatArray<Index> free_;  // has room for every slot
     Index fresh_ = low_slots;
     std::size_t count_ = 0;
 };

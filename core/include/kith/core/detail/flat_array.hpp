@@ -32,6 +32,7 @@ public:
     ~FlatArray() = default;
 
     [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] std::size_t capacity() const { return memory_.size() / element_size; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
     [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.data()); }
     [[nodiscard]] T* begin() const { return data(); }
@@ -49,7 +50,9 @@ public:
     /// Adds elements for the caller to write, and returns the first.
     KITH_INLINE T* extend(std::size_t count) {
         reserve(size_ + count);
-        return data() + std::exchange(size_, size_ + count);
+        T* first = data() + size_;
+        size_ += count;
+        return first;
     }
     void pop_back() { --size_; }
     [[nodiscard]] T take_back() {
@@ -67,6 +70,8 @@ public:
     KITH_INLINE void reserve(std::size_t size) {
         if (KITH_UNLIKELY(size * element_size > memory_.size())) grow(size);
     }
+    /// Gives back the room past the last element.
+    void shrink() { memory_.resize(size_ * element_size, size_ * element_size); }
 
 private:
     static constexpr std::size_t element_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer

@@ -39,9 +39,13 @@ public:
         return find_if(key, [](const Value&) { return true; });
     }
 
+    /// After this, one insertion cannot fail. Nor can one that follows an erasure.
+    void make_room() {
+        if (full()) rehash();
+    }
     /// Adds an entry, whether or not the key is there.
     Value& insert(Key key, Value value) {
-        if (full()) rehash();
+        make_room();
         ++size_;
         return place({key, value});
     }
@@ -71,7 +75,7 @@ public:
 
     /// Gives memory back if the table is mostly empty.
     void shrink() {
-        if (16 * size_ < slots_.size()) rehash();
+        if (16 * size_ + 8 < slots_.size()) rehash();
     }
 
 private:
@@ -95,9 +99,9 @@ private:
     KITH_NOINLINE void rehash() {
         std::size_t capacity = 8;
         while (capacity < 4 * size_) capacity *= 2;
-        const FlatArray<Slot> old = std::move(slots_);
-        slots_ = {};
-        slots_.resize(capacity);
+        FlatArray<Slot> emptied;
+        emptied.resize(capacity);
+        const FlatArray<Slot> old = std::exchange(slots_, std::move(emptied));
         for (const Slot& slot : old) {
             if (slot.key != 0) place(slot);
         }

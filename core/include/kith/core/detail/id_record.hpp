@@ -6,6 +6,7 @@
 #include <span>
 
 #include "kith/core/detail/edit_times.hpp"
+#include "kith/core/detail/owned.hpp"
 #include "kith/core/detail/relation.hpp"
 #include "kith/core/detail/shared_values.hpp"
 #include "kith/core/detail/sparse_set.hpp"
@@ -30,7 +31,8 @@ struct Layout {
 struct IdRecord {
     Index id = 0;
     Layout layout;
-    bool watched = false;      // stamps are kept
+    bool watched = false;  // stamps are kept
+    Attention attention = 0;
     std::uint64_t traits = 0;  // for the layer above: the storage only copies them
 
     /// The tables with a column for the id, in no particular order.
@@ -38,12 +40,13 @@ struct IdRecord {
 
     static constexpr Index id_alone = 1;  // the slot of the wildcard, which is never a target
     ListMap<TableId> tables_by_target;    // under `id_alone`, and under each target of a partitioned relation
-    std::unique_ptr<Relation> relation;   // null until the first pair
-    std::unique_ptr<SparseSet> sparse;    // null until the first holder
-    std::unique_ptr<SharedValues> shared;
+    Owned<Relation> relation;             // null until the first pair
+    Owned<SparseSet> sparse;              // null until the first holder
+    Owned<SharedValues> shared;
     std::unique_ptr<EditTimes> times;   // present if `watched`
     std::uint32_t relation_number = 0;  // in their `Memberships`
     std::uint32_t sparse_number = 0;
+    Slack slack;
 
     // Readers of a const storage start these. Only edits look at them.
     mutable ChangeTopic log;
@@ -53,6 +56,8 @@ struct IdRecord {
     [[nodiscard]] const Type* pair_type() const {
         return layout.type && !layout.type->is_enum() ? layout.type : nullptr;
     }
+    /// The type of the values of the id alone (for target 0) or of its pairs; null if they have none.
+    [[nodiscard]] const Type* value_type(Index target) const { return target != 0 ? pair_type() : layout.type; }
 };
 
 }  // namespace kith::detail

@@ -47,6 +47,13 @@ public:
         return array_[index];
     }
 
+    /// After this, `ensure` of the index cannot fail.
+    void make_room(Index index) {
+        if (find(index)) return;
+        ensure(index);
+        erase(index);
+    }
+
     /// Erases an index that is there, even if its entry has just been made zero.
     KITH_INLINE void erase(Index index) {
         if (KITH_LIKELY(index < array_.size())) {
@@ -90,24 +97,31 @@ private:
     KITH_NOINLINE T& ensure_outside_array(Index index) {
         if (T* found = hashed_.find(index)) return *found;
         if (index >= span_) span_ = std::size_t{index} + 1;
-        ++size_;
-        if (array_.empty()) {
-            if (!hashed_.full() || span_ > sparseness * size_) return hashed_.insert(index, T{});
-        } else if (span_ > 2 * sparseness * size_ + step) {
+        const std::size_t size = size_ + 1;
+        if (!array_.empty() && span_ > 2 * sparseness * size + step) {
             to_hashed();
-            return hashed_.insert(index, T{});
+        } else if (!array_.empty() || (hashed_.full() && span_ <= sparseness * size)) {
+            to_array();
         }
+        T& entry = array_.empty() ? hashed_.insert(index, T{}) : array_[index];
+        size_ = size;
+        return entry;
+    }
+
+    // Also lengthens an array to the span.
+    void to_array() {
         array_.resize(span_ + (span_ < step ? span_ : step));
         span_ = array_.size();
         hashed_.each([&](Index key, const T& value) { array_[key] = value; });
         hashed_ = {};
-        return array_[index];
     }
 
     void to_hashed() {
+        FlatMap<Index, T> hashed;
         for (std::size_t i = 0; i < array_.size(); ++i) {
-            if (array_[i]) hashed_.insert(static_cast<Index>(i), array_[i]);
+            if (array_[i]) hashed.insert(static_cast<Index>(i), array_[i]);
         }
+        hashed_ = std::move(hashed);
         array_ = {};
     }
 
@@ -123,9 +137,15 @@ public:
     /// Whether the index was new.
     bool insert(Index index) { return !std::exchange(members_.ensure(index), true); }
     /// Whether the index was there.
-    bool erase(Index index) { return contains(index) && (members_.erase(index), true); }
+    bool erase(Index index) {
+        const bool was_there = contains(index);
+        if (was_there) members_.erase(index);
+        return was_there;
+    }
     [[nodiscard]] bool contains(Index index) const { return members_.get(index); }
     [[nodiscard]] std::size_t size() const { return members_.size(); }
+    /// Appends the members in ascending order.
+    void members(std::vector<Index>& out) const { members_.keys(out); }
 
 private:
     IndexMap<bool> members_;

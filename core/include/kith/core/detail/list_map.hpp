@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kith/core/detail/block_pool.hpp"
+#include "kith/core/detail/failure.hpp"
 #include "kith/core/detail/index_map.hpp"
 
 namespace kith::detail {
@@ -16,14 +17,21 @@ template <class T>
 class ListMap {
 public:
     ListMap() = default;
-    ListMap(const ListMap& other) { *this = other; }
-    ListMap& operator=(const ListMap& other) {
-        if (this == &other) return *this;
-        release_all();
-        lists_ = other.lists_;
+    ListMap(const ListMap& other) : lists_{other.lists_} {
+        // Until it has been copied, a long list points at the other map's items.
+        OnFailure failure{[&] {
+            lists_.each([&](Index index, List& list) {
+                if (list.data() != other.lists_.at(index).data()) release(list);
+            });
+        }};
         lists_.each([&](Index, List& list) {
             if (list.capacity > inline_capacity) list.heap = copy_to_heap(list.heap, list.size, list.capacity);
         });
+        failure.succeed();
+    }
+    ListMap& operator=(ListMap other) noexcept {
+        std::swap(lists_, other.lists_);
+        std::swap(blocks_, other.blocks_);
         return *this;
     }
     ~ListMap() { release_all(); }
@@ -54,7 +62,7 @@ public:
         return list.size++;
     }
 
-    /// Keeps the first `size` items of a list that is there.
+    /// Keeps the first `size` items of a list that is there. It cannot fail.
     KITH_INLINE void truncate(Index index, std::uint32_t size) {
         List& list = lists_.at(index);
         list.size = size;
@@ -62,20 +70,14 @@ public:
             release(list);
             lists_.erase(index);
         } else if (list.capacity > 64 && size < list.capacity / 4) {
-            reallocate(list, list.capacity / 2);
+            halve(list);
         }
     }
 
     /// Gives memory back if most of it is unused.
     void shrink() {
         lists_.shrink();
-        if (!blocks_.is_wasteful()) return;
-        BlockPool old = std::exchange(blocks_, {});
-        lists_.each([&](Index, List& list) {
-            if (list.capacity <= inline_capacity) return;
-            old.release(std::exchange(list.heap, copy_to_heap(list.heap, list.size, list.capacity)),
-                        list.capacity * sizeof(T));
-        });
+        if (blocks_.is_wasteful()) *this = ListMap{*this};
     }
 
 private:
@@ -105,6 +107,9 @@ private:
             list.heap = heap;
         }
         list.capacity = capacity;
+    }
+    KITH_NOINLINE void halve(List& list) noexcept {
+        if_memory_allows([&] { reallocate(list, list.capacity / 2); });
     }
     void release(List& list) {
         if (list.capacity > inline_capacity) blocks_.release(list.heap, list.capacity * sizeof(T));

@@ -28,6 +28,10 @@ public:
         if (entity < masks_.size()) KITH_PREFETCH(&masks_[entity]);
     }
     [[nodiscard]] bool any(Index entity) const { return entity < masks_.size() && masks_[entity] != 0; }
+    [[nodiscard]] bool is_marked(Index entity, std::uint32_t number) const {
+        if (number >= overflow_bit) return overflow_.contains(pack(entity, number));
+        return entity < masks_.size() && (masks_[entity] >> number & 1U) != 0;
+    }
     void clear(Index entity) {
         if (!any(entity)) return;
         if (masks_[entity] >> overflow_bit != 0) clear_overflow(entity);

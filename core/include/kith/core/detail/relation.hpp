@@ -18,10 +18,25 @@ namespace kith::detail {
 ///     sources(Earth) = [ {Station, 0}, {Moon, 0} ]
 ///
 /// Removing a pair moves the last of each list into its place, unless the sources' order is to be kept: then it
-/// leaves a hole, a link to entity 0, which `sources` skips. A list never ends in a hole, and is at most half holes.
+/// leaves a hole, a link to entity 0, which `sources` skips. A list never ends in a hole, and is at most half holes
+/// unless its positions are pinned. An edit that runs out of memory changes nothing.
 class Relation {
 public:
     static constexpr std::uint32_t absent = ~0U;
+
+    /// How removing a pair treats its target's other sources.
+    struct Removal {
+        bool keeps_order = false;
+        /// Holes are not closed, so that `put_back` can reverse the removal.
+        bool pins_positions = false;
+    };
+    /// Where a pair was, for `put_back`.
+    struct Position {
+        std::uint32_t in_targets;
+        std::uint32_t in_sources;
+        std::uint32_t source_links;  // how many its target had, with holes
+        bool kept_order;
+    };
 
     /// `type` is that of the pairs' values, or null.
     explicit Relation(const Type* type);
@@ -72,6 +87,8 @@ public:
     [[nodiscard]] void* value(Index source, std::uint32_t position) const {
         return values ? values->at(slots_.at(source, position)) : nullptr;
     }
+    /// Its slot in `values`.
+    [[nodiscard]] std::uint32_t slot(Index source, std::uint32_t position) const { return slots_.at(source, position); }
     /// Its stamp, or null.
     [[nodiscard]] Stamp* stamp(Index source, std::uint32_t position) const {
         return values ? values->stamp(slots_.at(source, position)) : nullptr;
@@ -85,9 +102,19 @@ public:
     }
     /// Adds a pair that is not there. Returns the memory in which the caller constructs its value, if it has one.
     void* insert(Index source, Index target, Tick now);
-    void erase(Index source, std::uint32_t position, bool keep_order);
+    void erase(Index source, std::uint32_t position, Removal removal);
     /// Gives a source's only pair, which has no value, another target.
-    void retarget(Index source, Index target, bool keep_order);
+    void retarget(Index source, Index target, Removal removal);
+    /// After this, a removal of one of the target's sources cannot fail.
+    void prepare_removal(Index target, Removal removal) {
+        if (KITH_UNLIKELY(removal.keeps_order)) holes_.make_room(target);
+    }
+    /// Moves a source's newest pair to where it was among its targets before it was erased.
+    void put_back_in_targets(Index source, Position position);
+    /// The same among its target's sources. It stays last if their list is not as the removal left it.
+    void put_back_in_sources(Index target, Position position);
+    /// Closes the holes that pinned positions have kept open, if they are many.
+    void unpin(Index target);
     /// Puts a target's sources in the given order, which lists each of them once.
     void reorder(Index target, std::span<const Index> order);
     void shrink();
@@ -106,8 +133,10 @@ private:
         explicit operator bool() const { return count != 0; }
     };
 
-    void remove_source_among_holes(Index target, std::uint32_t position, bool keep_order);
-    void remove_source(Index target, std::uint32_t position, bool keep_order);
+    void remove_source_among_holes(Index target, std::uint32_t position, Removal removal);
+    void remove_source(Index target, std::uint32_t position, Removal removal);
+    void link(Index source, Index target, std::uint32_t position);
+    void note_holes(Index target, Holes holes);
     void close_holes(Index target);
 
     ListMap<Link> targets_;

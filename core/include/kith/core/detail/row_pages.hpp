@@ -24,13 +24,20 @@ public:
         std::uint32_t first_row;
     };
 
-    RowPages() { pages_.resize(1); }
+    /// The page of the entities whose objects are being moved. It is in the table without columns, so that a
+    /// destructor that reads one of them gets null.
+    static constexpr std::uint32_t limbo = 1;
 
-    [[nodiscard]] Page& operator[](std::uint32_t page) const { return pages_[page]; }
+    RowPages() { pages_.resize(2); }
+    RowPages(const RowPages&) = delete;
+    RowPages& operator=(const RowPages& other);
+
+    [[nodiscard]] Page& operator[](std::uint32_t page) { return pages_[page]; }
     [[nodiscard]] const Page& of(RowId row) const { return pages_[row / page_rows]; }
 
-    /// A page for the caller to fill in. Running out ends the program, as running out of memory would.
+    /// A page for the caller to fill in. Running out of them counts as running out of memory.
     std::uint32_t take();
+    /// It cannot fail.
     void release(std::uint32_t page) { free_.push_back(page); }
 
 private:

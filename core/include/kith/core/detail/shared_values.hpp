@@ -18,6 +18,7 @@ public:
     std::uint32_t intern(void* value);
     [[nodiscard]] void* at(std::uint32_t number) const { return values_.at(entries_.find(number)->slot); }
 
+    void guard_with(const EditLock& lock) { values_.guard_with(lock); }
     void retain(std::uint32_t number) { ++entries_.find(number)->tables; }
     void release(std::uint32_t number);
     void retype(const Type& type);

@@ -27,13 +27,19 @@ public:
         const std::uint32_t slot = slots_.get(entity);
         return slot != 0 && values ? values->at(slot - 1) : nullptr;
     }
+    /// The slot in `values` of a holder's value.
+    [[nodiscard]] std::uint32_t slot(Index entity) const { return slots_.at(entity) - 1; }
     /// A holder's stamp, or null.
     [[nodiscard]] Stamp* stamp(Index entity) const { return values ? values->stamp(slots_.at(entity) - 1) : nullptr; }
 
     /// Adds an entity that is not there. Returns the memory in which the caller constructs its value, if it has one.
     KITH_INLINE void* insert(Index entity, Tick now) {
+        if (KITH_UNLIKELY(!values)) {
+            slots_.ensure(entity) = 1;
+            return nullptr;
+        }
+        values->make_room();
         std::uint32_t& entry = slots_.ensure(entity);
-        if (KITH_UNLIKELY(!values)) return entry = 1, nullptr;
         const std::uint32_t slot = values->allocate(now);
         entry = slot + 1;
         return values->at(slot);

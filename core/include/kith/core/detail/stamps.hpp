@@ -26,6 +26,13 @@ public:
     /// A bit for each row of the block whose `which` is after `since`. Bits past the table's end mean nothing.
     [[nodiscard]] std::uint64_t newer(std::uint32_t block, Tick Stamp::* which, Tick since) const;
 
+    /// After this, `put` of any of these rows cannot fail.
+    void reserve(std::uint32_t rows) {
+        blocks_.reserve(rows / block_rows + 1);
+        if (exact_) rows_.reserve(rows);
+    }
+    /// Gives back the memory of the rows past these.
+    void shrink(std::uint32_t rows);
     /// Stamps a row that is new or has been moved here.
     void put(std::uint32_t row, Stamp stamp);
     /// Marks rows as changed. Threads may mark different blocks at once.

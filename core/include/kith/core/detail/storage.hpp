@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "kith/core/detail/edit_lock.hpp"
 #include "kith/core/detail/id_record.hpp"
 #include "kith/core/detail/memberships.hpp"
 #include "kith/core/detail/table.hpp"
@@ -19,6 +20,8 @@ namespace kith::detail {
 ///
 /// Entities are given by index and must be alive. Where an id is two indexes, `second` is 0 unless it is a pair.
 /// Reads may run on many threads at once. Any edit invalidates pointers into columns and spans of links.
+/// An edit of one id of one entity that runs out of memory changes nothing. A value's destructor runs with `lock` held,
+/// and reads other values intact or as null.
 class Storage : public Directory {
 public:
     /// The sources of an entity that has `ordering_tag` keep their order.
@@ -30,8 +33,11 @@ public:
     // ---- Ids ----
 
     /// Null for an entity that has never served as an id.
-    [[nodiscard]] KITH_INLINE IdRecord* id(Index index) const {
+    [[nodiscard]] KITH_INLINE const IdRecord* id(Index index) const {
         return KITH_LIKELY(index < EntityIndex::low_slots) ? low_ids_[index] : ids_.get(index);
+    }
+    [[nodiscard]] KITH_INLINE IdRecord* id(Index index) {
+        return const_cast<IdRecord*>(std::as_const(*this).id(index));
     }
     IdRecord& ensure_id(Index index) {
         IdRecord* record = id(index);
@@ -47,7 +53,7 @@ public:
     /// The type of an id's values, or null if it has none.
     [[nodiscard]] const Type* type(Index first, Index second = 0) const {
         const IdRecord* record = id(first);
-        return !record ? nullptr : second != 0 ? record->pair_type() : record->layout.type;
+        return record ? record->value_type(second) : nullptr;
     }
     /// Whether an entity has the id, alone or as a relation.
     [[nodiscard]] bool in_use(Index index) const;
@@ -55,6 +61,12 @@ public:
     void configure(IdRecord& record, const Layout& layout);
     /// Rebuilds an id's values in a type of the same shape.
     void retype(IdRecord& record, const Type& type);
+    /// Sets what bears on an id. The bits that follow from its layout and its stamps are added.
+    void attend(IdRecord& record, Attention bits);
+    /// Whether any of these concerns bears on the id.
+    [[nodiscard]] KITH_INLINE bool needs(const IdRecord& record, Attention concerns) const {
+        return ((record.attention | attention_to_all) & concerns) != 0;
+    }
 
     // ---- Reading ----
 
@@ -81,16 +93,16 @@ public:
     /// Appends the entities that own a component or tag, in an order that depends on the state alone.
     void holders(Index index, std::vector<Index>& out) const;
 
-    /// Calls `visit(IdRecord&)` for each relation in which the entity may be a source or a target.
+    /// Calls `visit(const IdRecord&)` for each relation in which the entity may be a source or a target.
     template <class Visit>
     void each_relation(Index entity, Visit visit) const {
         in_relations_.each(entity, [&](Index index) { visit(*id(index)); });
     }
-    /// Calls `visit(IdRecord&)` for each sparse id that the entity has.
+    /// Calls `visit(const IdRecord&)` for each sparse id that the entity has.
     template <class Visit>
     void each_sparse(Index entity, Visit visit) const {
         in_sparse_sets_.each(entity, [&](Index index) {
-            if (IdRecord& record = *id(index); record.sparse->contains(entity)) visit(record);
+            if (const IdRecord& record = *id(index); record.sparse->contains(entity)) visit(record);
         });
     }
     /// Calls `visit(first, second)` for each id that the entity owns.
@@ -104,6 +116,10 @@ public:
     }
     /// False if the entity is at neither end of any pair.
     [[nodiscard]] bool may_be_related(Index entity) const { return in_relations_.any(entity); }
+    /// False if it is at neither end of any pair of this relation.
+    [[nodiscard]] bool may_be_in(Index entity, const IdRecord& record) const {
+        return in_relations_.is_marked(entity, record.relation_number);
+    }
     /// Every entity with a `Relation`, and some zeros.
     [[nodiscard]] const std::vector<Index>& relations() const { return in_relations_.ids(); }
 
@@ -126,7 +142,11 @@ public:
 
     // ---- Editing. Values that an edit adds are raw memory, which the caller constructs. ----
 
-    /// Puts an entity that `entities` has just allocated in a table, and returns its row.
+    /// After this, so many entities can come into the table without failing.
+    KITH_INLINE void make_room(Table& table, std::uint32_t rows = 1) {
+        if (KITH_UNLIKELY(table.size_ + rows > table.capacity_)) grow(table, table.size_ + rows);
+    }
+    /// Puts an entity that `entities` has just allocated in a table that has room, and returns its row.
     KITH_INLINE std::uint32_t place(Index entity, Table& table) {
         const std::uint32_t row = table.append(entity, now());
         entities.row(entity) = table.row_id(row);
@@ -143,11 +163,9 @@ public:
             make_sparse_set(record);
         }
         SparseSet& set = *record.sparse;
-        void* value = set.insert(entity, now());
-        set.edited = ++edits_;
         in_sparse_sets_.mark(entity, record.sparse_number);
-        if (KITH_UNLIKELY(record.noted)) note_gain(entity, record, 0);
-        return value;
+        set.edited = ++edits_;
+        return KITH_UNLIKELY(record.noted) ? add_noted(entity, record) : set.insert(entity, now());
     }
     /// Adds or replaces a shared component. `value` may be moved from.
     void set_shared(Index entity, IdRecord& record, void* value);
@@ -156,8 +174,8 @@ public:
         if (!record.sparse) return remove_from_table(entity, record);
         if (KITH_UNLIKELY(record.noted)) note_loss(entity, record, 0);
         SparseSet& set = *record.sparse;
-        set.erase(entity);
         set.edited = ++edits_;
+        set.erase(entity);
     }
     /// Switches a toggled id that the entity has.
     void set_enabled(Index entity, Index index, bool on);
@@ -174,7 +192,15 @@ public:
     /// Gives a source's only pair another target. The relation has no values, and is not partitioned.
     void retarget(Index source, IdRecord& record, Index target);
     void reorder(IdRecord& record, Index target, std::span<const Index> sources);
+    /// Where a pair is, so that `put_back` can return it there. Positions must be pinned until then.
+    [[nodiscard]] Relation::Position position_of(Index source, const IdRecord& record, Index target) const;
+    /// Moves a pair that has just been linked again to where it was. An end that is 0 keeps it last.
+    void put_back(Index source, IdRecord& record, Index target, Relation::Position position);
+    /// While it is set, lists of sources keep their holes.
+    bool pins_positions = false;
 
+    /// Takes an id, and its pairs, off every entity.
+    void remove_everywhere(IdRecord& record);
     /// Removes every mention of the entity: its pairs, the pairs to it, and its uses as an id.
     void isolate(Index entity);
     /// Isolates an entity, destroys its values and frees its slot.
@@ -186,10 +212,15 @@ public:
     /// `erase`, for such an entity.
     void erase_row(Index entity);
 
+    [[nodiscard]] bool wants_tidying() const { return edits_ >= next_tidy_; }
     /// Now and then, deletes the tables that have stayed empty and gives memory back. Call it between edits.
-    void tidy() {
-        if (KITH_UNLIKELY(edits_ >= next_sweep_)) sweep();
-    }
+    void tidy();
+    /// Does all of that at once.
+    void shrink_to_fit();
+
+    EditLock lock;
+    /// Whether objects are being moved or destroyed in bulk. A destructor that runs then cannot loop over tables.
+    [[nodiscard]] bool is_in_flux() const { return in_flux_; }
 
     /// Grows with every structural edit.
     [[nodiscard]] std::uint64_t edits() const { return edits_; }
@@ -221,6 +252,8 @@ public:
     Tick advance_clock() const { return clock_.fetch_add(1, std::memory_order_relaxed) + 1; }
     /// Starts keeping stamps for an id. All its present values count as new.
     void watch(IdRecord& record);
+    /// Watches an entity that has come back to life, if it was watched before.
+    void resume_watching(Index index);
     /// The stamp of a watched id that the entity has.
     [[nodiscard]] Stamp stamp(Index entity, Index first, Index second = 0) const;
     /// Marks an id that the entity has as changed, if it is watched.
@@ -236,12 +269,32 @@ public:
 
     /// Becomes an exact copy, in its own buffers. Values that cannot be copied are default-constructed. Ids that
     /// have ever been watched here are watched if they are alive, with every value new.
+    /// If memory runs out, it is left without entities, and can only be destroyed.
     void assign(const Storage& other);
+    /// Destroys the values that have destructors. After this it can only be assigned to, or destroyed.
+    void destroy_values() noexcept;
     /// The first broken invariant, or an empty string.
     [[nodiscard]] std::string audit() const;
 
 private:
     static constexpr TableId root_id = 1;
+    static constexpr auto unknown_attention = static_cast<Attention>(~0U);
+    // Making a table brings the next sweep this many edits closer, so that churn leaves few empty ones.
+    static constexpr std::uint64_t edits_per_new_table = 1024;
+
+    class Flux {
+    public:
+        explicit Flux(Storage& storage)
+            : storage_{storage}, held_{storage.lock}, was_in_flux_{std::exchange(storage.in_flux_, true)} {}
+        Flux(const Flux&) = delete;
+        Flux& operator=(const Flux&) = delete;
+        ~Flux() { storage_.in_flux_ = was_in_flux_; }
+
+    private:
+        Storage& storage_;
+        EditLock::ForEditing held_;
+        bool was_in_flux_;
+    };
 
     struct Edge {
         TableId table;
@@ -253,9 +306,7 @@ private:
     };
 
     IdRecord& make_id(Index index);
-    void note_id(Index index, IdRecord* record) {
-        if (index < EntityIndex::low_slots) low_ids_[index] = record;
-    }
+    void guard_pools(IdRecord& record) const;
     void make_relation(IdRecord& record);
     void make_sparse_set(IdRecord& record);
     void delete_stores(IdRecord& record);
@@ -263,14 +314,20 @@ private:
 
     void* add_to_table(Index entity, const IdRecord& record);
     void remove_from_table(Index entity, const IdRecord& record);
-    [[nodiscard]] bool is_ordered(Index target) const { return ordering_used_ && table_of(target).find(ordering_tag_); }
+    void* add_noted(Index entity, IdRecord& record);
+    [[nodiscard]] Relation::Removal removal_from(Index target) const {
+        return {ordering_used_ && table_of(target).find(ordering_tag_), pins_positions};
+    }
     void unlink_targets(Index source, IdRecord& record);
     void leave_row(Index entity, Table* to, std::uint32_t to_row);
+    void leave_row_of_objects(Index entity, Table* to, std::uint32_t to_row);
+    void arrive(Index entity, const Table* to, std::uint32_t to_row);
+    void grow(Table& table, std::uint32_t rows);
     std::uint32_t move_to_other(Index entity, Table& to);
     void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;
     [[nodiscard]] static Stamp* pooled_stamp(Index entity, const IdRecord& record, Index second);
 
-    void note_gain(Index entity, const IdRecord& record, Index target) const;
+    void stamp_gain(Index entity, const IdRecord& record, Index target) const;
     void note_loss(Index entity, const IdRecord& record, Index target) const;
     void log_change(const IdRecord& record, Change change) const;
     void log_move(Index entity, Location from, Location to) const;
@@ -280,13 +337,20 @@ private:
         return tables[edge.table] && tables[edge.table]->serial() == edge.serial;
     }
     Table& make_edge(const Table& from, KeyPart part);
-    [[nodiscard]] Table* make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key);
+    [[nodiscard]] std::unique_ptr<Table> make_table(TableId table_id, std::uint64_t serial,
+                                                    const std::vector<KeyPart>& key);
     void point_at_shared_values(Table& table) const;
+    void list_table(TableId table_id, const std::vector<KeyPart>& key);
     void unlist_table(KeyPart part, std::uint32_t position);
     void delete_tables(const IdRecord& record, Index list);
     void delete_table(TableId table_id);
     void log_table(TableId table_id);
-    void sweep();
+    void trim();
+    void sweep(std::uint64_t idle_since);
+    void shrink(Table& table);
+    void shrink(IdRecord& record) const;
+    void delete_ids() noexcept;
+    void clear() noexcept;
     void assign_ids(const Storage& other);
     void assign_tables(const Storage& other);
 
@@ -296,11 +360,12 @@ private:
     Memberships in_sparse_sets_;
     Index ordering_tag_;
     bool ordering_used_ = false;
+    bool in_flux_ = false;
     std::vector<Entity> watched_;  // sorted; the dead too, which a restore can bring back
 
     std::vector<TableLinks> table_links_;  // by table id
     FlatMap<std::uint64_t, TableId> tables_by_key_;
-    std::vector<TableId> free_tables_;
+    FlatArray<TableId> free_tables_;  // has room for every table
     std::uint64_t table_events_ = 0;
     std::uint64_t next_serial_ = 1;
 
@@ -311,6 +376,7 @@ private:
     std::uint64_t edits_ = 0;
     std::uint64_t last_sweep_ = 0;
     std::uint64_t next_sweep_ = 0;
+    std::uint64_t next_tidy_ = 0;
     std::uint64_t schema_version_ = 0;
     mutable std::atomic<Tick> clock_ = 0;
 };

@@ -10,6 +10,7 @@
 #include "kith/core/detail/change_log.hpp"
 #include "kith/core/detail/directory.hpp"
 #include "kith/core/detail/flat_map.hpp"
+#include "kith/core/detail/slack.hpp"
 #include "kith/core/detail/stamps.hpp"
 #include "kith/core/detail/toggle_bits.hpp"
 
@@ -42,6 +43,7 @@ struct Column {
 };
 
 /// Rows have no gaps: removing one moves the last into its place. Any change to the rows may move the columns.
+/// Only the storage changes a table.
 class Table {
 public:
     /// `key` is sorted, and `columns` are sorted by id. A partitioned pair is in the key but has no column.
@@ -70,8 +72,9 @@ public:
         }
         return id < EntityIndex::low_slots ? nullptr : search(id);
     }
-    [[nodiscard]] Column* find(Index id) { return const_cast<Column*>(std::as_const(*this).find(id)); }
     [[nodiscard]] bool has(KeyPart part) const;
+    /// Whether a value for each row is an object, and not just bytes.
+    [[nodiscard]] bool has_objects() const { return has_objects_; }
 
     /// Starts to load the table's own record, and then what `find` reads for the first few components.
     KITH_INLINE void prefetch() const {
@@ -89,32 +92,6 @@ public:
         return pages_[row / page_rows] * page_rows + row % page_rows;
     }
 
-    /// Adds a row whose values the caller constructs, and returns it.
-    KITH_INLINE std::uint32_t append(Index entity, Tick now) {
-        const std::uint32_t row = size();
-        if (row == capacity_) [[unlikely]] {
-            reallocate(row < 4 ? 8 : 2 * row);
-        }
-        entities_[size_++] = entity;
-        if (!decorated_.empty()) [[unlikely]] {
-            decorate(row, now);
-        }
-        return row;
-    }
-    /// Removes a row, whose values go to a row of `to` if that has their columns, or else are destroyed. Returns the
-    /// entity of the last row, which takes its place. It is inline in row_moves.cpp, for that file alone.
-    Index vacate(std::uint32_t row, Table* to, std::uint32_t to_row);
-
-    /// Gives memory back if most of it is unused, and says whether it did.
-    bool shrink();
-    /// Starts keeping stamps for a column, with every row new.
-    void watch(Index id, bool exact, Tick now);
-    /// Rebuilds a column's values in a type of the same shape.
-    void retype(Index id, const Type& type);
-    /// Becomes a copy of a table with the same columns, less the stamps. It takes the same pages, without giving its
-    /// own back: the directory must have been reset to those of the other.
-    void assign(const Table& other);
-
     /// The storage's edit count when rows last came, went, moved in memory or were toggled.
     std::uint64_t edited = 0;
 
@@ -124,19 +101,49 @@ private:
     static constexpr unsigned logs_rows = 1;  // `log_` may be read
     static constexpr unsigned logs_ids = 2;   // so may the log of one of its ids, or that of all entities
 
-    // Readers of a const storage start these. Only edits look at them.
-    mutable unsigned logs_ = 0;
-    mutable ChangeTopic log_;
-
+    [[nodiscard]] Column* column(Index id) { return const_cast<Column*>(find(id)); }
     [[nodiscard]] const Column* search(Index id) const;
-    void reallocate(std::uint32_t capacity);
-    void resize_columns(std::uint32_t capacity);
-    void classify_columns();
+
+    // Adds a row, for which there is room, and returns it. The caller constructs its values.
+    KITH_INLINE std::uint32_t append(Index entity, Tick now) {
+        const std::uint32_t row = size_++;
+        entities_[row] = entity;
+        if (KITH_UNLIKELY(!decorated_.empty())) decorate(row, now);
+        return row;
+    }
     void decorate(std::uint32_t row, Tick now);
-    void move_objects(std::uint32_t row, Table* to, std::uint32_t to_row);
-    void clear();
-    void keep_pages(std::size_t count);
-    void publish();
+
+    // Each of these removes a row, whose values go to a row of `to` if that has their columns. It returns the entity of
+    // the last row, which takes its place. The first is inline in row_moves.cpp, for that file alone.
+    Index vacate_bytes(std::uint32_t row, Table* to, std::uint32_t to_row);
+    // Leaves the other objects in the spare row, for `destroy_dropped`.
+    Index vacate_objects(std::uint32_t row, Table* to, std::uint32_t to_row) noexcept;
+    void destroy_dropped(const Table* to) const noexcept;
+    // Comes before either, if the table has decorations.
+    void move_decorations(std::uint32_t row, Table* to, std::uint32_t to_row);
+
+    // Makes room for this many rows in all. If memory runs out, the table is as it was.
+    void grow(std::uint32_t rows);
+    [[nodiscard]] bool is_oversized() const { return capacity_ > 256 && size_ < capacity_ / 4; }
+    void shrink();
+    void resize_columns(std::uint32_t capacity);
+    void move_objects_to(Column& column, Memory memory) noexcept;
+    void take_pages(std::size_t count);
+    void release_pages(std::size_t kept);
+    void publish(const Column& column);
+    void unpublish(const Column& column, std::size_t from_page);
+
+    // Starts keeping stamps for a column, with every row new.
+    void watch(Index id, bool exact, Tick now);
+    // Rebuilds a column's values in a type of the same shape.
+    void retype(Index id, const Type& type);
+    void classify_columns();
+    // Destroys the values that have destructors, each column of which reads as null from just before.
+    void destroy_objects() noexcept;
+    // After that, becomes a copy of a table with the same columns, less the stamps. It takes the same pages, without
+    // giving its own back: the directory must have been reset to those of the other.
+    void assign(const Table& other);
+    void copy_values(const Table& other);
 
     FlatArray<Column*> low_columns_;  // by id, for the low slots that C++ types take
     std::uint64_t signature_ = 0;
@@ -145,7 +152,9 @@ private:
     std::uint32_t capacity_ = 0;
     TableId id_;
     Index first_low_ = 0;
-    bool only_bytes_ = true;  // every stored column is trivial, and none is decorated
+    bool only_bytes_ = true;     // every stored column is trivial, and none is decorated
+    bool has_objects_ = false;   // a stored column is not trivial
+    mutable unsigned logs_ = 0;  // readers of a const storage set it, and only edits look at it
     FlatArray<std::uint32_t> pages_;
     std::vector<Column*> stored_;     // those with a value for each row
     std::vector<Column*> decorated_;  // those with toggle bits or stamps
@@ -154,6 +163,8 @@ private:
     Memory entity_memory_;
     std::uint64_t serial_;
     Directory* directory_;
+    Slack slack_;
+    mutable ChangeTopic log_;
 };
 
 /// The order in which queries visit tables. It depends on their keys alone, never on when they were made.

@@ -22,6 +22,11 @@ public:
     [[nodiscard]] std::uint32_t next_block(std::uint32_t block) const;
 
     void set(std::uint32_t row, bool on);
+    /// After this, `set` of any of these rows cannot fail.
+    void reserve(std::uint32_t rows) {
+        words_.reserve(rows / block_rows + 1);
+        summary_.reserve(rows / block_rows / 64 + 1);
+    }
 
     static constexpr std::uint32_t no_block = ~0U;
 

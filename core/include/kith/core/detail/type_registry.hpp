@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kith/core/callback.hpp"
+#include "kith/core/detail/flat_map.hpp"
 #include "kith/core/detail/native_type.hpp"
 #include "kith/core/result.hpp"
 #include "kith/core/type.hpp"
@@ -41,6 +42,9 @@ public:
     Result<> define(Type& declared, const TypeSpec& spec, TypeOf type_of);
     /// Says which entity stands for a type.
     static void bind(Type& type, Entity entity) { type.entity_ = entity; }
+    /// The named types that hold this one, or an earlier one of its entity, in a field or an element, with only unnamed
+    /// types between. It costs their number, and that of the types made since the last call.
+    [[nodiscard]] std::vector<const Type*> holders_of(const Type& part);
     /// Takes over the types of a scratch registry.
     void absorb(TypeRegistry& scratch);
 
@@ -68,6 +72,8 @@ private:
 
     Callback<const Type&(const NativeType&)> register_named_;
     std::vector<Type*> types_;
+    FlatMap<std::uint64_t, const Type*> holders_;  // by the entity of the part
+    std::size_t searched_ = 0;                     // of `types_`
 };
 
 }  // namespace kith::detail

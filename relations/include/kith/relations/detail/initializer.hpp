@@ -37,10 +37,4 @@ void move_into(void* memory, T& value) noexcept {
     if constexpr (!std::is_empty_v<T>) ::new (memory) T(std::move(value));
 }
 
-/// An id with its value.
-struct Addition {
-    Id id;
-    Initializer value;
-};
-
 }  // namespace kith::detail

@@ -28,6 +28,10 @@ public:
         if (is_from_file(entity)) by_entity_.erase(entity);
     }
 
+    /// How many live entities have a label from a file.
+    [[nodiscard]] std::size_t size() const { return by_entity_.size(); }
+    void shrink() { by_entity_.shrink(); }
+
     /// The lowest generation that a new entity in this slot may have.
     [[nodiscard]] std::uint32_t first_generation(Index slot) const { return first_generations_.get(slot); }
 

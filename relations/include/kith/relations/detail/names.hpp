@@ -27,11 +27,13 @@ public:
 
     /// Gives an entity a name under a parent, in place of any that it had.
     void set(Index entity, Index parent, std::string name);
-    /// Keeps a named entity's name under another parent.
-    void move(Index entity, Index parent) { set(entity, parent, std::string{of(entity)}); }
+    /// Keeps a named entity's name under another parent. It cannot fail.
+    void move(Index entity, Index parent);
     void erase(Index entity) {
         if (has(entity)) erase_named(entity);
     }
+    /// Gives memory back if most of it is unused.
+    void shrink();
 
 private:
     struct Entry {
@@ -41,6 +43,7 @@ private:
     };
 
     void erase_named(Index entity);
+    void unlist(const Entry& entry);
 
     IndexMap<std::uint32_t> slots_;  // each one more than its place in `entries_`
     std::vector<Entry> entries_;

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <string>
 
 #include "kith/core/detail/id_record.hpp"
 #include "kith/relations/builtins.hpp"
@@ -33,11 +31,11 @@ constexpr bool is_trait(Index first) { return first >= Exclusive.index && first 
 /// The bit that owning an id gives an entity, or 0.
 Traits trait_of(Index first, Index second);
 
-/// Why the entity can never have this id, whose first half has these traits; or null.
-const char* misuse_of(Traits traits, Index entity, Index first, Index second);
+/// Why a trait is not written as it should be, or null.
+const char* malformed_trait(Index first, Index second);
 
-/// Why these traits cannot go together on an id of this type (null for a tag), or an empty string.
-std::string trait_conflict(Traits traits, const Type* type);
+/// Why these traits cannot go together on an id of this type (null for a tag), or null.
+const char* trait_conflict(Traits traits, const Type* type);
 
 /// The traits that cannot change while an entity has the id.
 inline constexpr Traits fixed_in_use =

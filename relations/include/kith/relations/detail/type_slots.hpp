@@ -25,7 +25,7 @@ inline constexpr TypeList type_list{native_types<T...>, sizeof...(T), (0U + ... 
 /// A hash table keyed by the type's name, whose hash is a compile-time constant. It belongs to one world.
 class TypeSlots {
 public:
-    TypeSlots() { clear(); }
+    explicit TypeSlots(std::size_t slots = 256) : mask_{slots - 1} { slots_.resize(slots); }
 
     /// Null if the type is not registered.
     template <class T>
@@ -46,6 +46,7 @@ public:
     [[nodiscard]] KITH_PURE Entity find(const NativeType& native) const noexcept;
 
     void insert(const NativeType& native, Entity entity);
+    /// Keeps the memory, so putting some of the same types back cannot fail.
     void clear();
 
 private:
@@ -55,7 +56,7 @@ private:
     };
 
     FlatArray<Slot> slots_;
-    std::size_t mask_ = 0;
+    std::size_t mask_;
     std::size_t size_ = 0;
 };
 

@@ -1,4 +1,5 @@
-// The checked edits behind World: each checks all that it will do, then does it. None calls `State::finish`.
+// The checked edits behind World: each asks the rulebook about all that it will do, then does it through the gate. None
+// calls `finish`.
 #pragma once
 
 #include <initializer_list>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kith/relations/detail/rulebook.hpp"
 #include "kith/relations/detail/state.hpp"
 
 namespace kith::detail {
@@ -18,27 +20,9 @@ Error refusal(ErrorCode code, const Text&... parts) {
     return make_refusal(code, {std::string_view{parts}...});
 }
 
-/// One id on one entity.
-struct Step {
-    Index entity;
-    IdRecord* record;
-    Index target;
+inline rulebook::Case case_of(const State& state, Attachment at) { return {at, state.traits(at.first)}; }
 
-    /// Whether it is one of the two ends of a symmetric pair.
-    [[nodiscard]] bool is_mirrored() const {
-        return target != 0 && target != entity && (record->traits & bit(Symmetric)) != 0;
-    }
-    [[nodiscard]] Step mirror() const { return {target, record, entity}; }
-    friend bool operator==(const Step&, const Step&) = default;
-};
-
-/// An id that an entity is to gain.
-struct Gain {
-    Step step;
-    Initializer value;
-};
-
-// ---- checks.cpp ----
+// ---- rules/checks.cpp ----
 
 /// Why an entity cannot be used, or edited.
 Result<> refuse_entity(const State& state, Entity entity);
@@ -64,67 +48,55 @@ Result<> check_names_apart(const State& state, std::span<const Index> entities, 
 
 inline constexpr const char* enum_pairs_are_bare = "the pairs of an enum carry no value";
 
+Error cannot_add(const State& state, Attachment at, Breach breach);
 /// Whether the entity, which lacks the id, may gain it. What the id brings along is not checked.
-Result<> check_gain(const State& state, const Step& step, bool has_value);
+Result<> check_gain(State& state, Attachment at, const IdRecord& record, bool has_value);
 /// Whether the entity, which owns the id, may lose it.
-Result<> check_loss(const State& state, const Step& step);
+Result<> check_loss(const State& state, Attachment at);
 
-/// The traits that give a component or tag rules to check, or companions.
-inline constexpr Traits brings_rules = bit(Relationship, Target, Singleton, With);
+// ---- edits/add.cpp ----
 
-/// Whether no rule bears on gaining this component or tag, with this value.
-inline bool is_unruled(const IdRecord& record, const Initializer& value) {
-    return (record.traits & brings_rules) == 0 && !is_builtin(Entity{record.id}) &&
-           (value || !record.layout.type || record.layout.type->default_constructible());
-}
-
-// ---- cycles.cpp ----
-
-/// Whether the target is the source or reaches it. Costs the lesser of what is above one and below the other.
-bool closes_cycle(const IdRecord& relation, Index source, Index target);
-
-// ---- add.cpp ----
-
-/// Adds all that `With` and `Symmetric` bring along, and leaves out what is there already.
-void expand(State& state, std::vector<Gain>& plan);
-Result<> check_plan(const State& state, std::span<const Gain> plan);
-void apply_plan(State& state, std::span<const Gain> plan);
+/// Adds to a plan all that its ids bring along.
+void complete(const State& state, std::vector<Addition>& plan);
+/// Leaves out of a plan what is there already.
+void drop_owned(const State& state, std::vector<Addition>& plan);
+Result<> check_plan(State& state, std::span<const Addition> plan);
+/// It needs `atomically`.
+void apply_plan(State& state, std::span<const Addition> plan);
 
 /// Adds an id or replaces its value.
 Result<> put(State& state, Entity entity, Id id, const Initializer& value);
+/// Whether no rule bears on gaining this component or tag, with this value.
+bool is_unruled(State& state, const Addition& addition);
+/// The ids are alive.
 Result<> spawn(State& state, std::span<const Addition> additions, Index& entity);
 
-// ---- remove.cpp ----
+// ---- edits/remove.cpp ----
 
-/// Calls `visit(Step)` for each id of the entity that matches a pattern.
-void each_match(const State& state, Index entity, Id pattern, FunctionRef<void(const Step&)> visit);
-/// Announces and removes an owned id, and its mirror.
-void drop(State& state, const Step& step);
+/// Calls `visit(Attachment)` for each id of the entity that matches a pattern.
+void each_match(const State& state, Index entity, Id pattern, FunctionRef<void(Attachment)> visit);
+/// Announces and removes an owned id, and its mirror. With a mirror it needs `atomically`.
+void drop(State& state, Attachment at);
 /// Removes those of these ids that are still owned, if all may go.
-Result<> remove(State& state, std::span<const Step> steps);
+Result<> remove(State& state, std::span<const Attachment> ids);
 
-// ---- destroy.cpp ----
+// ---- operations/destroy.cpp ----
 
-/// Frees an entity that nothing stands in the way of.
-inline void erase(State& state, Index entity) {
-    state.names().erase(entity);
-    state.labels().forget(entity);
-    state.storage().erase(entity);
-}
 Result<> destroy(State& state, std::span<const Index> roots);
 /// Ends an entity that lingers, once it has nothing left to linger for.
 void reap(State& state, Index entity);
 /// Tells observers that everything is about to go.
 void announce_end(State& state);
 
-// ---- copy.cpp ----
+// ---- operations/copy.cpp ----
 
 /// Refuses an instance of a prefab under a parent that is that prefab or one of its descendants.
 Result<> check_outside(const State& state, Index parent, Index base);
-Result<> check_instance(const State& state, Index instance, Index base);
+Result<> check_instance(State& state, Index instance, Index base);
+/// It needs `atomically`.
 void instantiate(State& state, Index instance, Index base);
 
-// ---- inheritance.cpp ----
+// ---- graph/inheritance.cpp ----
 
 /// The entity, then all its bases, nearest first.
 std::vector<Index> with_bases(const State& state, Index entity);

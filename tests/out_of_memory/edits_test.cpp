@@ -1,0 +1,152 @@
+// Makes each allocation of an edit fail in turn. The world is then as it was, or has told its handler and refuses all.
+#include <cstdlib>
+#include <new>
+
+#include "support/busy_world.hpp"
+
+namespace {
+
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables, cppcoreguidelines-no-malloc)
+long allocations_left = -1;  // until one fails; negative for never
+
+// Keeps the address from malloc just before the block, so that one delete serves every alignment.
+void* allocate(std::size_t size, std::size_t alignment) {
+    if (allocations_left >= 0 && allocations_left-- == 0) throw std::bad_alloc{};
+    auto* raw = static_cast<std::byte*>(std::malloc(size + alignment + sizeof(void*)));
+    if (!raw) throw std::bad_alloc{};
+    std::byte* block = raw + sizeof(void*);
+    block += (alignment - reinterpret_cast<std::uintptr_t>(block) % alignment) % alignment;
+    std::memcpy(block - sizeof(void*), static_cast<const void*>(&raw), sizeof(void*));
+    return block;
+}
+
+void release(void* block) {
+    void* raw = nullptr;
+    if (block) std::memcpy(static_cast<void*>(&raw), static_cast<std::byte*>(block) - sizeof(void*), sizeof(void*));
+    std::free(raw);
+}
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables, cppcoreguidelines-no-malloc)
+
+}  // namespace
+
+void* operator new(std::size_t size) { return allocate(size, alignof(std::max_align_t)); }
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+    const long left = std::exchange(allocations_left, -1);
+    void* block = allocate(size, alignof(std::max_align_t));
+    allocations_left = left;
+    return block;
+}
+void* operator new(std::size_t size, std::align_val_t alignment) {
+    return allocate(size, static_cast<std::size_t>(alignment));
+}
+void operator delete(void* block) noexcept { release(block); }
+void operator delete(void* block, std::size_t /*size*/) noexcept { release(block); }
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { release(block); }
+void operator delete(void* block, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept { release(block); }
+
+namespace out_of_memory_test {
+
+using namespace kith;
+
+namespace {
+
+enum class Outcome { done, threw, broke };
+
+// Runs an action whose allocation of this number fails.
+template <class Action>
+Outcome attempt(long failing, Action action) {
+    Outcome outcome = Outcome::done;
+    allocations_left = failing;
+    try {
+        action();
+    } catch (const std::bad_alloc&) {
+        outcome = Outcome::threw;
+    } catch (const Error& error) {
+        outcome = error.code == ErrorCode::limit ? Outcome::broke : Outcome::done;
+    }
+    allocations_left = -1;
+    return outcome;
+}
+
+void check_valid(const World& world) {
+    const Result<> valid = world.validate();
+    REQUIRE_MESSAGE(valid, (valid ? "" : valid.error().message));
+}
+
+void check_refuses_all(World& world) {
+    Snapshot snapshot;
+    CHECK(refusal(world.try_spawn()) == ErrorCode::limit);
+    CHECK(refusal(world.validate()) == ErrorCode::limit);
+    CHECK(refusal(snapshot.take(world)) == ErrorCode::limit);
+    CHECK(refusal(to_json(world)) == ErrorCode::limit);
+}
+
+}  // namespace
+
+TEST_CASE("an edit that runs out of memory changes nothing, or leaves a world that refuses further use") {
+    int taken_back = 0;
+    int broken = 0;
+    for (unsigned seed = 1; seed <= 12; ++seed) {
+        CAPTURE(seed);
+        busy::BusyWorld busy{seed};
+        if (seed % 3 == 0) busy.world.observe(Trigger::add, Any, [](const Event&) {});
+        std::optional<Transaction> transaction;
+        if (seed % 4 == 0) transaction.emplace(busy.world);
+        Outcome outcome = Outcome::done;
+        for (int edit = 0; edit < 30 && outcome != Outcome::broke; ++edit) {
+            CAPTURE(edit);
+            busy.world.spawn_many(busy.world.stats().entities < 30 ? 4 : 0);  // so that picking makes none
+            const std::string before = busy.text();
+            const std::mt19937 random = busy.random();
+            outcome = Outcome::threw;
+            for (long failing = 8; outcome == Outcome::threw; failing += 1 + failing / 32) {
+                CAPTURE(failing);
+                busy.random() = random;
+                outcome = attempt(failing, [&] { busy.edit(); });
+                if (outcome != Outcome::threw) break;
+                REQUIRE(busy.text() == before);
+                ++taken_back;
+            }
+            if (outcome != Outcome::broke) check_valid(busy.world);
+        }
+        if (outcome != Outcome::broke) continue;
+        check_refuses_all(busy.world);
+        ++broken;
+    }
+    CHECK(taken_back > 50 * broken);
+}
+
+TEST_CASE("the first use of a type can be tried again") {
+    for (long failing = 0;; ++failing) {
+        World world;
+        const auto spawn = [&] { world.spawn(busy::Note{}, Health{7}, Label{}); };
+        if (attempt(failing, spawn) == Outcome::done) break;
+        CHECK(world.query<Health>().count() == 0);
+        spawn();
+        CHECK(world.query<Health, busy::Note>().count() == 1);
+        check_valid(world);
+    }
+}
+
+TEST_CASE("a snapshot that could not be taken is empty, and a restore that fails breaks the world") {
+    busy::BusyWorld busy{1};
+    Snapshot snapshot;
+    for (long failing = 0;; failing += 3) {
+        busy.world.check(snapshot.take(busy.world));
+        if (attempt(failing, [&] { busy.world.check(snapshot.take(busy.world)); }) == Outcome::done) break;
+        CHECK((snapshot.empty() || snapshot.restore(busy.world)));
+        check_valid(busy.world);
+    }
+    int broken = 0;
+    for (long failing = 0;; failing += 17) {
+        busy::BusyWorld restored{1};
+        restored.world.check(snapshot.take(restored.world));
+        const Outcome outcome = attempt(failing, [&] { restored.world.check(snapshot.restore(restored.world)); });
+        if (outcome == Outcome::done) break;
+        outcome == Outcome::broke ? check_refuses_all(restored.world) : check_valid(restored.world);
+        broken += outcome == Outcome::broke ? 1 : 0;
+    }
+    CHECK(broken > 0);
+}
+
+}  // namespace out_of_memory_test
