@@ -36,7 +36,7 @@ Entity Editor::subject() {
 
 Id Editor::id() {
     if (one_in(12)) return pick<Entity>({Prefab, Prefab, Ordered, Ordered, Disabled, Final});
-    if (one_in(40)) return pick<Entity>({Final, Target});
+    if (one_in(40)) return pick<Entity>({Final, Relationship, Target});
     if (one_in(40)) {
         const Entity restricted = pick(model_->owners(pick<Entity>({Final, Relationship, Target})));
         if (restricted)
@@ -191,7 +191,6 @@ Edit Editor::load() {
             const bool is_mirror = other.entity == fact.id.second && other.id == Id{fact.id.first, fact.entity};
             return is_mirror || (other.entity == fact.entity && other.id == fact.id);
         };
-        if (model_->owns(fact.id.second, Relationship)) continue;
         if (model_->has_path(fact.id.first) && std::ranges::none_of(edit.facts, repeats)) edit.facts.push_back(fact);
     }
     return edit;

@@ -75,7 +75,7 @@ private:
     Result<> rare_edit(Entity entity, Entity id, Entity other) {
         if (!world_.alive(entity)) return {};
         switch (random_() % 5) {
-            case 0: return world_.try_add(entity, pick<Entity>({Final, Target}));
+            case 0: return world_.try_add(entity, pick<Entity>({Final, Relationship, Target}));
             case 1: return world_.try_add(entity, {pick(ids_), id});
             case 2: return adopt(clone(world_, entity, {.children = false}));
             case 3: return merge_own_save(entity);
