@@ -1,6 +1,6 @@
 // The workloads on gaia-ecs, each in the fastest form found.
 //
-//     --library gaia          the default storage: ChildOf, and pairs that make archetypes
+//     --library gaia          the default storage: pairs make archetypes
 //     --library gaia-nofrag   Parent hierarchies, and DontFragment on relations and Health
 #include "gaia_game.hpp"
 #include "gaia_world.hpp"
@@ -127,7 +127,7 @@ Result tree_reparent(const Options& options) {
     Transform transform{world};
     transform(0);
     const double ns = time_once([&] {
-        for (const auto& [leaf, parent] : moves) world.set_parent(world.entities[leaf], world.entities[parent]);
+        for (const auto& [leaf, parent] : moves) world.gaia.parent(world.entities[leaf], world.entities[parent]);
         transform(1);
     });
     return {ns / double(moves.size()), world.tree_checksum()};
@@ -171,23 +171,6 @@ Result retarget(const Options& options) {
     return {ns / double(changes.size()), sum.value()};
 }
 
-Result graph_build(const Options& options) {
-    const Graph links{options};
-    return {time_once([&] { links.build(); }) / double(links.edges.size()), links.edge_checksum()};
-}
-
-Result graph_delete(const Options& options) {
-    const Graph links{options};
-    links.build();
-    std::vector<Id> doomed = shuffled(links.size(), options.seed);
-    doomed.resize(options.scaled(10'000));
-    const double ns = time_once([&] {
-        for (const Id node : doomed) links.gaia.del(links.entities[node]);
-        links.gaia.update();
-    });
-    return {ns / double(doomed.size()), links.edge_checksum()};
-}
-
 ecs::QueryTermOptions on(Entity variable) { return ecs::QueryTermOptions{}.src(variable); }
 
 Result join(const Options& options) {
@@ -209,18 +192,19 @@ Result join_selective(const Options& options) {
 
 }  // namespace
 
-// Under DontFragment, gaia's joins find nothing.
+// Under DontFragment, gaia's joins find nothing. Its default storage takes a chunk of memory for each set of pairs,
+// which for the trees and the graph comes to about 4 GB or more.
 int main(int argc, char** argv) {
     // clang-format off
     return driver::run(argc, argv, {"gaia", "gaia-nofrag"}, {
-        {{"add_remove", add_remove}, {"tree_build", tree_build}, {"tree_iterate", tree_iterate},
-         {"tree_transform", tree_transform}, {"tree_reparent", tree_reparent}, {"tree_delete", tree_delete},
-         {"retarget", retarget}},
+        {{"add_remove", add_remove}, {"retarget", retarget}},
         driver::only_for("gaia", {
             {"iterate", iterate}, {"iterate_hot", iterate_hot}, {"iterate_tags", iterate_tags},
             {"create", create}, {"destroy", destroy}, {"get", get},
-            {"graph_build", graph_build}, {"graph_delete", graph_delete},
             {"join", join}, {"join_selective", join_selective}}),
+        driver::only_for("gaia-nofrag", {
+            {"tree_build", tree_build}, {"tree_iterate", tree_iterate}, {"tree_transform", tree_transform},
+            {"tree_reparent", tree_reparent}, {"tree_delete", tree_delete}}),
         everyday_workloads(),
     });
     // clang-format on

@@ -36,15 +36,7 @@ struct World {
         return made;
     }
 
-    [[nodiscard]] Entity parent(Entity child) const { return gaia.target(child, nofrag ? ecs::Parent : ecs::ChildOf); }
-
-    void set_parent(Entity child, Entity new_parent) const {
-        if (nofrag) {
-            gaia.parent(child, new_parent);
-        } else {
-            gaia.child(child, new_parent);
-        }
-    }
+    [[nodiscard]] Entity parent(Entity child) const { return gaia.target(child, ecs::Parent); }
 
     // Makes one of the archetype of `like`, which is the quickest way, or else builds the archetype.
     [[nodiscard]] Entity body(Id i, bool with_global, Entity like = ecs::EntityBad) const {
@@ -72,7 +64,7 @@ struct World {
         entities[0] = body(0, true);
         for (Id i = 1; i < size(); ++i) {
             entities[i] = body(i, true, entities[0]);
-            set_parent(entities[i], entities[tree_parent(i)]);
+            gaia.parent(entities[i], entities[tree_parent(i)]);
         }
     }
 
@@ -110,31 +102,17 @@ struct World {
 // Moves the root, then makes one pass, parents first.
 class Transform {
 public:
-    explicit Transform(const World& world) : world_{world}, query_{world.gaia.query().all<Position>().all<Global&>()} {
-        if (!world.nofrag) query_.depth_order(ecs::ChildOf);
-    }
+    explicit Transform(const World& world) : world_{world}, query_{world.gaia.query().all<Position>().all<Global&>()} {}
 
     void operator()(float shift) {
         world_.gaia.mut<Position>(world_.entities[0]).x += shift;
-        if (world_.nofrag) {
-            query_.order_by(ecs::Parent, ecs::TravOrder::Down).each([&](Entity node, const Position& p, Global& g) {
-                g = offset(origin_of(node), p);
-            });
-            return;
-        }
-        // All the rows of a chunk have one parent.
-        query_.each([&](ecs::Iter& chunk) {
-            if (chunk.size() == 0) return;
-            const Global origin = origin_of(chunk.view<Entity>()[0]);
-            const auto positions = chunk.view<Position>();
-            auto globals = chunk.view_mut<Global>();
-            for (Id i = 0; i < chunk.size(); ++i) globals[i] = offset(origin, positions[i]);
+        query_.order_by(ecs::Parent, ecs::TravOrder::Down).each([&](Entity node, const Position& p, Global& global) {
+            const Global origin = origin_of(node);
+            global = {origin.x + p.x, origin.y + p.y, origin.z + p.z};
         });
     }
 
 private:
-    static Global offset(const Global& by, const Position& p) { return {by.x + p.x, by.y + p.y, by.z + p.z}; }
-
     [[nodiscard]] Global origin_of(Entity node) const {
         const Entity above = world_.parent(node);
         return above == ecs::EntityBad ? Global{} : world_.gaia.acc(above).get<Global>(world_.global);
@@ -142,38 +120,6 @@ private:
 
     const World& world_;
     ecs::Query query_;
-};
-
-struct Graph : World {
-    std::vector<Edge> edges;
-    Entity link = relation(false);
-
-    explicit Graph(const Options& options) : World{options, options.scaled(100'000)}, edges{graph_edges(options)} {
-        for (Id i = 0; i < size(); ++i) {
-            entities[i] = gaia.add();
-            gaia.add<Position>(entities[i], position_of(i));
-        }
-        // A release build of gaia does not check its limit of 32 ids on an entity.
-        std::vector<Id> ids(size(), 1);
-        for (const Edge& edge : edges) {
-            if (++ids[edge.first] <= 32) continue;
-            std::cerr << "a node has more pairs than gaia allows\n";
-            std::exit(3);
-        }
-    }
-
-    void build() const {
-        for (const auto& [source, target] : edges) gaia.add(entities[source], ecs::Pair(link, entities[target]));
-    }
-
-    [[nodiscard]] std::uint64_t edge_checksum() const {
-        Checksum sum;
-        for (Id i = 0; i < size(); ++i) {
-            if (!gaia.valid(entities[i])) continue;
-            gaia.targets(entities[i], link, [&](Entity target) { sum.add(i, number(target)); });
-        }
-        return sum.value();
-    }
 };
 
 // Its entities are the ships.
