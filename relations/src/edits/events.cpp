@@ -80,7 +80,7 @@ bool Gate::notify(Trigger trigger, Entity entity, Id id, const void* value, Enti
     return event.stop;
 }
 
-void Gate::deliver() {
+KITH_NOINLINE void Gate::deliver() {
     {
         // Nothing is queued meanwhile, as the world is locked while an observer runs.
         const AtExit at_end{[&] { events_.clear(); }};
