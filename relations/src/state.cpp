@@ -15,7 +15,7 @@ State::~State() {
     end();
 }
 
-void State::fail(const Error& error) const {
+KITH_NOINLINE void State::fail(const Error& error) const {
     if (error_handler_) error_handler_(error);
     abort_with(error);
 }

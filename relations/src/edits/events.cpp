@@ -114,7 +114,7 @@ void Gate::run_observer_commands() {
     }
 }
 
-void Gate::note_link_of_chain(Id id) {
+KITH_NOINLINE void Gate::note_link_of_chain(Id id) {
     constexpr std::size_t most_named = 16;
     if (id.is_pair()) id = {id.first, Any};
     if (!chain_.empty() && chain_.back() == id) return;

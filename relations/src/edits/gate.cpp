@@ -96,7 +96,7 @@ Error Gate::locked_error() const {
 
 // ---- What bears on an id ----
 
-IdRecord& Gate::make_record(Index first) {
+KITH_NOINLINE IdRecord& Gate::make_record(Index first) {
     IdRecord& record = contents_.storage.ensure_id(first);
     refresh_attention(record);
     contents_.storage.resume_watching(first);

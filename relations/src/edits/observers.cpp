@@ -83,7 +83,7 @@ Entity Observers::remove(ObserverId number) {
 }
 
 // A callback's destructor may end other observers, so each is out of every list before it is deleted.
-void Observers::delete_ended() noexcept {
+KITH_NOINLINE void Observers::delete_ended() noexcept {
     while (ended_) {
         const std::unique_ptr<Observer> observer{std::exchange(ended_, ended_->next_ended)};
         Observer** first = first_of(observer->key);

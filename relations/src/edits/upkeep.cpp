@@ -16,7 +16,7 @@ void Gate::end() noexcept {
     observers_.clear();
 }
 
-void Gate::tidy_now() {
+KITH_NOINLINE void Gate::tidy_now() {
     contents_.storage.tidy();
     if (!std::exchange(base_skips_.in_use, false)) forget_base_skips();
     if_memory_allows([&] {
