@@ -301,3 +301,20 @@ TEST_CASE("a type with many fields and constants is read by name, in any order")
     CHECK_MENTIONS(value_of(world, "a", "T"), R"("f0":"c0","f1":"c1",)");
     CHECK_MENTIONS(value_of(world, "a", "T"), R"("f98":"c98","f99":"c99"})");
 }
+
+TEST_CASE("a C++ type without a name keeps its id through a load, and a type registered later does not share it") {
+    World world;
+    const Entity type = world.component<Health>("Health");
+    world.entity("a").set(Health{});
+    world.set_name(type, "");
+    const std::string text = save(world);
+    World copy;
+    const Entity loaded = load(copy, text).entity(world.label(type));
+    CHECK(save(copy) == text);
+
+    const Entity later = copy.component<Position>("Position");
+    REQUIRE(later == type);
+    CHECK(copy.label(loaded) == world.label(type));
+    CHECK(copy.label(later) != copy.label(loaded));
+    CHECK(copy.lookup('#' + std::to_string(copy.label(later))) == later);
+}

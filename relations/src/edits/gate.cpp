@@ -179,6 +179,7 @@ Index Gate::create_in(Table& table) {
 void Gate::create_reserved(Index slot) {
     make_room_for_notes(1);
     contents_.storage.make_room(storage().root());
+    contents_.labels.avoid_taken_label({slot, reserved_generation});
     contents_.storage.entities.allocate_reserved(slot);
     note_creation(slot);
     contents_.storage.place(slot, storage().root());

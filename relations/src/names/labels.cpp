@@ -35,9 +35,7 @@ Entity Labels::find(const EntityIndex& entities, std::uint64_t label) const {
 
 bool Labels::is_unused(const EntityIndex& entities, std::uint64_t label) const {
     const Entity computed = decode(label);
-    // A reserved slot has one generation, which cannot be skipped.
-    const bool unavoidable = EntityIndex::is_reserved(computed.index) && computed.generation == reserved_generation;
-    return !holder(label) && !(computed && (unavoidable || entities.issued(computed)));
+    return !holder(label) && !(computed && entities.issued(computed));
 }
 
 void Labels::reserve(std::uint64_t label) {
@@ -50,6 +48,15 @@ void Labels::reserve(std::uint64_t label) {
     if (EntityIndex::is_reserved(computed.index) || computed.generation >= reserved_generation) return;
     std::uint32_t& first = first_generations_.ensure(computed.index);
     first = std::max(first, computed.generation + 1);
+}
+
+void Labels::avoid_taken_label(Entity reserved) {
+    if (is_from_file(reserved.index) || !holder(of(reserved))) return;
+    // No entity has the slot's other generations, so their labels are free unless a file has taken them too.
+    Entity spare{reserved.index, 0};
+    while (holder(first_computed + spare.bits())) ++spare.generation;
+    reserve(first_computed + spare.bits());
+    assign(first_computed + spare.bits(), reserved);
 }
 
 void Labels::assign(std::uint64_t label, Entity entity) {

@@ -22,6 +22,9 @@ public:
 
     /// Keeps an unused label from the entities yet to be made. Reserve all of a file's before making any.
     void reserve(std::uint64_t label);
+    /// For an entity about to be made in a reserved slot, which has one generation and so cannot skip a taken label.
+    /// Gives it another if need be.
+    void avoid_taken_label(Entity reserved);
     /// Gives a reserved label to an entity.
     void assign(std::uint64_t label, Entity entity);
     void forget(Index entity) {
