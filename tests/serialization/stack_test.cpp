@@ -84,6 +84,7 @@ TEST_CASE("input that nests past a limit is refused") {
     const std::string deep_type = repeated(R"({"list":true,"type":)", 250) + R"("u8")" + repeated("}", 250);
     for (const std::string& record :
          {std::string{R"({"name":"L","alias":{"type":"L","list":true},"components":{"L":1}})"},
+          std::string{R"({"name":"L","alias":{"type":"L","optional":true},"components":{"L":1}})"},
           R"({"name":"T","alias":)" + deep_type + "}", repeated("[", 1000)}) {
         ErrorCode code{};
         on_small_stack([&] {

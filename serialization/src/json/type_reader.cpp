@@ -1,6 +1,7 @@
 // Reads the members of a record that define a type.
 #include "json/type_reader.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "json/numbers.hpp"
@@ -102,7 +103,9 @@ private:
         }
         const Result<std::int64_t> length = read_integer(count, Type::of(Primitive::u64));
         KITH_TRY(length);
-        return FieldType::array(std::move(*element), static_cast<std::size_t>(*length));
+        // Any count above the limit is refused alike, also one that a 32-bit `size_t` would wrap around.
+        const auto clamped = std::min<std::uint64_t>(*length, max_array_count + 1);
+        return FieldType::array(std::move(*element), static_cast<std::size_t>(clamped));
     }
 
     Result<> read_enum(Json constants) {

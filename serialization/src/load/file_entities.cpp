@@ -18,13 +18,13 @@ FileEntities::FileEntities(StagedFile& file, const State& state)
     : file_{file}, state_{state}, first_new_{static_cast<Index>(state.storage().entities.span())} {}
 
 std::uint32_t FileEntities::record_of(Index index) const {
-    if (is_new(index)) return newcomer(index).record;
+    if (is_new(index)) return new_entity(index).record;
     const std::uint32_t* record = record_of_existing_.find(index);
     return record ? *record : none;
 }
 
 std::string FileEntities::name(Index index) const {
-    const std::string_view name = is_new(index) ? newcomer(index).name : state_.names().of(index);
+    const std::string_view name = is_new(index) ? new_entity(index).name : state_.names().of(index);
     if (!name.empty()) return std::string{name};
     if (!is_new(index)) return state_.world().path(state_.handle(index));
     return record_of(index) == none ? "#?" : '#' + std::to_string(*file_.records[record_of(index)].id);
@@ -34,21 +34,21 @@ std::string FileEntities::name(Index index) const {
 bool FileEntities::exists(Index index) const {
     if (index == 0) return false;
     if (!is_new(index) || file_.leniency.creates_unknown_entities) return true;
-    return newcomer(index).record != none || newcomer(index).implied;
+    return new_entity(index).record != none || new_entity(index).implied;
 }
 
 Index FileEntities::find_child(Index parent, std::string_view name) const {
     if (const Index known = is_new(parent) ? 0 : state_.names().find(parent, name)) return known;
     const Index* found = by_name_.find_if(name_key(parent, name), [&](Index index) {
-        return newcomer(index).parent == parent && newcomer(index).name == name;
+        return new_entity(index).parent == parent && new_entity(index).name == name;
     });
     return found ? *found : 0;
 }
 
-Index FileEntities::add(Newcomer newcomer) {
-    const auto index = static_cast<Index>(first_new_ + newcomers_.size());
-    newcomers_.push_back(newcomer);
-    if (!newcomer.name.empty()) by_name_.insert(name_key(newcomer.parent, newcomer.name), index);
+Index FileEntities::add(NewEntity entity) {
+    const auto index = static_cast<Index>(first_new_ + new_entities_.size());
+    new_entities_.push_back(entity);
+    if (!entity.name.empty()) by_name_.insert(name_key(entity.parent, entity.name), index);
     return index;
 }
 
@@ -56,7 +56,7 @@ Index FileEntities::add(Newcomer newcomer) {
 Index FileEntities::ensure_child(Index parent, std::string_view name, bool implied) {
     const Index known = find_child(parent, name);
     if (known == 0) return add({name, parent, none, implied});
-    if (is_new(known)) newcomers_[known - first_new_].implied |= implied;
+    if (is_new(known)) new_entities_[known - first_new_].implied |= implied;
     return known;
 }
 
@@ -131,7 +131,7 @@ Index FileEntities::saved_child(Index parent, std::string_view name, bool implie
 Result<> FileEntities::identify_records(const LoadOptions& options) {
     of_record_.resize(file_.records.size());
     of_reference_.resize(file_.references.size());
-    newcomers_.reserve(file_.records.size());
+    new_entities_.reserve(file_.records.size());
     KITH_TRY(read_renames(options));
     KITH_TRY(index_ids());
     find_parents_among_pairs();
@@ -215,7 +215,7 @@ Result<> FileEntities::assign_index(std::uint32_t record, Index index) {
     }
     of_record_[record] = index;
     if (is_new(index)) {
-        newcomers_[index - first_new_].record = record;
+        new_entities_[index - first_new_].record = record;
     } else {
         record_of_existing_.insert(index, record);
     }
@@ -304,7 +304,9 @@ Result<Entity> FileEntities::entity_at(std::string_view path) {
     const Result<Index> index = follow_path(path);
     KITH_TRY(index);
     if (!exists(*index)) return Error{ErrorCode::unknown_name, unknown_entity(path)};
-    return is_new(*index) ? Entity{*index, stand_in} : state_.handle(*index);
+    if (!is_new(*index)) return state_.handle(*index);
+    ++stand_ins_given_;
+    return Entity{*index, stand_in};
 }
 
 }  // namespace kith::detail::files

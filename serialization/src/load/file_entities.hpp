@@ -17,7 +17,7 @@ namespace kith::detail::files {
 /// record or the world mentions it first.
 class FileEntities {
 public:
-    struct Newcomer {
+    struct NewEntity {
         std::string_view name;
         Index parent = 0;
         std::uint32_t record = none;
@@ -32,6 +32,8 @@ public:
     Result<> resolve_references();
     /// The entity that a path in a value means; a stand-in if it is new. Call it after `resolve_references`.
     Result<Entity> entity_at(std::string_view path);
+    /// How many times that has given a stand-in.
+    [[nodiscard]] std::size_t stand_ins_given() const { return stand_ins_given_; }
     /// The index at a path of today's names, or 0.
     [[nodiscard]] Index find_present(std::string_view path) const;
 
@@ -40,9 +42,9 @@ public:
     [[nodiscard]] std::uint32_t record_of(Index index) const;
     [[nodiscard]] bool is_new(Index index) const { return index >= first_new_; }
     [[nodiscard]] Index first_new() const { return first_new_; }
-    [[nodiscard]] const std::vector<Newcomer>& newcomers() const { return newcomers_; }
+    [[nodiscard]] const std::vector<NewEntity>& new_entities() const { return new_entities_; }
     [[nodiscard]] Index parent(Index index) const {
-        return is_new(index) ? newcomer(index).parent : state_.parent(index);
+        return is_new(index) ? new_entity(index).parent : state_.parent(index);
     }
     /// The index's own name or `#N`, for a message.
     [[nodiscard]] std::string name(Index index) const;
@@ -62,14 +64,14 @@ private:
         std::size_t names = 0;
     };
 
-    [[nodiscard]] const Newcomer& newcomer(Index index) const { return newcomers_[index - first_new_]; }
+    [[nodiscard]] const NewEntity& new_entity(Index index) const { return new_entities_[index - first_new_]; }
     [[nodiscard]] bool exists(Index index) const;
     [[nodiscard]] std::string unknown_entity(std::string_view path) const;
     [[nodiscard]] std::string path_of(Index index) const;
     [[nodiscard]] Index find_child(Index parent, std::string_view name) const;
     [[nodiscard]] Index find_saved(std::span<const std::string> names) const;
     [[nodiscard]] const Renaming* renaming(Index parent, std::string_view name) const;
-    Index add(Newcomer newcomer);
+    Index add(NewEntity entity);
     Index ensure_child(Index parent, std::string_view name, bool implied);
     Index saved_child(Index parent, std::string_view name, bool implied = false);
 
@@ -89,7 +91,8 @@ private:
     StagedFile& file_;
     const State& state_;
     Index first_new_;
-    std::vector<Newcomer> newcomers_;
+    std::size_t stand_ins_given_ = 0;
+    std::vector<NewEntity> new_entities_;
     std::vector<Index> of_record_;
     std::vector<Index> of_reference_;
     FlatMap<std::uint64_t, Index> by_name_;

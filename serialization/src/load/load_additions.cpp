@@ -13,10 +13,11 @@ bool same_id(const PlannedAddition& a, const PlannedAddition& b) {
 
 // Of a repeated id, those with a value come first.
 bool id_before(const PlannedAddition& a, const PlannedAddition& b) {
-    return std::tie(a.first, a.second, a.json, a.offset) < std::tie(b.first, b.second, b.json, b.offset);
+    return std::tie(a.first, a.second, a.saved_value, a.offset) < std::tie(b.first, b.second, b.saved_value, b.offset);
 }
 
-bool is_overruled(const LoadPlan& plan, const PlannedAddition& addition) {
+// With `keep_traits`, the file cannot give a C++ type a trait that the program has not.
+bool is_trait_to_drop(const LoadPlan& plan, const PlannedAddition& addition) {
     return plan.options.keep_traits && is_trait(addition.first) && !plan.entities.is_new(addition.source) &&
            plan.state.registration(plan.state.handle(addition.source)) &&
            !plan.had(addition.source, addition.first, addition.second);
@@ -35,7 +36,7 @@ Result<> list_record(LoadPlan& plan, std::uint32_t record) {
         if (addition.first == ChildOf.index && addition.second != 0 && addition.second != parent) {
             return plan.error(addition, ErrorCode::constraint, R"(ChildOf is Exclusive: give one parent, as "parent")");
         }
-        if (is_overruled(plan, addition)) {
+        if (is_trait_to_drop(plan, addition)) {
             plan.file.dropped.add("trait " + plan.entities.name(addition.first) + " of " + plan.entities.name(source));
         } else {
             additions.push_back(addition);
@@ -43,7 +44,7 @@ Result<> list_record(LoadPlan& plan, std::uint32_t record) {
     }
     std::sort(additions.begin() + start, additions.end(), id_before);
     for (auto at = additions.begin() + start; at != additions.end() && at + 1 != additions.end(); ++at) {
-        if (!same_id(at[0], at[1]) || at[1].json == none) continue;
+        if (!same_id(at[0], at[1]) || at[1].saved_value == none) continue;
         return plan.error(at[1], ErrorCode::name_clash, "two values of " + plan.entities.quoted(at->first));
     }
     additions.erase(std::unique(additions.begin() + start, additions.end(), same_id), additions.end());
@@ -51,7 +52,7 @@ Result<> list_record(LoadPlan& plan, std::uint32_t record) {
 }
 
 void index_additions(LoadPlan& plan) {
-    plan.first_addition.assign(plan.entities.newcomers().size(), none);
+    plan.first_addition.assign(plan.entities.new_entities().size(), none);
     plan.first_addition_of_existing = {};
     for (std::uint32_t i = 0; i < plan.additions.size(); ++i) {
         const Index source = plan.additions[i].source;
@@ -145,7 +146,7 @@ Result<> plan_additions(LoadPlan& plan) {
     plan_traits(plan);
     complete_symmetric_pairs(plan);
     std::erase_if(plan.file.switched_off, [&](const StagedOff& off) {
-        return is_overruled(plan, {plan.entities.of(off.id), CanToggle.index, 0});
+        return is_trait_to_drop(plan, {plan.entities.of(off.id), CanToggle.index, 0});
     });
     return {};
 }

@@ -1,5 +1,6 @@
 // Asks the rulebook about the world as the load would leave it.
 #include <algorithm>
+#include <map>
 
 #include "load/load_plan.hpp"
 
@@ -17,13 +18,14 @@ public:
 
     Result<> from(const PlannedAddition& start) {
         if (!is_gained(start)) return {};
-        enter(start.first, start.source);
+        IndexMap<Visit>& visits = visits_by_relation_[start.first];
+        enter(start.first, start.source, visits);
         while (!path_.empty()) {
             const Index next = next_target(start.first, path_.back());
             if (next == 0) {
-                *finished_.find(pack(start.first, path_.back().index)) = true;
+                visits.at(path_.back().index) = {Visit::finished};
                 path_.pop_back();
-            } else if (!enter(start.first, next)) {
+            } else if (!enter(start.first, next, visits)) {
                 return cycle_error(start, next);
             }
         }
@@ -31,6 +33,11 @@ public:
     }
 
 private:
+    struct Visit {
+        explicit operator bool() const { return stage != not_reached; }
+
+        enum : std::uint8_t { not_reached, on_path, finished } stage;
+    };
     struct Frame {
         Index index;
         std::span<const PlannedAddition> given;
@@ -42,11 +49,11 @@ private:
     }
 
     // False if the index is on the path.
-    bool enter(Index relation, Index index) {
+    bool enter(Index relation, Index index, IndexMap<Visit>& visits) {
         // No way leads from the world's entities back to the file's, unless one of them gains a pair.
         if (!plan_.entities.is_new(index) && !gained_by_old_.contains(relation)) return true;
-        if (const bool* finished = finished_.find(pack(relation, index))) return *finished;
-        finished_.insert(pack(relation, index), false);
+        if (const Visit earlier = visits.get(index)) return earlier.stage == Visit::finished;
+        visits.ensure(index) = {Visit::on_path};
         const bool is_new = plan_.entities.is_new(std::max(index, relation));
         path_.push_back({index, plan_.additions_to(index, relation),
                          is_new ? std::span<const Link>{} : plan_.state.targets(index, relation)});
@@ -55,10 +62,13 @@ private:
 
     [[nodiscard]] Index next_target(Index relation, Frame& frame) const {
         while (!frame.given.empty()) {
-            if (const Index target = std::exchange(frame.given, frame.given.subspan(1))[0].second) return target;
+            const Index target = frame.given.front().second;
+            frame.given = frame.given.subspan(1);
+            if (target != 0) return target;
         }
         while (!frame.kept.empty()) {
-            const Index target = std::exchange(frame.kept, frame.kept.subspan(1))[0].entity;
+            const Index target = frame.kept.front().entity;
+            frame.kept = frame.kept.subspan(1);
             if (!plan_.is_replaced(frame.index, relation, target)) return target;
         }
         return 0;
@@ -77,7 +87,7 @@ private:
 
     const LoadPlan& plan_;
     IndexSet gained_by_old_;  // relations
-    FlatMap<std::uint64_t, bool> finished_;
+    std::map<Index, IndexMap<Visit>> visits_by_relation_;
     std::vector<Frame> path_;
 };
 
@@ -146,7 +156,7 @@ Error refusal_of(const LoadPlan& plan, const PlannedAddition& addition, Breach b
     if (breach.why != rulebook::ExclusiveRule::two_targets) {
         return plan.error(addition, breach.code, "cannot have " + quoted(addition.first) + ": " + breach.why);
     }
-    const PlannedAddition& other = (&addition)[&addition == &given.back() ? -1 : 1];
+    const PlannedAddition& other = &addition == &given.back() ? given[given.size() - 2] : given.back();
     return plan.error(other, breach.code,
                       quoted(addition.first) + " is Exclusive, but " + quoted(addition.source) + " has both " +
                           quoted(addition.second) + " and " + quoted(other.second));

@@ -23,6 +23,7 @@ public:
         remove_replaced_pairs();
         create_entities();
         define_types();
+        replace_stand_ins();
         give_traits();
         for (std::size_t i = 0; i < plan_.additions.size();) i += give_ids(plan_.additions[i].source);
         name_entities();
@@ -32,6 +33,7 @@ public:
     }
 
 private:
+    // The index in the world of one in the plan.
     [[nodiscard]] Index index(Index planned) const {
         return entities_.is_new(planned) ? created_[planned - entities_.first_new()] : planned;
     }
@@ -67,7 +69,7 @@ private:
             labels.emplace_back(*label, entities_.of_record(record));
         }
         for (const auto& [label, planned] : labels) state_.reserve_label(label);
-        created_.resize(entities_.newcomers().size());
+        created_.resize(entities_.new_entities().size());
         for (Index& entity : created_) entity = state_.create();
         for (const auto& [label, planned] : labels) state_.assign_label(label, index(planned));
     }
@@ -78,6 +80,13 @@ private:
             TypeRegistry::bind(*type, state_.handle(index(planned)));
             state_.set_type(index(planned), *type);
         }
+    }
+
+    void replace_stand_ins() {
+        const auto created = [&](Entity entity) {
+            return entity.generation == FileEntities::stand_in ? state_.handle(index(entity.index)) : entity;
+        };
+        for (const auto& [type, value] : plan_.values_with_stand_ins) type->map_entities(value, created);
     }
 
     void give_traits() {
@@ -93,8 +102,6 @@ private:
         for (const PlannedAddition& addition : additions) {
             if (is_trait(addition.first)) continue;
             const Type* type = addition.value ? state_.storage().type(index(addition.first)) : nullptr;
-            if (type && holds_entities(*type))
-                type->map_entities(addition.value, [&](Entity entity) { return real(entity); });
             if (type && !type->movable()) {
                 Rebuild rebuild{type, addition.value};
                 state_.put(attachment(addition), Initializer::building(rebuild));
@@ -103,25 +110,17 @@ private:
             }
         }
         state_.put_all(index(source), given_);
-        for (const Addition& given : entities_.is_new(source) ? std::span<Addition>{} : given_) {
+        if (entities_.is_new(source)) return additions.size();
+        // What the file lists is on, even if it was off in the world, unless `switch_off` then says otherwise.
+        for (const Addition& given : given_) {
             if (!given.is_pair() && state_.record(given.first).layout.toggled) state_.toggle(source, given.first, true);
         }
         return additions.size();
     }
 
-    [[nodiscard]] Entity real(Entity entity) const {
-        return entity.generation == FileEntities::stand_in ? state_.handle(index(entity.index)) : entity;
-    }
-
-    bool holds_entities(const Type& type) {
-        const auto [known, added] = holds_entities_.try_emplace(&type);
-        if (added) known->second = type.has_entities();
-        return known->second;
-    }
-
     void name_entities() {
         for (std::size_t i = 0; i < created_.size(); ++i) {
-            const FileEntities::Newcomer& entity = entities_.newcomers()[i];
+            const FileEntities::NewEntity& entity = entities_.new_entities()[i];
             if (entity.record == none && entity.parent != 0)
                 state_.put({created_[i], ChildOf.index, index(entity.parent)});
             if (!entity.name.empty()) state_.rename(created_[i], std::string{entity.name});
@@ -134,7 +133,8 @@ private:
         }
     }
 
-    // The listed sources of a new target come first. Those of another trade places, so that no other source moves.
+    // On a new target, the listed sources come first. On one that the world had, they take the places that they
+    // already hold between them: listing "c, a" turns "a, b, c" into "c, b, a".
     void put_in_order(const StagedOrder& order) {
         const Index target = index(entities_.of_record(order.record));
         const Index relation = index(entities_.of(order.relation));
@@ -170,7 +170,6 @@ private:
     State& state_;
     std::vector<Index> created_;
     std::vector<Addition> given_;
-    std::unordered_map<const Type*, bool> holds_entities_;
 };
 
 }  // namespace

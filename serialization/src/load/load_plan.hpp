@@ -21,8 +21,8 @@ struct PlannedAddition {
     Index second;
     std::uint32_t record;  // for errors
     std::uint32_t offset;
-    std::uint32_t json = none;  // in `StagedFile::values`
-    void* value = nullptr;
+    std::uint32_t saved_value = none;  // its number in `SavedValues`
+    void* value = nullptr;             // once that has been read
 
     [[nodiscard]] Attachment attachment() const { return {source, first, second}; }
 };
@@ -90,10 +90,11 @@ public:
     std::unordered_set<Index> became_tags;  // components of the file that are empty C++ types here
 
     std::vector<PlannedAddition> additions;     // each source's are together
-    std::vector<std::uint32_t> first_addition;  // of each newcomer, or none
+    std::vector<std::uint32_t> first_addition;  // of each new entity, or none
     FlatMap<Index, std::uint32_t> first_addition_of_existing;
     FlatMap<Index, Traits> new_traits;
-    ValueArena values;  // after the types, which it needs
+    std::vector<std::pair<const Type*, void*>> values_with_stand_ins;  // which `commit` exchanges for real entities
+    ValueArena values;                                                 // after the types, which it needs
 };
 
 /// Defines the types that the world lacks, and notes how the others have changed.

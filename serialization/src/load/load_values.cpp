@@ -21,14 +21,18 @@ public:
 
     Result<> read(PlannedAddition& addition) {
         const Type* type = plan_.type(addition.first, addition.second);
-        if (!type) return addition.json == none ? Result<>{} : drop_value(addition);
+        if (!type) return addition.saved_value == none ? Result<>{} : drop_value(addition);
         if (const Result<> reserved = context_.reserve(*type); !reserved) {
             return plan_.error(addition, reserved.error().code, name_of(addition) + ": " + reserved.error().message);
         }
-        if (addition.json == none) return {};
+        if (addition.saved_value == none) return {};
         addition.value = plan_.values.make(*type);
-        const Result<> done = migrate_and_read(*type, addition.value, addition.json);
+        const std::size_t earlier_stand_ins = plan_.entities.stand_ins_given();
+        const Result<> done = migrate_and_read(*type, addition.value, addition.saved_value);
         if (!done) return plan_.file.name_record_in(prefixed(name_of(addition), done.error()), addition.record);
+        if (plan_.entities.stand_ins_given() != earlier_stand_ins) {
+            plan_.values_with_stand_ins.emplace_back(type, addition.value);
+        }
         for (const std::string& field : context_.dropped_fields) {
             plan_.file.dropped.add("field " + name_of(addition) + field);
         }
@@ -55,7 +59,7 @@ private:
     // The file has a value for an id without data. If the file defines a type for it, the program has since made it a
     // tag, and the value is dropped. Otherwise the file is wrong.
     Result<> drop_value(const PlannedAddition& addition) {
-        if (saved_values_->is_empty(addition.json)) return {};
+        if (saved_values_->is_empty(addition.saved_value)) return {};
         if (!plan_.file.leniency.drops_values_of_tags && !plan_.became_tags.contains(addition.first)) {
             const char* reason = plan_.type(addition.first) ? " is an enum, whose pairs have no value"
                                                             : R"( has a value but no "fields")";
