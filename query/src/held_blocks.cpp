@@ -14,6 +14,20 @@ void QueryBlocks::Held::add_run(Block block, std::size_t rows) {
     if (block.subject_step == 0) block.subjects = &frames.back().values[block.plan->subject()];
     block.fields = frames.back().fields.data();
     block.values = frames.back().values.data();
+    cut_run(block, same_table, rows);
+}
+
+void QueryBlocks::Held::add_tables(const engine::TableBlocks& tables, std::size_t rows) {
+    const Frame& frame = frames.emplace_back(Frame{tables.fields(), tables.values()});
+    blocks.reserve(tables.blocks().size());
+    for (Block block : tables.blocks()) {
+        block.fields = frame.fields.data() + (block.fields - tables.fields().data());
+        block.values = frame.values.data();
+        cut_run(block, false, rows);
+    }
+}
+
+void QueryBlocks::Held::cut_run(Block block, bool same_table, std::size_t rows) {
     for (const std::size_t end = block.end; block.begin < end; block.begin = block.end) {
         block.end = std::min(end, (block.begin / rows + 1) * rows);
         const bool may_cut = !same_table || blocks.back().begin / rows != block.begin / rows;
@@ -55,7 +69,7 @@ void QueryBlocks::Held::add_listed(Block block) {
     }
 }
 
-QueryBlocks::~QueryBlocks() { delete held_; }
+void QueryBlocks::destroy(Held* held) { delete held; }
 
 std::size_t QueryBlocks::size() const { return held_ ? held_->starts.size() : 0; }
 
@@ -69,9 +83,9 @@ std::size_t QueryBlocks::wave_end(std::size_t index) const {
     return next != held_->wave_starts.end() ? std::min(*next, size()) : size();
 }
 
-std::pair<const Block*, const Block*> QueryBlocks::all() const {
-    if (!held_) return {};
-    return {held_->blocks.data(), held_->blocks.data() + held_->blocks.size()};
+std::pair<const Block*, const Block*> QueryBlocks::all_of(const Held* held) {
+    if (!held) return {};
+    return {held->blocks.data(), held->blocks.data() + held->blocks.size()};
 }
 
 }  // namespace kith::detail

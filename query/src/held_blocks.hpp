@@ -19,6 +19,9 @@ struct QueryBlocks::Held {
     /// Adds a contiguous block, cut at each multiple of `rows`. A part ends only at such a cut, or where the table
     /// changes.
     void add_run(Block block, std::size_t rows);
+    /// The same for all blocks of a plain scan.
+    void add_tables(const engine::TableBlocks& tables, std::size_t rows);
+    void cut_run(Block block, bool same_table, std::size_t rows);
 
     /// For rows of other forms: decides by their numbers alone where parts and waves end, so that this does not depend
     /// on how they were kept. A level of more than `rows` rows is a wave of several parts, and neighbouring levels that

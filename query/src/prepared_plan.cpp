@@ -105,4 +105,10 @@ void PreparedPlan::forget_rows() {
     has_run_ = false;
 }
 
+std::unique_ptr<Runner> BorrowedRunner::make(const Plan& plan, RunnerKind kind) {
+    return std::make_unique<Runner>(plan, plan.steps,
+                                    kind == RunnerKind::counting ? std::span<const Slot>{} : plan.kept,
+                                    kind == RunnerKind::first_row ? Runner::short_batch : Runner::long_batch);
+}
+
 }  // namespace kith::detail::engine

@@ -1,6 +1,7 @@
 // A plan, with what is kept between its runs.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -8,6 +9,9 @@
 #include "run/row_list.hpp"
 
 namespace kith::detail::engine {
+
+/// What a runner is for: counting wants no slots, and a run for the first row wants short batches.
+enum class RunnerKind : std::uint8_t { counting, listing, first_row };
 
 /// A run shares it, as a run inside that one may plan anew.
 class PreparedPlan {
@@ -28,9 +32,8 @@ public:
     void forget_rows();
 
     Plan plan;
-    /// Null while one is running.
-    std::unique_ptr<Runner> counting;
-    std::unique_ptr<Runner> listing;
+    /// By `RunnerKind`. One is null until it is needed, and while it runs.
+    std::array<std::unique_ptr<Runner>, 3> runners;
 
     /// For a plan whose rows cannot be patched: those of the last run, good for as long as it `is_unedited`.
     std::shared_ptr<RowList> replay;
@@ -52,8 +55,9 @@ private:
 /// Borrows an idle runner for one run, or makes one if that is in use further up the stack.
 class BorrowedRunner {
 public:
-    BorrowedRunner(std::unique_ptr<Runner>& home, const Plan& plan, std::span<const Slot> wanted)
-        : home_{home}, runner_{home ? std::move(home) : std::make_unique<Runner>(plan, plan.steps, wanted)} {}
+    BorrowedRunner(PreparedPlan& prepared, RunnerKind kind)
+        : home_{prepared.runners[static_cast<std::size_t>(kind)]},
+          runner_{home_ ? std::move(home_) : make(prepared.plan, kind)} {}
     BorrowedRunner(const BorrowedRunner&) = delete;
     BorrowedRunner& operator=(const BorrowedRunner&) = delete;
     ~BorrowedRunner() { home_ = std::move(runner_); }
@@ -62,6 +66,8 @@ public:
     Runner* operator->() const { return runner_.get(); }
 
 private:
+    static std::unique_ptr<Runner> make(const Plan& plan, RunnerKind kind);
+
     std::unique_ptr<Runner>& home_;
     std::unique_ptr<Runner> runner_;
 };

@@ -85,7 +85,7 @@ std::uint64_t QueryState::leading_limit(std::uint64_t last) const {
 
 std::uint64_t QueryState::count_terms(PreparedPlan& prepared, const RunInput& input, std::uint64_t limit) {
     Counter counter{limit};
-    const BorrowedRunner runner{prepared.counting, prepared.plan, {}};
+    const BorrowedRunner runner{prepared, limit == 1 ? RunnerKind::first_row : RunnerKind::counting};
     runner->run(input, counter);
     return counter.rows();
 }
@@ -102,6 +102,8 @@ KITH_NOINLINE bool QueryState::ask_to_run(Purpose purpose) const {
 std::uint64_t QueryState::count(Meter& meter, std::uint64_t limit) {
     if (!may_run(Purpose::reading)) return 0;
     const State::Lock lock{state_};
+    if (!meter.has_budget() && table_blocks_.is_current(state_.storage()))
+        return std::min<std::uint64_t>(limit, table_blocks_.rows());
     const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     if (query_.aggregates()) return find_rows(*prepared, meter, limit)->size();
     for (const Stage& stage : query_.tree.stages)
@@ -127,8 +129,7 @@ std::shared_ptr<RowList> QueryState::find_rows(PreparedPlan& prepared, Meter& me
     auto list = std::make_shared<RowList>(plan, plan.cascade || ordering_.any() ? unlimited : leading_limit(limit));
     if (spent) list->reuse(std::move(*spent));
     {
-        const BorrowedRunner runner{only_counts ? prepared.counting : prepared.listing, plan,
-                                    only_counts ? std::span<const Slot>{} : plan.kept};
+        const BorrowedRunner runner{prepared, only_counts ? RunnerKind::counting : RunnerKind::listing};
         Counter counter{unlimited};
         runner->run({bound_, since_, meter}, only_counts ? static_cast<Consumer&>(counter) : *list);
         list->take_fixed(*runner);
@@ -180,16 +181,17 @@ std::shared_ptr<const RowList> QueryState::listed_rows(PreparedPlan& prepared, M
 }
 
 void QueryState::stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit, RowLayout layout) {
-    const BorrowedRunner runner{prepared.listing, prepared.plan, prepared.plan.kept};
+    const BorrowedRunner runner{prepared, limit == 1 ? RunnerKind::first_row : RunnerKind::listing};
     runner->streamer().start(sink, leading_limit(limit), layout);
     runner->run({bound_, since_, meter}, runner->streamer());
     if (limit == unlimited && !meter.stopped()) prepared.rows = runner->streamer().rows();
 }
 
 bool QueryState::update_table_blocks() {
+    if (!is_as_compiled()) return false;
     PreparedPlan::update(main_, state_, query_, bound_);
-    if (!is_as_compiled() || !TableBlocks::suits(main_->plan)) return false;
-    table_blocks_.update({main_, &main_->plan});
+    if (!main_->plan.is_plain_scan) return false;
+    table_blocks_.update(main_);
     return table_blocks_.is_current(state_.storage());
 }
 
@@ -247,7 +249,9 @@ QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
     const bool must_list = plan.scanned == 0;
     held.kept = kept_rows(*held.prepared, meter, must_list);
     if (!held.kept) held.listed = listed_rows(*held.prepared, meter, must_list);
-    if (held.kept) {
+    if (plan.is_plain_scan && (table_blocks_.is_current(state_.storage()) || update_table_blocks())) {
+        held.add_tables(table_blocks_, rows);
+    } else if (held.kept) {
         held.plan_parts(held.kept->level_sizes(), rows);
         held.kept->deliver([&](const Block& block) { held.add_listed(block); });
     } else if (held.listed) {

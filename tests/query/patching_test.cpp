@@ -74,6 +74,7 @@ public:
         world.set_singleton(Weather{});
         for (const char* name : {"Red", "Blue", "Green"}) sides_.push_back(world.entity(name));
         world.add(sides_[1], Ordered);
+        if (seed % 3 == 2) world.add(side_, Partition);
         for (int i = 0; i < 3; ++i) bases_.push_back(world.spawn(Armour{i}).add(Prefab));
         for (int i = 0; i < 4; ++i) tags_.push_back(world.spawn());
         // Some seeds have a table of several pages, and others many small ones.

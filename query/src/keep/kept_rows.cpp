@@ -10,8 +10,9 @@
 namespace kith::detail::engine {
 namespace {
 
-/// Rows are found for about this many positions at a time, so that they stay in the cache until they are filed.
-constexpr std::size_t positions_at_once = 1024;
+/// Rows are found for a page at a time, and for this many positions at most, so that they stay in the cache until
+/// filed.
+constexpr std::size_t most_at_once = 16384;
 /// The level of the roots in a descending `cascade`, and of the rows without a group.
 constexpr std::uint32_t last_level = ~0U - 1;
 
@@ -80,6 +81,14 @@ KITH_INLINE Index KeptRows::entity_at(const Lane& lane, std::uint32_t position) 
     return storage_.entities.occupied(position) ? position : 0;
 }
 
+// A segment should have some hundreds of rows. So a page is as much longer as it has more levels, and, where the
+// positions are indexes, as those are further apart.
+void KeptRows::choose_page_size(std::span<const Index> indexes) {
+    const std::size_t spacing = indexes.empty() ? 1 : indexes.back() / indexes.size();
+    const std::size_t levels = depths_ ? depths_->deepest() : pairs_of(storage_, group_).target_count();
+    page_shift_ = std::min(31U, 10 + static_cast<unsigned>(std::bit_width(spacing / 2) + std::bit_width(levels / 2)));
+}
+
 bool KeptRows::build(const RunInput& input) {
     for (const SlotInfo& slot : plan_.slots)
         values_.push_back(slot.kind == SlotInfo::Kind::parameter ? input.bound[slot.variable].index : slot.value);
@@ -87,15 +96,13 @@ bool KeptRows::build(const RunInput& input) {
     std::vector<std::uint32_t> positions;
     if (driver_.op == Op::holders) storage_.holders(driver_id(), positions);
     if (driver_.op == Op::all_sources) pairs_of(storage_, driver_id()).all_sources(positions);
-    // Where the positions are indexes, pages are as much longer as the entities are rarer.
-    const std::size_t spacing = positions.empty() ? 1 : positions.back() / positions.size();
-    page_shift_ = std::min(31U, page_shift_ + static_cast<unsigned>(std::bit_width(spacing / 2)));
     if (driver_.op == Op::sources) {
         for (const Link& link : driver_sources()) sources_.push_back(link.entity);
     }
     positions_ = positions.size() + sources_.size();
     for (const auto& [id, lane] : lanes_) positions_ += lane.table ? lane.table->size() : 0;
     if (depths_ && positions_ >= pairs_of(storage_, plan_.cascade->via).target_count()) depths_->find_all();
+    choose_page_size(positions);
 
     most_rows_ = most_rows_to_keep(plan_);
     for (auto& [id, lane] : lanes_) {
@@ -128,8 +135,9 @@ bool KeptRows::patch(const RunInput& input) {
 
 // Replaces the rows at the given positions, which ascend.
 bool KeptRows::refill(const RunInput& input, Lane& lane, std::span<const std::uint32_t> positions) {
+    const std::size_t at_once = std::min(most_at_once, std::size_t{1} << page_shift_);
     while (!positions.empty()) {
-        const std::span<const std::uint32_t> some = positions.first(std::min(positions.size(), positions_at_once));
+        const std::span<const std::uint32_t> some = positions.first(std::min(positions.size(), at_once));
         positions = positions.subspan(some.size());
         if (!find_rows(input, lane, some)) return false;
 
@@ -147,7 +155,7 @@ bool KeptRows::refill(const RunInput& input, Lane& lane, std::span<const std::ui
             row = end_row;
         }
         // A deep chain would have a segment for each row, which takes more memory and time than a plain list.
-        if (has_levels() && segments_.size() > 256 + lanes_.size() + std::max(rows_, positions_ / 2) / 4) return false;
+        if (has_levels() && segments_.size() > 256 + lanes_.size() + std::max(rows_, positions_) / 8) return false;
     }
     return true;
 }
@@ -191,13 +199,9 @@ void KeptRows::find_levels() {
 }
 
 KITH_INLINE KeptRows::LevelEdit& KeptRows::edit_of(std::uint32_t level) {
-    // A small cache by the level's low bits spares most searches.
-    std::uint32_t& hint = level_hints_[level % level_hints_.size()];
-    if (hint < level_edit_count_ && level_edits_[hint].level == level) return level_edits_[hint];
-    for (hint = 0; hint < level_edit_count_; ++hint) {
-        if (level_edits_[hint].level == level) return level_edits_[hint];
-    }
+    if (const std::uint32_t number = level_edit_numbers_.get(level + 1)) return level_edits_[number - 1];
     if (level_edit_count_ == level_edits_.size()) level_edits_.emplace_back();
+    level_edit_numbers_.ensure(level + 1) = static_cast<std::uint32_t>(level_edit_count_ + 1);
     LevelEdit& edit = level_edits_[level_edit_count_++];
     edit.level = level;
     edit.removed.clear();
@@ -209,7 +213,8 @@ KITH_INLINE KeptRows::LevelEdit& KeptRows::edit_of(std::uint32_t level) {
 void KeptRows::edit_page(Lane& lane, std::span<const std::uint32_t> positions, std::uint32_t first_row,
                          std::uint32_t end_row) {
     const std::uint32_t page = positions[0] >> page_shift_;
-    level_edit_count_ = 0;
+    for (; level_edit_count_ != 0; --level_edit_count_)
+        level_edit_numbers_.erase(level_edits_[level_edit_count_ - 1].level + 1);
     if (!has_levels()) {
         std::vector<std::uint32_t>& added = edit_of(0).added;
         added.resize(end_row - first_row);
@@ -265,6 +270,7 @@ void KeptRows::deliver(const BlockSink& sink) const {
         block.entities = lane->table ? lane->table->entities().data() : nullptr;
         block.selection = lane->table ? segment.words(counts_, 0) : nullptr;
         block.subjects = lane->table ? block.entities : columns[plan_.subject()];
+        if (lane->table) choose_loop(block, segment.is_a_run(), segment.is_uniform());
         sink(block);
     }
 }

@@ -1,7 +1,6 @@
 // The rows of a loop that passes through pairs or sparse ids, kept from run to run and patched from the change log.
 #pragma once
 
-#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -77,6 +76,7 @@ private:
     [[nodiscard]] std::span<const Link> driver_sources() const;
     [[nodiscard]] Index entity_at(const Lane& lane, std::uint32_t position) const;
     [[nodiscard]] std::vector<Index> pointed_components() const;
+    void choose_page_size(std::span<const Index> indexes);
 
     // ---- Which positions are outdated (kept_rows_edits.cpp) ----
     bool list_outdated(std::vector<std::uint64_t>& outdated);
@@ -108,7 +108,7 @@ private:
     std::map<TableId, Lane> lanes_;  // the one lane of another driver is under 0
     std::vector<Index> sources_;     // by position, as the rows know them, if the driver takes a target's sources
     std::map<Key, Segment> segments_;
-    unsigned page_shift_ = 10;
+    unsigned page_shift_ = 0;
     std::size_t rows_ = 0;
     std::size_t most_rows_ = 0;
     std::size_t positions_ = 0;  // that `build` visited
@@ -121,7 +121,7 @@ private:
     std::vector<std::uint32_t> row_levels_;
     std::vector<LevelEdit> level_edits_;
     std::size_t level_edit_count_ = 0;
-    std::array<std::uint32_t, 64> level_hints_{};
+    IndexMap<std::uint32_t> level_edit_numbers_;  // by level; both are one higher
     Segment::Scratch scratch_;
 };
 

@@ -83,6 +83,17 @@ void Segment::replace(ColumnCounts counts, std::span<const std::uint32_t> remove
         edit_column(to.words(counts, column), words(counts, column), scratch, found.words[column].data(), added);
     if (reallocates) *this = std::move(other);
     size_ = size;
+    if (size != 0) classify(counts);
+}
+
+// Positions ascend, so they are a run if they span as many as there are rows and none repeats.
+void Segment::classify(ColumnCounts counts) {
+    const std::uint32_t* positions = words(counts, 0);
+    const std::uint32_t* end = positions + size_;
+    is_a_run_ = end[-1] - positions[0] == size_ - 1 && std::adjacent_find(positions, end) == end;
+    is_uniform_ = is_a_run_;
+    for (std::size_t column = 0; is_uniform_ && column < counts.pointers; ++column)
+        is_uniform_ = std::equal(pointers(column) + 1, pointers(column) + size_, pointers(column));
 }
 
 }  // namespace kith::detail::engine

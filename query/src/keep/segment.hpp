@@ -37,6 +37,10 @@ public:
     };
 
     [[nodiscard]] std::uint32_t size() const { return size_; }
+    /// Whether each position is one more than the last; and whether, besides, each column of pointers has just one
+    /// value. Both hold in a table of a `Partition` relation, and the loop is then as fast as one over columns alone.
+    [[nodiscard]] bool is_a_run() const { return is_a_run_; }
+    [[nodiscard]] bool is_uniform() const { return is_uniform_; }
     [[nodiscard]] void** pointers(std::size_t column) const {
         return reinterpret_cast<void**>(memory_.data()) + column * capacity_;
     }
@@ -54,9 +58,13 @@ private:
                           const std::uint32_t* found_positions, std::span<const std::uint32_t> added,
                           Scratch& scratch) const;
 
+    void classify(ColumnCounts counts);
+
     Memory memory_;  // the columns of pointers, then those of words
     std::uint32_t size_ = 0;
     std::uint32_t capacity_ = 0;
+    bool is_a_run_ = false;
+    bool is_uniform_ = false;
 };
 
 }  // namespace kith::detail::engine

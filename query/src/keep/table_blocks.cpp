@@ -5,43 +5,52 @@
 
 namespace kith::detail::engine {
 
-bool TableBlocks::suits(const Plan& plan) {
-    if (plan.steps.size() != 1 || plan.scanned == 0 || plan.scanned != plan.subject()) return false;
-    const TableFilter& filter = plan.steps[0].goal->filter;
-    const auto is_column = [&](const TermSlots& term_slots) { return term_slots.source == plan.scanned; };
-    return plan.replayable && plan.stages.empty() && filter.positive() && filter.rows.empty() &&
-           std::ranges::all_of(plan.typed, is_column);
+// The latest edit of the tables of the entities that the plan names, such as singletons, whose values the blocks may
+// point to. Nothing if one of them fails its test.
+std::optional<std::uint64_t> TableBlocks::named_tables_edited() const {
+    const Plan& plan = prepared_->plan;
+    std::uint64_t edited = 0;
+    for (const Step& step : std::span{plan.steps}.first(plan.steps.size() - 1)) {
+        const Table* table = plan.state.storage().locate(plan.slots[step.source].value).table;
+        if (!table || !passes_filter(*table, step.goal->filter)) return {};
+        edited = std::max(edited, table->edited);
+    }
+    return edited;
 }
 
-void TableBlocks::update(std::shared_ptr<const Plan> plan) {
+void TableBlocks::update(const std::shared_ptr<PreparedPlan>& prepared) {
     if (readers_ != 0) return;
-    const Storage& storage = plan->state.storage();
-    if (plan_ != plan) {
+    const Plan& plan = prepared->plan;
+    const Storage& storage = plan.state.storage();
+    if (prepared_ != prepared) {
         listed_at_ = never;
-        cache_.emplace(storage, plan->steps[0].goal->filter);
-        plan_ = std::move(plan);
+        cache_.emplace(storage, plan.steps.back().goal->filter);
+        prepared_ = prepared;
     }
+    const std::optional<std::uint64_t> named_edited = named_tables_edited();
+    if (!named_edited) return;
     if (const std::uint64_t version = storage.table_events() + storage.schema_version(); version != listed_at_) {
         listed_at_ = never;  // in case memory runs out
         list_tables();
         listed_at_ = version;
     }
-    std::size_t rows = 0;
+    rows_ = 0;
     for (std::size_t i = 0; i < sources_.size(); ++i) {
         const Table& table = *sources_[i].table;
-        if (std::exchange(sources_[i].edited, table.edited) != table.edited) {
-            blocks_[i] = table_block(*plan_, table, values_.data(), fields_.data() + i * plan_->typed.size());
+        const std::uint64_t edited = std::max(table.edited, *named_edited);
+        if (std::exchange(sources_[i].edited, edited) != edited) {
+            blocks_[i] = table_block(plan, table, values_.data(), fields_.data() + i * plan.typed.size());
             blocks_[i].end = table.size();
         }
-        rows += blocks_[i].end;
+        rows_ += blocks_[i].end;
     }
     constexpr std::size_t short_table = 64;
     constexpr std::size_t few_rows = 16384;
-    if (rows <= few_rows + short_table * blocks_.size()) current_at_ = storage.edits();
+    if (rows_ <= few_rows + short_table * blocks_.size()) current_at_ = storage.edits();
 }
 
 void TableBlocks::list_tables() {
-    const Plan& plan = *plan_;
+    const Plan& plan = prepared_->plan;
     cache_->refresh();
     sources_.clear();
     for (const TableId id : cache_->tables()) sources_.push_back({plan.state.storage().tables[id], never});
@@ -52,6 +61,6 @@ void TableBlocks::list_tables() {
     marks_writes_ = writes_watched_ids(plan);
 }
 
-void TableBlocks::mark(const Block& block) const { mark_writes(block, plan_->state.storage().now()); }
+void TableBlocks::mark(const Block& block) const { mark_writes(block, prepared_->plan.state.storage().now()); }
 
 }  // namespace kith::detail::engine

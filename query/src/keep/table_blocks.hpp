@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "plan/plan.hpp"
+#include "prepared_plan.hpp"
 #include "run/table_cache.hpp"
 
 namespace kith::detail::engine {
@@ -14,15 +14,19 @@ namespace kith::detail::engine {
 /// kept, and after an edit those of the edited tables are made again.
 class TableBlocks {
 public:
-    /// Whether the plan is one scan that tests no rows, and each typed field is a column of the table.
-    static bool suits(const Plan& plan);
-
     /// Whether `deliver` may be called without an `update`.
     [[nodiscard]] bool is_current(const Storage& storage) const { return current_at_ == storage.edits(); }
-    /// Brings the blocks up to date, for a plan that suits. They are then current, unless the tables are so long that a
-    /// scan which loads ahead is faster, or a run further up the stack is reading them.
-    void update(std::shared_ptr<const Plan> plan);
+    /// Brings the blocks up to date, for a plan that `is_plain_scan`. They are then current, unless the tables are so
+    /// long that a scan which loads ahead is faster, or a run further up the stack is reading them.
+    void update(const std::shared_ptr<PreparedPlan>& prepared);
     void outdate() { current_at_ = never; }
+
+    /// Some may be empty.
+    [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
+    /// What they point to.
+    [[nodiscard]] const std::vector<FieldData>& fields() const { return fields_; }
+    [[nodiscard]] const std::vector<Index>& values() const { return values_; }
+    [[nodiscard]] std::size_t rows() const { return rows_; }
 
     /// Marks the writes of each block, and gives it to the sink.
     void deliver(const BlockSink& sink) {
@@ -48,24 +52,26 @@ private:
         unsigned& readers_;
     };
 
-    /// A table, and its `edited` when its block was made.
+    /// A table, and the edit count of the last edit that its block knows of.
     struct Source {
         const Table* table;
         std::uint64_t edited;
     };
 
     void list_tables();
+    [[nodiscard]] std::optional<std::uint64_t> named_tables_edited() const;
     void mark(const Block& block) const;
 
     std::uint64_t current_at_ = never;  // the storage's edit count
     bool marks_writes_ = false;
     unsigned readers_ = 0;
     std::vector<Block> blocks_;
+    std::size_t rows_ = 0;
 
     std::vector<Source> sources_;    // for each block
     std::vector<FieldData> fields_;  // of all blocks
     std::vector<Index> values_;      // by slot
-    std::shared_ptr<const Plan> plan_;
+    std::shared_ptr<const PreparedPlan> prepared_;
     std::optional<TableCache> cache_;
     std::uint64_t listed_at_ = never;  // the sum of the storage's table events and schema version
 };

@@ -113,23 +113,41 @@ private:
     const Goal& goal_;
 };
 
+// Partition costs a table for each target, and a move of the source at each edit. So it pays if targets have long runs
+// of sources.
+bool would_partition_pay(const State& state, Index relation) {
+    constexpr std::size_t many_pairs = 1000;
+    constexpr std::size_t long_run = 128;
+    const Relation* pairs = state.storage().relation(relation);
+    if (!pairs || (state.traits(relation) & bit(Partition)) != 0 || pairs->size() < many_pairs) return false;
+    // Sources with several targets may need a table for each combination of them.
+    constexpr std::size_t few_targets = 8;
+    const bool one_each = pairs->size() == pairs->source_count();
+    return pairs->size() >= long_run * pairs->target_count() && (one_each || pairs->target_count() <= few_targets);
+}
+
+void add_partition_hints(const Plan& plan, const Pipeline& steps, std::vector<std::string>& hints) {
+    for (const Step& step : steps) {
+        for (const Pipeline& body : step.bodies) add_partition_hints(plan, body, hints);
+        const bool follows = step.op >= Op::has_pair && step.op <= Op::sources;
+        const Index relation = step.op == Op::up ? step.goal->via : plan.slots[step.first].value;
+        const Slot source = step.op == Op::sources ? step.out : step.source;
+        if (!(follows || step.op == Op::up) || source != plan.subject() || !would_partition_pay(plan.state, relation))
+            continue;
+        std::string hint = "the sources of " + plan.state.quoted(relation) +
+                           " are visited one by one; it has few targets, so Partition would make them contiguous";
+        if (std::ranges::count(hints, hint) == 0) hints.push_back(std::move(hint));
+    }
+}
+
 }  // namespace
 
 std::string describe(const Plan& plan, const Step& step) { return Describer{plan, step}.text(); }
 
 std::vector<std::string> hints_for(const Plan& plan) {
-    constexpr std::size_t many = 1000;
     std::vector<std::string> hints;
+    add_partition_hints(plan, plan.steps, hints);
     for (const Step& step : plan.steps) {
-        const Index relation = plan.slots[step.first].value;
-        const Index target = plan.slots[step.second].value;
-        const bool by_target = (step.op == Op::sources || step.op == Op::has_pair) && relation != 0 && target != 0;
-        if (by_target && relation != ChildOf.index &&
-            (plan.state.traits(relation) & bit(Exclusive, Partition)) == bit(Exclusive) &&
-            plan.state.sources(target, relation).size() >= many) {
-            hints.push_back("the sources of " + plan.state.quoted(relation, target) + " are gathered one by one; if " +
-                            plan.state.quoted(relation) + " has few targets, Partition would make them contiguous");
-        }
         if (step.op == Op::scan && !step.goal->filter.positive()) {
             hints.emplace_back(
                 "a variable ranges over all entities; a term that requires an id of it would narrow that");

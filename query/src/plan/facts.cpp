@@ -46,40 +46,46 @@ double Facts::count(Kind kind, Index first, Index second) {
     return static_cast<double>(value);
 }
 
-bool Facts::traits_still_hold() const {
-    return std::ranges::all_of(facts_, [&](const Fact& fact) { return evaluate(fact) == fact.value; });
+bool Facts::traits_still_hold() {
+    const std::uint64_t schema = state_->storage().schema_version();
+    for (const Fact& fact : facts_) {
+        const bool is_of_schema = fact.kind == Kind::traits || fact.kind == Kind::type;
+        if (!(is_of_schema && schema == traits_schema_) && evaluate(fact) != fact.value) return false;
+    }
+    traits_schema_ = schema;
+    return true;
 }
 
 // Counting holders visits each of their tables. An edit changes the count by one at most, so it is taken again only
 // after enough edits to have changed how it rounds. A restore changes the schema's version.
 bool Facts::counts_still_hold() {
     const Storage& storage = state_->storage();
-    const bool same_schema = schema_ == storage.schema_version();
+    const bool same_schema = counts_schema_ == storage.schema_version();
     for (Fact& fact : counts_) {
         if (same_schema && storage.edits() <= fact.safe_until) continue;
         const std::uint64_t exact = evaluate(fact);
         if (rounded(exact) != fact.value) return false;
         if (fact.kind == Kind::holders) fact.safe_until = storage.edits() + slack_of(exact);
     }
-    schema_ = storage.schema_version();
+    counts_schema_ = storage.schema_version();
     return true;
 }
 
 std::uint64_t Facts::evaluate(const Fact& fact) const {
     const Storage& storage = state_->storage();
-    const Relation* relation = storage.relation(fact.first);
     switch (fact.kind) {
         case Kind::alive: return state_->alive({fact.first, fact.second}) ? 1 : 0;
         case Kind::traits: return state_->traits(fact.first);
         case Kind::type: return reinterpret_cast<std::uintptr_t>(storage.type(fact.first));
         case Kind::subtyped: return state_->sources(fact.first, IsA.index).empty() ? 0 : 1;
-        case Kind::related: return relation && relation->size() != 0 ? 1 : 0;
+        case Kind::related: return storage.relation(fact.first) && storage.relation(fact.first)->size() != 0 ? 1 : 0;
         case Kind::ordered: return storage.has(fact.first, Ordered.index) ? 1 : 0;
         case Kind::any_ordered: return storage.in_use(Ordered.index) ? 1 : 0;
         case Kind::entities: return storage.entities.count();
         case Kind::holders: return holder_count(storage, fact.first);
         default: break;
     }
+    const Relation* relation = storage.relation(fact.first);
     if (!relation) return 0;
     if (fact.kind == Kind::pairs) return relation->size();
     if (fact.kind == Kind::sources) {

@@ -37,8 +37,8 @@ public:
 
     /// For a plan that had no choice to make.
     void forget_counts() { counts_.clear(); }
-    /// Whether the plan is still right. A question that shows no order of rows needs no more than this.
-    [[nodiscard]] bool traits_still_hold() const;
+    /// Whether lowering would still give the same goals.
+    [[nodiscard]] bool traits_still_hold();
     /// Whether the planner would still choose the same order of steps.
     [[nodiscard]] bool counts_still_hold();
 
@@ -75,7 +75,9 @@ private:
     const State* state_;
     std::vector<Fact> facts_;  // an entity's `alive` comes before all else about it
     std::vector<Fact> counts_;
-    std::uint64_t schema_ = 0;  // the storage's version when the counts were last checked
+    // The storage's schema version when each list was last checked.
+    std::uint64_t traits_schema_ = 0;
+    std::uint64_t counts_schema_ = 0;
 };
 
 /// How many entities own a component or tag.

@@ -146,6 +146,8 @@ struct Plan {
     /// Where ordering puts the target of `group_by`.
     Slot group = 0;
 
+    /// Whether it only scans whole tables for `$this`, after looking at the tables of some named entities.
+    bool is_plain_scan = false;
     std::optional<Patching> patching;
     bool filters_changes = false;
     /// Whether the rows depend on nothing but the holders and pairs of `dependencies`.

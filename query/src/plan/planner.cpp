@@ -44,6 +44,7 @@ public:
         if (!chose_) plan_.facts.forget_counts();
         if (!plan_.steps.empty() && plan_.steps.back().op == Op::scan && lies_in_tables(plan_.steps.back().out)) {
             plan_.scanned = plan_.steps.back().out;
+            plan_.is_plain_scan = is_plain_scan();
         }
     }
 
@@ -52,7 +53,6 @@ private:
     // kept. So it starts with the scan, even though a single run would cost a little more that way.
     const Goal* scan_to_prefer() {
         constexpr double least_rows = 256;
-        constexpr double least_share = 1.0 / 8;
         const Slot subject = plan_.subject();
         const auto is_parameter = [](const SlotInfo& slot) { return slot.kind == SlotInfo::Kind::parameter; };
         const auto driver = std::ranges::find(plan_.steps, subject, &Step::out);
@@ -62,6 +62,8 @@ private:
             std::ranges::any_of(plan_.slots, is_parameter)) {
             return nullptr;
         }
+        // Candidates are costly to find, and rows in their order cannot be patched.
+        const double least_share = driver->op == Op::candidates ? 1.0 / 64 : 1.0 / 8;
         for (const Goal& goal : plan_.goals) {
             if (goal.kind != Kind::table || goal.source != subject || !goal.filter.positive()) continue;
             if (driver->estimated_rows >= least_share * SizedGoal{plan_, goal}.size) return &goal;
@@ -172,10 +174,11 @@ private:
         chose_ = true;
         std::size_t best = narrowest(agenda, estimate);
         if (agenda.size() > lookahead_goals) return best;
-        double lowest = cost_of_finishing(agenda, best, estimate);
+        double lowest = cost_of_finishing(agenda, best, estimate, std::numeric_limits<double>::infinity());
         if (lowest - estimate.cost < worth_lookahead) return best;
+        std::erase(options, best);
         for (const std::size_t option : options) {
-            const double cost = cost_of_finishing(agenda, option, estimate);
+            const double cost = cost_of_finishing(agenda, option, estimate, lowest);
             if (cost >= lowest) continue;
             lowest = cost;
             best = option;
@@ -201,10 +204,23 @@ private:
         return best;
     }
 
-    double cost_of_finishing(Agenda agenda, std::size_t first, Estimate estimate) {
-        advance(agenda, first, estimate, nullptr);
-        while (!agenda.empty()) advance(agenda, narrowest(agenda, estimate), estimate, nullptr);
-        return estimate.cost;
+    // It gives up once the cost has reached `enough`.
+    double cost_of_finishing(const Agenda& agenda, std::size_t first, const Estimate& estimate, double enough) {
+        rest_ = agenda;
+        finishing_ = estimate;
+        advance(rest_, first, finishing_, nullptr);
+        while (!rest_.empty() && finishing_.cost < enough)
+            advance(rest_, narrowest(rest_, finishing_), finishing_, nullptr);
+        return finishing_.cost;
+    }
+
+    [[nodiscard]] bool is_plain_scan() const {
+        const auto is_plain = [&](const Step& step) {
+            const bool named = step.op == Op::in_table && plan_.slots[step.source].kind == SlotInfo::Kind::constant;
+            return step.goal->filter.rows.empty() && (named || &step == &plan_.steps.back());
+        };
+        return plan_.replayable && plan_.stages.empty() && plan_.scanned == plan_.subject() &&
+               plan_.steps.back().goal->filter.positive() && std::ranges::all_of(plan_.steps, is_plain);
     }
 
     // Whether each typed field is a column of the scanned table, or is the same for all of its rows.
@@ -219,7 +235,10 @@ private:
     }
 
     Plan& plan_;
+    // What trials work in, kept so that they allocate once.
     Estimate trial_;
+    Agenda rest_;
+    Estimate finishing_;
     bool chose_ = false;
 };
 

@@ -102,22 +102,36 @@ FieldData direct_field(const Plan& plan, std::size_t field, const Table* table, 
     return {column.data, column.stride != 0 ? 1U : 0U};
 }
 
-Block table_block(const Plan& plan, const Table& table, const Index* values, FieldData* fields) {
-    bool unit_steps = true;
-    for (std::size_t field = 0; field < plan.typed.size(); ++field) {
-        fields[field] = direct_field(plan, field, plan.typed[field].source == plan.scanned ? &table : nullptr, values);
-        unit_steps &= fields[field].step == 1 || plan.query.typed[field].tag || !fields[field].data;
+void choose_loop(Block& block, bool in_a_run, bool uniform) {
+    const std::vector<TypedField>& typed = block.plan->query.typed;
+    std::size_t odd_fields = 0;
+    std::uint32_t odd = 0;
+    for (std::uint32_t field = 0; field < typed.size(); ++field) {
+        const FieldData& values = block.fields[field];
+        if (!values.indirect && (values.step == 1 || typed[field].tag || !values.data)) continue;
+        ++odd_fields;
+        odd = field;
     }
+    const bool indirect = odd_fields == 1 && block.fields[odd].indirect;
+    block.unit_steps = in_a_run && odd_fields == 0;
+    block.odd_is_shared = in_a_run && odd_fields == 1 && (uniform || !indirect);
+    block.odd_field = block.odd_is_shared || indirect ? odd : Block::no_field;
+}
+
+Block table_block(const Plan& plan, const Table& table, const Index* values, FieldData* fields) {
+    for (std::size_t field = 0; field < plan.typed.size(); ++field)
+        fields[field] = direct_field(plan, field, plan.typed[field].source == plan.scanned ? &table : nullptr, values);
     const bool scans_subject = plan.subject() == plan.scanned;
-    return {.fields = fields,
-            .contiguous = true,
-            .unit_steps = unit_steps,
-            .subjects = scans_subject ? table.entities().data() : &values[plan.subject()],
-            .subject_step = scans_subject ? 1U : 0U,
-            .index = &plan.state.storage().entities,
-            .plan = &plan,
-            .entities = table.entities().data(),
-            .values = values};
+    Block block{.fields = fields,
+                .contiguous = true,
+                .subjects = scans_subject ? table.entities().data() : &values[plan.subject()],
+                .subject_step = scans_subject ? 1U : 0U,
+                .index = &plan.state.storage().entities,
+                .plan = &plan,
+                .entities = table.entities().data(),
+                .values = values};
+    choose_loop(block, true, true);
+    return block;
 }
 
 bool writes_watched_ids(const Plan& plan) {
@@ -203,7 +217,7 @@ bool Streamer::take_selection(const Batch& outer, std::size_t row, const Table& 
     block.end = rows.size();
     block.selection = rows.data();
     block.contiguous = false;
-    block.unit_steps = false;
+    choose_loop(block, false, false);
     return deliver(block);
 }
 

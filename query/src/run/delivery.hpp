@@ -17,6 +17,10 @@ inline Index value_in(const Block& block, Slot slot, std::size_t row) {
     return block.columns[slot][block.plan->slots[slot].fixed() ? 0 : row];
 }
 
+/// Sets the hints of a block of one table for the loop. `in_a_run` says that its rows follow each other, and `uniform`
+/// that each indirect field has one value for them all.
+void choose_loop(Block& block, bool in_a_run, bool uniform);
+
 /// Whether a table has the id of a term that no step has tested.
 bool probe(const TermSlots& term_slots, const Table& table);
 

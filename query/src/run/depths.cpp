@@ -11,6 +11,7 @@ void Depths::find_all() {
     for (const Index target : targets) {
         const std::uint32_t depth = depth_below(pairs_->only_target(target), target);
         if (std::uint32_t& below = below_.ensure(target); below == 0) below = depth + 1;
+        deepest_ = std::max(deepest_, depth + 1);
     }
 }
 

@@ -18,6 +18,8 @@ public:
 
     /// Finds the depth of every target. In ascending order that reads memory once through, which rows may not.
     void find_all();
+    /// The greatest depth that `find_all` met.
+    [[nodiscard]] std::uint32_t deepest() const { return deepest_; }
     /// Writes the depth of each entity.
     void find(std::span<const Index> entities, std::uint32_t* depths);
     /// For a relation without cycles, in which `edited` have gained or lost pairs: forgets the depths that may have
@@ -43,6 +45,7 @@ private:
     const Relation* pairs_;
     IndexMap<std::uint32_t> below_;  // for a target, one more than its depth
     std::vector<Frame> stack_;
+    std::uint32_t deepest_ = 0;
 };
 
 }  // namespace kith::detail::engine

@@ -3,7 +3,7 @@
 
 #include "run/counting_sort.hpp"
 #include "run/depths.hpp"
-#include "run/holder_search.hpp"
+#include "run/value_finder.hpp"
 
 namespace kith::detail::engine {
 namespace {
@@ -97,22 +97,13 @@ void RowList::order(const Ordering& ordering) {
     if (ordering.group) order_by_group(ordering.group);
 }
 
-// A value is found as a term would find it: one that is switched off is absent, and it may be inherited.
 void RowList::order_by_values(const Ordering& ordering) {
     const State& state = plan_.state;
     if (!state.alive(ordering.component)) return;
     const Index id = ordering.component.index;
-    const bool inherits = (state.traits(id) & bit(Inherit)) != 0;
-    const auto holder = [&](Index entity) { return state.storage().enabled(entity, id) ? entity : 0; };
-    Meter unlimited;
-    HolderSearch bases{state.storage(), IsA.index};
-    bases.forget();
+    ValueFinder finder{state.storage(), id, (state.traits(id) & bit(Inherit)) != 0};
     std::vector<const void*> values(size_);
-    for (std::size_t row = 0; row < size_; ++row) {
-        Index source = value_in(block_, plan_.subject(), row);
-        if (source != 0 && holder(source) == 0) source = inherits ? bases.above(source, unlimited, holder) : 0;
-        if (source != 0) values[row] = state.storage().value(source, id);
-    }
+    for (std::size_t row = 0; row < size_; ++row) values[row] = finder.find(value_in(block_, plan_.subject(), row), 0);
     sort_by([&](std::uint32_t a, std::uint32_t b) {
         return values[a] && (!values[b] || ordering.by_values(values[a], values[b]));
     });

@@ -66,9 +66,12 @@ private:
     void order_by_depth(const Cascade& cascade);
     void order_by_group(Entity relation);
     void sort(const PlannedStage& stage);
+    void sort_by_number(const StageKey& key);
     void aggregate(const PlannedStage& stage);
     /// Becomes one row for each result, with every other slot unset.
     void keep_only(const std::vector<Slot>& slots);
+    template <class Take>
+    void each_value(const StageKey& key, Take take) const;
     [[nodiscard]] std::vector<Scalar> read(const StageKey& key) const;
 
     const Plan& plan_;

@@ -31,16 +31,16 @@ std::unique_ptr<Node> make_node(RunContext& run, const Step& step) {
     return step.op == Op::up ? make_up_node(run, step) : make_test_node(run, step);
 }
 
-// Batches fit the first-level cache, and are shorter for a huge query, whose columns grow as the square of its size.
-std::size_t capacity_for(const Plan& plan) {
+// Batches are shorter for a huge query, whose columns grow as the square of its size.
+std::size_t capacity_for(const Plan& plan, std::size_t batch_rows) {
     constexpr std::size_t all_columns = std::size_t{1} << 22U;
-    return std::clamp<std::size_t>(all_columns / (plan.slots.size() * plan.slots.size()), 8, 256);
+    return std::clamp<std::size_t>(all_columns / (plan.slots.size() * plan.slots.size()), 8, batch_rows);
 }
 
 }  // namespace
 
-Runner::Runner(const Plan& plan, const Pipeline& steps, std::span<const Slot> wanted)
-    : run_{plan, plan.state.storage(), capacity_for(plan)}, streamer_{plan, run_.capacity} {
+Runner::Runner(const Plan& plan, const Pipeline& steps, std::span<const Slot> wanted, std::size_t batch_rows)
+    : run_{plan, plan.state.storage(), capacity_for(plan, batch_rows)}, streamer_{plan, run_.capacity} {
     fixed_columns_.resize(static_cast<std::size_t>(std::ranges::count_if(plan.slots, &SlotInfo::fixed)) *
                           run_.capacity);
     const Index* next = fixed_columns_.data();

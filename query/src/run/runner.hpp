@@ -20,8 +20,12 @@ struct RunInput {
 /// It serves one run at a time.
 class Runner {
 public:
+    /// Long batches fit the first-level cache. Short ones do less work in vain for a run that ends at its first row.
+    static constexpr std::size_t long_batch = 256;
+    static constexpr std::size_t short_batch = 32;
+
     /// Its rows have the slots of `wanted`; counting wants none.
-    Runner(const Plan& plan, const Pipeline& steps, std::span<const Slot> wanted);
+    Runner(const Plan& plan, const Pipeline& steps, std::span<const Slot> wanted, std::size_t batch_rows = long_batch);
 
     /// Runs the plan's own steps. If they end in a scan, that hands its rows to the consumer itself.
     void run(const RunInput& input, Consumer& consumer);

@@ -1,16 +1,26 @@
 // The stages: sort, limit and the aggregates.
+#include <bit>
 #include <cmath>
 
-#include "run/holder_search.hpp"
 #include "run/path_order.hpp"
 #include "run/row_list.hpp"
 #include "run/row_set.hpp"
+#include "run/value_finder.hpp"
 
 namespace kith::detail::engine {
 namespace {
 
 bool is_missing(const Scalar& value) {
     return value.kind == Scalar::Kind::absent || (value.kind == Scalar::Kind::real && std::isnan(value.real));
+}
+
+// Bits that order numbers of one kind as their values do.
+std::uint64_t ordered_bits(const Scalar& number) {
+    constexpr std::uint64_t sign = std::uint64_t{1} << 63U;
+    if (number.kind == Scalar::Kind::unsigned_integer) return number.bits;
+    if (number.kind == Scalar::Kind::signed_integer) return number.bits ^ sign;
+    const auto bits = std::bit_cast<std::uint64_t>(number.real == 0 ? 0.0 : number.real);
+    return (bits & sign) != 0 ? ~bits : bits | sign;
 }
 
 QueryNumber to_number(const Scalar& value) {
@@ -87,33 +97,32 @@ void rank_by_path(const State& state, std::vector<Scalar>& entities) {
 
 }  // namespace
 
-std::vector<Scalar> RowList::read(const StageKey& key) const {
+// Calls `take(row, value)` for each row. An entity is given as its index.
+template <class Take>
+void RowList::each_value(const StageKey& key, Take take) const {
     const State& state = plan_.state;
+    const Storage& storage = state.storage();
     const ValueRef& field = key.value;
-    Meter unlimited;
-    HolderSearch bases{state.storage(), IsA.index};
-    Index sought = Any.index;
-    std::vector<Scalar> values(size_);
-    for (std::size_t row = 0; row < size_; ++row) {
-        Index source = value_in(block_, field.source, row);
-        const Index target = value_in(block_, field.target, row);
-        if (key.is_result || field.component == 0) {
-            values[row] = key.is_result ? to_scalar(results_[row]) : Scalar::of_unsigned(source);
-            continue;
-        }
-        if (source == 0 || (field.target != 0 && target == 0)) continue;
-        const auto holder = [&](Index entity) {
-            const bool has = target != 0 ? state.storage().has(entity, field.component, target)
-                                         : state.storage().enabled(entity, field.component);
-            return has ? entity : 0;
-        };
-        if (std::exchange(sought, target) != target) bases.forget();
-        if (holder(source) == 0) source = key.inherits ? bases.above(source, unlimited, holder) : 0;
-        if (source != 0)
-            values[row] = read_scalar(state, field.place, state.storage().value(source, field.component, target));
+    if (key.is_result || field.component == 0) {
+        for (std::size_t row = 0; row < size_; ++row)
+            take(row,
+                 key.is_result ? to_scalar(results_[row]) : Scalar::of_unsigned(value_in(block_, field.source, row)));
+        return;
     }
+    ValueFinder finder{storage, field.component, key.inherits};
+    for (std::size_t row = 0; row < size_; ++row) {
+        const Index target = value_in(block_, field.target, row);
+        const Index source = field.target != 0 && target == 0 ? 0 : value_in(block_, field.source, row);
+        take(row, read_scalar(state, field.place, finder.find(source, target)));
+    }
+}
+
+std::vector<Scalar> RowList::read(const StageKey& key) const {
+    std::vector<Scalar> values(size_);
+    each_value(key, [&](std::size_t row, const Scalar& value) { values[row] = value; });
+    const ValueRef& field = key.value;
     const bool of_entities = field.component != 0 ? class_of(*field.place.type) == ValueClass::entity : !key.is_result;
-    if (of_entities) rank_by_path(state, values);
+    if (of_entities) rank_by_path(plan_.state, values);
     return values;
 }
 
@@ -125,7 +134,28 @@ void RowList::apply(const PlannedStage& stage) {
     }
 }
 
+// The commonest sort compares 8 bytes for each row, which stay in the cache where whole values would not.
+void RowList::sort_by_number(const StageKey& key) {
+    constexpr std::uint64_t last = ~std::uint64_t{0};
+    const std::uint64_t flip = key.order == SortOrder::descending ? last : 0;
+    std::vector<std::uint64_t> ranks(size_, last);
+    std::vector<bool> missing(size_);
+    each_value(key, [&](std::size_t row, const Scalar& value) {
+        if (is_missing(value)) {
+            missing[row] = true;
+        } else {
+            ranks[row] = ordered_bits(value) ^ flip;
+        }
+    });
+    sort_by([&](std::uint32_t a, std::uint32_t b) {
+        return ranks[a] < ranks[b] || (ranks[a] == last && !missing[a] && missing[b]);
+    });
+}
+
 void RowList::sort(const PlannedStage& stage) {
+    const ValueRef& first = stage.keys[0].value;
+    if (stage.keys.size() == 1 && first.component != 0 && class_of(*first.place.type) == ValueClass::number)
+        return sort_by_number(stage.keys[0]);
     std::vector<std::vector<Scalar>> keys;
     keys.reserve(stage.keys.size());
     for (const StageKey& key : stage.keys) keys.push_back(read(key));

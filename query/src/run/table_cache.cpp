@@ -6,6 +6,14 @@
 
 namespace kith::detail::engine {
 
+bool passes_filter(const Table& table, const TableFilter& filter) {
+    const auto has_id = [&](Index index) { return table.find(index) != nullptr; };
+    const auto has = [&](KeyPart part) { return part.variant == 0 ? has_id(part.id) : table.has(part); };
+    const auto has_any = [&](const std::vector<Index>& ids) { return std::ranges::any_of(ids, has_id); };
+    return std::ranges::all_of(filter.all, has) && std::ranges::none_of(filter.none, has) &&
+           std::ranges::all_of(filter.any, has_any);
+}
+
 void TableCache::catch_up() {
     const auto changes = cursor_.pull();
     if (!changes) {
@@ -23,11 +31,7 @@ void TableCache::catch_up() {
 
 bool TableCache::judge(TableId id) {
     const Table* table = id < storage_.tables.size() ? storage_.tables[id] : nullptr;
-    const auto has_id = [&](Index index) { return table->find(index) != nullptr; };
-    const auto has = [&](KeyPart part) { return part.variant == 0 ? has_id(part.id) : table->has(part); };
-    const auto has_any = [&](const std::vector<Index>& ids) { return std::ranges::any_of(ids, has_id); };
-    const bool passed = table && std::ranges::all_of(filter_.all, has) && std::ranges::none_of(filter_.none, has) &&
-                        std::ranges::all_of(filter_.any, has_any);
+    const bool passed = table && passes_filter(*table, filter_);
     verdicts_[id] = passed ? Verdict::passes : Verdict::fails;
     return passed;
 }

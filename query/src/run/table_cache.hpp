@@ -9,6 +9,9 @@
 
 namespace kith::detail::engine {
 
+/// Leaves out the filter's tests of rows.
+bool passes_filter(const Table& table, const TableFilter& filter);
+
 /// It pulls from the storage's log of tables before each run, so an edit costs the same however many queries there are.
 /// A table is judged when it is first asked about, and the list of all is made only for those who ask for it.
 class TableCache {

@@ -21,20 +21,29 @@ class QueryIterator {
 public:
     struct End {};
 
-    explicit QueryIterator(QueryBlocks blocks)
-        : blocks_{std::move(blocks)}, left_{blocks_.all()}, row_{*this == End{} ? 0 : left_.first->begin} {}
+    explicit QueryIterator(QueryBlocks blocks) : blocks_{std::move(blocks)}, left_{blocks_.all()} { enter_block(); }
 
-    auto operator*() const { return Loops::row(*left_.first, row_); }
-    QueryIterator& operator++() {
-        if (++row_ == left_.first->end && ++left_.first != left_.second) row_ = left_.first->begin;
+    KITH_INLINE auto operator*() const { return cursor_.row(row_); }
+    KITH_INLINE QueryIterator& operator++() {
+        if (KITH_UNLIKELY(++row_ == end_)) enter_block();
         return *this;
     }
-    bool operator==(End /*end*/) const { return left_.first == left_.second; }
+    bool operator==(End /*end*/) const { return row_ == end_; }
 
 private:
+    KITH_INLINE void enter_block() {
+        if (left_.first == left_.second) return;
+        const Block& block = *left_.first++;
+        cursor_ = typename Loops::Cursor{block};
+        row_ = block.begin;
+        end_ = block.end;
+    }
+
     QueryBlocks blocks_;
-    std::pair<const Block*, const Block*> left_;
-    std::size_t row_;
+    std::pair<const Block*, const Block*> left_;  // the blocks after the present one
+    typename Loops::Cursor cursor_;
+    std::size_t row_ = 0;
+    std::size_t end_ = 0;
 };
 
 }  // namespace detail

@@ -51,6 +51,8 @@ struct FieldData {
 ///     selected       the rows `selection[i]` of one table           a field that lies elsewhere is indirect
 ///     gathered       rows of any tables                             each field is indirect, or has one value
 struct Block {
+    static constexpr std::uint32_t no_field = ~0U;
+
     /// The row of the table, or for a gathered block the same number.
     [[nodiscard]] std::size_t table_row(std::size_t row) const { return selection ? selection[row] : row; }
 
@@ -59,8 +61,15 @@ struct Block {
     const FieldData* fields = nullptr;
     const std::uint32_t* selection = nullptr;
     bool contiguous = false;
-    /// Contiguous only: whether each field that is present has a step of 1.
+
+    // These tell the loop which of its faster forms it can take.
+
+    /// Whether the rows follow each other in their table, and each field that is present has a step of 1.
     bool unit_steps = false;
+    /// Otherwise, if the rows lie in one table and just one field lacks such a step: its place among the fields.
+    std::uint32_t odd_field = no_field;
+    /// Whether the rows follow each other, and that field has one value for them all.
+    bool odd_is_shared = false;
     /// If not 0, the loop starts to load the values that lie this many rows ahead, here or in the table that follows.
     /// The processor does that by itself along a column, but loses track at each change of table.
     std::size_t lead = 0;
@@ -95,7 +104,7 @@ public:
         std::swap(held_, other.held_);
         return *this;
     }
-    ~QueryBlocks();
+    ~QueryBlocks() { destroy(held_); }
 
     /// The number of parts. It depends on the world and the part size alone.
     [[nodiscard]] std::size_t size() const;
@@ -104,11 +113,15 @@ public:
     /// The first part after `index` that must wait for it: with `cascade`, the first of a deeper level. Else `size()`.
     [[nodiscard]] std::size_t wave_end(std::size_t index) const;
     /// The blocks of all parts.
-    [[nodiscard]] std::pair<const Block*, const Block*> all() const;
+    [[nodiscard]] std::pair<const Block*, const Block*> all() const { return all_of(held_); }
 
 private:
     friend engine::QueryState;
     struct Held;
+
+    // These take no `this`, so that an iterator which owns the blocks can stay in registers.
+    static void destroy(Held* held);
+    static std::pair<const Block*, const Block*> all_of(const Held* held);
 
     Held* held_ = nullptr;
 };

@@ -46,8 +46,9 @@ struct FieldTraits {
                 KITH_PREFETCH(reinterpret_cast<const char*>(start + offset));  // NOLINT(performance-no-int-to-ptr)
         }
     }
+    static Argument pointed(void* pointers, std::size_t row) { return at(static_cast<void**>(pointers)[row], 0); }
     KITH_INLINE static Argument in(const FieldData& field, std::size_t row, std::size_t table_row) {
-        return field.indirect ? at(static_cast<void**>(field.data)[row], 0) : at(field.data, table_row * field.step);
+        return field.indirect ? pointed(field.data, row) : at(field.data, table_row * field.step);
     }
     static std::span<Value> span(const Block& block, const FieldData& field, std::size_t begin, std::size_t end) {
         Value* first = FieldTraits<Value*>::in(field, begin, block.table_row(begin));
@@ -97,32 +98,79 @@ struct Loops {
         }
     }
 
-    static auto row(const Block& block, std::size_t index) {
-        if constexpr (sizeof...(P) == 0) {
-            return Row{block, index};
+    /// What a row needs of its block, copied so that the compiler knows a loop's body cannot change it.
+    class Cursor {
+    public:
+        Cursor() = default;
+        explicit Cursor(const Block& block)
+            : block_{&block}, selection_{block.selection}, fields_{block.fields[P::place]..., FieldData{}} {}
+
+        [[nodiscard]] KITH_INLINE auto row(std::size_t index) const {
+            if constexpr (sizeof...(P) == 0) {
+                return Row{*block_, index};
+            } else {
+                return values(index, std::index_sequence_for<P...>{});
+            }
+        }
+
+    private:
+        template <std::size_t... Numbers>
+        [[nodiscard]] KITH_INLINE auto values(std::size_t index, std::index_sequence<Numbers...> /*numbers*/) const {
+            const std::size_t table_row = selection_ ? selection_[index] : index;
+            return std::tuple<Row, typename P::Argument...>{Row{*block_, index},
+                                                            P::in(fields_[Numbers], index, table_row)...};
+        }
+
+        const Block* block_ = nullptr;
+        const std::uint32_t* selection_ = nullptr;
+        FieldData fields_[sizeof...(P) + 1];
+    };
+
+private:
+    // A loop that reads one value from a parent, a base, a pool or a singleton has code of its own, without a branch
+    // for each field.
+    template <class Odd, class Call, class... Data>
+    KITH_INLINE static bool try_odd_field(const Block& block, const Call& call, const Data... field) {
+        if constexpr (Odd::tag || (Odd::writes && !Odd::optional)) {
+            return false;
         } else {
-            return std::tuple<Row, typename P::Argument...>{
-                Row{block, index}, P::in(block.fields[P::place], index, block.table_row(index))...};
+            if (block.odd_field != Odd::place) return false;
+            const std::size_t begin = block.begin;
+            const std::size_t end = block.end;
+            if (block.odd_is_shared) {
+                const FieldData& odd = block.fields[Odd::place];
+                void* const shared = odd.indirect ? static_cast<void**>(odd.data)[begin] : odd.data;
+                const std::size_t shift = block.table_row(begin) - begin;
+                for (std::size_t row = begin; row < end; ++row) {
+                    call(row, row + shift,
+                         (P::place == Odd::place ? P::at(shared, 0) : P::at(field.data, row + shift))...);
+                }
+                return true;
+            }
+            const std::uint32_t* selection = block.selection;
+            for (std::size_t row = begin; row < end; ++row) {
+                const std::size_t table_row = selection[row];
+                call(row, table_row,
+                     (P::place == Odd::place ? P::pointed(field.data, row) : P::at(field.data, table_row))...);
+            }
+            return true;
         }
     }
 
-private:
     // The fields come by value, so that the compiler knows the callback cannot change them.
     template <class Call, class... Data>
     static void loop(const Block& block, const Call& call, const Data... field) {
         const std::size_t end = block.end;
         if (block.unit_steps) {
             std::size_t row = block.begin;
+            const std::size_t shift = block.table_row(row) - row;  // 0 wherever there is a lead
             for (const std::size_t lead = block.lead; lead != 0 && row + slice_rows <= end; row += slice_rows) {
                 const std::size_t ahead = row + lead;
                 (P::prefetch(ahead < end ? field.data : field.next, ahead < end ? ahead : ahead - end), ...);
                 for (std::size_t i = row; i < row + slice_rows; ++i) call(i, i, P::at(field.data, i)...);
             }
-            for (; row < end; ++row) call(row, row, P::at(field.data, row)...);
-        } else if (block.contiguous) {
-            for (std::size_t row = block.begin; row < end; ++row)
-                call(row, row, P::at(field.data, row * field.step)...);
-        } else {
+            for (; row < end; ++row) call(row, row + shift, P::at(field.data, row + shift)...);
+        } else if (!(try_odd_field<P>(block, call, field...) || ...)) {
             const std::uint32_t* selection = block.selection;
             for (std::size_t row = block.begin; row < end; ++row) {
                 const std::size_t table_row = selection ? selection[row] : row;
