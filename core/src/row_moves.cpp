@@ -31,11 +31,12 @@ KeyPart part_of(const Table& table, const IdRecord& record) {
 
 }  // namespace
 
+template <bool with_pairs>
 KITH_INLINE Index Table::vacate_bytes(std::uint32_t row, Table* to, std::uint32_t to_row) {
     const std::uint32_t last = size_ - 1;
     for (const Column* column : stored_) {
         const std::size_t stride = column->stride;
-        const Column* kept = to ? to->find(column->id) : nullptr;
+        const Column* kept = to ? to->find(column->id, with_pairs ? column->target : 0) : nullptr;
         shift_bytes(kept ? kept->data + to_row * stride : nullptr, column->data + row * stride,
                     column->data + last * stride, stride);
     }
@@ -59,19 +60,21 @@ KITH_INLINE void Storage::leave_row(Index entity, Table* to, std::uint32_t to_ro
     from.table->edited = ++edits_;
     if (to) to->edited = edits_;
     if (KITH_UNLIKELY((from.table->logs_ | (to ? to->logs_ : 0)) != 0)) log_move(entity, from, {to, to_row});
-    if (KITH_UNLIKELY(!from.table->only_bytes_)) {
-        from.table->move_decorations(from.row, to, to_row);
-        if (from.table->has_objects_) return leave_row_of_objects(entity, to, to_row);
-    }
-    entities.row(from.table->vacate_bytes(from.row, to, to_row)) = row;
+    if (KITH_UNLIKELY(!from.table->only_bytes_)) return leave_row_slowly(entity, to, to_row);
+    entities.row(from.table->vacate_bytes<false>(from.row, to, to_row)) = row;
     arrive(entity, to, to_row);
 }
 
 // Moving an object destroys what it leaves behind, and the two rows are half made meanwhile, so their entities wait in
 // limbo. The values that are dropped are destroyed afterwards, when the world is whole again.
-KITH_NOINLINE void Storage::leave_row_of_objects(Index entity, Table* to, std::uint32_t to_row) {
+KITH_NOINLINE void Storage::leave_row_slowly(Index entity, Table* to, std::uint32_t to_row) {
     const RowId row = entities.row(entity);
     const Location from = locate_row(row);
+    from.table->move_decorations(from.row, to, to_row);
+    if (!from.table->has_objects_) {
+        entities.row(from.table->vacate_bytes<true>(from.row, to, to_row)) = row;
+        return arrive(entity, to, to_row);
+    }
     const EditLock::ForEditing held{lock};
     {
         const Flux flux{*this};

@@ -18,13 +18,21 @@ Storage::~Storage() {
 }
 
 void* Storage::value(Index entity, Index first, Index second) const {
-    if (second != 0) {
-        const Relation* pairs = relation(first);
-        const std::uint32_t position = pairs ? pairs->find(entity, second) : Relation::absent;
-        return position == Relation::absent ? nullptr : pairs->value(entity, position);
-    }
     const IdRecord* record = id(first);
-    return record ? value(entity, *record) : nullptr;
+    if (!record) return nullptr;
+    if (second == 0) return value(entity, *record);
+    if (KITH_UNLIKELY(record->layout.pair_columns)) {
+        const Column* column = column_of(entity, *record, second);
+        return column ? column->at(row_of(entity)) : nullptr;
+    }
+    const Relation* pairs = record->relation.get();
+    const std::uint32_t position = pairs ? pairs->find(entity, second) : Relation::absent;
+    return position == Relation::absent ? nullptr : pairs->value(entity, position);
+}
+
+// Null if the entity lacks the id, or has it outside its table.
+const Column* Storage::column_of(Index entity, const IdRecord& record, Index second) const {
+    return second == 0 || record.layout.pair_columns ? table_of(entity).find(record.id, second) : nullptr;
 }
 
 bool Storage::enabled(Index entity, Index index) const {
@@ -67,8 +75,8 @@ void* Storage::link(Index source, IdRecord& record, Index target) {
     stamp_gain(source, record, target);
     void* value = record.relation->insert(source, target, now());
     log_change(record, {Change::Kind::gained, source, target});
-    move(source, home);
-    return value;
+    const std::uint32_t row = move(source, home);
+    return record.layout.pair_columns ? home.pair_column(record.id, target)->at(row) : value;
 }
 
 void Storage::unlink(Index source, IdRecord& record, std::uint32_t position) {
@@ -80,7 +88,13 @@ void Storage::unlink(Index source, IdRecord& record, std::uint32_t position) {
         Table& home = record.layout.partitioned ? neighbour(table_of(source), {record.id, target}) : table_of(source);
         if (record.layout.partitioned) make_room(home);
         note_loss(source, record, target);
+        // The pair's value goes last, as its destructor may read the world.
+        if (record.layout.pair_columns) {
+            pairs.edited = ++edits_;
+            pairs.erase(source, position, removal);
+        }
         move(source, home);
+        if (record.layout.pair_columns) return;
     }
     pairs.edited = ++edits_;
     pairs.erase(source, position, removal);
@@ -159,15 +173,15 @@ Stamp* Storage::pooled_stamp(Index entity, const IdRecord& record, Index second)
 
 Stamp Storage::stamp(Index entity, Index first, Index second) const {
     const IdRecord& record = *id(first);
-    if (second == 0 && !record.sparse) return table_of(entity).find(first)->stamps->get(row_of(entity));
+    if (const Column* column = column_of(entity, record, second)) return column->stamps->get(row_of(entity));
     if (const Stamp* pooled = pooled_stamp(entity, record, second)) return *pooled;
     const Tick added = record.times->added(entity, second);
     return {added, added};
 }
 
 void Storage::touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const {
-    if (second == 0 && !record.sparse) {
-        table_of(entity).find(record.id)->stamps->touch(row_of(entity), 1, tick);
+    if (const Column* column = column_of(entity, record, second)) {
+        column->stamps->touch(row_of(entity), 1, tick);
     } else if (Stamp* pooled = pooled_stamp(entity, record, second)) {
         pooled->changed = tick;
     }

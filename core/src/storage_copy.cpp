@@ -13,7 +13,9 @@ Owned<Store> copy_of(const Owned<Store>& store) {
 }
 
 bool same_columns(const Table& a, const Table& b) {
-    return a.serial() == b.serial() && std::ranges::equal(a.columns(), b.columns(), {}, &Column::type, &Column::type);
+    const auto same_types = [](auto x, auto y) { return std::ranges::equal(x, y, {}, &Column::type, &Column::type); };
+    return a.serial() == b.serial() && same_types(a.columns(), b.columns()) &&
+           same_types(a.pair_columns(), b.pair_columns());
 }
 
 }  // namespace

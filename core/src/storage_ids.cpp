@@ -32,7 +32,7 @@ void Storage::guard_pools(IdRecord& record) const {
 }
 
 void Storage::make_relation(IdRecord& record) {
-    auto pairs = std::make_unique<Relation>(record.pair_type());
+    auto pairs = std::make_unique<Relation>(record.layout.pair_columns ? nullptr : record.pair_type());
     if (record.watched && pairs->values) pairs->values->watch(now());
     record.relation_number = in_relations_.enrol(record.id);
     record.relation = std::move(pairs);
@@ -61,6 +61,7 @@ bool Storage::in_use(Index index) const {
 
 void Storage::configure(IdRecord& record, const Layout& layout) {
     if (layout == record.layout) return;
+    if (can_adopt_in_use(record, layout)) return repartition(record);
     assert(!in_use(record.id));
     auto shared = layout.shared ? std::make_unique<SharedValues>(*layout.type) : nullptr;
     delete_stores(record);
@@ -68,6 +69,33 @@ void Storage::configure(IdRecord& record, const Layout& layout) {
     record.shared = std::move(shared);
     guard_pools(record);
     attend(record, record.attention);
+}
+
+// Moves each source into the tables of its pairs, or out of them.
+void Storage::repartition(IdRecord& record) {
+    note_schema_change();
+    record.layout.partitioned = !record.layout.partitioned;
+    std::vector<Index> ends;
+    if (record.relation) record.relation->all_sources(ends);
+    for (const Index source : std::exchange(ends, {})) {
+        for (const Link& link : record.relation->targets(source))
+            move(source, neighbour(table_of(source), {record.id, link.entity}));
+    }
+    if (!record.layout.partitioned) record.tables_by_target.keys(ends);
+    for (const Index target : ends) {
+        if (target != IdRecord::id_alone) delete_tables(record, target);
+    }
+}
+
+template <class Visit>
+void Storage::each_column(const IdRecord& record, Visit visit) {
+    for (const TableId table : record.tables()) visit(*tables[table], KeyPart{record.id});
+    std::vector<Index> targets;
+    if (record.layout.pair_columns) record.tables_by_target.keys(targets);
+    for (const Index target : targets) {
+        for (const TableId table : partition_tables(record.id, target))
+            visit(*tables[table], KeyPart{record.id, target});
+    }
 }
 
 // The stores are empty.
@@ -110,10 +138,10 @@ void Storage::retype(IdRecord& record, const Type& type) {
     if (record.relation && record.relation->values) record.relation->values->retype(type);
     if (record.sparse) record.sparse->values->retype(type);
     if (record.shared) record.shared->retype(type);
-    for (const TableId table : record.tables()) {
-        tables[table]->retype(record.id, type);
-        point_at_shared_values(*tables[table]);
-    }
+    each_column(record, [&](Table& table, KeyPart part) {
+        table.retype(part, type);
+        point_at_shared_values(table);
+    });
 }
 
 void Storage::resume_watching(Index index) {
@@ -127,7 +155,9 @@ void Storage::watch(IdRecord& record) {
     if (place == watched_.end() || *place != entity) watched_.insert(place, entity);
     record.times = std::make_unique<EditTimes>(now());
     note_schema_change();
-    for (const TableId table : record.tables()) tables[table]->watch(record.id, record.layout.exact_stamps, now());
+    each_column(record, [&](Table& table, KeyPart part) {
+        table.watch(part, record.layout.exact_stamps || part.variant != 0, now());
+    });
     if (record.relation && record.relation->values) record.relation->values->watch(now());
     if (record.sparse && record.sparse->values) record.sparse->values->watch(now());
     record.watched = true;

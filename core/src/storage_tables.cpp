@@ -86,19 +86,22 @@ void Storage::list_table(TableId table_id, const std::vector<KeyPart>& key) {
 
 std::unique_ptr<Table> Storage::make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key) {
     std::vector<Column> columns;
+    std::vector<Column> pair_columns;
     for (const KeyPart part : key) {
         const IdRecord& record = *id(part.id);
-        if (list_of(record, part) != IdRecord::id_alone) continue;
         const Layout& layout = record.layout;
-        Column& column = columns.emplace_back();
+        const bool is_pair = list_of(record, part) != IdRecord::id_alone;
+        if (is_pair && !layout.pair_columns) continue;
+        Column& column = (is_pair ? pair_columns : columns).emplace_back();
         column.id = part.id;
+        column.target = is_pair ? part.variant : 0;
         column.type = layout.type;
         column.trivial = !layout.type || layout.type->trivial();
         if (layout.type && !layout.shared) column.stride = static_cast<std::uint32_t>(layout.type->size());
-        if (layout.toggled) column.enabled.emplace();
-        if (record.watched) column.stamps.emplace(layout.exact_stamps);
+        if (layout.toggled && !is_pair) column.enabled.emplace();
+        if (record.watched) column.stamps.emplace(layout.exact_stamps || is_pair);
     }
-    auto table = std::make_unique<Table>(*this, table_id, serial, key, std::move(columns));
+    auto table = std::make_unique<Table>(*this, table_id, serial, key, std::move(columns), std::move(pair_columns));
     point_at_shared_values(*table);
     table->logs_ = Table::logs_ids;  // until its first row finds out
     return table;

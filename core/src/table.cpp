@@ -17,7 +17,7 @@ void carry_decorations(Column& column, std::uint32_t row, const Column& from, st
 
 // Whether the directory says on which pages the column is. A shared value is not found that way.
 bool is_published(const Column& column) {
-    return column.id < EntityIndex::low_slots && (column.stride != 0 || !column.type);
+    return column.id < EntityIndex::low_slots && column.target == 0 && (column.stride != 0 || !column.type);
 }
 
 std::size_t pages_for(std::uint32_t rows) { return (std::size_t{rows} + page_rows - 1) / page_rows; }
@@ -30,8 +30,13 @@ std::size_t bytes_for(const Type& type, std::uint32_t capacity) {
 }  // namespace
 
 Table::Table(Directory& directory, TableId id, std::uint64_t serial, std::vector<KeyPart> key,
-             std::vector<Column> columns)
-    : id_{id}, columns_{std::move(columns)}, key_{std::move(key)}, serial_{serial}, directory_{&directory} {
+             std::vector<Column> columns, std::vector<Column> pair_columns)
+    : id_{id},
+      columns_{std::move(columns)},
+      pair_columns_{std::move(pair_columns)},
+      key_{std::move(key)},
+      serial_{serial},
+      directory_{&directory} {
     for (const KeyPart part : key_) signature_ |= signature_of(part.id);
     for (Column& column : columns_) {
         if (column.stride != 0) stored_.push_back(&column);
@@ -40,6 +45,7 @@ Table::Table(Directory& directory, TableId id, std::uint64_t serial, std::vector
         low_columns_.resize(column.id + 1);
         low_columns_[column.id] = &column;
     }
+    for (Column& column : pair_columns_) stored_.push_back(&column);
     classify_columns();
 }
 
@@ -75,7 +81,7 @@ void Table::publish(const Column& column) {
 }
 
 void Table::unpublish(const Column& column, std::size_t from_page) {
-    if (column.id >= EntityIndex::low_slots) return;
+    if (column.id >= EntityIndex::low_slots || column.target != 0) return;
     const FlatArray<std::byte*>& by_page = directory_->values[column.id];
     for (std::size_t i = from_page; i < pages_.size(); ++i) {
         if (pages_[i] < by_page.size()) by_page[pages_[i]] = nullptr;
@@ -88,6 +94,12 @@ const Column* Table::search(Index id) const {
     return found != columns_.end() && found->id == id ? &*found : nullptr;
 }
 
+const Column* Table::pair_column(Index relation, Index target) const {
+    const auto part_of = [](const Column& column) { return KeyPart{column.id, column.target}; };
+    const auto found = std::ranges::lower_bound(pair_columns_, KeyPart{relation, target}, {}, part_of);
+    return found != pair_columns_.end() && found->id == relation && found->target == target ? &*found : nullptr;
+}
+
 bool Table::has(KeyPart part) const {
     return (signature_ & signature_of(part.id)) != 0 && std::ranges::binary_search(key_, part);
 }
@@ -95,7 +107,8 @@ bool Table::has(KeyPart part) const {
 void Table::move_decorations(std::uint32_t row, Table* to, std::uint32_t to_row) {
     const std::uint32_t last = size() - 1;
     for (Column* column : decorated_) {
-        if (Column* kept = to ? to->column(column->id) : nullptr) carry_decorations(*kept, to_row, *column, row);
+        if (Column* kept = to ? to->column(column->id, column->target) : nullptr)
+            carry_decorations(*kept, to_row, *column, row);
         carry_decorations(*column, row, *column, last);
         if (column->enabled) column->enabled->set(last, false);
     }
@@ -104,7 +117,7 @@ void Table::move_decorations(std::uint32_t row, Table* to, std::uint32_t to_row)
 Index Table::vacate_objects(std::uint32_t row, Table* to, std::uint32_t to_row) noexcept {
     const std::uint32_t last = size() - 1;
     for (const Column* column : stored_) {
-        if (const Column* kept = to ? to->find(column->id) : nullptr) {
+        if (const Column* kept = to ? to->find(column->id, column->target) : nullptr) {
             column->type->relocate(kept->at(to_row), column->at(row));
         } else if (!column->trivial) {
             column->type->relocate(column->at(capacity_), column->at(row));
@@ -117,7 +130,8 @@ Index Table::vacate_objects(std::uint32_t row, Table* to, std::uint32_t to_row) 
 
 void Table::destroy_dropped(const Table* to) const noexcept {
     for (const Column* column : stored_) {
-        if (!column->trivial && !(to && to->find(column->id))) column->type->destroy(column->at(capacity_));
+        if (!column->trivial && !(to && to->find(column->id, column->target)))
+            column->type->destroy(column->at(capacity_));
     }
 }
 
@@ -133,8 +147,11 @@ void Table::classify_columns() {
     for (Column& column : columns_) {
         if (column.enabled || column.stamps) decorated_.push_back(&column);
     }
+    for (Column& column : pair_columns_) {
+        if (column.stamps) decorated_.push_back(&column);
+    }
     has_objects_ = !std::ranges::all_of(stored_, &Column::trivial);
-    only_bytes_ = decorated_.empty() && !has_objects_;
+    only_bytes_ = decorated_.empty() && !has_objects_ && pair_columns_.empty();
 }
 
 // Columns grow one by one, and the capacity last. A failure on the way leaves some of them larger than they need be.
@@ -186,17 +203,17 @@ void Table::move_objects_to(Column& column, Memory memory) noexcept {
     for (std::uint32_t row = 0; row < size(); ++row) column.type->destroy(memory.data() + row * stride);
 }
 
-void Table::watch(Index id, bool exact, Tick now) {
+void Table::watch(KeyPart part, bool exact, Tick now) {
     Stamps stamps{exact};
     stamps.reserve(capacity_);
     for (std::uint32_t row = 0; row < size(); ++row) stamps.put(row, {now, now});
     decorated_.reserve(decorated_.size() + 1);
-    column(id)->stamps = std::move(stamps);
+    column(part.id, part.variant)->stamps = std::move(stamps);
     classify_columns();
 }
 
-void Table::retype(Index id, const Type& type) {
-    Column& retyped = *column(id);
+void Table::retype(KeyPart part, const Type& type) {
+    Column& retyped = *column(part.id, part.variant);
     if (retyped.stride != 0) {
         const std::size_t stride = type.size();
         Memory memory{bytes_for(type, capacity_), type.alignment()};
@@ -232,6 +249,7 @@ void Table::assign(const Table& other) {
         columns_[i].stamps.reset();
         publish(columns_[i]);
     }
+    for (Column& column : pair_columns_) column.stamps.reset();
     classify_columns();
     copy_values(other);
     size_ = other.size_;

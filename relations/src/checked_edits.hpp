@@ -34,6 +34,12 @@ KITH_INLINE Result<> check_alive(const State& state, Entity entity) {
 KITH_INLINE Result<> check_editable(const State& state, Entity entity) {
     return state.alive(entity) && !is_builtin(entity) ? Result<>{} : refuse_entity(state, entity);
 }
+/// The same, for an edit of this id.
+KITH_INLINE Result<> check_editable(const State& state, Entity entity, Id id) {
+    const bool is_allowed =
+        KITH_LIKELY(!is_builtin(entity)) || is_storage_choice(entity.index, id.first.index, id.second.index);
+    return state.alive(entity) && is_allowed ? Result<>{} : refuse_entity(state, entity);
+}
 KITH_INLINE Result<> check_id(const State& state, Id id) {
     if (!state.alive(id.first)) return refuse_entity(state, id.first);
     return id.is_pair() ? check_alive(state, id.second) : Result<>{};

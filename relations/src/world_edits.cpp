@@ -125,7 +125,7 @@ Result<> World::try_set_raw(Entity entity, Id id, const void* value) {
 }
 
 Result<> World::try_remove(Entity entity, Id id) {
-    KITH_TRY(check_editable(*state_, entity));
+    KITH_TRY(check_editable(*state_, entity, id));
     if (id.first == unregistered) return {};
     if (id.first != Any && id.second != Any) {
         KITH_TRY(check_id(*state_, id));

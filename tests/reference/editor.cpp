@@ -56,7 +56,7 @@ Id Editor::pattern(Entity owner) {
     std::erase_if(owned, [](Id each) { return each.first.index >= Destroyed.index && is_builtin(each.first); });
     Id chosen = owned.empty() || one_in(6) ? id() : pick(owned);
     if (chosen.is_pair() && one_in(4)) chosen.second = Any;
-    const bool may_match_traits = model_->in_use(owner) || model_->owns(owner, Partition);
+    const bool may_match_traits = model_->in_use(owner);
     if (chosen.is_pair() && one_in(8) && !may_match_traits) chosen.first = Any;
     return chosen;
 }
@@ -97,6 +97,8 @@ std::vector<Editor::Role> Editor::roles() {
             {true, false, {Transitive, Reflexive}},
             {true, false, {Transitive, Symmetric}},
             {true, data, {Exclusive, Partition}},
+            {true, data, {Partition}},
+            {true, data, {Partition, Traversable, inherited}},
             {true, data, {Exclusive, Partition, Symmetric}},
             {true, data, {{OnDeleteTarget, Delete}}},
             {true, data, {{OneOf, entity()}}},

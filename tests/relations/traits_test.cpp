@@ -98,8 +98,7 @@ TEST_CASE_FIXTURE(Fixture, "traits that cannot work together are refused when th
     CHECK_FALSE(world.try_add(a.add(Symmetric), Acyclic));
     CHECK_FALSE(world.try_add(b.add(Traversable), Symmetric));
     CHECK_FALSE(world.try_add(c.add(Relationship), Target));
-    CHECK_FALSE(world.try_add(d, Partition));
-    CHECK_FALSE(world.try_remove(d.add(Exclusive).add(Partition), Exclusive));
+    CHECK_FALSE(world.try_add(d.add(Sparse), CanToggle));
     CHECK_FALSE(world.try_add(world.component<Health>().add(Sparse), Shared));
     CHECK_FALSE(world.try_relate(relation, OnDelete, Inherit));
 }
@@ -162,6 +161,38 @@ TEST_CASE_FIXTURE(Fixture, "the sources of one target of a partitioned relation 
     a.destroy();
     CHECK_FALSE(world.target(units[0], relation));
     CHECK(world.target(units[1], relation) == b);
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "the values of a partitioned relation lie side by side, for each target") {
+    world.component<Cargo>().add(Partition);
+    const Entities ports = world.spawn_many(2);
+    const Entities ships = world.spawn_many(100, Position{});
+    for (const Entity ship : ships) {
+        for (const Entity port : ports) world.set(ship, port, Cargo{static_cast<int>(ship.index + 1000 * port.index)});
+    }
+    CHECK(world.get<Cargo>(ships[99], ports[1]) == world.get<Cargo>(ships[0], ports[1]) + 99);
+    world.unrelate<Cargo>(ships[3], ports[0]);
+    world.set(ships[4], Health{});
+    world.destroy(ports[0]);
+    for (const Entity ship : ships) {
+        REQUIRE(world.get<Cargo>(ship, ports[1])->tons == static_cast<int>(ship.index + 1000 * ports[1].index));
+    }
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "a world can partition ChildOf and IsA at any time, and stop again") {
+    for (const Entity relation : {ChildOf, IsA}) {
+        const Entities targets = world.spawn_many(2);
+        const Entities sources = world.spawn_many(10, Position{});
+        for (std::size_t i = 0; i < sources.size(); ++i) world.relate(sources[i], relation, targets[i % 2]);
+        const auto distance = [&] { return world.get<Position>(sources[2]) - world.get<Position>(sources[0]); };
+        CHECK(distance() == 2);
+        world.add(relation, Partition);
+        CHECK(distance() == 1);
+        CHECK(world.validate());
+        world.remove(relation, Partition);
+        CHECK(distance() == 2);
+        CHECK(refused_naming(world.try_add(relation, Sparse), "built in"));
+    }
 }
 
 }  // namespace traits_test

@@ -59,6 +59,9 @@ public:
         world.component<Note>();
         world.component<Cargo>();
         world.component<Likes>();
+        for (const Entity relation : {world.id<Cargo>(), world.id<Note>(), ChildOf, IsA}) {
+            if (below(3) == 0) world.add(relation, Partition);
+        }
         zone_ = world.entity("Zone").add(Exclusive).add(Partition);
         tank_ = world.prefab("Tank").set(Health{5}).set(Note{});
         world.ref(tank_).relate<Likes>(world.prefab("Tank.Turret").set(Burning{}));
@@ -126,7 +129,7 @@ private:
             case 6: return world.try_set(a, Glow{number});
             case 7: return world.try_add<Anchor>(a);
             case 8: return world.try_set(a, b, Married{number});
-            case 9: return world.try_set(a, b, Cargo{number});
+            case 9: return number < 60 ? world.try_set(a, b, Cargo{number}) : world.try_set(a, b, Note{text});
             case 10: return world.try_relate(a, zone_, b);
             case 11: return world.try_relate(a, IsA, number < 60 ? tank_ : b);
             case 12: return world.try_add(a, number < 30 ? Id{b} : number < 80 ? Id{Ordered} : Id{Sparse});

@@ -151,7 +151,7 @@ void apply_plan(State& state, std::span<const Addition> plan) {
 Result<> put(State& state, Entity entity, Id id, const Initializer& value) {
     const Attachment at{entity.index, id.first.index, id.second.index};
     if (id.is_pair()) state.storage().prefetch_link(at.entity, at.first, at.second);
-    KITH_TRY(check_editable(state, entity));
+    KITH_TRY(check_editable(state, entity, id));
     KITH_TRY(check_id(state, id));
     const IdRecord* known = state.storage().id(at.first);
     if (known && state.storage().has(at.entity, *known, at.second)) return replace(state, at, *known, value);

@@ -217,7 +217,7 @@ bool Gate::admits_run(std::span<const Index> written) {
         std::vector<Index> owners;
         if (!storage().id(id)->layout.shared) storage().holders(id, owners);
         for (const Index holder : std::exchange(owners, {})) write_down_value(Journal::Kind::written, {holder, id});
-        if (const Relation* pairs = storage().relation(id); pairs && pairs->values) pairs->all_sources(owners);
+        if (const Relation* pairs = storage().relation(id); pairs && !type->is_enum()) pairs->all_sources(owners);
         for (const Index source : owners) {
             for (const Link& link : targets(source, id))
                 write_down_value(Journal::Kind::written, {source, id, link.entity});

@@ -212,7 +212,8 @@ private:
         }
         if (!is_trait(at.first)) return;
         IdRecord& record = gate_.writable(at.entity);
-        if (layout_of(gate_.declared_traits(at.entity), record.layout.type) != record.layout) evict_users(record);
+        const Layout layout = layout_of(gate_.declared_traits(at.entity), record.layout.type);
+        if (layout != record.layout && !Storage::can_adopt_in_use(record, layout)) evict_users(record);
         gate_.refresh_traits(at.entity);
     }
 

@@ -88,7 +88,7 @@ KITH_FLATTEN Result<> check_gain(State& state, Attachment at, const IdRecord& re
 }
 
 Result<> check_loss(const State& state, Attachment at) {
-    if (is_builtin(Entity{at.entity})) return refuse_entity(state, state.handle(at.entity));
+    KITH_TRY(check_editable(state, state.handle(at.entity), state.handle(at.first, at.second)));
     if (at.first == ChildOf.index) return check_name(state, at.entity, 0, state.names().of(at.entity));
     Breach breach{at.first == Destroyed.index ? "it goes with the last Cleanup component" : nullptr};
     if (const Traits lost = trait_of(at.first, at.second)) {

@@ -77,7 +77,6 @@ const char* trait_conflict(Traits traits, const Type* type) {
         if ((traits & clash.one) != 0 && (traits & clash.other) != 0) return clash.why;
     }
     const auto has = [traits](auto... builtin) { return (traits & bit(builtin...)) != 0; };
-    if (has(Partition) && !has(Exclusive)) return "a Partition must be Exclusive first";
     if (has(Shared) && !(type && type->reflected())) return "only a reflected component can be Shared";
     if (!type) return nullptr;
     if (has(Shared) && hides_a_member(*type)) return "a Shared type must reflect every member, or have an operator==";
@@ -88,11 +87,15 @@ const char* trait_conflict(Traits traits, const Type* type) {
 
 Layout layout_of(Traits traits, const Type* type) {
     const auto has = [traits](Entity builtin) { return (traits & bit(builtin)) != 0; };
+    const bool is_sparse = has(Sparse) || (type && !type->movable());
+    // One end of a symmetric pair is copied from the other, which must stay where it is meanwhile.
+    const bool pairs_can_move = type && !type->is_enum() && !is_sparse && !has(Symmetric);
     return {.type = type,
-            .sparse = has(Sparse) || (type && !type->movable()),
+            .sparse = is_sparse,
             .shared = has(Shared) && type,
             .toggled = has(CanToggle),
             .partitioned = has(Partition),
+            .pair_columns = has(Partition) && pairs_can_move,
             .exact_stamps = has(Tracked)};
 }
 

@@ -143,6 +143,7 @@ Breach refuse_lingering(const LoadPlan& plan, const PlannedAddition& addition) {
 Breach refuse_addition(const LoadPlan& plan, const LoadedWorld& view, const PlannedAddition& addition) {
     if (const Breach breach = rulebook::refuse_outcome(view, rulebook::case_of(view, addition.attachment())))
         return breach;
+    if (is_builtin({addition.source})) return {"a file cannot choose how built-in relations are stored"};
     if (addition.first == Destroyed.index) return refuse_lingering(plan, addition);
     if (!is_trait(addition.first)) return {};
     const Index entity = addition.source;

@@ -47,7 +47,8 @@ inline constexpr Entity Relationship{19, detail::reserved_generation};
 inline constexpr Entity Target{20, detail::reserved_generation};
 /// The id can be switched off without moving the entity.
 inline constexpr Entity CanToggle{21, detail::reserved_generation};
-/// Sources of one target of this exclusive relation get a table of their own.
+/// Each pair of this relation is part of a table's key, and its values are a column. `ChildOf` and `IsA` can have it
+/// too.
 inline constexpr Entity Partition{22, detail::reserved_generation};
 /// Stored outside the tables: adding and removing move nothing, and addresses are stable.
 inline constexpr Entity Sparse{23, detail::reserved_generation};

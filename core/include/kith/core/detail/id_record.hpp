@@ -22,6 +22,8 @@ struct Layout {
     bool shared = false;
     bool toggled = false;
     bool partitioned = false;
+    /// The values of its pairs are columns of the partitions' tables, and not in a pool.
+    bool pair_columns = false;
     bool exact_stamps = false;
 
     friend bool operator==(const Layout&, const Layout&) = default;

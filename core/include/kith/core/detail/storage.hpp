@@ -57,7 +57,12 @@ public:
     }
     /// Whether an entity has the id, alone or as a relation.
     [[nodiscard]] bool in_use(Index index) const;
-    /// Changes the layout of an id that is not in use.
+    /// Whether the id may be in use while it takes this layout: pairs without values can be partitioned at any time.
+    [[nodiscard]] static bool can_adopt_in_use(const IdRecord& record, Layout layout) {
+        layout.partitioned = record.layout.partitioned;
+        return layout == record.layout && !layout.type;
+    }
+    /// Changes the layout of an id that is not in use, or that can adopt it in use.
     void configure(IdRecord& record, const Layout& layout);
     /// Rebuilds an id's values in a type of the same shape.
     void retype(IdRecord& record, const Type& type);
@@ -309,6 +314,10 @@ private:
     void guard_pools(IdRecord& record) const;
     void make_relation(IdRecord& record);
     void make_sparse_set(IdRecord& record);
+    void repartition(IdRecord& record);
+    // Calls `visit(Table&, KeyPart)` for each column of the id's values, its pairs' included.
+    template <class Visit>
+    void each_column(const IdRecord& record, Visit visit);
     void delete_stores(IdRecord& record);
     void delete_id(IdRecord& record);
 
@@ -320,11 +329,12 @@ private:
     }
     void unlink_targets(Index source, IdRecord& record);
     void leave_row(Index entity, Table* to, std::uint32_t to_row);
-    void leave_row_of_objects(Index entity, Table* to, std::uint32_t to_row);
+    void leave_row_slowly(Index entity, Table* to, std::uint32_t to_row);
     void arrive(Index entity, const Table* to, std::uint32_t to_row);
     void grow(Table& table, std::uint32_t rows);
     std::uint32_t move_to_other(Index entity, Table& to);
     void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;
+    [[nodiscard]] const Column* column_of(Index entity, const IdRecord& record, Index second) const;
     [[nodiscard]] static Stamp* pooled_stamp(Index entity, const IdRecord& record, Index second);
 
     void stamp_gain(Index entity, const IdRecord& record, Index target) const;

@@ -28,12 +28,13 @@ struct KeyPart {
     friend constexpr auto operator<=>(KeyPart, KeyPart) = default;
 };
 
-/// What a table holds for one component or tag.
+/// What a table holds for one component or tag, or for the values of one partitioned pair.
 struct Column {
     std::byte* data = nullptr;  // null for a tag; the one value of a shared component
     std::uint32_t stride = 0;   // 0 for both of those
     bool trivial = true;        // values are copied and moved as bytes
     Index id = 0;
+    Index target = 0;  // of a pair
     const Type* type = nullptr;
     std::optional<ToggleBits> enabled;
     mutable std::optional<Stamps> stamps;  // present once a query asks for changes of this id
@@ -46,9 +47,10 @@ struct Column {
 /// Only the storage changes a table.
 class Table {
 public:
-    /// `key` is sorted, and `columns` are sorted by id. A partitioned pair is in the key but has no column.
-    Table(Directory& directory, TableId id, std::uint64_t serial, std::vector<KeyPart> key,
-          std::vector<Column> columns);
+    /// `key` is sorted, and so are both lists of columns. A partitioned pair is in the key, and has a column only for
+    /// its values.
+    Table(Directory& directory, TableId id, std::uint64_t serial, std::vector<KeyPart> key, std::vector<Column> columns,
+          std::vector<Column> pair_columns);
     Table(const Table&) = delete;
     Table& operator=(const Table&) = delete;
     ~Table();
@@ -73,6 +75,9 @@ public:
         return id < EntityIndex::low_slots ? nullptr : search(id);
     }
     [[nodiscard]] bool has(KeyPart part) const;
+    /// The values of a partitioned pair, or null if the table lacks the pair or they are in a pool.
+    [[nodiscard]] const Column* pair_column(Index relation, Index target) const;
+    [[nodiscard]] std::span<const Column> pair_columns() const { return pair_columns_; }
     /// Whether a value for each row is an object, and not just bytes.
     [[nodiscard]] bool has_objects() const { return has_objects_; }
 
@@ -101,7 +106,10 @@ private:
     static constexpr unsigned logs_rows = 1;  // `log_` may be read
     static constexpr unsigned logs_ids = 2;   // so may the log of one of its ids, or that of all entities
 
-    [[nodiscard]] Column* column(Index id) { return const_cast<Column*>(find(id)); }
+    [[nodiscard]] const Column* find(Index id, Index target) const {
+        return target == 0 ? find(id) : pair_column(id, target);
+    }
+    [[nodiscard]] Column* column(Index id, Index target = 0) { return const_cast<Column*>(find(id, target)); }
     [[nodiscard]] const Column* search(Index id) const;
 
     // Adds a row, for which there is room, and returns it. The caller constructs its values.
@@ -115,6 +123,7 @@ private:
 
     // Each of these removes a row, whose values go to a row of `to` if that has their columns. It returns the entity of
     // the last row, which takes its place. The first is inline in row_moves.cpp, for that file alone.
+    template <bool with_pairs>
     Index vacate_bytes(std::uint32_t row, Table* to, std::uint32_t to_row);
     // Leaves the other objects in the spare row, for `destroy_dropped`.
     Index vacate_objects(std::uint32_t row, Table* to, std::uint32_t to_row) noexcept;
@@ -134,9 +143,9 @@ private:
     void unpublish(const Column& column, std::size_t from_page);
 
     // Starts keeping stamps for a column, with every row new.
-    void watch(Index id, bool exact, Tick now);
+    void watch(KeyPart part, bool exact, Tick now);
     // Rebuilds a column's values in a type of the same shape.
-    void retype(Index id, const Type& type);
+    void retype(KeyPart part, const Type& type);
     void classify_columns();
     // Destroys the values that have destructors, each column of which reads as null from just before.
     void destroy_objects() noexcept;
@@ -152,13 +161,14 @@ private:
     std::uint32_t capacity_ = 0;
     TableId id_;
     Index first_low_ = 0;
-    bool only_bytes_ = true;     // every stored column is trivial, and none is decorated
+    bool only_bytes_ = true;     // every stored column is trivial, and none is decorated or a pair's
     bool has_objects_ = false;   // a stored column is not trivial
     mutable unsigned logs_ = 0;  // readers of a const storage set it, and only edits look at it
     FlatArray<std::uint32_t> pages_;
     std::vector<Column*> stored_;     // those with a value for each row
     std::vector<Column*> decorated_;  // those with toggle bits or stamps
     std::vector<Column> columns_;
+    std::vector<Column> pair_columns_;
     std::vector<KeyPart> key_;
     Memory entity_memory_;
     std::uint64_t serial_;

@@ -72,7 +72,8 @@ struct Rule {
 
 struct BuiltinRule : Rule {
     static Breach refuse(const auto& /*view*/, const Case& at) {
-        if (is_builtin(Entity{at.entity})) return {"built-in entities cannot be edited"};
+        if (is_builtin(Entity{at.entity}) && !is_storage_choice(at.entity, at.first, at.second))
+            return {"built-in entities cannot be edited"};
         if (at.first == ChildOf.index && is_builtin(Entity{at.second}))
             return {"built-in entities cannot have children"};
         return {is_trait(at.first) ? malformed_trait(at.first, at.second) : nullptr};
@@ -244,7 +245,7 @@ Breach refuse_outcome(const View& view, const Case& at) {
 /// Why an entity cannot have the traits `after`, of which `changed` are declared or withdrawn.
 template <class View>
 Breach refuse_traits(const View& view, Index entity, Traits after, Traits changed) {
-    if (!view.is_new(entity)) {
+    if (!view.is_new(entity) && !is_builtin(Entity{entity})) {
         const State& state = view.before();
         if ((changed & fixed_in_use) != 0 && state.storage().in_use(entity))
             return {"its traits are fixed, as it is in use"};

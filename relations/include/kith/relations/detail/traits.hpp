@@ -28,6 +28,11 @@ inline constexpr Traits no_cycles = bit(Acyclic, Traversable);
 /// Whether ids that start with this entity declare traits.
 constexpr bool is_trait(Index first) { return first >= Exclusive.index && first <= OnInstantiate.index; }
 
+/// The one edit of built-in entities that is allowed: a world chooses how its hierarchy and its instances are stored.
+constexpr bool is_storage_choice(Index entity, Index first, Index second) {
+    return (entity == ChildOf.index || entity == IsA.index) && first == Partition.index && second == 0;
+}
+
 /// The bit that owning an id gives an entity, or 0.
 Traits trait_of(Index first, Index second);
 
