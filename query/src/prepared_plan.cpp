@@ -12,6 +12,8 @@ std::uint64_t version_of(const Storage& storage, std::span<const Index> ids) {
         if (!record) continue;
         std::uint64_t edited =
             std::max(record->relation ? record->relation->edited : 0, record->sparse ? record->sparse->edited : 0);
+        // Values in the columns of partitions move with edits that the relation knows nothing of.
+        if (record->layout.pair_columns) edited = storage.edits();
         for (const TableId table : record->tables()) edited = std::max(edited, storage.tables[table]->edited);
         version = hash_combine(hash_combine(version, 2 * edited), 2 * holder_count(storage, id));
     }
@@ -21,7 +23,8 @@ std::uint64_t version_of(const Storage& storage, std::span<const Index> ids) {
 std::size_t tables_of_dependencies(const Plan& plan) {
     std::size_t tables = 0;
     for (const Index id : plan.dependencies) {
-        if (const IdRecord* record = plan.state.storage().id(id)) tables += record->tables().size();
+        if (const IdRecord* record = plan.state.storage().id(id))
+            tables += record->tables().size() + (record->layout.pair_columns ? record->tables_by_target.size() : 0);
     }
     return tables;
 }

@@ -45,11 +45,18 @@ struct Marked {};
 /// All that a row shows, as numbers.
 using Visits = std::vector<std::uintptr_t>;
 
-void note(Visits& visits, const void* address) { visits.push_back(reinterpret_cast<std::uintptr_t>(address)); }
+// A typed field must be the value that one of the row's terms found.
+template <class T>
+void note(Visits& visits, Row row, T* value) {
+    bool is_found = !value || std::is_empty_v<T>;
+    for (std::size_t i = 0; i < row.field_count() && !is_found; ++i) is_found = row.field(i).data == value;
+    if (!is_found) FAIL("a typed field has the wrong address");
+    visits.push_back(reinterpret_cast<std::uintptr_t>(value));
+}
 template <class T>
     requires(!std::is_pointer_v<T>)
-void note(Visits& visits, const T& value) {
-    note(visits, std::is_empty_v<T> ? nullptr : &value);
+void note(Visits& visits, Row row, T& value) {
+    note(visits, row, &value);
 }
 
 struct Loop {
@@ -74,13 +81,16 @@ public:
         world.set_singleton(Weather{});
         for (const char* name : {"Red", "Blue", "Green"}) sides_.push_back(world.entity(name));
         world.add(sides_[1], Ordered);
-        if (seed % 3 == 2) world.add(side_, Partition);
+        if (seed % 4 >= 2) {
+            for (const Entity relation : {side_, world.id<Load>(), seed % 4 == 2 ? IsA : ChildOf})
+                world.add(relation, Partition);
+        }
         for (int i = 0; i < 3; ++i) bases_.push_back(world.spawn(Armour{i}).add(Prefab));
         for (int i = 0; i < 4; ++i) tags_.push_back(world.spawn());
         // Some seeds have a table of several pages, and others many small ones.
-        const std::size_t size = seed % 3 == 0 ? 2600 : 900;
+        const std::size_t size = seed % 4 == 0 ? 2400 : 700;
         while (all_.size() < size) spawn();
-        for (std::size_t i = 0; i < (seed % 3 == 0 ? size / 8 : size); ++i) edit();
+        for (std::size_t i = 0; i < (seed % 2 == 0 ? size / 8 : size); ++i) edit();
     }
 
     template <class... T>
@@ -137,7 +147,7 @@ private:
         return [&visits](Row row, typename detail::FieldTraits<T>::Argument... values) {
             visits.insert(visits.end(), {row.entity().index, row.group().index, row.var(std::size_t{1}).index});
             for (std::size_t i = 0; i < row.field_count(); ++i) visits.push_back(row.field(i).source.index);
-            (note(visits, values), ...);
+            (note(visits, row, values), ...);
         };
     }
 
@@ -194,6 +204,9 @@ void add_every_kind_of_loop(Town& town) {
     town.add_loop<Body, Marked*>("(Side, Green)");
     town.add_loop<Body, const Mesh>("!(Side, Red), !(Load, _)");
     town.add_loop<const Load>("(Load, *)");
+    town.add_loop<Load, const Body>("(Load, Red)");
+    town.add_loop<Load, const Body, const Burning*>("(Load, Red)");
+    town.add_loop<const Load, const Body>("Load($child, $good), ChildOf($child, $this)");
     town.add_loop<const Load, const Body>("(Load, $good), Marked($good)");
     town.add_loop<const Load*, const Body>("?(Load, Red), !Marked(Green)");
     town.add_loop<Body, const Place>("Place(up)");
@@ -213,7 +226,7 @@ void add_every_kind_of_loop(Town& town) {
 }  // namespace
 
 TEST_CASE("patched rows are those of a fresh run, in its order, through random edits and restores") {
-    for (const unsigned seed : reference::seeds(3)) {
+    for (const unsigned seed : reference::seeds(4)) {
         CAPTURE(seed);
         Town town{seed};
         add_every_kind_of_loop(town);

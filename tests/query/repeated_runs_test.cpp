@@ -74,6 +74,58 @@ TEST_CASE("a query without text may be made on several threads at once, and dest
     CHECK(rows == std::array<std::size_t, 3>{2000, 2000, 2000});
 }
 
+TEST_CASE_FIXTURE(Sandbox, "a plain loop follows a singleton as it comes, moves and goes") {
+    world.component<Health>().add(Singleton);
+    world.spawn_many(3, Position{});
+    const auto query = world.query<const Position, const Health>();
+    const auto sum = [&] {
+        int total = 0;
+        query.each([&](const Position&, const Health& health) { total += health.value; });
+        return total;
+    };
+    CHECK(sum() == 0);
+    world.set_singleton(Health{2});
+    CHECK(sum() == 6);
+    world.add(world.id<Health>(), world.spawn());
+    world.set_singleton(Health{3});
+    CHECK(sum() == 9);
+    world.remove<Health>(world.id<Health>());
+    CHECK(query.count() + sum() == 0);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the values of a partitioned pair are a column, whose writes change filters see") {
+    const Entity ore = world.entity("Ore");
+    world.component<Health>().add(Partition);
+    for (const Entity entity : world.spawn_many(100, Position{})) {
+        world.set(entity, ore, Health{1});
+        world.set(entity, world.entity("Ice"), Health{2});
+    }
+    const auto changed = *world.query<>("changed|(Health, *)");
+    CHECK(visited(changed).size() == 200);
+    std::vector<std::size_t> chunks;
+    world.query<Health>("(Health, Ore)")->each_chunk([&](Chunk, std::span<Health> values) {
+        chunks.push_back(values.size());
+    });
+    CHECK(chunks == std::vector<std::size_t>{100});
+    CHECK(changed.count() == 100);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "explain says that Partition would pay for few bases, and not for many parents") {
+    world.component<Health>().relate(OnInstantiate, Inherit);
+    const Entity base = world.prefab("Base").set(Health{1});
+    for (const Entity entity : world.spawn_many(1200, Position{})) world.ref(entity).is_a(base).child_of(world.spawn());
+    const auto query = *world.query<const Position, const Health>("(ChildOf, $parent)");
+    REQUIRE(query.explain().hints.size() == 1);
+    CHECK(query.explain().hints[0].find("'IsA'") != std::string::npos);
+    world.add(IsA, Partition);
+    CHECK(query.explain().hints.empty());
+    for (int run = 0; run < 3; ++run) {
+        int total = 0;
+        query.each([&](const Position&, const Health& health) { total += health.value; });
+        CHECK(total == 1200);
+    }
+}
+
 TEST_CASE_FIXTURE(Sandbox, "a plain loop marks its writes once a change filter starts to watch") {
     world.spawn_many(3, Health{});
     const auto writer = world.query<Health>();

@@ -17,7 +17,11 @@ FollowedTables::FollowedTables(const Storage& storage, const TableFilter* scanne
     };
     std::ranges::for_each(this->scanned(), start);
     for (const Index component : components_) {
-        if (const IdRecord* record = storage.id(component)) std::ranges::for_each(record->tables(), start);
+        const IdRecord* record = storage.id(component);
+        if (!record) continue;
+        std::vector<Index> lists;
+        record->tables_by_target.keys(lists);
+        for (const Index list : lists) std::ranges::for_each(record->tables_by_target.get(list), start);
     }
 }
 
@@ -28,6 +32,9 @@ FollowedTable* FollowedTables::follow(TableId id) {
     FollowedTable followed{table, id, table->serial(), scan_ && scan_->passes(id)};
     for (const Index component : components_) {
         if (const Column* column = table->find(component)) followed.columns.emplace_back(column, column->data);
+        for (const Column& column : table->pair_columns()) {
+            if (column.id == component) followed.columns.emplace_back(&column, column.data);
+        }
     }
     if (!followed.is_scanned && followed.columns.empty()) return nullptr;
     ids_.insert(id);

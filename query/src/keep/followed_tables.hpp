@@ -27,7 +27,8 @@ struct FollowedTable {
 
 class FollowedTables {
 public:
-    /// Follows the tables that pass `scanned`, if that is not null, and those that have one of the components.
+    /// Follows the tables that pass `scanned`, if that is not null, and those with a column of one of the components or
+    /// its pairs.
     FollowedTables(const Storage& storage, const TableFilter* scanned, std::vector<Index> components);
 
     /// Catches up with the log. False if it cannot, or if more than `most` rows were edited.

@@ -65,7 +65,7 @@ std::vector<Index> KeptRows::pointed_components() const {
     std::vector<Index> components;
     for (const std::size_t field : columns_.fields) {
         const TypedField& typed = plan_.query.typed[field];
-        if (!typed.tag && !plan_.typed[field].pair) components.push_back(typed.type.index);
+        if (!typed.tag && plan_.lies_in_columns(field)) components.push_back(typed.type.index);
     }
     return components;
 }

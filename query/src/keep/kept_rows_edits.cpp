@@ -62,7 +62,7 @@ bool KeptRows::list_outdated(std::vector<std::uint64_t>& outdated) {
 
 bool KeptRows::trace_edits() {
     for (const std::size_t field : columns_.fields) {
-        if (!plan_.typed[field].pair) tracker_.add(plan_.typed[field].source, tables_.moved());
+        if (plan_.lies_in_columns(field)) tracker_.add(plan_.typed[field].source, tables_.moved());
     }
     if (!tracker_.trace()) return false;
     if (!has_levels()) return true;

@@ -9,9 +9,7 @@ KeptColumns::KeptColumns(const Plan& plan, const Patching& patching) {
     for (std::size_t field = 0; field < plan.typed.size(); ++field) {
         const TermSlots& term_slots = plan.typed[field];
         const TypedField& typed = plan.query.typed[field];
-        const IdRecord* record = plan.state.storage().id(typed.type.index);
-        const bool is_column =
-            in_table != 0 && term_slots.source == in_table && !term_slots.pair && !(record && record->layout.sparse);
+        const bool is_column = in_table != 0 && term_slots.source == in_table && plan.is_one_column(field);
         const bool is_fixed = plan.slots[term_slots.source].fixed() && plan.slots[term_slots.second].fixed();
         if (!is_column && !is_fixed && (typed.optional || !typed.tag)) fields.push_back(field);
     }

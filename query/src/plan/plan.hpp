@@ -155,6 +155,17 @@ struct Plan {
     std::vector<Index> dependencies;
 
     [[nodiscard]] Slot subject() const { return variable_slots[this_variable]; }
+    /// Whether a typed field's values lie in columns of its source's table: those of a component that is not sparse, or
+    /// of the pairs of a `Partition`.
+    [[nodiscard]] bool lies_in_columns(std::size_t field) const {
+        const IdRecord* record = state.storage().id(query.typed[field].type.index);
+        return typed[field].pair ? record && record->layout.pair_columns : !(record && record->layout.sparse);
+    }
+    /// Whether, besides, it is the same column for all rows of a table.
+    [[nodiscard]] bool is_one_column(std::size_t field) const {
+        const Slot target = typed[field].second;
+        return lies_in_columns(field) && (!typed[field].pair || (target != 0 && slots[target].fixed()));
+    }
     Slot add_slot(SlotInfo info) {
         slots.push_back(info);
         return static_cast<Slot>(slots.size() - 1);

@@ -225,13 +225,12 @@ private:
 
     // Whether each typed field is a column of the scanned table, or is the same for all of its rows.
     [[nodiscard]] bool lies_in_tables(Slot scanned) const {
-        return std::ranges::none_of(plan_.typed, [&](const TermSlots& term_slots) {
-            return term_slots.second == scanned ||
-                   (term_slots.source == scanned && term_slots.pair && !is_tag(term_slots));
-        });
-    }
-    [[nodiscard]] bool is_tag(const TermSlots& term_slots) const {
-        return plan_.query.typed[&term_slots - plan_.typed.data()].tag;
+        for (std::size_t field = 0; field < plan_.typed.size(); ++field) {
+            const TermSlots& term_slots = plan_.typed[field];
+            const bool is_direct = plan_.query.typed[field].tag || plan_.is_one_column(field);
+            if (term_slots.second == scanned || (term_slots.source == scanned && !is_direct)) return false;
+        }
+        return true;
     }
 
     Plan& plan_;

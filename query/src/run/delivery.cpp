@@ -24,6 +24,10 @@ void* value_of(const Plan& plan, std::size_t field, Index source, Index second) 
     return storage.value(source, typed.type.index, target_of(storage, term_slots, source, typed.type.index, second));
 }
 
+const Column& column_of(const Table& table, Index id, Index target) {
+    return target != 0 ? *table.pair_column(id, target) : *table.find(id);
+}
+
 void mark_column(const Block& block, const Column& column, Tick tick) {
     if (block.contiguous) {
         column.stamps->touch(static_cast<std::uint32_t>(block.begin),
@@ -98,7 +102,7 @@ FieldData direct_field(const Plan& plan, std::size_t field, const Table* table, 
     if (!table) return {value_of(plan, field, values[term_slots.source], values[term_slots.second])};
     if (term_slots.probed != 0 && !probe(term_slots, *table)) return {};
     if (typed.tag) return {&tag_value};
-    const Column& column = *table->find(typed.type.index);
+    const Column& column = column_of(*table, typed.type.index, values[term_slots.second]);
     return {column.data, column.stride != 0 ? 1U : 0U};
 }
 
@@ -150,7 +154,8 @@ void mark_writes(const Block& block, Tick tick) {
         const FieldData& values = block.fields[field];
         if (!record || !record->watched || !values.data) continue;
         if (!values.indirect && values.step != 0) {
-            mark_column(block, *storage.table_of(block.entities[0]).find(record->id), tick);
+            const Index target = value_in(block, plan.typed[field].second, block.begin);
+            mark_column(block, column_of(storage.table_of(block.entities[0]), record->id, target), tick);
             continue;
         }
         const TermSlots& term_slots = plan.typed[field];
