@@ -153,6 +153,7 @@ TEST_CASE("the kept rows of every kind of typed loop follow random edits and res
     for (const unsigned seed : seeds(Editor::component_roles)) {
         CAPTURE(seed);
         Scenario scenario{seed};
+        if (seed % 4 >= 2) scenario.real.world.add(seed % 4 == 2 ? ChildOf : IsA, Partition);  // it changes no answer
         const auto step = [&] {
             const bool directed = scenario.editor.settled() && scenario.editor.one_in(2);
             REQUIRE((directed ? scenario.step(edit_of_the_rows(scenario)) : scenario.random_step()) == "");

@@ -106,6 +106,7 @@ TEST_CASE("cached, fresh and reference answers agree after every random edit, in
     for (const unsigned seed : seeds(6)) {
         CAPTURE(seed);
         Scenario scenario{seed};
+        if (seed % 4 >= 2) scenario.real.world.add(seed % 4 == 2 ? ChildOf : IsA, Partition);  // it changes no answer
         for (int step = 0; step < 120; ++step) REQUIRE(scenario.random_step() == "");
         std::vector<Standing> queries;
         while (queries.size() < 4) queries.emplace_back(scenario);
