@@ -25,6 +25,37 @@ void EntityIndex::extend(Index index) {
     rows_.resize(size);
 }
 
+void EntityIndex::make_room(std::size_t count) {
+    if (count <= free_.size()) return;
+    const std::size_t fresh = count - free_.size();
+    if (fresh > ~Index{0}) throw std::bad_alloc{};
+    const std::size_t end = fresh_ + fresh + fresh / (reserved_stride - 1) + 1;
+    if (end > ~Index{0}) throw std::bad_alloc{};
+    extend(static_cast<Index>(end));
+}
+
+void EntityIndex::allocate_all(std::span<Entity> made) {
+    count_ += made.size();
+    auto next = made.begin();
+    for (; next != made.end() && !free_.empty(); ++next) *next = handle(free_.take_back());
+    Index fresh = fresh_;
+    for (; next != made.end(); ++next) {
+        if (fresh % reserved_stride == 0) ++fresh;
+        *next = {fresh++, 0};
+    }
+    fresh_ = fresh;
+}
+
+void EntityIndex::release_last_first(std::span<const Index> indexes) {
+    count_ -= indexes.size();
+    Index* freed = free_.extend(indexes.size());
+    for (auto index = indexes.rbegin(); index != indexes.rend(); ++index) {
+        rows_[*index] = 0;
+        if (starts_next_generation(*index)) *freed++ = *index;
+    }
+    free_.resize(static_cast<std::size_t>(freed - free_.data()));
+}
+
 void EntityIndex::clear() {
     rows_.resize(0);
     count_ = 0;

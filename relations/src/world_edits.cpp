@@ -60,7 +60,21 @@ Entity World::spawn_with(std::span<const detail::Addition> additions) {
 std::vector<Entity> World::spawn_copies(std::size_t count, std::span<const detail::Addition> additions) {
     std::vector<Entity> entities;
     entities.reserve(count);
-    while (entities.size() < count) entities.push_back(spawn_with(additions));
+    // With observers each spawn is an edit of its own, as their commands run before the next.
+    const auto is_observed = [&](const detail::Addition& addition) {
+        return state_->needs(addition.first, detail::attention::observed_gain | detail::attention::rules);
+    };
+    if (std::ranges::any_of(additions, is_observed) || state_->all_need(detail::attention::observed_create) ||
+        state_->locked()) {
+        while (entities.size() < count) entities.push_back(spawn_with(additions));
+        return entities;
+    }
+    state_->atomically([&] {
+        for (Index index = 0; entities.size() < count; entities.push_back(state_->handle(index))) {
+            check(detail::spawn(*state_, additions, index));
+        }
+    });
+    state_->finish();
     return entities;
 }
 

@@ -1,4 +1,5 @@
 // Deleting with cleanup policies and Cleanup components, and edits of many entities at once.
+#include "kith/kith.hpp"
 #include "kith/relations/bulk.hpp"
 #include "relations/support.hpp"
 
@@ -177,6 +178,43 @@ TEST_CASE_FIXTURE(Fixture, "relate_all is refused if the target can have only on
     CHECK(refusal(relate_all(world, Entities{a, b}, married, c)) == ErrorCode::constraint);
     CHECK(world.ids(c).empty());
     CHECK(relate_all(world, Entities{a}, married, c));
+}
+
+TEST_CASE("edits of whole tables give the same world, whoever reads the log or keeps stamps") {
+    const auto edit = [](bool with_readers) {
+        World world;
+        world.component<Health>();
+        world.component<Position>();
+        world.component<Ship>();
+        auto changes = with_readers ? std::optional{*world.query<>("changed|Health")} : std::nullopt;
+        const Entity parent = world.spawn(Ship{});
+        Entities seen = world.spawn_many(300, Health{7}, Position{}, Ship{});
+        world.spawn_many(200, Health{8}, Position{});
+        world.spawn(Label{"object"}, Health{9}, Position{}).child_of(parent);
+        world.check(remove_all(world, world.id<Position>()));
+        CHECK(world.owners(world.id<Position>()).empty());
+        CHECK(world.get<Health>(seen.back())->value == 7);
+        seen = world.owners(world.id<Health>());
+        CHECK(seen.size() == 501);
+        world.check(destroy_all(world, world.id<Ship>()));
+        CHECK(world.owners(world.id<Health>()).size() == 200);
+        for (const Entity made : world.spawn_many(400, Health{})) seen.push_back(made);
+        CHECK(world.validate());
+        return seen;
+    };
+    CHECK(edit(false) == edit(true));
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "destroy_all is refused as a whole, and reaches rows whose tag it deletes") {
+    const Entities rows = world.spawn_many(5, Health{});
+    const Entity tag = world.spawn(Health{}, Ship{}).relate(OnDelete, Panic);
+    world.add(rows[0], tag);
+    CHECK_FALSE(destroy_all(world, world.id<Health>()));
+    CHECK(world.owners(world.id<Health>()).size() == 6);
+    world.remove(tag, {OnDelete, Panic});
+    world.check(destroy_all(world, world.id<Health>()));
+    CHECK(world.owners(world.id<Health>()).empty());
+    CHECK_FALSE(world.alive(rows[0]));
 }
 
 }  // namespace destroy_test

@@ -63,24 +63,53 @@ bool Gate::remove_unruled(Entity entity, Entity component) {
     return true;
 }
 
-bool Gate::destroy_unruled(Entity entity) {
-    if (!alive(entity) || is_builtin(entity) || locked() || all_need(attention::to_destroy)) return false;
-    if (names().has(entity.index) || labels().is_from_file(entity.index) || !storage().is_only_a_row(entity.index)) {
-        return false;
-    }
+bool Gate::remove_all_unruled(Index id) {
+    const IdRecord& removed = record(id);
+    const bool is_column = !removed.layout.sparse && !removed.layout.shared;
+    constexpr Attention concerns =
+        attention::to_lose & ~attention::base_skips;  // those must not bear on the order of rows
+    if (!is_column || storage().needs(removed, concerns) || locked()) return false;
+    forget_base_skips();
+    contents_.storage.remove_from_tables(removed);
+    return true;
+}
+
+bool Gate::destroys_unruled(const Table& table) const {
     const std::uint64_t attended = observers_.removal_signature() | cleanup_signature_;
-    if ((storage().table_of(entity.index).signature() & attended) != 0) return false;
+    return !all_need(attention::to_destroy) && (table.signature() & attended) == 0;
+}
+
+bool Gate::destroy_unruled(Entity entity) {
+    // A built-in entity has a name.
+    if (!alive(entity) || locked() || !is_only_a_row(entity.index)) return false;
+    if (!destroys_unruled(storage().table_of(entity.index))) return false;
     contents_.storage.erase_row(entity.index);
     tidy();
     return true;
 }
 
-Entity Gate::claim_row(const TypeList& types, void** memory) {
-    if (locked() || all_need(attention::to_create)) return {};
+// Null if the spawn must take the full route.
+Gate::SpawnPlan* Gate::spawn_plan(const TypeList& types) {
+    if (locked() || all_need(attention::to_create)) return nullptr;
     tidy();
     SpawnPlan& plan = spawn_plans_[types.hash % spawn_plans_.size()];
     if (plan.types != &types || plan.version != plan_version()) plan_spawn(types, plan);
-    if (!plan.table) return {};
+    return plan.table ? &plan : nullptr;
+}
+
+bool Gate::claim_rows(const TypeList& types, std::span<Entity> made, void** memory) {
+    const SpawnPlan* plan = labels().skips_generations() ? nullptr : spawn_plan(types);
+    if (!plan) return false;
+    const std::uint32_t first_row = plan->table->size();
+    contents_.storage.create_rows(*plan->table, made);
+    for (const Column* column : plan->columns) *memory++ = column->at(first_row);
+    return true;
+}
+
+Entity Gate::claim_row(const TypeList& types, void** memory) {
+    const SpawnPlan* found = spawn_plan(types);
+    if (!found) return {};
+    const SpawnPlan& plan = *found;
     contents_.storage.make_room(*plan.table);
     const Index entity = allocate();
     const std::uint32_t row = contents_.storage.place(entity, *plan.table);
@@ -103,6 +132,10 @@ KITH_FLATTEN bool World::remove_unruled(Entity entity, Entity component) {
 }
 
 KITH_FLATTEN bool World::destroy_unruled(Entity entity) { return state_->destroy_unruled(entity); }
+
+bool World::claim_rows(const detail::TypeList& types, std::span<Entity> made, void** memory) {
+    return state_->claim_rows(types, made, memory);
+}
 
 KITH_FLATTEN Entity World::claim_row(const detail::TypeList& types, void** memory) {
     return state_->claim_row(types, memory);

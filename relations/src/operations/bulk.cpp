@@ -1,5 +1,7 @@
 #include "kith/relations/bulk.hpp"
 
+#include <algorithm>
+
 #include "checked_edits.hpp"
 #include "rules/planned_world.hpp"
 
@@ -19,6 +21,30 @@ Result<std::vector<Index>> distinct_editable(const detail::State& state, std::sp
     return indexes;
 }
 
+// The tables with a component or tag, in the order of their keys.
+std::vector<detail::Table*> tables_with(const detail::State& state, const detail::IdRecord& record) {
+    std::vector<detail::Table*> tables;
+    for (const detail::TableId table : record.tables()) tables.push_back(state.storage().tables[table]);
+    std::ranges::sort(tables, [](const auto* a, const auto* b) { return visited_before(*a, *b); });
+    return tables;
+}
+
+// The tables that hold nothing but rows on which no rule or observer bears go whole, and the other holders by the
+// rules.
+Result<> destroy_by_tables(detail::State& state, const detail::IdRecord& record) {
+    std::vector<detail::Table*> whole;
+    std::vector<Index> ruled;
+    for (detail::Table* table : tables_with(state, record)) {
+        const auto is_a_row = [&](Index entity) { return state.is_only_a_row(entity); };
+        if (state.destroys_unruled(*table) && std::ranges::all_of(table->entities(), is_a_row)) {
+            whole.push_back(table);
+        } else {
+            ruled.insert(ruled.end(), table->entities().begin(), table->entities().end());
+        }
+    }
+    return destroy(state, ruled, whole);
+}
+
 }  // namespace
 
 Result<> destroy_each(World& world, std::span<const Entity> entities) {
@@ -29,13 +55,18 @@ Result<> destroy_each(World& world, std::span<const Entity> entities) {
 }
 
 Result<> destroy_all(World& world, Id id) {
-    KITH_TRY(check_pattern(detail::state_of(world), id));
+    detail::State& state = detail::state_of(world);
+    KITH_TRY(check_pattern(state, id));
+    const detail::IdRecord* record =
+        id.is_pair() || is_builtin(id.first) ? nullptr : state.storage().id(id.first.index);
+    if (record && !record->layout.sparse) return state.finished(destroy_by_tables(state, *record));
     return destroy_each(world, world.owners(id));
 }
 
 Result<> remove_all(World& world, Id id) {
     detail::State& state = detail::state_of(world);
     KITH_TRY(check_pattern(state, id));
+    if (!id.is_pair() && id.first != Any && state.remove_all_unruled(id.first.index)) return state.finished({});
     std::vector<detail::Attachment> matches;
     for (const Entity owner : world.owners(id)) {
         each_match(state, owner.index, id, [&](detail::Attachment at) { matches.push_back(at); });

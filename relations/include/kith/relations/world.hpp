@@ -440,6 +440,7 @@ private:
     bool remove_unruled(Entity entity, Entity component);
     bool destroy_unruled(Entity entity);
     Entity claim_row(const detail::TypeList& types, void** memory);
+    bool claim_rows(const detail::TypeList& types, std::span<Entity> made, void** memory);
 
     // Whether an entity that lacks a value in its own row may have the component all the same.
     [[nodiscard]] bool is_maybe_off_row(detail::Index slot) const {
@@ -522,6 +523,16 @@ std::vector<Entity> World::spawn_many(std::size_t count, const T&... values) {
     static_assert((std::is_copy_constructible_v<T> && ...), "each entity gets a copy of each value");
     // The values may be in a table that is about to grow.
     const auto spawn_from = [&](const T&... copies) {
+        if constexpr ((std::is_trivially_copyable_v<T> && ...)) {
+            (registered<T>(), ...);
+            std::vector<Entity> made(count);
+            void* memory[sizeof...(T) + 1];
+            if (count != 0 && claim_rows(detail::type_list<T...>, made, memory)) {
+                [[maybe_unused]] void** next = memory;
+                (detail::fill_column(*next++, count, copies), ...);
+                return made;
+            }
+        }
         const detail::Addition additions[] = {{{0, registered<T>().index}, detail::Initializer::copying(&copies)}...,
                                               {}};
         return spawn_copies(count, {additions, sizeof...(T)});

@@ -54,6 +54,10 @@ public:
         ++count_;
         return free_.empty() ? fresh_++ : free_.take_back();
     }
+    /// After this, so many calls of `allocate` cannot fail.
+    void make_room(std::size_t count);
+    /// `allocate` for each of these, for which there is room.
+    void allocate_all(std::span<Entity> made);
     /// Takes the given reserved slot, which is free.
     void allocate_reserved(Index index);
 
@@ -62,9 +66,9 @@ public:
     KITH_INLINE void release(Index index) {
         --count_;
         rows_[index] = 0;
-        std::uint16_t& next = generations_[index];
-        if (next != reserved_generation && ++next != reserved_generation) free_.push_back(index);
+        if (starts_next_generation(index)) free_.push_back(index);
     }
+    void release_last_first(std::span<const Index> indexes);
     /// Keeps the slot that was just released from being used again, until `recycle` or `revive`.
     void hold_back(Index index) {
         if (!free_.empty() && free_.back() == index) free_.pop_back();
@@ -81,6 +85,11 @@ public:
     void clear();
 
 private:
+    // False if the slot has no generation left.
+    KITH_INLINE bool starts_next_generation(Index index) {
+        std::uint16_t& next = generations_[index];
+        return next != reserved_generation && ++next != reserved_generation;
+    }
     // Makes the arrays reach to the next reserved slot after this one.
     void extend(Index index);
 

@@ -91,7 +91,9 @@ private:
     static constexpr std::size_t sparseness = 16;  // an array is worth it from one entry in this many
     static constexpr std::size_t step = 256;
 
-    [[nodiscard]] KITH_INLINE T* find_hashed(Index index) const { return hashed_.empty() ? nullptr : probe(index); }
+    [[nodiscard]] KITH_INLINE T* find_hashed(Index index) const {
+        return index >= span_ || hashed_.empty() ? nullptr : probe(index);
+    }
     [[nodiscard]] KITH_NOINLINE KITH_PURE T* probe(Index index) const noexcept { return hashed_.find(index); }
 
     KITH_NOINLINE T& ensure_outside_array(Index index) {

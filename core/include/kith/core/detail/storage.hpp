@@ -217,6 +217,13 @@ public:
     /// `erase`, for such an entity.
     void erase_row(Index entity);
 
+    /// Makes an entity in a table for each place in `made`. The caller constructs their values.
+    void create_rows(Table& table, std::span<Entity> made);
+    /// `erase_row` for every entity of a table.
+    void erase_rows(Table& table);
+    /// Takes a component or tag that is neither sparse nor shared off every entity.
+    void remove_from_tables(const IdRecord& record);
+
     [[nodiscard]] bool wants_tidying() const { return edits_ >= next_tidy_; }
     /// Now and then, deletes the tables that have stayed empty and gives memory back. Call it between edits.
     void tidy();
@@ -330,6 +337,8 @@ private:
     void unlink_targets(Index source, IdRecord& record);
     void leave_row(Index entity, Table* to, std::uint32_t to_row);
     void leave_row_slowly(Index entity, Table* to, std::uint32_t to_row);
+    [[nodiscard]] static bool is_plain(const Table& table);
+    void move_rows_of_bytes(Table& from, Table& to);
     void arrive(Index entity, const Table* to, std::uint32_t to_row);
     void grow(Table& table, std::uint32_t rows);
     std::uint32_t move_to_other(Index entity, Table& to);

@@ -175,6 +175,15 @@ public:
     bool remove_unruled(Entity entity, Entity component);
     bool destroy_unruled(Entity entity);
     Entity claim_row(const TypeList& types, void** memory);
+    bool claim_rows(const TypeList& types, std::span<Entity> made, void** memory);
+    /// Whether destroying an entity of this table is no more than erasing its row, if `is_only_a_row` holds of it.
+    [[nodiscard]] bool destroys_unruled(const Table& table) const;
+    [[nodiscard]] KITH_INLINE bool is_only_a_row(Index entity) const {
+        return storage().is_only_a_row(entity) && !names().has(entity) && !labels().is_from_file(entity);
+    }
+    /// Destroys all the entities of such a table, of each of which that holds.
+    void destroy_rows(Table& table) { contents_.storage.erase_rows(table); }
+    bool remove_all_unruled(Index id);
 
     // ---- Events (events.cpp) ----
 
@@ -329,6 +338,7 @@ private:
     void copy_before_writing(Attachment at);
     void forget_entries(const Journal::Savepoint& from, bool were_kept) noexcept;
 
+    SpawnPlan* spawn_plan(const TypeList& types);
     void plan_spawn(const TypeList& list, SpawnPlan& plan);
     void plan_copy(const Table& from, Table& start, Traits kept_back, CopyPlan& plan);
     [[nodiscard]] std::uint64_t plan_version() const {

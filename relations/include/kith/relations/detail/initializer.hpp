@@ -1,6 +1,7 @@
 // Where the value of an id that is being added comes from.
 #pragma once
 
+#include <cstddef>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -35,6 +36,13 @@ struct Initializer {
 template <class T>
 void move_into(void* memory, T& value) noexcept {
     if constexpr (!std::is_empty_v<T>) ::new (memory) T(std::move(value));
+}
+
+/// Constructs copies of a value, which is only bytes, in the rows of a column.
+template <class T>
+void fill_column(void* memory, std::size_t count, const T& value) noexcept {
+    const T copy = value;  // which no store can change
+    for (std::size_t row = 0; !std::is_empty_v<T> && row < count; ++row) ::new (static_cast<T*>(memory) + row) T(copy);
 }
 
 }  // namespace kith::detail

@@ -35,6 +35,8 @@ public:
     [[nodiscard]] std::size_t size() const { return by_entity_.size(); }
     void shrink() { by_entity_.shrink(); }
 
+    /// Whether `first_generation` is above 0 for any slot.
+    [[nodiscard]] bool skips_generations() const { return !first_generations_.empty(); }
     /// The lowest generation that a new entity in this slot may have.
     [[nodiscard]] std::uint32_t first_generation(Index slot) const { return first_generations_.get(slot); }
 
