@@ -100,6 +100,8 @@ void announce_end(State& state);
 /// Refuses an instance of a prefab under a parent that is that prefab or one of its descendants.
 Result<> check_outside(const State& state, Index parent, Index base);
 Result<> check_instance(State& state, Index instance, Index base);
+/// Fills in an instance in one raw edit, if its base is one plain row. Says whether it did.
+bool instantiate_row(State& state, Index instance, Index base);
 /// It needs `atomically`.
 void instantiate(State& state, Index instance, Index base);
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "checked_edits.hpp"
+#include "kith/core/detail/failure.hpp"
 #include "rules/planned_world.hpp"
 
 namespace kith::detail {
@@ -163,7 +164,14 @@ Result<> put(State& state, Entity entity, Id id, const Initializer& value) {
     const bool displaces = ExclusiveRule::displaces({at, record.traits}) && record.relation &&
                            !record.relation->targets(at.entity).empty();
     if (displaces && state.retarget(at, record)) return {};
-    if (displaces || id.first == IsA) {
+    if (id.first == IsA && !record.layout.partitioned && !state.needs(at.first, attention::to_note_gain)) {
+        // Nobody hears of the pair, so taking it off again is all the journal that an instance of one row needs.
+        state.insert(at, record, value);
+        OnFailure failure{[&] { state.take(at); }};
+        if (!instantiate_row(state, at.entity, at.second))
+            state.atomically([&] { instantiate(state, at.entity, at.second); });
+        failure.succeed();
+    } else if (displaces || id.first == IsA) {
         const Addition addition{at, value};
         state.atomically([&] { apply_plan(state, {&addition, 1}); });
     } else {

@@ -248,15 +248,23 @@ private:
     std::vector<Addition> additions_;
 };
 
+// Gives an instance what one base has, if that is a plain row. Says whether it did.
+bool copy_row(State& state, Index instance, Index base) {
+    return has_only_columns(state, base, false) && !state.owns({base, Ordered.index}) &&
+           state.copy_columns(instance, base, kept_from_instance) != 0;
+}
+
+bool has_parts(const State& state, Index base) {
+    return !state.sources(base, ChildOf.index).empty() && state.owns({base, Prefab.index});
+}
+
 // Most prefabs are one row, or a variant of one. Says whether the instance now has all that it gets.
 bool copy_short_line(State& state, Index instance, Index base) {
     constexpr int longest = 8;
-    if (!state.sources(base, ChildOf.index).empty() && state.owns({base, Prefab.index})) return false;
+    if (has_parts(state, base)) return false;
     for (int depth = 0; depth < longest; ++depth) {
         const auto further = state.targets(base, IsA.index);
-        if (further.size() > 1 || !has_only_columns(state, base, false)) return false;
-        if (state.copy_columns(instance, base, kept_from_instance) == 0) return false;
-        if (state.owns({base, Ordered.index})) return false;
+        if (further.size() > 1 || !copy_row(state, instance, base)) return false;
         if (further.empty()) return true;
         base = further[0].entity;
     }
@@ -275,6 +283,10 @@ KITH_NOINLINE Result<> check_instance(State& state, Index instance, Index base) 
     KITH_TRY(check_outside(state, state.parent(instance), base));
     return state.has_uncopyable_type() ? TreeCopy::instance(state, instance, giving_bases(state, base)).check()
                                        : Result<>{};
+}
+
+bool instantiate_row(State& state, Index instance, Index base) {
+    return state.targets(base, IsA.index).empty() && !has_parts(state, base) && copy_row(state, instance, base);
 }
 
 void instantiate(State& state, Index instance, Index base) {
