@@ -138,6 +138,7 @@ void TypeRegistry::reshape(Type& type, TypeKind kind) {
     type.key_ = nullptr;
     type.container_ = nullptr;
     type.count_ = 0;
+    type.implied_fields_ = false;
     type.fields_.clear();
     type.constants_.clear();
 }
@@ -151,9 +152,16 @@ void TypeRegistry::set_codec(Type& type, const Type& stored, Callback<void(const
 }
 
 void TypeRegistry::add_field(Type& type, std::string_view name, std::size_t offset, const Type& field_type) {
-    if (type.kind_ != TypeKind::structure) reshape(type, TypeKind::structure);
+    if (type.kind_ != TypeKind::structure || type.implied_fields_) reshape(type, TypeKind::structure);
     const auto known = std::ranges::find(type.fields_, name, &Field::name);
-    (known != type.fields_.end() ? *known : type.fields_.emplace_back()) = {std::string{name}, offset, &field_type};
+    Field& field = known != type.fields_.end() ? *known : type.fields_.emplace_back();
+    field = Field{std::string{name}, offset, &field_type};
+}
+
+void TypeRegistry::add_implied_field(Type& type, std::string_view name, std::size_t offset, const Type& field_type) {
+    type.fields_.push_back({std::string{name}, offset, &field_type});
+    type.kind_ = TypeKind::structure;
+    type.implied_fields_ = true;
 }
 
 void TypeRegistry::add_constant(Type& type, std::string_view name, std::int64_t value) {
@@ -225,6 +233,7 @@ Result<> TypeRegistry::define_alias(Type& type, const FieldType& target, TypeOf 
     while (model->kind_ == TypeKind::codec) model = model->element_;
     KITH_TRY(check_complete(*model));
     if (!model->reflected()) return Error{ErrorCode::type_mismatch, "an alias needs a reflected type"};
+    if (model->is_variant()) return Error{ErrorCode::type_mismatch, "a C++ variant cannot have an alias"};
     type.kind_ = model->kind_;
     type.size_ = model->container_ ? sizeof(RuntimeContainer) : model->size_;
     type.alignment_ = model->container_ ? alignof(RuntimeContainer) : model->alignment_;

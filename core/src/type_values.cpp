@@ -70,6 +70,37 @@ bool equal_maps(const Type& type, const void* a, const void* b) {
     return equal;
 }
 
+// Each element of `b` uses up an equal one of `a`, as a multiset may have several.
+bool equal_sets(const Type& type, const void* a, const void* b) {
+    const Type& element_type = *type.element();
+    std::unordered_multimap<std::uint64_t, const void*> unused;
+    type.each(a, [&](const void*, const void* element) { unused.emplace(element_type.hash(element), element); });
+    type.each(b, [&](const void*, const void* element) {
+        const auto [first, last] = unused.equal_range(element_type.hash(element));
+        const auto twin =
+            std::find_if(first, last, [&](const auto& entry) { return element_type.equal(entry.second, element); });
+        if (twin != last) unused.erase(twin);
+    });
+    return unused.empty();
+}
+
+// A set's elements cannot change in place, so they are moved out and put back.
+void map_set(const Type& type, void* set, FunctionRef<Entity(Entity)> replacement) {
+    const Type& element_type = *type.element();
+    std::vector<Boxed> elements;
+    elements.reserve(type.length(set));
+    type.each(set, [&](const void*, const void* element) {
+        void* taken = elements.emplace_back(element_type).get();
+        element_type.destroy(taken);
+        element_type.move(taken, const_cast<void*>(element));
+    });
+    type.clear(set);
+    for (const Boxed& element : elements) {
+        element_type.map_entities(element.get(), replacement);
+        type.insert(set, nullptr, element.get());
+    }
+}
+
 // Keys cannot change in place. Of keys that become equal, the first is kept.
 void map_keys(const Type& type, void* map, FunctionRef<Entity(Entity)> replacement) {
     const Type& key_type = *type.key();
@@ -165,7 +196,8 @@ bool assign(const Type& to_type, void* to, const Type& from_type, const void* fr
 }  // namespace
 
 bool Type::equal(const void* a, const void* b) const {
-    if (native_ && native_->equal) return native_->equal(a, b);
+    if (native_ && native_->equal && !(container_ && container_->is_pointer)) return native_->equal(a, b);
+    if (is_set()) return length(a) == length(b) && equal_sets(*this, a, b);
     switch (kind_) {
         case TypeKind::string: return *static_cast<const std::string*>(a) == *static_cast<const std::string*>(b);
         case TypeKind::structure:
@@ -183,6 +215,10 @@ bool Type::equal(const void* a, const void* b) const {
 
 std::uint64_t Type::hash(const void* value) const {
     std::uint64_t hash = 0;
+    if (is_set()) {  // A sum, so that the order of elements does not matter.
+        each(value, [&](const void*, const void* element) { hash += mix(0, element_->hash(element)); });
+        return hash;
+    }
     switch (kind_) {
         case TypeKind::f32: return hash_float<float>(value);
         case TypeKind::f64: return hash_float<double>(value);
@@ -219,6 +255,8 @@ void Type::map_entities(void* value, FunctionRef<Entity(Entity)> replacement) co
         const Boxed stored = encoded(*this, value);
         element_->map_entities(stored.get(), replacement);
         static_cast<void>(decode(stored.get(), value));  // A codec that refuses keeps its value.
+    } else if (is_set()) {
+        if (may_hold_entities(*element_) && has_entities()) map_set(*this, value, replacement);
     } else if (element_ && may_hold_entities(*element_)) {
         each(value, [&](const void*, const void* element) {
             element_->map_entities(const_cast<void*>(element), replacement);

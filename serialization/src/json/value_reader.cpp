@@ -106,7 +106,7 @@ KITH_INLINE Result<> ValueReader::read_part(const Part& part) {
     const bool may_be_bare = part.type->kind() == TypeKind::optional || part.type->kind() == TypeKind::codec;
     if (part.depth + (may_be_bare ? 0U : 1U) > max_json_depth) return part.too_deep();
     switch (part.type->kind()) {
-        case TypeKind::structure: return read_struct(part);
+        case TypeKind::structure: return part.type->is_variant() ? read_variant(part) : read_struct(part);
         case TypeKind::array: return read_array(part);
         case TypeKind::map: return read_map(part);
         case TypeKind::codec: return read_codec(part);
@@ -277,6 +277,19 @@ KITH_NOINLINE Result<> ValueReader::read_struct(const Part& part) {
         ++inner.index;
     }
     return {};
+}
+
+// Each alternative is an optional field. An object that names none leaves the variant as it is.
+KITH_NOINLINE Result<> ValueReader::read_variant(const Part& part) {
+    if (!part.json.is(JsonKind::object)) return part.expected(part.json, "an object");
+    std::size_t named = 0;
+    std::size_t given = 0;
+    for (const Json::Member member : part.json.members()) {
+        ++named;
+        if (!member.value.is(JsonKind::null)) ++given;
+    }
+    if (named == 0 || given == 1) return read_struct(part);
+    return part.refuse(ErrorCode::type_mismatch, "exactly one alternative of a variant must have a value");
 }
 
 KITH_NOINLINE Result<> ValueReader::read_array(const Part& part) {

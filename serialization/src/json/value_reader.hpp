@@ -35,6 +35,7 @@ private:
 
     Result<> read_part(const Part& part);
     Result<> read_struct(const Part& part);
+    Result<> read_variant(const Part& part);
     Result<> read_array(const Part& part);
     Result<> read_list(const Part& part);
     Result<> read_optional(const Part& part);

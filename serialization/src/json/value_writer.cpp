@@ -10,6 +10,13 @@ namespace {
 
 constexpr const char* not_unicode = "the text is not UTF-8";
 
+// A set that hashes has no order to keep, and one that sorts by entities will have another in the next world.
+bool has_stable_order(const Type& list) {
+    if (!list.is_set()) return true;
+    const Type& element = *list.element();
+    return list.container()->is_sorted && (element.kind() < TypeKind::entity || element.is_enum());
+}
+
 }  // namespace
 
 struct ValueWriter::MapEntry {
@@ -58,8 +65,8 @@ KITH_INLINE bool ValueWriter::open(char bracket) {
 void ValueWriter::write(const Type& type, const void* value) {
     switch (type.kind()) {
         case TypeKind::structure: return write_struct(type, value);
-        case TypeKind::array:
-        case TypeKind::list: return write_sequence(type, value);
+        case TypeKind::array: return write_sequence(type, value);
+        case TypeKind::list: return has_stable_order(type) ? write_sequence(type, value) : write_set(type, value);
         case TypeKind::optional: return write_optional(type, value);
         case TypeKind::map: return write_map(type, value);
         case TypeKind::codec: return write_codec(type, value);
@@ -149,10 +156,12 @@ KITH_NOINLINE void ValueWriter::write_codec(const Type& type, const void* value)
     write(*type.element(), stored.get());
 }
 
-// Entries are sorted by the text of their keys. Of keys that are written alike, as dead entities are, one is kept.
+// Entries are sorted by the text of their keys, which in a set are the elements. Of keys that are written alike, as
+// dead entities are, one is kept, except in a multiset.
 KITH_NOINLINE void ValueWriter::sort_entries(const Type& type, const void* map, std::vector<MapEntry>& entries) {
-    type.each(map, [&](const void* key, const void* element) { entries.push_back({{}, key, element}); });
-    if (type.key()->kind() == TypeKind::string) {
+    const Type& key_type = type.is_set() ? *type.element() : *type.key();
+    type.each(map, [&](const void* key, const void* element) { entries.push_back({{}, key ? key : element, element}); });
+    if (type.key() && key_type.kind() == TypeKind::string) {
         for (MapEntry& entry : entries) entry.key_text = *static_cast<const std::string*>(entry.key);
     } else if (entries.size() > 1 || depth_of_key_ != 0) {
         const auto text = std::make_unique<JsonWriter>();
@@ -160,12 +169,27 @@ KITH_NOINLINE void ValueWriter::sort_entries(const Type& type, const void* map, 
         key_writer->depth_of_key_ = depth_of_key_ + out_.depth() + 1;
         for (MapEntry& entry : entries) {
             text->clear();
-            key_writer->write(*type.key(), entry.key);
+            key_writer->write(key_type, entry.key);
             entry.key_text = text->view();
         }
     }
     std::ranges::stable_sort(entries, {}, &MapEntry::key_text);
+    if (type.is_set() && !type.container()->is_unique) return;
     entries.erase(std::ranges::unique(entries, {}, &MapEntry::key_text).begin(), entries.end());
+}
+
+KITH_NOINLINE void ValueWriter::write_set(const Type& type, const void* set) {
+    if (!open('[')) return;
+    std::vector<MapEntry> entries;
+    sort_entries(type, set, entries);
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        if (depth_of_key_ != 0) {
+            out_.raw(entries[index].key_text);  // As for the keys of a map, below.
+        } else {
+            write_part({}, index, *type.element(), entries[index].element);
+        }
+    }
+    out_.close(']');
 }
 
 KITH_NOINLINE void ValueWriter::write_map(const Type& type, const void* map) {

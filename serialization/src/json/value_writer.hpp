@@ -38,6 +38,7 @@ private:
     void write_sequence(const Type& type, const void* value);
     void write_optional(const Type& type, const void* value);
     void write_codec(const Type& type, const void* value);
+    void write_set(const Type& type, const void* set);
     void write_map(const Type& type, const void* map);
     void sort_entries(const Type& type, const void* map, std::vector<MapEntry>& entries);
     void write_part(std::string_view field, std::size_t index, const Type& type, const void* value);

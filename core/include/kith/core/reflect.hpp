@@ -9,13 +9,12 @@
 #include <type_traits>
 #include <utility>
 
+#include "kith/core/detail/announcement.hpp"
 #include "kith/core/detail/native_containers.hpp"
 #include "kith/core/detail/native_type.hpp"
+#include "kith/core/detail/reflect_macros.hpp"
 #include "kith/core/detail/type_registry.hpp"
 #include "kith/core/type.hpp"
-
-/// Brings the global namespace into the search for a type's `KITH_REFLECT`.
-struct KithGlobalScope {};
 
 namespace kith {
 namespace detail {
@@ -35,7 +34,7 @@ consteval Primitive primitive_for() {
     return static_cast<Primitive>(static_cast<int>(narrowest) + (sizeof(T) > 1) + (sizeof(T) > 2) + (sizeof(T) > 4));
 }
 
-/// The type of a field. Structs and enums are registered with the world; containers have no entity.
+/// The type of a field. Arrays, lists, maps and optionals have no entity; the rest is registered with the world.
 template <class T>
 const Type& field_type(TypeRegistry& registry) {
     if constexpr (PrimitiveType<T>) {
@@ -51,11 +50,17 @@ const Type& field_type(TypeRegistry& registry) {
     }
 }
 
-// Only addresses are computed: `T` need not be constructible.
 template <class T, class Member>
-std::size_t offset_of(Member member) {
+struct MemberOf {
+    Member& operator()(T& whole) const { return whole.*member; }
+    Member T::* member;
+};
+
+// Only addresses are computed: `T` need not be constructible.
+template <class T, class Reach>
+std::size_t offset_of(Reach reach) {
     void* memory = ::operator new(sizeof(T), std::align_val_t{alignof(T)});
-    const auto* field = &reinterpret_cast<const char&>(static_cast<T*>(memory)->*member);
+    const auto* field = &reinterpret_cast<const char&>(reach(*static_cast<T*>(memory)));
     const auto offset = static_cast<std::size_t>(field - static_cast<const char*>(memory));
     ::operator delete(memory, std::align_val_t{alignof(T)});
     return offset;
@@ -76,7 +81,8 @@ public:
         static_assert(!std::is_const_v<Member> && !std::is_function_v<Member>, "a field is a data member, not const");
         if constexpr (!std::is_empty_v<Member>) {
             const Type& type = detail::field_type<Member>(*registry_);
-            detail::TypeRegistry::add_field(*type_, name, detail::offset_of<T, Member T::*>(member), type);
+            const std::size_t offset = detail::offset_of<T>(detail::MemberOf<T, Member>{member});
+            detail::TypeRegistry::add_field(*type_, name, offset, type);
         }
         return *this;
     }
@@ -121,6 +127,51 @@ private:
 
 namespace detail {
 
+// The elements of a pair are the fields `first` and `second`, and those of a tuple `0`, `1` and so on.
+template <class T, std::size_t I, class Element>
+void describe_element(TypeRegistry& registry, Type& type) {
+    if constexpr (!std::is_empty_v<Element>) {
+        constexpr bool is_pair = requires { typename T::first_type; };
+        const std::string name = !is_pair ? std::to_string(I) : I == 0 ? "first" : "second";
+        const std::size_t offset = offset_of<T>([](T& whole) -> Element& { return get<I>(whole); });
+        TypeRegistry::add_implied_field(type, name, offset, field_type<Element>(registry));
+    }
+}
+
+// A variant is a struct with an optional field for each alternative, so files and tools need no new kind for it. Every
+// field is the whole variant, at offset 0, seen through a `NativeAlternative`.
+template <class T, std::size_t I, class Alternative>
+void describe_alternative(TypeRegistry& registry, Type& type) {
+    using Held = std::conditional_t<std::is_empty_v<Alternative>, bool, Alternative>;
+    Type& view = registry.add(native_type<T>, {});
+    TypeRegistry::set_container(view, TypeKind::optional, alternative_ops<T, I, Alternative>, nullptr,
+                                field_type<Held>(registry));
+    TypeRegistry::add_implied_field(type, std::to_string(I), 0, view);
+}
+
+template <class T, class... Part>
+void describe_parts(TypeRegistry& registry, Type& type, PartList<Part...> /*parts*/) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+        if constexpr (VariantLike<T> && (Insertable<Part> && ...)) {
+            (describe_alternative<T, I, Part>(registry, type), ...);
+        } else if constexpr (TupleLike<T> && (Writable<Part> && ...)) {
+            TypeRegistry::set_kind(type, TypeKind::structure);
+            (describe_element<T, I, Part>(registry, type), ...);
+        }
+    }(std::index_sequence_for<Part...>{});
+}
+
+// Whether a load can make what a `std::unique_ptr<T>` owns. A base may stand for a larger object. Any other class that
+// says nothing of itself is left alone, as it is often behind a pointer because its copy would not compile.
+template <class T>
+consteval bool can_own() {
+    if constexpr (!Insertable<T> || (std::is_polymorphic_v<T> && !std::is_final_v<T>)) {
+        return false;
+    } else {
+        return std::is_trivially_copyable_v<T> || std::is_aggregate_v<T> || Standard<T> || Wrapper<T> || Announced<T>;
+    }
+}
+
 template <class T>
 void describe_shape(TypeRegistry& registry, Type& type) {
     if constexpr (PrimitiveType<T>) {
@@ -139,52 +190,36 @@ void describe_shape(TypeRegistry& registry, Type& type) {
                                     field_type<typename T::value_type>(registry));
     } else if constexpr (std::is_empty_v<T>) {
         TypeRegistry::set_kind(type, TypeKind::structure);
+    } else if constexpr (Composite<T>) {
+        describe_parts<T>(registry, type, PartsOf<T>{});
+    } else if constexpr (SetLike<T>) {
+        if constexpr (Insertable<typename T::value_type>) {
+            const Type& element = field_type<typename T::value_type>(registry);
+            TypeRegistry::set_container(type, TypeKind::list, container_ops<T>, nullptr, element);
+        }
+    } else if constexpr (UniquePointer<T>) {
+        if constexpr (can_own<typename T::element_type>()) {
+            const Type& element = field_type<typename T::element_type>(registry);
+            TypeRegistry::set_container(type, TypeKind::optional, pointer_ops<T>, nullptr, element);
+        }
     }
 }
 
 template <class T>
 void describe_native(TypeRegistry& registry, Type& type) {
-    constexpr bool described = requires(Describe<T>& describe) { kith_reflect(describe, KithGlobalScope{}); };
-    if constexpr (!described || std::is_enum_v<T>) describe_shape<T>(registry, type);
-    if constexpr (described) {
+    if constexpr (!Announced<T> || std::is_enum_v<T>) describe_shape<T>(registry, type);
+    if constexpr (Announced<T>) {
         Describe<T> describe{registry, type};
-        kith_reflect(describe, KithGlobalScope{});
+        DescriberOf<T>{}(describe);
     }
 }
 
 }  // namespace detail
 }  // namespace kith
 
-/// Describes the fields of a struct or the constants of an enum, up to 256. Put it in the type's own namespace or the
-/// global one, in the header that defines the type.
-#define KITH_REFLECT(Type, ...) KITH_DETAIL_REFLECT(Type, , __VA_ARGS__)
+/// `KITH_REFLECT(Type, names...)` describes the fields of a struct or the constants of an enum, up to 256. Put it in the
+/// header that defines the type: after the type, or inside it to reach private members. Brackets may go around the type.
+#define KITH_REFLECT(...) KITH_DETAIL_REFLECT(, __VA_ARGS__)
 
 /// As `KITH_REFLECT`, for an enum whose constants combine as bits.
-#define KITH_REFLECT_FLAGS(Type, ...) KITH_DETAIL_REFLECT(Type, kith_describe.flags();, __VA_ARGS__)
-
-// A template, so that only the branch that suits the type is compiled.
-#define KITH_DETAIL_REFLECT(Type, first_step, ...)                                                     \
-    template <class KithType>                                                                          \
-        requires std::is_same_v<KithType, Type>                                                        \
-    void kith_reflect([[maybe_unused]] ::kith::Describe<KithType>& kith_describe, ::KithGlobalScope) { \
-        first_step __VA_OPT__(KITH_DETAIL_SCAN256(KITH_DETAIL_MEMBERS(__VA_ARGS__)))                   \
-    }                                                                                                  \
-    static_assert(true)
-
-// Each scan by the preprocessor expands one more member.
-#define KITH_DETAIL_MEMBERS(name, ...)                 \
-    if constexpr (std::is_enum_v<KithType>) {          \
-        kith_describe.constant(#name, KithType::name); \
-    } else {                                           \
-        kith_describe.field(#name, &KithType::name);   \
-    }                                                  \
-    __VA_OPT__(KITH_DETAIL_AGAIN KITH_DETAIL_CALL(__VA_ARGS__))
-#define KITH_DETAIL_AGAIN() KITH_DETAIL_MEMBERS
-#define KITH_DETAIL_CALL ()
-#define KITH_DETAIL_SCAN256(...) \
-    KITH_DETAIL_SCAN64(KITH_DETAIL_SCAN64(KITH_DETAIL_SCAN64(KITH_DETAIL_SCAN64(__VA_ARGS__))))
-#define KITH_DETAIL_SCAN64(...) \
-    KITH_DETAIL_SCAN16(KITH_DETAIL_SCAN16(KITH_DETAIL_SCAN16(KITH_DETAIL_SCAN16(__VA_ARGS__))))
-#define KITH_DETAIL_SCAN16(...) KITH_DETAIL_SCAN4(KITH_DETAIL_SCAN4(KITH_DETAIL_SCAN4(KITH_DETAIL_SCAN4(__VA_ARGS__))))
-#define KITH_DETAIL_SCAN4(...) KITH_DETAIL_SCAN1(KITH_DETAIL_SCAN1(KITH_DETAIL_SCAN1(__VA_ARGS__)))
-#define KITH_DETAIL_SCAN1(...) __VA_ARGS__
+#define KITH_REFLECT_FLAGS(...) KITH_DETAIL_REFLECT(kith_describe.flags();, __VA_ARGS__)

@@ -75,6 +75,12 @@ struct ContainerOps {
     void (*each)(const Type& type, const void* container, ElementVisitor visit);
     void (*clear)(const Type& type, void* container);
     void (*insert)(const Type& type, void* container, void* key, void* element);
+
+    bool is_set = false;          ///< A list that places its elements by their values, which must not change in place.
+    bool is_sorted = false;       ///< A set that visits equal contents in the same order.
+    bool is_unique = false;       ///< A set that drops an element which it has.
+    bool is_pointer = false;      ///< An optional whose own `==` compares addresses.
+    bool is_alternative = false;  ///< An optional that is one alternative of a variant.
 };
 
 }  // namespace detail
@@ -114,6 +120,12 @@ public:
     [[nodiscard]] bool is_signed() const { return kind_ >= TypeKind::i8 && kind_ <= TypeKind::i64; }
     /// Whether it is a list, an optional or a map.
     [[nodiscard]] bool is_container() const { return container_ != nullptr; }
+    /// Whether it is a list whose order is not the user's, as in a `std::set`.
+    [[nodiscard]] bool is_set() const { return container_ && container_->is_set; }
+    /// Whether it is a struct of optional fields of which exactly one has a value, as a `std::variant` is.
+    [[nodiscard]] bool is_variant() const { return implied_fields_ && fields_[0].type->is_alternative(); }
+    /// How a container behaves, or null.
+    [[nodiscard]] const detail::ContainerOps* container() const { return container_; }
     /// Whether a value can hold an entity, however nested. Walks the type, so ask once for many values.
     [[nodiscard]] bool has_entities() const;
 
@@ -176,6 +188,7 @@ public:
 private:
     friend detail::TypeRegistry;
 
+    [[nodiscard]] bool is_alternative() const { return container_ && container_->is_alternative; }
     template <class Visit>
     void each_part(Visit visit) const;
 
@@ -186,6 +199,7 @@ private:
     bool trivial_ = true;
     bool default_constructible_ = true;
     bool movable_ = true;
+    bool implied_fields_ = false;  // It has fields, and they are those of a pair, a tuple or a variant.
     std::uint8_t depth_ = 0;  // Of structs and arrays held by value, in a run-time type.
     Entity entity_;
     const Type* element_ = nullptr;

@@ -9,11 +9,19 @@
 #include <utility>
 #include <vector>
 
+#include "kith/core/detail/copyable.hpp"
 #include "kith/core/detail/type_traits.hpp"
 
 namespace kith {
+
 class Type;
-}
+
+/// Whether kith may use the `==` of a `T`. Specialise it as false for a class whose `==` does not compile.
+template <class T>
+inline constexpr bool is_comparable =
+    std::is_class_v<T> && !detail::Wrapper<T> && requires(const T& a) { static_cast<bool>(a == a); };
+
+}  // namespace kith
 
 namespace kith::detail {
 
@@ -53,23 +61,6 @@ void describe_native(TypeRegistry& registry, Type& type);
 #endif
 inline char this_binary = 0;
 
-template <class T>
-constexpr const char* signature_with() {
-#if defined(_MSC_VER) && !defined(__clang__)
-    return __FUNCSIG__;
-#else
-    return __PRETTY_FUNCTION__;
-#endif
-}
-
-template <class T>
-constexpr std::string_view type_name() {
-    constexpr std::string_view sample = signature_with<double>();
-    constexpr std::size_t before = sample.find("double");
-    const std::string_view signature = signature_with<T>();
-    return signature.substr(before, signature.size() - sample.size() + std::string_view{"double"}.size());
-}
-
 constexpr std::uint32_t hash_name(std::string_view name) {
     std::uint32_t hash = 2166136261U;
     for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
@@ -104,7 +95,7 @@ constexpr NativeType make_native_type() {
             static_cast<T*>(from)->~T();
         };
     }
-    if constexpr (std::is_class_v<T> && !Wrapper<T> && requires(const T& a) { static_cast<bool>(a == a); }) {
+    if constexpr (is_comparable<T>) {
         type.equal = [](const void* a, const void* b) {
             return static_cast<bool>(*static_cast<const T*>(a) == *static_cast<const T*>(b));
         };

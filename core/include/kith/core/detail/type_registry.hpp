@@ -59,6 +59,8 @@ public:
     static void set_codec(Type& type, const Type& stored, Callback<void(const void*, void*)> encode,
                           Callback<Result<>(const void*, void*)> decode);
     static void add_field(Type& type, std::string_view name, std::size_t offset, const Type& field_type);
+    /// A field that kith found by itself. The user's first field replaces all of these.
+    static void add_implied_field(Type& type, std::string_view name, std::size_t offset, const Type& field_type);
     static void add_constant(Type& type, std::string_view name, std::int64_t value);
 
 private:

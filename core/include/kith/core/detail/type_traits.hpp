@@ -3,11 +3,34 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
-namespace kith {
-namespace detail {
+namespace kith::detail {
+
+template <class T>
+constexpr const char* signature_with() {
+#if defined(_MSC_VER) && !defined(__clang__)
+    return __FUNCSIG__;
+#else
+    return __PRETTY_FUNCTION__;
+#endif
+}
+
+/// The name of a type, as this compiler spells it.
+template <class T>
+constexpr std::string_view type_name() {
+    constexpr std::string_view sample = signature_with<double>();
+    constexpr std::size_t before = sample.find("double");
+    const std::string_view signature = signature_with<T>();
+    return signature.substr(before, signature.size() - sample.size() + std::string_view{"double"}.size());
+}
+
+/// For where a likeness is not enough, as kith relies on how the standard's type behaves.
+template <class T>
+concept Standard = type_name<T>().starts_with("std::") || type_name<T>().starts_with("class std::") ||
+                   type_name<T>().starts_with("struct std::");
 
 template <class T>
 concept TupleLike = requires { std::tuple_size<T>::value; };
@@ -34,72 +57,50 @@ concept MapLike = requires(T& map, typename T::key_type& key, typename T::mapped
 };
 
 template <class T>
+concept SetLike = std::is_same_v<typename T::key_type, typename T::value_type> && !ListLike<T> &&
+                  requires(T& set, typename T::value_type& element) {
+                      set.insert(std::move(element));
+                      set.clear();
+                      set.size();
+                      set.begin();
+                  };
+
+template <class T>
 concept OptionalLike = requires(T& optional) {
     typename T::value_type;
     optional.has_value();
     optional.reset();
 };
 
+template <class T>
+concept VariantLike = requires(T& variant) { variant.valueless_by_exception(); };
+
+/// A `std::unique_ptr` to one object, which `new` made.
+template <class T>
+concept UniquePointer = requires(T& pointer) {
+    pointer.release();
+    *pointer;
+} && Standard<T> && Standard<typename T::deleter_type> && std::is_empty_v<typename T::deleter_type>;
+
 /// Standard wrappers declare `==` and a copy constructor whether or not their contents have them.
 template <class T>
-concept Wrapper = TupleLike<T> || OptionalLike<T> || requires(T& value) {
+concept Wrapper = TupleLike<T> || OptionalLike<T> || VariantLike<T> || requires(T& value) {
     typename T::value_type;
     value.size();
-} || requires(T& value) { value.valueless_by_exception(); };
-
-template <class T, int Depth>
-consteval bool can_copy();
-
-// Stand-ins for the initialisers of an aggregate's members, which are never called.
-template <std::size_t>
-struct AnyMember {
-    template <class M>
-    operator M() const;
-};
-template <std::size_t, int Depth>
-struct CopyableMember {
-    template <class M>
-        requires(can_copy<M, Depth>())
-    operator M() const;
-    template <class M>
-        requires(!can_copy<M, Depth>())
-    operator M() const = delete;
 };
 
-template <class T, int Depth, std::size_t... I>
-consteval bool can_copy_members(std::index_sequence<I...> /*members*/) {
-    constexpr std::size_t max_members = 32;
-    if constexpr (sizeof...(I) > max_members || !requires { T{AnyMember<I>{}...}; }) {
-        return true;
-    } else if constexpr (!requires { T{CopyableMember<I, Depth>{}...}; }) {
-        return false;
-    } else {
-        return can_copy_members<T, Depth>(std::make_index_sequence<sizeof...(I) + 1>{});
-    }
-}
+template <class... T>
+struct PartList {};
 
-// Sees through `std::vector<std::unique_ptr<X>>`, and aggregates that hold one, which claim to be copyable.
-template <class T, int Depth>
-consteval bool can_copy() {
-    if constexpr (!std::is_copy_constructible_v<T>) {
-        return false;
-    } else if constexpr (Depth == 0 || std::is_trivially_copyable_v<T> || std::is_same_v<T, std::string>) {
-        return true;
-    } else if constexpr (MapLike<T>) {
-        return can_copy<typename T::mapped_type, Depth - 1>();
-    } else if constexpr (Wrapper<T> && requires { typename T::value_type; }) {
-        return can_copy<typename T::value_type, Depth - 1>();
-    } else if constexpr (std::is_aggregate_v<T>) {
-        return can_copy_members<T, Depth - 1>(std::make_index_sequence<1>{});
-    } else {
-        return true;
-    }
-}
+template <template <class...> class Template, class... Argument>
+PartList<Argument...> arguments_of(const Template<Argument...>*);
 
-}  // namespace detail
-
-/// Whether kith may copy a `T`. Specialise it as false for a class whose copy constructor does not compile.
+/// The elements of a pair or a tuple, or the alternatives of a variant.
 template <class T>
-inline constexpr bool is_copyable = detail::can_copy<T, 4>();
+using PartsOf = decltype(detail::arguments_of(static_cast<T*>(nullptr)));
 
-}  // namespace kith
+/// A `std::pair`, a `std::tuple` or a `std::variant`.
+template <class T>
+concept Composite = (TupleLike<T> || VariantLike<T>) && Standard<T> && requires { typename PartsOf<T>; };
+
+}  // namespace kith::detail
