@@ -36,8 +36,11 @@ void State::reattach_types() {
         return storage().type(known.entity.index) != known.type && !give_type(known.entity.index, *known.type);
     });
     registration_by_entity_ = {};
-    for (std::uint32_t i = 0; i < registrations_.size(); ++i)
+    registration_by_stem_ = {};
+    for (std::uint32_t i = 0; i < registrations_.size(); ++i) {
         registration_by_entity_.insert(registrations_[i].entity.bits(), i);
+        index_stem(i);
+    }
     index_registrations();
 }
 
@@ -51,10 +54,17 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
         return refusal(ErrorCode::locked, "the type ", native.name,
                        " cannot be registered during iteration: call world.component<T>() beforehand");
     }
-    const Result<Path> parsed = path.empty() ? Path{{}, default_path(native)} : parse_path(path);
+    const Result<Path> parsed = path.empty() ? Path{} : parse_path(path);
     KITH_TRY(parsed);
-    if (journal().in_transaction()) KITH_TRY(check_outlasts_rollback(native, *parsed));
-    if (is_registering_) return register_new_type(native, *parsed);  // the type of a field
+    const TypePlace place = path.empty() ? place_for(native) : TypePlace{*parsed};
+    if (journal().in_transaction()) {
+        KITH_TRY(check_outlasts_rollback(native, place.path));
+        if (place.rival) {
+            KITH_TRY(check_outlasts_rollback(native, {{}, names_of(place.rival.index)}));
+            KITH_TRY(check_outlasts_rollback(native, place.rivals_path));
+        }
+    }
+    if (is_registering_) return register_new_type(native, place);  // the type of a field
 
     is_registering_ = true;
     const AtExit at_end{[&] { is_registering_ = false; }};
@@ -64,7 +74,7 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
             registrations_.resize(known);
             index_registrations();
         }};
-        entity = register_new_type(native, *parsed);
+        entity = register_new_type(native, place);
         failure.succeed();
     });
     return entity;
@@ -101,8 +111,9 @@ Result<> State::check_outlasts_rollback(const NativeType& native, const Path& pa
     return {};
 }
 
-Result<Entity> State::register_new_type(const NativeType& native, const Path& path) {
-    const Result<Index> index = find_or_create(path, true);
+Result<Entity> State::register_new_type(const NativeType& native, const TypePlace& place) {
+    if (place.rival) KITH_TRY(move_type(place.rival, place.rivals_path));
+    const Result<Index> index = find_or_create(place.path, true);
     KITH_TRY(index);
     const Entity entity = handle(*index);
     if (is_builtin(entity) || registration(entity)) {
@@ -114,7 +125,9 @@ Result<Entity> State::register_new_type(const NativeType& native, const Path& pa
     Type& type = types().add(native, entity);
     const auto position = static_cast<std::uint32_t>(registrations_.size());
     registration_by_entity_.insert(entity.bits(), position);
-    registrations_.push_back({&native, &type, entity});
+    const TypePath literal = literal_path(native.name);
+    registrations_.push_back({&native, &type, entity, literal, default_path(literal)});
+    index_stem(position);
     Access::type_slots(world()).insert(native, entity);
     types().describe(type);
     if (const Result<> given = give_type(entity.index, type); !given) {
@@ -148,15 +161,19 @@ Result<> State::give_type(Index entity, const Type& type) {
 Result<> State::rename_type(Entity entity, std::string_view path) {
     Result<Path> parsed = parse_path(path);
     KITH_TRY(parsed);
-    const Index there = find(*parsed);
+    const Index there = find_as_written(*parsed);
     if (there == entity.index) return {};
     if (parsed->names.empty() || (there != 0 && !is_builtin(Entity{there}))) {
         return refusal(ErrorCode::name_clash, quoted(entity.index), " cannot move to '", path, "', which is taken");
     }
+    return move_type(entity, std::move(*parsed));
+}
+
+Result<> State::move_type(Entity entity, Path path) {
     KITH_TRY(check_unlocked());
-    std::string name = std::move(parsed->names.back());
-    parsed->names.pop_back();
-    const Result<Index> home = find_or_create(*parsed, true);
+    std::string name = std::move(path.names.back());
+    path.names.pop_back();
+    const Result<Index> home = find_or_create(path, true);
     KITH_TRY(home);
     if (*home != 0) KITH_TRY(check_parent(*this, *home));
     if (*home != 0 && LiveView{*this}.closes_cycle({entity.index, ChildOf.index, *home})) {

@@ -195,7 +195,9 @@ Entity World::lookup(std::string_view path) const {
 }
 
 Entity World::child(Entity parent, std::string_view name) const {
-    return !parent || alive(parent) ? state_->handle(state_->names().find(parent.index, name)) : Entity{};
+    if (parent && !alive(parent)) return {};
+    const Index found = state_->names().find(parent.index, name);
+    return state_->handle(found != 0 ? found : state_->find_type_under(parent.index, name));
 }
 
 std::uint64_t World::label(Entity entity) const { return alive(entity) ? state_->labels().of(entity) : 0; }

@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "kith/core/buffer.hpp"
+#include "kith/core/detail/type_names.hpp"
 
 using namespace kith;
 using detail::Boxed;
@@ -81,17 +82,18 @@ struct Types {
     detail::TypeRegistry registry{[this](const detail::NativeType& native) -> const Type& { return of(native); }};
 };
 
-using Path = std::vector<std::string>;
+using Path = detail::TypePath;
+
+Path path_of(const detail::NativeType& type) { return detail::default_path(detail::literal_path(type.name)); }
 
 }  // namespace
 
 TEST_CASE("a type's default path is the same on every compiler") {
     struct Local {};
-    CHECK(default_path(native_type<Point>) == Path{"reflect_test", "Point"});
-    CHECK(default_path(native_type<Hidden>) == Path{"Hidden"});
-    CHECK(default_path(native_type<Local>) == Path{"Local"});
-    CHECK(default_path(native_type<Box<unsigned long, std::string, 3>>) ==
-          Path{"reflect_test", "Box<unsigned long,std::string,3>"});
+    CHECK(path_of(native_type<Point>) == Path{"reflect_test", "Point"});
+    CHECK(path_of(native_type<Hidden>) == Path{"Hidden"});
+    CHECK(path_of(native_type<Local>) == Path{"Local"});
+    CHECK(path_of(native_type<Box<std::uint64_t, std::string, 3>>) == Path{"reflect_test", "Box<u64,std::string,3>"});
     CHECK(native_type<Hidden>.file_local);
     CHECK(native_type<Hidden>.size == 0);
     CHECK_FALSE(native_type<Point>.file_local);

@@ -128,10 +128,11 @@ TEST_CASE("fields or a codec of the user's replace those that kith found") {
     using Digits = std::set<char>;
     World world;
     const Entity span = world.component<Span>().field("from", &Span::first).field("to", &Span::second).entity();
-    const Entity digits = world.component<Digits>()
-                              .codec<std::string>([](const Digits& set) { return std::string(set.begin(), set.end()); },
-                                                  [](const std::string& text) { return Digits(text.begin(), text.end()); })
-                              .entity();
+    const Entity digits =
+        world.component<Digits>()
+            .codec<std::string>([](const Digits& set) { return std::string(set.begin(), set.end()); },
+                                [](const std::string& text) { return Digits(text.begin(), text.end()); })
+            .entity();
     const Span one_span{1, 2};
     const Digits some_digits{'2', '1'};
     CHECK(value_to_json(world, *world.type(span), &one_span) == R"({"from":1,"to":2})");

@@ -116,9 +116,12 @@ bool NameResolver::try_member(Ref& ref) const {
     const std::string_view path = ref.text;
     Entity component;
     std::size_t rest = 0;
+    // `kith` is no entity, and nor is an inline namespace in a type's other spelling.
+    constexpr int most_gaps = 8;
+    int gaps = 0;
     for (std::size_t end = syntax::segment_end(path); end < path.size(); end = syntax::segment_end(path, end + 1)) {
         const Entity entity = state_.world().lookup(path.substr(0, end));
-        if (!entity && path.substr(0, end) != "kith") break;
+        if (!entity && ++gaps > most_gaps) break;
         const Type* type = entity ? state_.storage().type(entity.index) : nullptr;
         if (!type || (type->is_enum() && (path.substr(end + 1) != whole_value || type->constant(whole_value))))
             continue;

@@ -24,7 +24,30 @@ bool is_hidden_by_builtin(const State& state, Index entity) {
 
 }  // namespace
 
+State::Reached State::follow(const Path& path, Reached from) const {
+    for (; from.names < path.names.size(); ++from.names) {
+        const Index child = names().find(from.entity, path.names[from.names]);
+        if (child == 0) break;
+        from.entity = child;
+    }
+    return from;
+}
+
+// Looks for a C++ type among the starts of the path that reach past where it got stuck, the longest first.
+State::Reached State::follow_other_spelling(const Path& path, Reached stuck) const {
+    for (std::size_t count = path.names.size(); !path.label && count > stuck.names; --count) {
+        if (const Index type = find_type(std::span{path.names}.first(count))) return follow(path, {type, count});
+    }
+    return stuck;
+}
+
 Index State::find(const Path& path) const {
+    if (const Index entity = find_as_written(path)) return entity;
+    const Reached reached = follow_other_spelling(path, {0, 0});
+    return reached.names == path.names.size() ? reached.entity : 0;
+}
+
+Index State::find_as_written(const Path& path) const {
     if (const Index builtin = qualified_builtin(*this, path)) return path.names.size() == 2 ? builtin : 0;
     Index entity = path.label ? labels().find(storage().entities, *path.label).index : 0;
     if (path.label && entity == 0) return 0;
@@ -44,8 +67,10 @@ Result<Index> State::find_or_create(const Path& path, bool for_type) {
     if (path.label && entity == 0) {
         return refusal(ErrorCode::unknown_name, "no entity is '#", std::to_string(*path.label), "'");
     }
-    auto name = path.names.begin();
-    for (; name != path.names.end() && names().find(entity, *name) != 0; ++name) entity = names().find(entity, *name);
+    Reached reached = follow(path, {entity, 0});
+    if (!for_type) reached = follow_other_spelling(path, reached);
+    entity = reached.entity;
+    auto name = path.names.begin() + static_cast<std::ptrdiff_t>(reached.names);
     if (name == path.names.end()) return entity;
 
     KITH_TRY(check_unlocked());

@@ -160,7 +160,8 @@ KITH_NOINLINE void ValueWriter::write_codec(const Type& type, const void* value)
 // dead entities are, one is kept, except in a multiset.
 KITH_NOINLINE void ValueWriter::sort_entries(const Type& type, const void* map, std::vector<MapEntry>& entries) {
     const Type& key_type = type.is_set() ? *type.element() : *type.key();
-    type.each(map, [&](const void* key, const void* element) { entries.push_back({{}, key ? key : element, element}); });
+    type.each(map,
+              [&](const void* key, const void* element) { entries.push_back({{}, key ? key : element, element}); });
     if (type.key() && key_type.kind() == TypeKind::string) {
         for (MapEntry& entry : entries) entry.key_text = *static_cast<const std::string*>(entry.key);
     } else if (entries.size() > 1 || depth_of_key_ != 0) {

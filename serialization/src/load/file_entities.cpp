@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "load/type_spellings.hpp"
+
 namespace kith::detail::files {
 namespace {
 
@@ -63,6 +65,7 @@ Index FileEntities::ensure_child(Index parent, std::string_view name, bool impli
 Index FileEntities::find_present(std::string_view path) const {
     const Result<Path> parsed = parse_path(path);
     if (!parsed || parsed->label) return 0;
+    if (const Index type = state_.find(*parsed); state_.registration(state_.handle(type))) return type;
     Index index = 0;
     for (const std::string& name : parsed->names) {
         index = find_child(index, name);
@@ -84,14 +87,22 @@ Result<> FileEntities::read_renames(const LoadOptions& options) {
         append_escaped(child.old_path, rename.old_name);
         append_escaped(child.path, rename.name);
     }
+    std::vector<Respelling> declared;
     for (const Rename& rename : renames) {
         Result<Path> old_path = parse_path(rename.old_path);
         Result<Path> path = parse_path(rename.path);
         if (!old_path || !path || old_path->label || path->label) {
             return Error{ErrorCode::invalid, "the rename of " + quote(rename.old_path) + " needs two paths of names"};
         }
-        renamings_.emplace(old_path->names.back(), Renaming{old_path->names, path->names});
+        // The new path may be another spelling of a C++ type.
+        if (state_.find_as_written(*path) == 0 && state_.find(*path) != 0)
+            path->names = state_.names_of(state_.find(*path));
+        declared.push_back({old_path->names, path->names});
     }
+    const Result<std::vector<Respelling>> found = find_respellings(file_, state_, declared);
+    KITH_TRY(found);
+    declared.insert(declared.end(), found->begin(), found->end());
+    for (const auto& [written, present] : declared) renamings_.emplace(written.back(), Renaming{written, present});
     return {};
 }
 

@@ -217,8 +217,9 @@ void describe_native(TypeRegistry& registry, Type& type) {
 }  // namespace detail
 }  // namespace kith
 
-/// `KITH_REFLECT(Type, names...)` describes the fields of a struct or the constants of an enum, up to 256. Put it in the
-/// header that defines the type: after the type, or inside it to reach private members. Brackets may go around the type.
+/// `KITH_REFLECT(Type, names...)` describes the fields of a struct or the constants of an enum, up to 256. Put it in
+/// the header that defines the type: after the type, or inside it to reach private members. Brackets may go around the
+/// type.
 #define KITH_REFLECT(...) KITH_DETAIL_REFLECT(, __VA_ARGS__)
 
 /// As `KITH_REFLECT`, for an enum whose constants combine as bits.

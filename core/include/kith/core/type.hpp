@@ -200,7 +200,7 @@ private:
     bool default_constructible_ = true;
     bool movable_ = true;
     bool implied_fields_ = false;  // It has fields, and they are those of a pair, a tuple or a variant.
-    std::uint8_t depth_ = 0;  // Of structs and arrays held by value, in a run-time type.
+    std::uint8_t depth_ = 0;       // Of structs and arrays held by value, in a run-time type.
     Entity entity_;
     const Type* element_ = nullptr;
     const Type* key_ = nullptr;

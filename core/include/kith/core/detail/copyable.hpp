@@ -18,7 +18,7 @@ namespace detail {
 /// How deep types are looked into. It ends the search in a type that holds a list of itself.
 inline constexpr int max_copy_depth = 12;
 /// The most initialisers tried, and the most that an aggregate may need. Both bound the time to compile.
-inline constexpr std::size_t max_initialisers = 4096 + 256;
+inline constexpr std::size_t max_initialisers = 1024 + 64;
 inline constexpr std::size_t max_needed_initialisers = 256 + 64;
 
 template <class T, int Depth>
@@ -46,9 +46,10 @@ struct CopyableMember {
     template <class M, class Plain = std::remove_cv_t<M>>
         requires(!std::is_same_v<Plain, CopyableMember> && can_copy<Plain, Depth>())
     operator M() const&&;
+    // Not const, or it would lose to the constructor of a variant that has a copyable alternative.
     template <class M, class Plain = std::remove_cv_t<M>>
         requires(!std::is_same_v<Plain, CopyableMember> && !can_copy<Plain, Depth>())
-    operator M() const&& = delete;
+    operator M() && = delete;
     template <class M>
         requires(!std::is_const_v<M>)
     operator M&() const&;
@@ -64,6 +65,9 @@ consteval bool takes_each(std::index_sequence<I...> /*initialisers*/) {
 
 template <class T, std::size_t Count, class Member = AnyMember>
 inline constexpr bool takes = takes_each<T, Member>(std::make_index_sequence<Count>{});
+
+template <class T>
+concept PastTheLimit = sizeof(T) >= max_initialisers && takes<T, max_initialisers>;
 
 // The first count in [Begin, End) that `T` takes, or 0. Halving the range keeps the recursion shallow.
 template <class T, std::size_t Begin, std::size_t End>
@@ -96,6 +100,8 @@ consteval bool can_copy_members() {
     constexpr std::size_t fewest = fewest_initialisers<T, 1, max_needed_initialisers + 1>();
     if constexpr (fewest == 0) {
         return true;
+    } else if constexpr (PastTheLimit<T>) {
+        return takes<T, max_initialisers, CopyableMember<Depth>>;
     } else {
         return takes<T, most_initialisers<T, fewest, max_initialisers + 1>(), CopyableMember<Depth>>;
     }

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "kith/core/detail/copyable.hpp"
 #include "kith/core/detail/type_traits.hpp"
@@ -48,9 +47,6 @@ struct NativeType {
 
 /// Whether two records stand for one type: a shared library may have a record of its own.
 [[nodiscard]] bool same_type(const NativeType& a, const NativeType& b);
-
-/// The type's name split at its namespaces and spelled alike on every compiler: `{"game", "Position"}`.
-[[nodiscard]] std::vector<std::string> default_path(const NativeType& type);
 
 /// Defined in reflect.hpp, which whoever uses `native_type` includes.
 template <class T>

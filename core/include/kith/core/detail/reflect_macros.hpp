@@ -13,7 +13,7 @@
 #define KITH_DETAIL_FIRST(first, ...) first
 
 // Lists a KITH_DETAIL_TAKE for each argument that is known to be part of the type, the last one first.
-#define KITH_DETAIL_FIND_END(a1, a2, a3, a4, a5, a6, a7, a8, ...) \
+#define KITH_DETAIL_FIND_END(a1, a2, a3, a4, a5, a6, a7, a8, ...)  \
     KITH_DETAIL_IF_KNOWN(KITH_DETAIL_TAKE8, KITH_DETAIL_WORD_##a8) \
     KITH_DETAIL_IF_KNOWN(KITH_DETAIL_TAKE7, KITH_DETAIL_WORD_##a7) \
     KITH_DETAIL_IF_KNOWN(KITH_DETAIL_TAKE6, KITH_DETAIL_WORD_##a6) \
@@ -33,7 +33,8 @@
 #define KITH_DETAIL_TAKE5(step, a, b, c, d, e, ...) KITH_DETAIL_DESCRIBE(step, (a, b, c, d, e), __VA_ARGS__)
 #define KITH_DETAIL_TAKE6(step, a, b, c, d, e, f, ...) KITH_DETAIL_DESCRIBE(step, (a, b, c, d, e, f), __VA_ARGS__)
 #define KITH_DETAIL_TAKE7(step, a, b, c, d, e, f, g, ...) KITH_DETAIL_DESCRIBE(step, (a, b, c, d, e, f, g), __VA_ARGS__)
-#define KITH_DETAIL_TAKE8(step, a, b, c, d, e, f, g, h, ...) KITH_DETAIL_DESCRIBE(step, (a, b, c, d, e, f, g, h), __VA_ARGS__)
+#define KITH_DETAIL_TAKE8(step, a, b, c, d, e, f, g, h, ...) \
+    KITH_DETAIL_DESCRIBE(step, (a, b, c, d, e, f, g, h), __VA_ARGS__)
 
 // Gives `X` for both `X` and `(X)`: either way KITH_DETAIL_OPEN is left in front, and is then pasted away.
 #define KITH_DETAIL_UNWRAP(type) KITH_DETAIL_DROP_OPEN(KITH_DETAIL_OPEN type)
@@ -45,12 +46,12 @@
 
 // A static_assert may stand in a namespace or a class, and a lambda in a class sees its private members. The lambda is
 // a template, so that it is compiled only once the type is used, and then only the branch that suits the type.
-#define KITH_DETAIL_DESCRIBE(first_step, type, ...) \
-    static_assert(::kith::detail::closes_its_brackets(KITH_DETAIL_TEXT type), \
+#define KITH_DETAIL_DESCRIBE(first_step, type, ...)                                              \
+    static_assert(::kith::detail::closes_its_brackets(KITH_DETAIL_TEXT type),                    \
                   "put this type in brackets, as in KITH_REFLECT((Pair<A, B>), first, second)"); \
-    static_assert(::kith::detail::announce<KITH_DETAIL_SCAN1 type>( \
-        []<class KithType>([[maybe_unused]] ::kith::Describe<KithType>& kith_describe) { \
-            first_step __VA_OPT__(KITH_DETAIL_SCAN256(KITH_DETAIL_MEMBERS(__VA_ARGS__))) \
+    static_assert(::kith::detail::announce<KITH_DETAIL_SCAN1 type>(                              \
+        []<class KithType>([[maybe_unused]] ::kith::Describe<KithType>& kith_describe) {         \
+            first_step __VA_OPT__(KITH_DETAIL_SCAN256(KITH_DETAIL_MEMBERS(__VA_ARGS__)))         \
         }))
 
 // Each scan by the preprocessor expands one more member.

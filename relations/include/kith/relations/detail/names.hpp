@@ -24,6 +24,11 @@ public:
     }
     /// The child with this name, or 0.
     [[nodiscard]] Index find(Index parent, std::string_view name) const;
+    /// Calls `visit(entity, name)` for every named entity, in no particular order.
+    template <class Visit>
+    void each(Visit visit) const {
+        for (const Entry& entry : entries_) visit(entry.entity, std::string_view{entry.name});
+    }
 
     /// Gives an entity a name under a parent, in place of any that it had.
     void set(Index entity, Index parent, std::string name);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kith/core/detail/type_names.hpp"
 #include "kith/relations/detail/gate.hpp"
 #include "kith/relations/detail/query_cache.hpp"
 
@@ -17,6 +18,14 @@ struct Registration {
     const NativeType* native;
     Type* type;
     Entity entity;
+    TypePath literal_path;
+    TypePath default_path;
+};
+
+/// A C++ type that a path may mean.
+struct TypeMatch {
+    Index entity;
+    Likeness likeness;
 };
 
 /// Something outside the world that bears on its future, and so goes back with it on a restore.
@@ -41,7 +50,12 @@ public:
     // ---- Paths ----
 
     /// The entity at a path, or 0. A root hides the built-in of its name, but nothing hides `kith.Name`.
+    /// A path that leads nowhere may start with another spelling of a C++ type.
     [[nodiscard]] Index find(const Path& path) const;
+    /// As `find`, with no other spellings.
+    [[nodiscard]] Index find_as_written(const Path& path) const;
+    /// The names from a root down to an entity. Empty if one is missing, or there are more than `most`.
+    [[nodiscard]] TypePath names_of(Index entity, std::size_t most = SIZE_MAX) const;
     /// The entity at a path, created with its missing ancestors, in reserved slots if `for_type`. It is an edit.
     Result<Index> find_or_create(const Path& path, bool for_type = false);
     /// The built-in with this bare name, or 0.
@@ -58,6 +72,14 @@ public:
     Result<Entity> register_type(const NativeType& native, std::string_view path = {});
     /// The registration of a live entity, or null.
     [[nodiscard]] const Registration* registration(Entity entity) const;
+    [[nodiscard]] bool has_native_types() const { return !registrations_.empty(); }
+    /// The types that a path with these first and last names could spell. Finding none costs a hash of the last.
+    [[nodiscard]] std::vector<const Registration*> types_named_like(std::string_view first,
+                                                                    std::string_view last) const;
+    /// The types that a path may spell, surest first.
+    [[nodiscard]] std::vector<TypeMatch> types_spelt(std::span<const std::string> written) const;
+    /// The one type that a name under a parent surely spells, or 0.
+    [[nodiscard]] Index find_type_under(Index parent, std::string_view name) const;
     /// Gives an enum's entity a child for each constant that lacks one.
     void create_constants(Index entity, const Type& type);
     /// After a restore: gives each registered type to its entity again, and forgets those whose entity never was.
@@ -82,15 +104,36 @@ public:
     [[nodiscard]] std::span<const std::weak_ptr<SnapshotPart>> snapshot_parts() const { return snapshot_parts_; }
 
 private:
+    /// Where a type goes by default, and the type that must move for it, if any.
+    struct TypePlace {
+        Path path;
+        Entity rival = {};
+        Path rivals_path = {};
+    };
+    /// The entity that the first `names` of a path lead to.
+    struct Reached {
+        Index entity;
+        std::size_t names;
+    };
+
+    [[nodiscard]] Reached follow(const Path& path, Reached from) const;
+    [[nodiscard]] Reached follow_other_spelling(const Path& path, Reached stuck) const;
+    [[nodiscard]] TypePlace place_for(const NativeType& native) const;
+    [[nodiscard]] Index find_type(std::span<const std::string> written) const;
+    [[nodiscard]] Index find_unregistered(const TypePath& literal) const;
+    [[nodiscard]] bool has_its_own_name(const Registration& known) const;
+    void index_stem(std::uint32_t position);
     Index create_in_next_reserved_slot();
-    Result<Entity> register_new_type(const NativeType& native, const Path& path);
+    Result<Entity> register_new_type(const NativeType& native, const TypePlace& place);
     [[nodiscard]] Result<> check_outlasts_rollback(const NativeType& native, const Path& path) const;
     Result<> give_type(Index entity, const Type& type);
     Result<> rename_type(Entity entity, std::string_view path);
+    Result<> move_type(Entity entity, Path path);
     void index_registrations();
 
     std::vector<Registration> registrations_;
     FlatMap<std::uint64_t, std::uint32_t> registration_by_entity_;
+    FlatMap<std::uint64_t, std::uint32_t> registration_by_stem_;  // of the last name in its literal path
     Index next_reserved_ = DontInherit.index + 1;
     bool is_registering_ = false;
     Callback<void(const Error&)> error_handler_;
