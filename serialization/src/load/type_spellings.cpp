@@ -24,7 +24,7 @@ public:
 
     Result<std::vector<Respelling>> run(std::span<const Respelling> renamed) {
         for (std::uint32_t record = 0; record < file_.records.size(); ++record) consider_record(record);
-        for (Ref ref = 0; ref < file_.references.size(); ++ref) consider_reference(file_.references[ref].path);
+        for (const Reference& reference : file_.references) consider_reference(reference.path);
         for (const Respelling& rename : renamed) {
             mentions_.erase(rename.written);
             taken_.insert(state_.find_as_written({{}, rename.present}));
@@ -82,7 +82,7 @@ private:
     bool is_used_as_type(const TypePath& written, std::uint32_t record) {
         if (used_.empty()) {
             used_.resize(file_.references.size());
-            for (std::size_t id = 0; id < file_.ids.size(); ++id) used_[file_.ids[id].first] = true;
+            for (const StagedId& id : file_.ids) used_[id.first] = true;
             for (const StagedType& type : file_.types) defining_.insert(file_.references[type.entity].record);
         }
         const Ref ref = file_.find_reference(text_of(written));

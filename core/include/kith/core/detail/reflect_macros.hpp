@@ -73,6 +73,7 @@
 #define KITH_DETAIL_SCAN1(...) __VA_ARGS__
 
 // The words that the last argument of a template may start with. Each becomes a comma, which sets the rest apart.
+// NOLINTBEGIN(readability-identifier-naming)
 #define KITH_DETAIL_WORD_bool ,
 #define KITH_DETAIL_WORD_char ,
 #define KITH_DETAIL_WORD_char8_t ,
@@ -101,6 +102,7 @@
 #define KITH_DETAIL_WORD_uint16_t ,
 #define KITH_DETAIL_WORD_uint32_t ,
 #define KITH_DETAIL_WORD_uint64_t ,
+// NOLINTEND(readability-identifier-naming)
 #define KITH_DETAIL_WORD_0 ,
 #define KITH_DETAIL_WORD_1 ,
 #define KITH_DETAIL_WORD_2 ,
