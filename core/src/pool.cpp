@@ -131,6 +131,7 @@ void Pool::shrink() {
 void Pool::retype(const Type& type) {
     const std::vector<std::uint32_t> live = live_slots();
     std::vector<Memory> pages;
+    pages.reserve(pages_.size());
     for (const Memory& page : pages_)
         pages.emplace_back(page.data() ? type.size() << page_shift_ : 0, type.alignment());
     const Type& old_type = *std::exchange(type_, &type);

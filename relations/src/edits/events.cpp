@@ -84,8 +84,8 @@ KITH_NOINLINE void Gate::deliver() {
     {
         // Nothing is queued meanwhile, as the world is locked while an observer runs.
         const AtExit at_end{[&] { events_.clear(); }};
-        for (std::size_t next = 0; next < events_.size();
-             ++next) {  // NOLINT(modernize-loop-convert): it may be reallocated
+        // NOLINTNEXTLINE(modernize-loop-convert): an observer's `set` may make room in the queue
+        for (std::size_t next = 0; next < events_.size(); ++next) {
             const auto [trigger, entity, id] = events_[next];
             if (!alive(entity)) continue;
             const Attachment at{entity.index, id.first.index, id.second.index};
