@@ -56,8 +56,8 @@ QueryState* SpareQueries::take(std::atomic<QueryState*>& place, std::span<const 
 
 void SpareQueries::put_back(QueryState* query) {
     if (std::atomic<QueryState*>* place = query->home.place; place && query->is_as_compiled()) {
-        QueryState* none = nullptr;
-        if (place->compare_exchange_strong(none, query, std::memory_order_release, std::memory_order_relaxed)) return;
+        QueryState* vacant = nullptr;
+        if (place->compare_exchange_strong(vacant, query, std::memory_order_release, std::memory_order_relaxed)) return;
     }
     delete query;
 }
