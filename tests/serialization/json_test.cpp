@@ -22,6 +22,18 @@ TEST_CASE("a letter that needs an escape gets one at any place in a string") {
     }
 }
 
+TEST_CASE("text of many megabytes is written whole") {
+    World world;
+    std::vector<std::string> words;
+    std::string expected;
+    for (char letter = 'a'; letter < 'h'; ++letter) {
+        const std::string plain(letter == 'e' ? 2'500'000 : 700'000, letter);
+        words.push_back(letter == 'c' ? plain + '\n' : plain);
+        expected.append(expected.empty() ? "[\"" : ",\"").append(plain).append(letter == 'c' ? "\\n\"" : "\"");
+    }
+    CHECK((value_to_json(world, *world.type(world.component<std::vector<std::string>>()), &words) == expected + ']'));
+}
+
 TEST_CASE("setting from JSON adds the id and writes only the given fields") {
     World world;
     const Entity health = world.component<Health>("Health");

@@ -42,7 +42,7 @@ struct WholePaths {
 std::string json_string(std::string_view text) {
     JsonWriter out;
     out.string(text);
-    return out.text();
+    return out.take_text();
 }
 
 std::string value_to_json(const World& world, const Type& type, const void* value) {
@@ -53,7 +53,7 @@ std::string value_to_json(const World& world, const Type& type, const void* valu
         return path;
     };
     ValueWriter{out, path_of}.write(type, value);
-    return out.text();
+    return out.take_text();
 }
 
 std::string type_to_json(const World& world, const Type& type) {
@@ -62,7 +62,7 @@ std::string type_to_json(const World& world, const Type& type) {
     out.open('{');
     const bool written = RecordWriter{paths.state, out, paths, RecordWriter::Purpose::display}.write_definition(type);
     out.close('}');
-    return written ? out.text() : "null";
+    return written ? out.take_text() : "null";
 }
 
 Result<> set_json(World& world, Entity entity, Id id, std::string_view json) {
@@ -105,7 +105,7 @@ Result<std::string> entity_to_json(const World& world, Entity entity) {
     static_cast<void>(
         RecordWriter{state, out, paths, RecordWriter::Purpose::display}.write(entity.index, Extent::whole));
     out.close('}');
-    return out.text();
+    return out.take_text();
 }
 
 }  // namespace kith

@@ -2,6 +2,7 @@
 #include "json/json_reader.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "json/plain_text.hpp"
@@ -118,7 +119,7 @@ private:
 
     bool parse() {
         next_token_ = gap_after_token().end;
-        const ReportingIterator begin{text_.data(), &progress_};
+        const ReportingIterator begin{progress_.at, &progress_};
         const ReportingIterator end{text_.data() + text_.size(), nullptr};
         constexpr bool strict = true;
         constexpr bool ignore_comments = true;
@@ -288,7 +289,7 @@ private:
     JsonText& source_;
     std::string_view text_;
     RecordSink* sink_;
-    Progress progress_{text_.data()};
+    Progress progress_{std::to_address(text_.begin())};
     std::size_t next_token_ = 0;  // in the text, where it starts
     std::size_t token_end_ = 0;   // in the text, of the last token
     std::size_t last_ = 0;        // the first token of the last key or value

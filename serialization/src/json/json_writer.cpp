@@ -25,10 +25,35 @@ void append_json_escaped(std::string& out, std::string_view utf8) {
 
 }  // namespace
 
+std::string JsonWriter::take_text() {
+    const std::string_view last{buffer_.data(), end_};
+    std::size_t size = last.size();
+    for (const FlatArray<char>& piece : full_pieces_) size += piece.size();
+    std::string text;
+    text.reserve(size);
+    for (FlatArray<char>& piece : full_pieces_) {
+        text.append(piece.data(), piece.size());
+        piece = {};
+    }
+    text += last;
+    clear();
+    return text;
+}
+
+// The buffer doubles until it is as large as a piece, and from then on is put aside when it is full.
 KITH_NOINLINE void JsonWriter::grow(std::size_t bytes) {
     constexpr std::size_t least = 256;
-    const std::size_t used = view().size();
-    buffer_.extend(std::max({bytes, buffer_.size(), least}));
+    constexpr std::size_t piece_size = std::size_t{2} << 20U;
+    auto used = static_cast<std::size_t>(end_ - buffer_.data());
+    if (buffer_.size() < piece_size) {
+        buffer_.extend(std::max({bytes, buffer_.size(), least}));
+    } else {
+        buffer_.resize(used);
+        full_pieces_.push_back(std::move(buffer_));
+        buffer_ = {};
+        buffer_.extend(std::max(bytes, piece_size));
+        used = 0;
+    }
     end_ = buffer_.data() + used;
     limit_ = buffer_.end();
 }

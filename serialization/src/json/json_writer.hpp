@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "json/plain_text.hpp"
 #include "kith/core/detail/flat_array.hpp"
@@ -78,11 +79,11 @@ public:
 
     /// Ends the text with a line break.
     void end_line() { put('\n'); }
-    /// Good until the next write.
-    [[nodiscard]] std::string_view view() const { return {buffer_.data(), end_}; }
-    [[nodiscard]] std::string text() const { return std::string{view()}; }
+    /// The whole text. Each piece is freed as it is copied, so a large file is never in memory twice.
+    [[nodiscard]] std::string take_text();
     /// Starts again, in the same memory.
     void clear() {
+        full_pieces_.clear();
         end_ = buffer_.data();
         depth_ = 0;
         last_ = Last::key;
@@ -116,9 +117,10 @@ private:
     void break_line();
     bool put_escaped(char* at, std::string_view text);
 
-    FlatArray<char> buffer_;  // which, unlike a string, grows without copying
-    char* end_ = nullptr;     // of the text
-    char* limit_ = nullptr;   // of the buffer
+    std::vector<FlatArray<char>> full_pieces_;  // the text before that in `buffer_`
+    FlatArray<char> buffer_;
+    char* end_ = nullptr;    // of the text
+    char* limit_ = nullptr;  // of the buffer
     std::size_t broken_levels_;
     std::size_t depth_ = 0;
     Last last_ = Last::key;

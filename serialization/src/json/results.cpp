@@ -63,13 +63,13 @@ void write_row(JsonWriter& out, const QueryBase& query, Row row) {
 std::string number_to_json(const QueryNumber& number) {
     JsonWriter out;
     write_number(out, number);
-    return out.text();
+    return out.take_text();
 }
 
 std::string row_to_json(const QueryBase& query, Row row) {
     JsonWriter out;
     write_row(out, query, row);
-    return out.text();
+    return out.take_text();
 }
 
 Result<std::string> query_to_json(const QueryBase& query, const Budget& budget) {
@@ -81,7 +81,7 @@ Result<std::string> query_to_json(const QueryBase& query, const Budget& budget) 
         ++count;
     }));
     rows.close(']');
-    return R"({"count":)" + std::to_string(count) + R"(,"rows":)" + rows.text() + '}';
+    return R"({"count":)" + std::to_string(count) + R"(,"rows":)" + rows.take_text() + '}';
 }
 
 std::vector<Entity> entities_of(const QueryBase& query) {

@@ -169,9 +169,8 @@ KITH_NOINLINE void ValueWriter::sort_entries(const Type& type, const void* map, 
         const auto key_writer = std::make_unique<ValueWriter>(*text, path_of_);
         key_writer->depth_of_key_ = depth_of_key_ + out_.depth() + 1;
         for (MapEntry& entry : entries) {
-            text->clear();
             key_writer->write(key_type, entry.key);
-            entry.key_text = text->view();
+            entry.key_text = text->take_text();
         }
     }
     std::ranges::stable_sort(entries, {}, &MapEntry::key_text);

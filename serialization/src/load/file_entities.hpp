@@ -34,6 +34,11 @@ public:
     Result<Entity> entity_at(std::string_view path);
     /// How many times that has given a stand-in.
     [[nodiscard]] std::size_t stand_ins_given() const { return stand_ins_given_; }
+    /// Frees the tables that paths are looked up in. No path may be looked up afterwards.
+    void end_lookups() {
+        by_name_ = {};
+        file_.end_lookups();
+    }
     /// The index at a path of today's names, or 0.
     [[nodiscard]] Index find_present(std::string_view path) const;
 

@@ -43,7 +43,9 @@ Result<> prepare(LoadPlan& plan) {
     KITH_TRY(plan_types(plan));
     KITH_TRY(plan_additions(plan));
     KITH_TRY(check_plan(plan));
-    return plan_values(plan);
+    KITH_TRY(plan_values(plan));
+    plan.entities.end_lookups();  // The world is about to grow, and can have that memory.
+    return {};
 }
 
 Result<LoadReport> merge(State& state, std::string_view bytes, const LoadOptions& options) {

@@ -95,6 +95,8 @@ public:
     /// The reference that `refer` has made for a path, or `none`.
     [[nodiscard]] Ref find_reference(std::string_view path) const;
     Ref refer_to_last_record();
+    /// Frees the table that `refer` and `find_reference` need.
+    void end_lookups() { by_path_ = {}; }
     /// Keeps text for as long as the file.
     std::string_view keep(std::string_view text);
     /// Starts a record, to which later ids belong.

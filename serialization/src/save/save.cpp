@@ -133,26 +133,20 @@ private:
     IndexMap<Choice> choices_;
 };
 
-// Calls `use(text)` with the world's file.
-template <class Outcome, class Use>
-Outcome with_saved_text(const World& world, const SaveOptions& options, Use use) {
-    constexpr std::size_t down_to_records = 2;
-    JsonWriter out{options.indent ? std::numeric_limits<std::size_t>::max() : down_to_records};
-    KITH_TRY(state_of(world).check_whole());
-    const State::Lock lock{state_of(world)};  // Codecs are the user's code.
-    KITH_TRY(Saver{state_of(world), options}.write(out));
-    return use(out.view());
-}
-
 }  // namespace
 
 Result<std::string> to_json(const World& world, const SaveOptions& options) {
-    return with_saved_text<Result<std::string>>(world, options,
-                                                [](std::string_view text) { return std::string{text}; });
+    constexpr std::size_t down_to_records = 2;
+    JsonWriter out{options.indent ? std::numeric_limits<std::size_t>::max() : down_to_records};
+    const State::Lock lock{state_of(world)};  // Codecs are the user's code.
+    KITH_TRY(Saver{state_of(world), options}.write(out));
+    return out.take_text();
 }
 
 Result<> save_json(const World& world, std::string_view path, const SaveOptions& options) {
-    return with_saved_text<Result<>>(world, options, [&](std::string_view text) { return write_file(path, text); });
+    const Result<std::string> text = to_json(world, options);
+    KITH_TRY(text);
+    return write_file(path, *text);
 }
 
 std::vector<Entity> subtree_of(const World& world, Entity root) {
