@@ -120,7 +120,7 @@ private:
             const std::ptrdiff_t depth = std::ssize(scenario_->model.reachable(row.entity, ChildOf));
             if (loop_.order == Order::cascade) keys.push_back(depth);
             if (loop_.order == Order::cascade_descending) keys.push_back(-depth);
-            if (loop_.order == Order::sorted) keys.push_back(row.plain->number);
+            if (loop_.order == Order::sorted || loop_.order == Order::compared) keys.push_back(row.plain->number);
         }
         REQUIRE(std::ranges::is_sorted(keys));
     }
