@@ -45,6 +45,8 @@ public:
     [[nodiscard]] bool is_whole() const;
 
     Contents contents;
+    /// Whether a transaction is open.
+    bool in_transaction = false;
     /// What observers should have heard of the latest edit, in any order.
     std::vector<Heard> heard;
 

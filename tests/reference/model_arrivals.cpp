@@ -64,6 +64,7 @@ Entities Model::movable_subtree(Entity root) const {
 }
 
 void Model::transfer_out(Entity root) {
+    require(!in_transaction);  // what has left could not be brought back
     const Entities subtree = movable_subtree(root);
     // The root lands at the top of the other world, where a namesake may have to be declared.
     for (const auto& [entity, held] : contents) {

@@ -62,6 +62,7 @@ Scenario::Scenario(unsigned seed) : observed{static_cast<Observed>(seed % 3)}, e
 std::string Scenario::step(const Edit& edit) {
     real.heard.clear();
     accepted = apply(real.world, edit);
+    model.in_transaction = !open_.empty();
     const bool copied = edit.kind == Edit::clone || edit.kind >= Edit::load || edit.id.first == IsA;
     const Model::Verdict verdict =
         model.apply(edit, [&](Entity original, Entity parent) { return newest = handle_of_new(original, parent); });
@@ -81,6 +82,7 @@ std::string Scenario::step(const Edit& edit) {
 }
 
 std::string Scenario::take_snapshot() {
+    commit_all();
     unpredicted = false;
     model.heard.clear();
     contents_at_snapshot_ = model.contents;
@@ -90,6 +92,7 @@ std::string Scenario::take_snapshot() {
 
 std::string Scenario::restore_snapshot() {
     if (snapshot_.empty()) return take_snapshot();
+    commit_all();
     unpredicted = true;
     real.heard.clear();
     model.heard.clear();
@@ -99,8 +102,84 @@ std::string Scenario::restore_snapshot() {
     return fault.empty() ? fault : "after a restore:\n" + fault;
 }
 
+std::string Scenario::begin() {
+    unpredicted = false;
+    model.heard.clear();
+    open_.push_back({std::make_unique<Transaction>(real.world), model.contents, labels()});
+    return {};
+}
+
+std::string Scenario::commit() {
+    unpredicted = false;
+    real.heard.clear();
+    model.heard.clear();
+    open_.back().transaction->commit();
+    open_.pop_back();
+    const std::string fault = difference(real.contents(), model.contents) + compare_events();
+    return fault.empty() ? fault : "after a commit:\n" + fault;
+}
+
+void Scenario::commit_all() {
+    for (; !open_.empty(); open_.pop_back()) open_.back().transaction->commit();
+}
+
+// The comparison of contents comes first, while the model still has its own order of sources and targets.
+std::string Scenario::roll_back() {
+    unpredicted = true;
+    real.heard.clear();
+    model.heard.clear();
+    Open ended = std::move(open_.back());
+    open_.pop_back();
+    if (editor.one_in(2)) ended.transaction->rollback();
+    ended.transaction.reset();
+    const Contents before = std::exchange(model.contents, ended.contents);
+    rollbacks += before != model.contents ? 1 : 0;
+    std::string fault = difference(real.contents(), model.contents);
+    if (fault.empty()) fault = compare(false) + replay_events(before);
+    if (fault.empty() && labels() != ended.labels) fault = "the labels differ";
+    return fault.empty() ? fault
+                         : "after a rollback:\n" + fault + "\nfrom\n" + text(before) + "to\n" + text(model.contents);
+}
+
+std::map<Entity, std::uint64_t> Scenario::labels() const {
+    std::map<Entity, std::uint64_t> all;
+    for (const auto& entry : model.contents) all[entry.first] = real.world.label(entry.first);
+    return all;
+}
+
+// Whoever knew the world as it was before, and follows the events, must know it as it is now.
+std::string Scenario::replay_events(const Contents& before) const {
+    const auto observable = [&](const Contents& contents) {
+        std::map<std::pair<Entity, Id>, Value> values;
+        for (const auto& [entity, node] : contents) {
+            for (const auto& [id, held] : node.ids) {
+                if (is_observed(id)) values[{entity, id}] = held.value;
+            }
+        }
+        return values;
+    };
+    auto known = observable(before);
+    for (const Heard& event : real.heard) {
+        const std::pair key{event.entity, event.id};
+        if (known.contains(key) == (event.trigger == Trigger::add)) return "not expected: " + text(event);
+        if (event.trigger == Trigger::remove) {
+            known.erase(key);
+        } else {
+            known[key] = event.value;
+        }
+    }
+    return known == observable(model.contents) ? "" : "the events leave out a change";
+}
+
+bool Scenario::is_observed(Id id) const {
+    return observed == Observed::everything || (observed == Observed::pairs && id.is_pair());
+}
+
 std::string Scenario::random_step() {
-    if (editor.settled() && editor.one_in(40)) return editor.one_in(2) ? take_snapshot() : restore_snapshot();
+    if (!editor.settled()) return step(editor.next());
+    if (!open_.empty() && editor.one_in(8)) return editor.one_in(3) ? commit() : roll_back();
+    if (open_.size() < 3 && editor.one_in(open_.empty() ? 30 : 15)) return begin();
+    if (editor.one_in(40)) return editor.one_in(2) ? take_snapshot() : restore_snapshot();
     return step(editor.next());
 }
 
@@ -141,9 +220,7 @@ std::string Scenario::compare(bool copied) {
 
 std::string Scenario::compare_events() const {
     std::vector<Heard> expected = model.heard;
-    std::erase_if(expected, [&](const Heard& event) {
-        return observed == Observed::nothing || (observed == Observed::pairs && !event.id.is_pair());
-    });
+    std::erase_if(expected, [&](const Heard& event) { return !is_observed(event.id); });
     return lines_missing("not heard: ", expected, real.heard) + lines_missing("not expected: ", real.heard, expected);
 }
 

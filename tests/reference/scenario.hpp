@@ -1,7 +1,10 @@
 // A real world and a model that are given the same random edits, and compared after each.
 #pragma once
 
+#include <memory>
+
 #include "kith/relations/snapshot.hpp"
+#include "kith/relations/transaction.hpp"
 #include "reference/editor.hpp"
 
 namespace reference {
@@ -32,12 +35,17 @@ class Scenario {
 public:
     /// The seed also decides what is observed.
     explicit Scenario(unsigned seed);
+    ~Scenario() { commit_all(); }
 
     /// Makes one edit. Returns how the world then differs from the model, or an empty string.
     std::string step(const Edit& edit);
-    /// Takes a snapshot, or goes back to the latest. Returns as `step` does.
+    /// Takes a snapshot, or goes back to the latest. Each commits any open transactions, and returns as `step` does.
     std::string take_snapshot();
     std::string restore_snapshot();
+    /// Begins a transaction, or ends the innermost. Returns as `step` does.
+    std::string begin();
+    std::string commit();
+    std::string roll_back();
     /// A random one of the above.
     std::string random_step();
 
@@ -47,18 +55,31 @@ public:
     Editor editor;
     /// Whether the latest edit was accepted.
     bool accepted = false;
-    /// Whether the model has no account of what the latest step wrote: it was a restore, or its outcome was open.
+    /// Whether the model has no account of what the latest step wrote: a restore, a rollback or an open outcome.
     bool unpredicted = false;
     /// The entity that was made last.
     Entity newest;
+    /// How many rollbacks have had something to take back.
+    std::size_t rollbacks = 0;
 
 private:
+    struct Open {
+        std::unique_ptr<kith::Transaction> transaction;
+        Contents contents;
+        std::map<Entity, std::uint64_t> labels;
+    };
+
+    void commit_all();
+    [[nodiscard]] bool is_observed(Id id) const;
+    [[nodiscard]] std::map<Entity, std::uint64_t> labels() const;
+    [[nodiscard]] std::string replay_events(const Contents& before) const;
     std::string compare(bool copied);
     [[nodiscard]] std::string compare_events() const;
     [[nodiscard]] std::string compare_reads();
     Entity handle_of_new(Entity original, Entity parent);
     void mark_entities();
 
+    std::vector<Open> open_;  // the innermost last
     kith::Snapshot snapshot_;
     Contents contents_at_snapshot_;
     std::size_t accepted_edits_ = 0;

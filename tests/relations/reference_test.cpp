@@ -67,11 +67,14 @@ private:
 }  // namespace
 
 TEST_CASE("a world agrees with the reference model, in state and events, after every random edit") {
+    std::size_t rollbacks = 0;
     for (const unsigned seed : seeds(12)) {
         CAPTURE(seed);
         Scenario scenario{seed};
         for (int step = 0; step < steps; ++step) REQUIRE(scenario.random_step() == "");
+        rollbacks += scenario.rollbacks;
     }
+    if (runs_every_seed()) CHECK(rollbacks > 20);
 }
 
 TEST_CASE("the random edits include loads and transfers that the model predicts, both accepted and refused") {
