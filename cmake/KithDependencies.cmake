@@ -4,9 +4,10 @@
 #     TBB::tbb, PkgConfig::libedit, httplib::httplib
 include(FetchContent)
 
-# Provides `target` from the installed `package`, or else from the headers of a GitHub repository at a pinned tag.
+# Provides `target` from the installed `package`, or else from the headers of a GitHub repository at a release.
+# It is pinned by its commit, as a tag can be moved.
 # The repository's own build is not run, so it adds no options, targets or install rules to the user's project.
-function(kith_require_headers package version target repository tag include_folder)
+function(kith_require_headers package version target repository tag commit include_folder)
     if(NOT TARGET ${target})
         find_package(${package} ${version} CONFIG QUIET)
     endif()
@@ -15,7 +16,7 @@ function(kith_require_headers package version target repository tag include_fold
     endif()
     message(STATUS "kith: ${package} ${version} is not installed; using ${repository} ${tag}")
     FetchContent_Declare(${package}
-        GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON
+        GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${commit} GIT_SHALLOW ON
         SOURCE_SUBDIR headers-only)
     FetchContent_MakeAvailable(${package})
     FetchContent_GetProperties(${package} SOURCE_DIR source)
@@ -23,24 +24,33 @@ function(kith_require_headers package version target repository tag include_fold
     target_include_directories(${target} INTERFACE ${source}/${include_folder})
 endfunction()
 
-kith_require_headers(pegtl 3.2 taocpp::pegtl taocpp/PEGTL 3.2.7 include)
-kith_require_headers(nlohmann_json 3.11 nlohmann_json::nlohmann_json nlohmann/json v3.11.3 include)
+if(NOT TARGET taocpp::pegtl)
+    find_package(pegtl 4 CONFIG QUIET)  # its package accepts only its own major version
+endif()
+kith_require_headers(pegtl 3.2 taocpp::pegtl
+    taocpp/PEGTL 3.2.7 cf639f7f4ee125f68e1ccfba8d99ebc0de57b9fe include)
+kith_require_headers(nlohmann_json 3.11 nlohmann_json::nlohmann_json
+    nlohmann/json v3.11.3 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03 include)
 # These two packages accept only their own major version, and kith works with each, so it asks for none.
-kith_require_headers(FastFloat "" FastFloat::fast_float fastfloat/fast_float v3.9.0 include)
+kith_require_headers(FastFloat "" FastFloat::fast_float
+    fastfloat/fast_float v3.9.0 7a6fe5ee799bc5583b9f8ac62966b15d669bed0f include)
 find_package(utf8cpp CONFIG QUIET)
 if(TARGET utf8cpp AND NOT TARGET utf8cpp::utf8cpp)
     add_library(utf8cpp::utf8cpp ALIAS utf8cpp)  # its name before version 4
 endif()
-kith_require_headers(utf8cpp "" utf8cpp::utf8cpp nemtrif/utfcpp v3.2.3 source)
+kith_require_headers(utf8cpp "" utf8cpp::utf8cpp
+    nemtrif/utfcpp v3.2.3 79835a5fa57271f07a90ed36123e30ae9741178e source)
 if(KITH_BUILD_TESTS)
-    kith_require_headers(doctest 2.4.9 doctest::doctest doctest/doctest v2.4.11 .)
+    kith_require_headers(doctest 2.4.9 doctest::doctest
+        doctest/doctest v2.4.11 ae7a13539fb71f270b87eb2e874fbac80bc8dda2 .)
 endif()
 
 find_package(Threads REQUIRED)
 find_package(TBB 2021 CONFIG QUIET)
 
 if(KITH_BUILD_TOOLS)
-    kith_require_headers(CLI11 2.1 CLI11::CLI11 CLIUtils/CLI11 v2.4.2 include)
+    kith_require_headers(CLI11 2.1 CLI11::CLI11
+        CLIUtils/CLI11 v2.4.2 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9 include)
     find_package(PkgConfig QUIET)
     if(PKG_CONFIG_FOUND)
         pkg_check_modules(libedit QUIET IMPORTED_TARGET libedit)

@@ -36,7 +36,7 @@ endfunction()
 function(kith_install_library target)
     string(REGEX REPLACE "^kith_" "" name ${target})
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${kith_VERSION}
-        SOVERSION ${kith_VERSION_MAJOR}.${kith_VERSION_MINOR} WINDOWS_EXPORT_ALL_SYMBOLS ON)
+        SOVERSION ${kith_VERSION_MAJOR}.${kith_VERSION_MINOR} WINDOWS_EXPORT_ALL_SYMBOLS ON DEFINE_SYMBOL "")
     if(NOT KITH_INSTALL)
         return()
     endif()

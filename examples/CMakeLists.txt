@@ -9,4 +9,6 @@ foreach(source IN LISTS sources)
     kith_set_warnings(example_${name})
     add_test(NAME example_${name} COMMAND example_${name} ${${name}_arguments})
 endforeach()
+# A fused multiply-add rounds once and not twice, so a simulation that allows them differs between processors.
+target_compile_options(example_swarm PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
 set_tests_properties(example_packages PROPERTIES PASS_REGULAR_EXPRESSION "sketchpad needs 6 packages, 21290 kB")

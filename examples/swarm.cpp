@@ -1,5 +1,5 @@
-// Agents that flock, follow leaders, breed and die. The save is the same on any number of threads, and after a
-// rollback.
+// Agents that flock, follow leaders, breed and die. The save is the same on any number of threads, after a
+// rollback, and on any platform if it is built with -ffp-contract=off.
 //
 //     example_swarm [--threads N] [--ticks N] [--save FILE] [--rollback-at TICK]
 #include <algorithm>
@@ -37,7 +37,10 @@ struct Luck {
 
     std::uint64_t next() { return state = state * 6364136223846793005U + 1442695040888963407U; }
     float between(float low, float high) { return low + (high - low) * static_cast<float>(next() >> 40U) / 0x1p24F; }
-    Luck split() { return {next() ^ state >> 29U}; }
+    Luck split() {
+        next();
+        return {state ^ state >> 29U};
+    }
 };
 KITH_REFLECT(Luck, state);
 
@@ -69,9 +72,11 @@ void populate(kith::World& world) {
     world.set_singleton(Crowds{});
     Luck luck{1};
     for (int i = 0; i < 600; ++i) {
-        const auto agent =
-            world.spawn(Position{luck.between(0, field_size), luck.between(0, field_size)},
-                        Velocity{luck.between(-9, 9), luck.between(-9, 9)}, Energy{luck.between(1, 10)}, luck.split());
+        // Not drawn in the call's arguments, which compilers evaluate in different orders.
+        const Position position{luck.between(0, field_size), luck.between(0, field_size)};
+        const Velocity velocity{luck.between(-9, 9), luck.between(-9, 9)};
+        const Energy energy{luck.between(1, 10)};
+        const auto agent = world.spawn(position, velocity, energy, luck.split());
         if (i % 50 == 0) agent.add<Leader>();
     }
 }

@@ -19,6 +19,16 @@ add_library(kith_reference STATIC ${reference_sources})
 target_link_libraries(kith_reference PUBLIC kith_test_support kith::kith)
 kith_set_warnings(kith_reference)
 
+# The tests that need only the libraries, and so run on every platform. They have the label `library`.
+add_custom_target(kith_library_tests)
+
+# Adds one that runs `target` with the arguments that follow.
+function(kith_add_library_test name target)
+    add_test(NAME ${name} COMMAND ${target} ${ARGN})
+    set_property(TEST ${name} PROPERTY LABELS library)
+    add_dependencies(kith_library_tests ${target})
+endfunction()
+
 # Makes kith_<folder>_tests from the sources in `folder`, linked with the libraries that follow.
 function(kith_add_tests folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -26,7 +36,11 @@ function(kith_add_tests folder)
     add_executable(${target} ${sources})
     target_link_libraries(${target} PRIVATE kith_test_main kith_test_support ${ARGN})
     kith_set_warnings(${target})
-    add_test(NAME ${folder} COMMAND ${target})
+    if(folder STREQUAL "tools")
+        add_test(NAME ${folder} COMMAND ${target})
+    else()
+        kith_add_library_test(${folder} ${target})
+    endif()
 endfunction()
 
 kith_add_tests(core kith::core)
@@ -40,6 +54,7 @@ if(NOT (WIN32 AND BUILD_SHARED_LIBS))
     kith_add_tests(out_of_memory kith::kith)
 endif()
 add_subdirectory(docs)
+add_subdirectory(platforms)
 
 if(TARGET kith::tbb)
     target_link_libraries(kith_systems_tests PRIVATE kith::tbb)

@@ -33,7 +33,16 @@ struct Visit {
 std::vector<Loop> every_kind_of_loop(Scenario& scenario) {
     const Entity plain = scenario.real.world.id<Plain>(), wordy = scenario.real.world.id<Wordy>();
     Editor& editor = scenario.editor;
-    const Entity relation = editor.relation(), target = editor.entity();
+    // Pairs that the rows have now, if there are any, so that the loops through them find something.
+    const auto some_pair = [&](Entity relation) {
+        std::vector<Id> pairs;
+        for (const Entity row : scenario.model.owners(plain))
+            std::ranges::copy(scenario.model.matching(row, {relation, Any}), std::back_inserter(pairs));
+        std::erase_if(pairs, [](Id pair) { return is_trait(pair.first) || pair.first == IsA; });
+        return pairs.empty() ? Id{ChildOf, editor.entity()} : editor.pick(pairs);
+    };
+    const Id pair = some_pair(Any);
+    const Entity relation = pair.first, target = pair.second, parent = some_pair(ChildOf).second;
     const Term own{Term::plain, {{plain}}}, also{Term::optional, {{wordy}}};
     const Term above{Term::plain, {{.first = plain, .up = ChildOf}}};
     const Term also_above{Term::optional, {{.first = wordy, .up = ChildOf}}};
@@ -43,7 +52,7 @@ std::vector<Loop> every_kind_of_loop(Scenario& scenario) {
             {{{Term::plain, {{.first = plain, .self = true, .up = ChildOf}}}, also_above}},
             {{{Term::plain, {{.first = plain, .up = IsA}}}, also}},
             {{own, also, {Term::plain, {{relation, target}}}}},
-            {{own, also, {Term::plain, {{ChildOf, editor.pick(scenario.model.targets(target, ChildOf))}}}}},
+            {{own, also, {Term::plain, {{ChildOf, parent}}}}},
             {{own, also, {Term::none_of, {{relation, "_"}}}}},
             {{own, also, {Term::plain, {{editor.component()}}}}},
             {{{Term::plain, {{plain, Any}}}, also}},

@@ -63,13 +63,14 @@ TEST_CASE("a query without text may be made on several threads at once, and dest
     late = world.query<const Health>();
     std::array<std::size_t, 3> rows{};
     {
-        std::vector<std::jthread> threads;
+        std::vector<std::thread> threads;
         threads.reserve(rows.size());
         for (std::size_t& count : rows) {
             threads.emplace_back([&] {
                 for (int i = 0; i < 200; ++i) count += visited(world.query<const Health>()).size();
             });
         }
+        for (std::thread& thread : threads) thread.join();
     }
     CHECK(rows == std::array<std::size_t, 3>{2000, 2000, 2000});
 }

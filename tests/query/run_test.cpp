@@ -308,12 +308,12 @@ TEST_CASE_FIXTURE(Sandbox, "the parts of a collected run can be visited on other
     const auto query = world.query<Position>();
     const detail::QueryBlocks blocks = query.collect(100);
     REQUIRE(blocks.size() == 8);
-    std::vector<std::jthread> threads;
+    std::vector<std::thread> threads;
     threads.reserve(blocks.size());
     for (std::size_t part = 0; part < blocks.size(); ++part) {
         threads.emplace_back([&, part] { query.each_in(blocks, part, [](Position& p) { p.x += 1; }); });
     }
-    threads.clear();
+    for (std::thread& thread : threads) thread.join();
     CHECK(ask("Position.x == 1").size() == 1000);
 }
 

@@ -134,7 +134,9 @@ private:
         if (model_.owns(wanted, Transitive)) {
             for (const Entity far : model_.reachable(holder, wanted)) ids.emplace(wanted, far);
         }
-        if (model_.owns(wanted, Reflexive)) ids.emplace(wanted, holder);
+        if (!model_.owns(wanted, Reflexive)) return ids;
+        if (!model_.sources(wanted, IsA).empty()) throw Open{};  // its subtypes may be taken as reflexive too
+        ids.emplace(wanted, holder);
         return ids;
     }
 

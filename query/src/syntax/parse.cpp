@@ -14,6 +14,18 @@ namespace peg = tao::pegtl;
 using peg::at, peg::not_at, peg::one, peg::opt, peg::plus, peg::seq, peg::sor, peg::star, peg::success, peg::two;
 using Make = TreeMaker;
 
+// ---- What differs between PEGTL 3 and 4 ----
+
+#if TAO_PEGTL_VERSION_MAJOR >= 4
+using Input = peg::view_input<peg::ascii::lf_crlf>;
+Input input_of(std::string_view text) { return Input{text.data(), text.size()}; }
+void consume(Input& input, std::size_t bytes) { input.consume<peg::any>(bytes); }
+#else
+using Input = peg::memory_input<peg::tracking_mode::lazy, peg::eol::lf_crlf, const char*>;
+Input input_of(std::string_view text) { return Input{text.data(), text.size(), ""}; }
+void consume(Input& input, std::size_t bytes) { input.bump(bytes); }
+#endif
+
 // ---- Actions and errors ----
 
 template <std::size_t N>
@@ -25,7 +37,7 @@ struct Literal {
 template <class Rule, auto Method>
 struct Acting : seq<Rule> {};
 
-/// RowList `Rule`, then gives its text to a method of the tree maker. Rules derived from it keep the action.
+/// Matches `Rule`, then gives its text to a method of the tree maker. Rules derived from it keep the action.
 template <class Rule, auto Method>
 struct On : seq<Acting<Rule, Method>> {};
 
@@ -83,7 +95,7 @@ struct Keyword {
         if (!rest.starts_with(word)) return false;
         const char next = rest.size() > word.size() ? rest[word.size()] : ' ';
         if (is_name_byte(next) || next == '\\' || next == '.') return false;
-        input.bump(word.size());
+        consume(input, word.size());
         return true;
     }
 };
@@ -102,7 +114,7 @@ struct TemplateArguments {
             if (!ascii_name && std::string_view{"<>,: *"}.find(c) == std::string_view::npos) break;
             depth += c == '<' ? 1 : 0;
             if (c == '>' && --depth == 0) {
-                input.bump(i + 1);
+                consume(input, i + 1);
                 return true;
             }
         }
@@ -195,7 +207,7 @@ Result<Tree> parse(std::string_view text, const QueryLimits& limits) {
         return Error{ErrorCode::limit, "the query is longer than " + std::to_string(limits.text_bytes) + " bytes"};
     }
     TreeMaker maker{text, limits};
-    peg::memory_input<peg::tracking_mode::lazy, peg::eol::lf_crlf, const char*> input{text.data(), text.size(), ""};
+    Input input = input_of(text);
     if (!peg::parse<Grammar, Action>(input, maker)) maker.expected(text, "a query");
     return std::move(maker).finish();
 }

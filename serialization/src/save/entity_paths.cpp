@@ -22,11 +22,10 @@ EntityPaths::Spelling& EntityPaths::describe_with_ancestors(Index entity) {
 }
 
 EntityPaths::Spelling& EntityPaths::describe(Index entity, Index parent, Spelling of_parent) {
-    constexpr std::string_view builtin_scope = "kith";
     const std::string_view name = state_.names().of(entity);
     const std::size_t length = of_parent.nominal_length + name.size() + 1;
     // The path kith.Exclusive always means the built-in, so a user's entity with that path goes by id.
-    const bool hidden = state_.names().of(parent) == builtin_scope && state_.find_builtin(name) != 0;
+    const bool hidden = state_.names().of(parent) == "kith" && state_.find_builtin(name) != 0;
     const bool by_id = name.empty() || length > longest_path || hidden;
     return spellings_.ensure(entity) = {.nominal_length = static_cast<std::uint8_t>(by_id ? label_length : length),
                                         .by_id = by_id,

@@ -9,6 +9,9 @@
 #include "kith/query/detail/syntax.hpp"
 #include "kith/query/query.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith {
 
 /// A variable, named without its `$`. `Var{"this.hull"}` is a lookup.
@@ -154,3 +157,5 @@ private:
 };
 
 }  // namespace kith
+
+#include "kith/core/detail/show_macros.hpp"

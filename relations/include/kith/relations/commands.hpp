@@ -12,6 +12,9 @@
 
 #include "kith/relations/world.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith {
 
 namespace detail {
@@ -139,6 +142,11 @@ public:
     void emit(Entity entity, T event, EmitOptions options = {}) {
         record_value(entity, detail::id_of({}, options.up), std::move(event)).kind = Kind::emit;
     }
+    /// A second name for `emit`, which Qt defines as a macro.
+    template <Component T>
+    void send(Entity entity, T event, EmitOptions options = {}) {
+        emit(entity, std::move(event), options);
+    }
 
     /// The number of commands waiting.
     [[nodiscard]] std::size_t size() const { return commands_.size(); }
@@ -201,3 +209,5 @@ private:
 };
 
 }  // namespace kith
+
+#include "kith/core/detail/show_macros.hpp"

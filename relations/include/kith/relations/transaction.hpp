@@ -5,6 +5,9 @@
 
 #include "kith/relations/world.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith {
 
 /// Covers every edit of a world, by any route, from its construction to `commit` or `rollback`. Edits take effect at
@@ -37,3 +40,5 @@ private:
 };
 
 }  // namespace kith
+
+#include "kith/core/detail/show_macros.hpp"

@@ -22,6 +22,9 @@
 #include "kith/relations/event.hpp"
 #include "kith/relations/related.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith {
 
 class EntityRef;
@@ -365,6 +368,11 @@ public:
     void emit(Entity entity, const T& event, EmitOptions options = {}) {
         emit_raw(entity, registered<T>(), &event, options);
     }
+    /// A second name for `emit`, which Qt defines as a macro.
+    template <Component T>
+    void send(Entity entity, const T& event, EmitOptions options = {}) {
+        emit(entity, event, options);
+    }
 
     // ---- Queries, which need <kith/query/query.hpp> ----
 
@@ -389,6 +397,13 @@ public:
     T check(Result<T> result) const {
         if (!result) fail(result.error());
         return *std::move(result);
+    }
+    /// A second name for `check`, which Unreal defines as a macro.
+    void unwrap(const Result<>& result) const { check(result); }
+    template <class T>
+        requires(!std::is_void_v<T>)
+    T unwrap(Result<T> result) const {
+        return check(std::move(result));
     }
 
     /// Checks every invariant of the storage and every trait. It is slow: use it in tests.
@@ -542,4 +557,7 @@ std::vector<Entity> World::spawn_many(std::size_t count, const T&... values) {
 
 }  // namespace kith
 
+#include "kith/core/detail/show_macros.hpp"
+
+// Its members need the whole of `World`.
 #include "kith/relations/entity_ref.hpp"  // NOLINT(misc-header-include-cycle): defines the members that return a handle

@@ -9,6 +9,9 @@
 #include "kith/query/query.hpp"
 #include "kith/systems/detail/declaration.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith {
 
 namespace detail {
@@ -244,3 +247,5 @@ public:
 };
 
 }  // namespace kith
+
+#include "kith/core/detail/show_macros.hpp"

@@ -11,6 +11,9 @@
 #include "kith/systems/context.hpp"
 #include "kith/systems/executor.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith {
 
 /// How a schedule uses its threads.
@@ -93,3 +96,5 @@ private:
 };
 
 }  // namespace kith
+
+#include "kith/core/detail/show_macros.hpp"

@@ -8,6 +8,9 @@
 #include "kith/core/detail/index_map.hpp"
 #include "kith/core/detail/stamps.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith::detail {
 
 /// For one watched id: when its pairs or sparse tags without a value were added, and when each entity last edited it.
@@ -38,3 +41,5 @@ private:
 };
 
 }  // namespace kith::detail
+
+#include "kith/core/detail/show_macros.hpp"

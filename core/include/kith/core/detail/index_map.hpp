@@ -7,6 +7,9 @@
 #include "kith/core/detail/flat_map.hpp"
 #include "kith/core/entity.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith::detail {
 
 /// Sorts distinct indexes that are all below `span`, in linear time unless they are very few.
@@ -154,3 +157,5 @@ private:
 };
 
 }  // namespace kith::detail
+
+#include "kith/core/detail/show_macros.hpp"

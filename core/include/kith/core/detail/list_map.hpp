@@ -10,6 +10,9 @@
 #include "kith/core/detail/failure.hpp"
 #include "kith/core/detail/index_map.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith::detail {
 
 /// T is plain data of 4 or 8 bytes. The shortest lists are stored in the map itself, and an empty one is absent.
@@ -123,3 +126,5 @@ private:
 };
 
 }  // namespace kith::detail
+
+#include "kith/core/detail/show_macros.hpp"

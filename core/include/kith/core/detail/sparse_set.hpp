@@ -7,6 +7,9 @@
 #include "kith/core/detail/index_map.hpp"
 #include "kith/core/detail/pool.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith::detail {
 
 /// Adding and removing move nothing, and a value keeps its address for as long as it exists.
@@ -65,3 +68,5 @@ private:
 };
 
 }  // namespace kith::detail
+
+#include "kith/core/detail/show_macros.hpp"

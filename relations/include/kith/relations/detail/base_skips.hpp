@@ -3,6 +3,9 @@
 
 #include "kith/core/detail/index_map.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith::detail {
 
 /// An instance takes ids from all its bases, but in a deep line most have nothing that a nearer one lacks:
@@ -28,3 +31,5 @@ private:
 };
 
 }  // namespace kith::detail
+
+#include "kith/core/detail/show_macros.hpp"

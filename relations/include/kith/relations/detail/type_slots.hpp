@@ -8,6 +8,9 @@
 #include "kith/core/detail/native_type.hpp"
 #include "kith/core/entity.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith::detail {
 
 /// The types of one form of `World::spawn`.
@@ -61,3 +64,5 @@ private:
 };
 
 }  // namespace kith::detail
+
+#include "kith/core/detail/show_macros.hpp"

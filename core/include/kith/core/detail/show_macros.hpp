@@ -1,0 +1,12 @@
+// Undoes hide_macros.hpp. It has no include guard either.
+#pragma pop_macro("emit")
+#pragma pop_macro("signals")
+#pragma pop_macro("slots")
+#pragma pop_macro("check")
+#pragma pop_macro("ensure")
+#pragma pop_macro("verify")
+#pragma pop_macro("far")
+#pragma pop_macro("max")
+#pragma pop_macro("min")
+#pragma pop_macro("near")
+#pragma pop_macro("small")
