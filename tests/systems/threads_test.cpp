@@ -1,7 +1,6 @@
 // Systems on several threads, and the commands that they record.
 #include <atomic>
 #include <cstdint>
-#include <latch>
 #include <thread>
 
 #include "fixture.hpp"
@@ -75,13 +74,18 @@ TEST_CASE("ids and iteration order are the same on 1, 2 and 8 threads, and after
 
 TEST_CASE_FIXTURE(Simulation, "systems that do not conflict run at once, and so do the blocks of one") {
     world.spawn_many(128, Position{}, Velocity{});
-    std::latch all_running{3};
+    // Not std::latch, which can miss its wake-up with MinGW's g++ 12.
+    std::atomic<int> running = 0;
+    const auto wait_for_all_three = [&] {
+        ++running;
+        while (running < 3) std::this_thread::yield();
+    };
     schedule.system<Position, const Velocity>("split").block_rows(64).each_chunk(
         [&](kith::Chunk, std::span<Position> positions, std::span<const Velocity>) {
             positions[0].x = reinterpret_cast<std::uintptr_t>(positions.data()) % 64 == 0 ? 1 : -1;
-            all_running.arrive_and_wait();
+            wait_for_all_three();
         });
-    schedule.system("beside").reads<Velocity>().run([&] { all_running.arrive_and_wait(); });
+    schedule.system("beside").reads<Velocity>().run([&] { wait_for_all_three(); });
     schedule.tick();
     CHECK(world.query<>("Position.x == 1")->count() == 2);
 }
