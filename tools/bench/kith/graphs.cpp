@@ -167,10 +167,11 @@ Result graph_reach(const Options& options) {
     });
 }
 
+// Each pass has a new query, as a kept one would only replay its rows.
 Result join(const Options& options) {
     Ships ships{options, 0};
-    const auto query = *ships.world.query(join_text);
-    return time_rows(ships, repeats::join, ships.size(), [&](auto visit) { query.each(visit); });
+    return time_rows(ships, repeats::join, ships.size(),
+                     [&](auto visit) { ships.world.query(join_text)->each(visit); });
 }
 
 Result join_selective(const Options& options) {
