@@ -88,8 +88,7 @@ Result<> remove(State& state, std::span<const Attachment> ids);
 
 // ---- operations/destroy.cpp ----
 
-/// Destroys these entities, and all those of these tables, which are only rows on which nothing bears.
-Result<> destroy(State& state, std::span<const Index> roots, std::span<Table* const> tables = {});
+Result<> destroy(State& state, std::span<const Index> roots);
 /// Ends an entity that lingers, once it has nothing left to linger for.
 void reap(State& state, Index entity);
 /// Tells observers that everything is about to go.

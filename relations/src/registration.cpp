@@ -58,10 +58,10 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
     KITH_TRY(parsed);
     const TypePlace place = path.empty() ? place_for(native) : TypePlace{*parsed};
     if (journal().in_transaction()) {
-        KITH_TRY(check_outlasts_rollback(native, place.path));
+        KITH_TRY(check_outlasts_rollback(native.name, place.path));
         if (place.rival) {
-            KITH_TRY(check_outlasts_rollback(native, {{}, names_of(place.rival.index)}));
-            KITH_TRY(check_outlasts_rollback(native, place.rivals_path));
+            KITH_TRY(check_outlasts_rollback(native.name, {{}, names_of(place.rival.index)}));
+            KITH_TRY(check_outlasts_rollback(native.name, place.rivals_path));
         }
     }
     if (is_registering_) return register_new_type(native, place);  // the type of a field
@@ -81,7 +81,7 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
 }
 
 // A type stays registered when a transaction is taken back, so its path must not rest on that transaction's edits.
-Result<> State::check_outlasts_rollback(const NativeType& native, const Path& path) const {
+Result<> State::check_outlasts_rollback(std::string_view type, const Path& path) const {
     std::vector<Index> on_path;  // the entities that are there already
     Index next = path.label ? labels().find(storage().entities, *path.label).index : 0;
     if (next != 0) on_path.push_back(next);
@@ -104,7 +104,7 @@ Result<> State::check_outlasts_rollback(const NativeType& native, const Path& pa
         const bool is_adopted =
             next != 0 && (entry.at.first == next || (entry.kind == Journal::Kind::typed && entry.at.entity == next));
         if (!clashes && !is_made && !is_adopted) continue;
-        return refusal(ErrorCode::constraint, "the type ", native.name,
+        return refusal(ErrorCode::constraint, "the type ", type,
                        " cannot be registered here, as the open transaction has edited its path: call "
                        "world.component<T>() beforehand");
     }

@@ -180,14 +180,16 @@ TEST_CASE_FIXTURE(Fixture, "relate_all is refused if the target can have only on
     CHECK(relate_all(world, Entities{a}, married, c));
 }
 
-TEST_CASE("edits of whole tables give the same world, whoever reads the log or keeps stamps") {
+TEST_CASE("edits of whole tables give the same world, whoever observes or keeps stamps") {
     const auto edit = [](bool with_readers) {
         World world;
         world.component<Health>();
         world.component<Position>();
         world.component<Ship>();
         auto changes = with_readers ? std::optional{*world.query<>("changed|Health")} : std::nullopt;
-        const Entity parent = world.spawn(Ship{});
+        if (with_readers) world.observe<Ship>(Trigger::remove, [](const Event&) {});
+        const Entity parent = world.spawn();
+        world.spawn(Ship{});
         Entities seen = world.spawn_many(300, Health{7}, Position{}, Ship{});
         world.spawn_many(200, Health{8}, Position{});
         world.spawn(Label{"object"}, Health{9}, Position{}).child_of(parent);
@@ -197,7 +199,7 @@ TEST_CASE("edits of whole tables give the same world, whoever reads the log or k
         seen = world.owners(world.id<Health>());
         CHECK(seen.size() == 501);
         world.check(destroy_all(world, world.id<Ship>()));
-        CHECK(world.owners(world.id<Health>()).size() == 200);
+        CHECK(world.owners(world.id<Health>()).size() == 201);
         for (const Entity made : world.spawn_many(400, Health{})) seen.push_back(made);
         CHECK(world.validate());
         return seen;

@@ -111,6 +111,36 @@ TEST_CASE("a destructor that edits the world is refused") {
     CHECK(calls > 30);
 }
 
+TEST_CASE("a destructor that sets values harms neither a rollback nor the world's end") {
+    auto owner = std::make_unique<World>();
+    World& world = *owner;
+    const Entities all = populate(world);
+    const Entity counter = world.spawn(Health{0});
+    const auto hook = [&] {
+        static_cast<void>(world.try_set(counter, Health{1}));
+        static_cast<void>(world.try_set(all.back(), Label{"gone"}));
+    };
+    {
+        const Transaction outer{world};
+        const Transaction inner{world};
+        for (const Entity entity : all) world.get_mut<InTable>(entity)->number = 5;
+        on_destruction = hook;
+    }
+    on_destruction = nullptr;
+    CHECK(world.get<InTable>(all[0])->number == 0);
+    end_values(std::move(owner), all, hook);
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "a default constructor that throws adds nothing, though its type is only bytes") {
+    struct Serial {
+        Serial() { throw std::runtime_error{"none left"}; }
+        int number = 0;
+    };
+    const EntityRef unit = world.spawn();
+    CHECK_THROWS_AS(unit.add<Serial>(), std::runtime_error);
+    CHECK_FALSE(unit.has<Serial>());
+}
+
 TEST_CASE("a destructor can end an observer, at the world's end too") {
     auto owner = std::make_unique<World>();
     World& world = *owner;

@@ -209,4 +209,19 @@ TEST_CASE_FIXTURE(WorldFixture, "what a transaction could not take back is refus
     CHECK(world.owners(world.id<Health>()).empty());
 }
 
+TEST_CASE_FIXTURE(WorldFixture, "a transfer into a transaction declares its types for good") {
+    World other;
+    const Entity unit = other.spawn(busy::Glow{});
+    Transaction transaction{world};
+    world.entity("busy");
+    CHECK(refused_naming(transfer(other, unit, world), "transaction"));
+    transaction.rollback();
+    {
+        const Transaction second{world};
+        CHECK(transfer(other, unit, world));
+    }
+    CHECK(world.lookup("busy.Glow") == world.id<busy::Glow>());
+    CHECK(world.owners(world.id<busy::Glow>()).empty());
+}
+
 }  // namespace transaction_test

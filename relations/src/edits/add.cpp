@@ -38,6 +38,7 @@ KITH_NOINLINE Result<> replace(State& state, Attachment at, const IdRecord& reco
                        enum_pairs_are_bare);
     }
     KITH_TRY(state.check_whole());
+    if (state.storage().is_in_flux()) KITH_TRY(state.check_unlocked());
     const bool is_structural =
         (!at.is_pair() && record.layout.shared) || (!type->movable() && state.journal().is_open());
     if (is_structural || state.needs(at.first, attention::observed_set | attention::observed_edit)) {

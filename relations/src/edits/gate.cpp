@@ -16,9 +16,11 @@ bool is_column_of_bytes(const IdRecord& record) {
     return is_column(0, record) && (!record.layout.type || record.layout.type->trivial());
 }
 
-// Moving an object cannot fail, and a failure leaves no harm in bytes. Any other way to make a value may throw.
+// Moving an object cannot fail, and nor can copying bytes.
 bool may_throw(const Type* type, const Initializer& value) {
-    return type && !type->trivial() && value.kind != Initializer::Kind::move;
+    if (!type) return false;
+    if (!type->trivial()) return value.kind != Initializer::Kind::move;
+    return !value && type->native() && type->native()->construct_may_throw;
 }
 
 // A move constructor that throws would leave a gap in a column, so it ends the program instead.
@@ -85,7 +87,8 @@ Gate::Gate(World& owner, Callback<const Type&(const NativeType&)> register_type)
 Error Gate::locked_error() const {
     if (is_broken_) {
         return {ErrorCode::limit,
-                "memory ran out in an edit that could not be taken back, so this world can no longer be used"};
+                "an edit failed that could not be taken back, as when memory runs out, so this world can no longer be "
+                "used"};
     }
     return {
         ErrorCode::locked,

@@ -28,6 +28,7 @@ void Gate::release_savepoint() noexcept {
 // Drops the entries since a savepoint that has been closed, with the old values that they hold.
 void Gate::forget_entries(const Journal::Savepoint& from, bool were_kept) noexcept {
     const EditLock::ForEditing held{storage().lock};
+    journal_.is_being_read = true;
     const bool is_last = !journal_.is_open();
     if (is_last) {
         contents_.storage.pins_positions = false;
@@ -47,6 +48,7 @@ void Gate::forget_entries(const Journal::Savepoint& from, bool were_kept) noexce
     journal_.entries.resize(from.entries);
     while (journal_.details.size() > from.details) journal_.details.pop_back();
     if (from.is_transaction) journal_.copied.clear();
+    journal_.is_being_read = false;
 
     constexpr std::size_t most_kept = 4096;
     if (is_last && KITH_UNLIKELY(journal_.entries.capacity() > most_kept)) {
@@ -86,6 +88,9 @@ void Gate::irreversibly(FunctionRef<void()> edits) {
         edits();
     } catch (const std::bad_alloc&) {
         break_down();
+    } catch (...) {
+        mark_broken();
+        throw;
     }
 }
 
@@ -109,7 +114,7 @@ void Gate::write_down(Journal::Kind kind, Attachment at, Journal::Detail detail)
 
 // Keeps a value that is about to be written over: a copy, or if there can be none, the value itself.
 void Gate::write_down_value(Journal::Kind kind, Attachment at) {
-    if (!journal_.needs_entry(at)) return;
+    if (journal_.is_being_read || !journal_.needs_entry(at)) return;
     const Type& type = *storage().type(at.first, at.second);
     const EditLock::ForEditing held{storage().lock};
     journal_.make_room_for_detail();

@@ -241,6 +241,7 @@ void Gate::roll_back() {
     }
     irreversibly([&] {
         const EditLock::ForEditing held{storage().lock};
+        journal_.is_being_read = true;
         rollback.reverse_edits();
     });
     journal_.savepoints.pop_back();

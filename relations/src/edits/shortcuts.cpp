@@ -37,8 +37,10 @@ World::Claim Gate::claim(Entity entity, Entity component, bool overwrites) {
         if (KITH_UNLIKELY(!overwrites || edited.needs(*id, attention::observed_edit | attention::journal))) return {};
         const bool is_observed = edited.needs(*id, attention::observed_set) && id->layout.type;
         if (is_observed && locked()) return {};
+        void* memory = edited.value(entity.index, *id);
+        if (KITH_UNLIKELY(!memory && id->layout.type)) return {};  // it has been destroyed, with all of its column
         edited.touch(entity.index, *id, 0, edited.now());
-        return {edited.value(entity.index, *id), is_observed ? Kind::observed : Kind::done};
+        return {memory, is_observed ? Kind::observed : Kind::done};
     }
     if (KITH_UNLIKELY(edited.needs(*id, attention::to_gain) || locked() || is_builtin(entity) ||
                       lingers(entity.index))) {
@@ -64,11 +66,12 @@ bool Gate::remove_unruled(Entity entity, Entity component) {
 }
 
 bool Gate::remove_all_unruled(Index id) {
+    if (locked()) return false;
     const IdRecord& removed = record(id);
     const bool is_column = !removed.layout.sparse && !removed.layout.shared;
     constexpr Attention concerns =
         attention::to_lose & ~attention::base_skips;  // those must not bear on the order of rows
-    if (!is_column || storage().needs(removed, concerns) || locked()) return false;
+    if (!is_column || storage().needs(removed, concerns)) return false;
     forget_base_skips();
     contents_.storage.remove_from_tables(removed);
     return true;

@@ -29,20 +29,18 @@ std::vector<detail::Table*> tables_with(const detail::State& state, const detail
     return tables;
 }
 
-// The tables that hold nothing but rows on which no rule or observer bears go whole, and the other holders by the
-// rules.
-Result<> destroy_by_tables(detail::State& state, const detail::IdRecord& record) {
-    std::vector<detail::Table*> whole;
-    std::vector<Index> ruled;
-    for (detail::Table* table : tables_with(state, record)) {
-        const auto is_a_row = [&](Index entity) { return state.is_only_a_row(entity); };
-        if (state.destroys_unruled(*table) && std::ranges::all_of(table->entities(), is_a_row)) {
-            whole.push_back(table);
-        } else {
-            ruled.insert(ruled.end(), table->entities().begin(), table->entities().end());
-        }
-    }
-    return destroy(state, ruled, whole);
+// Erases the tables whole, if they hold nothing but rows on which no rule or observer bears. Slots are freed in the
+// order of any other deletion, last first. Says whether it did.
+bool destroy_by_tables(detail::State& state, const detail::IdRecord& record) {
+    const std::vector<detail::Table*> tables = tables_with(state, record);
+    const auto is_a_row = [&](Index entity) { return state.is_only_a_row(entity); };
+    const auto goes_whole = [&](const detail::Table* table) {
+        return table->size() == 0 ||
+               (state.destroys_unruled(*table) && std::ranges::all_of(table->entities(), is_a_row));
+    };
+    if (state.locked() || !std::ranges::all_of(tables, goes_whole)) return false;
+    for (auto table = tables.rbegin(); table != tables.rend(); ++table) state.destroy_rows(**table);
+    return true;
 }
 
 }  // namespace
@@ -59,7 +57,7 @@ Result<> destroy_all(World& world, Id id) {
     KITH_TRY(check_pattern(state, id));
     const detail::IdRecord* record =
         id.is_pair() || is_builtin(id.first) ? nullptr : state.storage().id(id.first.index);
-    if (record && !record->layout.sparse) return state.finished(destroy_by_tables(state, *record));
+    if (record && !record->layout.sparse && destroy_by_tables(state, *record)) return state.finished({});
     return destroy_each(world, world.owners(id));
 }
 

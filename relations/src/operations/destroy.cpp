@@ -24,8 +24,6 @@ public:
         return check_no_field_is_doomed();
     }
 
-    [[nodiscard]] bool dooms_an_id() const { return !doomed_ids_.empty(); }
-
     void announce() {
         if (!state_.hears_of_deletions()) return;
         for (const Index entity : children_first()) {
@@ -178,9 +176,9 @@ void destroy_row(State& state, Index entity) {
 
 }  // namespace
 
-Result<> destroy(State& state, std::span<const Index> roots, std::span<Table* const> tables) {
+Result<> destroy(State& state, std::span<const Index> roots) {
     KITH_TRY(state.check_unlocked());
-    if (roots.size() == 1 && tables.empty() && state.storage().is_only_a_row(roots[0]) && !state.has_cleanup()) {
+    if (roots.size() == 1 && state.storage().is_only_a_row(roots[0]) && !state.has_cleanup()) {
         destroy_row(state, roots[0]);
         return {};
     }
@@ -189,17 +187,8 @@ Result<> destroy(State& state, std::span<const Index> roots, std::span<Table* co
         if (!state.lingers(root)) deletion.doom(root);
     }
     KITH_TRY(deletion.collect());
-    if (deletion.dooms_an_id() && !tables.empty()) {
-        // Its cleanup might reach the rows, and move them.
-        std::vector<Index> all{roots.begin(), roots.end()};
-        for (const Table* table : tables) all.insert(all.end(), table->entities().begin(), table->entities().end());
-        return destroy(state, all);
-    }
     deletion.announce();
-    state.irreversibly([&] {
-        for (Table* table : tables) state.destroy_rows(*table);
-        deletion.remove();
-    });
+    state.irreversibly([&] { deletion.remove(); });
     deletion.reap_bereft();
     return {};
 }

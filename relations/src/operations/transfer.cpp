@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <new>
 
+#include "kith/core/detail/failure.hpp"
 #include "operations/transfer_plan.hpp"
 
 namespace kith {
@@ -21,7 +22,12 @@ public:
         try {
             for (const Index definition : plan_.missing()) declare(definition);
             plan_.forget_matches();
+            OnFailure failure{[&] {
+                to_.mark_broken();
+                from_.mark_broken();
+            }};
             move_all();
+            failure.succeed();
         } catch (const std::bad_alloc&) {
             to_.mark_broken();
             from_.break_down();
@@ -112,7 +118,11 @@ private:
             append_escaped(text, path.names[0]);
             to_.world().check(to_.register_type(*type->native, text));
         } else {
-            to_.world().check(to_.find_or_create(path, EntityIndex::is_reserved(definition)));
+            const auto create_it = [&] {
+                to_.world().check(to_.find_or_create(path, EntityIndex::is_reserved(definition)));
+            };
+            // A type outlasts a transaction of the destination, and so must its namespaces.
+            plan_.declares_a_type() ? to_.atomically_for_good(create_it) : create_it();
         }
         plan_.match_anew(definition);
     }

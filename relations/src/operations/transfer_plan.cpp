@@ -176,6 +176,10 @@ Result<> TransferPlan::check() {
         }
     }
     std::ranges::stable_sort(missing_, {}, [&](Index entity) { return path_length(entity); });
+    for (const Index definition : declares_a_type_&& to_.journal().in_transaction() ? missing_ : std::vector<Index>{}) {
+        const std::string path = from_.world().path(from_.handle(definition));
+        KITH_TRY(to_.check_outlasts_rollback(path, *parse_path(path)));
+    }
     return check_pairs_to_matches();
 }
 
@@ -194,6 +198,7 @@ Result<> TransferPlan::require(Index definition) {
                        ": define it there first");
     }
     missing_.push_back(definition);
+    declares_a_type_ = declares_a_type_ || from_.registration(from_.handle(definition));
     return {};
 }
 

@@ -26,6 +26,8 @@ public:
     [[nodiscard]] bool moves(Index entity) const { return moves_.contains(entity); }
     /// The definitions that the destination lacks, ancestors first.
     [[nodiscard]] const std::vector<Index>& missing() const { return missing_; }
+    /// Whether a C++ type is among them.
+    [[nodiscard]] bool declares_a_type() const { return declares_a_type_; }
     /// Whether a moving entity goes under the parent that the caller chose, instead of its own.
     [[nodiscard]] bool is_root(Index entity) const { return entity == root_ || from_.parent(entity) == 0; }
     /// What the destination has for an entity that stays, or 0. The answer is remembered.
@@ -58,6 +60,7 @@ private:
     const State& to_;
     Index parent_there_;
     Index root_ = 0;
+    bool declares_a_type_ = false;
     std::optional<IndexSet> definitions_;  // found only if they must be, as that costs as much as there are ids
     FlatMap<Index, std::uint32_t> path_lengths_;
     FlatMap<Index, Index> matches_;

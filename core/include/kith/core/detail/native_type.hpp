@@ -43,6 +43,7 @@ struct NativeType {
     void (*relocate)(void* to, void* from) = nullptr;       ///< Null when trivial or immovable.
     bool (*equal)(const void* a, const void* b) = nullptr;  ///< Null without an `operator==` of its own.
     void (*describe)(TypeRegistry& registry, Type& type) = nullptr;
+    bool construct_may_throw = false;
 };
 
 /// Whether two records stand for one type: a shared library may have a record of its own.
@@ -77,6 +78,7 @@ constexpr NativeType make_native_type() {
     type.describe = &describe_native<T>;
     if constexpr (std::is_default_constructible_v<T>) {
         type.construct = [](void* at) { ::new (at) T(); };
+        type.construct_may_throw = !std::is_nothrow_default_constructible_v<T>;
     }
     if constexpr (!std::is_trivially_destructible_v<T>) {
         type.destroy = [](void* value) { static_cast<T*>(value)->~T(); };

@@ -225,7 +225,8 @@ public:
     void atomically(FunctionRef<void()> edits);
     /// The same, but if they succeed, no transaction takes them back.
     void atomically_for_good(FunctionRef<void()> edits);
-    /// Runs raw edits that cannot be taken back. If memory runs out, the world is broken, and the error handler hears.
+    /// Runs raw edits that cannot be taken back. An exception breaks the world. If it is for lack of memory, the
+    /// error handler hears.
     void irreversibly(FunctionRef<void()> edits);
     /// Makes the world refuse every edit, query, snapshot and save from now on.
     void mark_broken();

@@ -82,6 +82,8 @@ public:
         if (details.size() == details.capacity()) details.reserve(2 * details.size() + 4);
     }
 
+    /// Set while entries are reversed or dropped. What a destructor writes then is not written down.
+    bool is_being_read = false;
     std::vector<Savepoint> savepoints;  // the innermost last
     FlatArray<Entry> entries;
     std::vector<Detail> details;      // in the order of their entries

@@ -70,6 +70,8 @@ public:
 
     /// The entity of a C++ type, registered at `path` or else under its C++ name. No transaction takes it back.
     Result<Entity> register_type(const NativeType& native, std::string_view path = {});
+    /// Whether a type at this path could stay, if the open transaction were taken back.
+    [[nodiscard]] Result<> check_outlasts_rollback(std::string_view type, const Path& path) const;
     /// The registration of a live entity, or null.
     [[nodiscard]] const Registration* registration(Entity entity) const;
     [[nodiscard]] bool has_native_types() const { return !registrations_.empty(); }
@@ -125,7 +127,6 @@ private:
     void index_stem(std::uint32_t position);
     Index create_in_next_reserved_slot();
     Result<Entity> register_new_type(const NativeType& native, const TypePlace& place);
-    [[nodiscard]] Result<> check_outlasts_rollback(const NativeType& native, const Path& path) const;
     Result<> give_type(Index entity, const Type& type);
     Result<> rename_type(Entity entity, std::string_view path);
     Result<> move_type(Entity entity, Path path);
