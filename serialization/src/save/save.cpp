@@ -136,6 +136,7 @@ private:
 }  // namespace
 
 Result<std::string> to_json(const World& world, const SaveOptions& options) {
+    KITH_TRY(state_of(world).check_whole());
     constexpr std::size_t down_to_records = 2;
     JsonWriter out{options.indent ? std::numeric_limits<std::size_t>::max() : down_to_records};
     const State::Lock lock{state_of(world)};  // Codecs are the user's code.
