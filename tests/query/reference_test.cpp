@@ -134,8 +134,11 @@ TEST_CASE("min and max agree with the model after every random edit") {
         const Entity id = world.id<Plain>();
         const std::string name = "#" + std::to_string(world.label(id));
         const std::string terms = name + "|self($this|self), ?Prefab, ?Disabled |> ";
-        const Query<> least = compile(world, terms + "min " + name + ".number");
-        const Query<> greatest = compile(world, terms + "max " + name + ".number");
+        const auto extreme = [&](const char* which) {
+            return compile(world, std::string{terms}.append(which).append(name).append(".number"));
+        };
+        const Query<> least = extreme("min ");
+        const Query<> greatest = extreme("max ");
         for (int step = 0; step < 200; ++step) {
             REQUIRE(scenario.random_step() == "");
             std::set<std::int64_t> numbers;

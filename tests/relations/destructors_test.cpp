@@ -47,7 +47,7 @@ std::string text_for(Entity entity) { return std::string(50, 'x') + std::to_stri
 Entities populate(World& world) {
     world.component<InPool>().add(Sparse);
     const Entities all = world.spawn_many(12, Label{}, InTable{}, InPool{});
-    for (const Entity entity : all) world.ref(entity).set(Label{text_for(entity)}).set(all[0], InTable{});
+    for (const Entity entity : all) world.ref(entity).set(Label{text_for(entity)}).relate<InTable>(all[0]);
     return all;
 }
 

@@ -41,8 +41,8 @@ std::string file_with(std::initializer_list<std::pair<std::string, std::string>>
     std::string records = R"({"name":"spelt"},{"name":"v2","parent":"spelt"},{"name":"stable","parent":"spelt"})";
     std::string tags;
     for (const auto& [parent, name] : types) {
-        records += R"(,{"name":")" + name + R"(","parent":")" + parent + "\"}";
-        tags += (tags.empty() ? "\"" : ",\"") + parent + '.' + name + '"';
+        records.append(R"(,{"name":")").append(name).append(R"(","parent":")").append(parent).append("\"}");
+        tags.append(tags.empty() ? "\"" : ",\"").append(parent).append(".").append(name).append("\"");
     }
     return R"({"kith":1,"entities":[)" + records + R"(,{"name":"E","tags":[)" + tags + "]}]}";
 }

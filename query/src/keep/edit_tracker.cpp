@@ -57,6 +57,7 @@ std::vector<Index> EditTracker::ids_read_by(const Step& step) const {
     if (step.op == Op::up) return {id, goal.via, goal.inherits ? IsA.index : 0};
     if (step.op != Op::in_table) return {id};
     std::vector<Index> ids;
+    ids.reserve(goal.filter.all.size() + goal.filter.none.size());
     for (const KeyPart part : goal.filter.all) ids.push_back(part.id);
     for (const KeyPart part : goal.filter.none) ids.push_back(part.id);
     for (const std::vector<Index>& any : goal.filter.any) ids.insert(ids.end(), any.begin(), any.end());

@@ -38,7 +38,7 @@ bool has_significant_digit(std::string_view number) {
 template <class Real>
 RealStatus parse_nearest(std::string_view text, Real& value) {
     const char* const end = text.data() + text.size();
-    const auto parsed = fast_float::from_chars(text.data(), end, value);
+    const auto parsed = fast_float::from_chars(text.data(), text.data() + text.size(), value);
     if (parsed.ec == std::errc::invalid_argument || parsed.ptr != end) return RealStatus::not_a_number;
     if (std::isinf(value) && has_significant_digit(text)) return RealStatus::too_large;
     if (value == 0 && has_significant_digit(text)) return RealStatus::too_small;
