@@ -2,6 +2,7 @@
 #include "kith/core/detail/type_registry.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <unordered_set>
 
 #include "runtime_container.hpp"
@@ -66,7 +67,11 @@ TypeRegistry::~TypeRegistry() {
     for (const Type* type : types_) delete type;
 }
 
-Type& TypeRegistry::declare() { return *types_.emplace_back(new Type); }
+Type& TypeRegistry::declare() {
+    auto type = std::make_unique<Type>();
+    types_.push_back(type.get());
+    return *type.release();
+}
 
 void TypeRegistry::absorb(TypeRegistry& scratch) {
     types_.insert(types_.end(), scratch.types_.begin(), scratch.types_.end());

@@ -7,9 +7,10 @@
 
 #include "fixed_steps.hpp"
 #include "footprint.hpp"
+#include "kith/core/detail/failure.hpp"
 #include "kith/relations/detail/state.hpp"
 #include "stage_runner.hpp"
-#include "support.hpp"
+#include "stopwatch.hpp"
 
 namespace kith {
 namespace detail {
@@ -83,7 +84,7 @@ public:
         }
         KITH_TRY(build());
         is_ticking_ = true;
-        const Finally end{[&] { is_ticking_ = false; }};
+        const AtExit end{[&] { is_ticking_ = false; }};
         first_refusal_ = {};
         run_stages(entries_.front(), delta);
         return std::move(first_refusal_);

@@ -4,8 +4,9 @@
 #include <algorithm>
 
 #include "footprint.hpp"
+#include "kith/core/detail/failure.hpp"
 #include "kith/relations/detail/state.hpp"
-#include "support.hpp"
+#include "stopwatch.hpp"
 
 namespace kith::detail {
 namespace {
@@ -24,7 +25,7 @@ void check_running_system(const World& world, Entity component, bool writes) {
 }  // namespace
 
 Result<> StageRunner::run(Stage& stage, double delta) {
-    const Finally reset{[&] {
+    const AtExit reset{[&] {
         due_.clear();
         for (Task& task : tasks()) {
             if (!task.commands.empty()) task.commands.clear();
@@ -78,7 +79,7 @@ void StageRunner::add_tasks(DueSystem& due) {
 void StageRunner::execute(const Stage& stage, double delta) {
     State& state = state_of(world_);
     state.set_running_systems(check_running_system);
-    const Finally restore{[&] { state.set_running_systems(nullptr); }};
+    const AtExit restore{[&] { state.set_running_systems(nullptr); }};
     const bool is_light = task_count_ <= stage.last_tasks && stage.last_seconds < options_.parallel_from_seconds;
     const bool stays_here = is_light || task_count_ < 2;
     for (Task& task : tasks()) {

@@ -79,8 +79,9 @@ private:
         void operator()(void* at) const {
             const State& state = tree->state_;
             const Type& type = *state.storage().type(first, second);
+            const bool has_entities = type.has_entities();
             type.copy(at, state.value({original.entity, first, second}));
-            if (!type.has_entities()) return;
+            if (!has_entities) return;
             OnFailure failure{[&] { type.destroy(at); }};
             type.map_entities(at, [&](Entity entity) {
                 return state.alive(entity) ? state.handle(tree->redirect(original, entity.index)) : entity;

@@ -40,6 +40,8 @@ public:
     /// A default value.
     void* make(const Type& type) {
         void* value = memory_.allocate(type.size(), type.alignment());
+        // Room comes first, so that a value which has been made is sure to be listed.
+        if (to_destroy_.size() == to_destroy_.capacity()) to_destroy_.reserve(2 * to_destroy_.size() + 1);
         type.construct(value);
         if (!type.trivial()) to_destroy_.emplace_back(&type, value);
         return value;

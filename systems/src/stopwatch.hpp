@@ -1,4 +1,4 @@
-// A stopwatch and a scope guard.
+// Times the systems.
 #pragma once
 
 #include <chrono>
@@ -16,19 +16,6 @@ public:
 
 private:
     std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
-
-/// Calls a function when its scope ends, even by an exception.
-template <class F>
-class Finally {
-public:
-    explicit Finally(F function) : function_{std::move(function)} {}
-    Finally(const Finally&) = delete;
-    Finally& operator=(const Finally&) = delete;
-    ~Finally() { function_(); }
-
-private:
-    F function_;
 };
 
 }  // namespace kith::detail
