@@ -19,6 +19,8 @@ endif()
 
 foreach(module kith core relations query serialization systems)
     get_target_property(flags kith::${module} INTERFACE_COMPILE_OPTIONS)
+    # The one that is allowed: KITH_REFLECT does not compile on MSVC without it.
+    list(REMOVE_ITEM flags "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:preprocessor>")
     if(flags)
         message(FATAL_ERROR "kith::${module} imposes flags on its users: ${flags}")
     endif()
