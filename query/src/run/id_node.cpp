@@ -19,7 +19,7 @@ public:
             case Op::has_id: return filter(in, [&](std::size_t row) { return has(source[row], first[row]); });
             case Op::has_target:
                 return filter(in, [&](std::size_t row) { return !pairs(first[row]).targets(source[row]).empty(); });
-            case Op::has_pair: return has_pair(in);
+            case Op::has_pair: return is_one_pair() ? has_one_pair(in) : has_pair(in);
             case Op::targets:
                 return expand(
                     in, [&](std::size_t row, Out& out) { return out.all(pairs(first[row]).targets(source[row])); });
@@ -51,6 +51,23 @@ private:
     template <class Entities>
     bool give(Out& out, const Entities& entities) const {
         return step_.once && !entities.empty() ? out(entities.front()) : out.all(entities);
+    }
+
+    [[nodiscard]] bool is_one_pair() const {
+        return run_.plan.slots[step_.first].fixed() && run_.plan.slots[step_.second].fixed();
+    }
+
+    // Every row asks for the same pair. Most sources have one target, which is then the whole answer.
+    bool has_one_pair(const Batch& in) {
+        if (in.size == 0) return has_pair(in);
+        const Index* source = in[step_.source];
+        const Relation& relation = pairs(in[step_.first][0]);
+        const Index target = in[step_.second][0];
+        return filter(in, [&relation, source, target](std::size_t row) {
+            const std::span<const Link> links = relation.targets(source[row]);
+            return KITH_LIKELY(links.size() == 1) ? links[0].entity == target
+                                                  : relation.find(source[row], target) != Relation::absent;
+        });
     }
 
     // Rows that close a cycle of variables come in runs with one source. A small filter of its targets then rules out

@@ -96,7 +96,12 @@ Error Gate::locked_error() const {
         "observed or Shared value be set: record the edit in a kith::Commands"};
 }
 
-inline void Gate::after_edit_of(Attachment at) {
+KITH_INLINE void Gate::after_edit_of(Attachment at) {
+    if (KITH_UNLIKELY(is_builtin(Entity{at.first}) || !base_skips_.empty())) update_what_follows_from(at);
+}
+
+// A name follows its entity's parent, cached traits follow its ids, and short cuts along bases follow those bases.
+void Gate::update_what_follows_from(Attachment at) {
     if (at.first == ChildOf.index && names().has(at.entity)) contents_.names.move(at.entity, parent(at.entity));
     if (KITH_UNLIKELY(is_trait(at.first))) irreversibly([&] { refresh_traits(at.entity); });
     if (KITH_LIKELY(base_skips_.empty())) return;

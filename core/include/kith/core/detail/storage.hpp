@@ -46,7 +46,7 @@ public:
     /// Appends every entity that has an `IdRecord`, in ascending order.
     void all_ids(std::vector<Index>& out) const { ids_.keys(out); }
     /// Null for an entity that has never had a pair as a relation.
-    [[nodiscard]] const Relation* relation(Index index) const {
+    [[nodiscard]] KITH_INLINE const Relation* relation(Index index) const {
         const IdRecord* record = id(index);
         return record ? record->relation.get() : nullptr;
     }

@@ -170,6 +170,12 @@ private:
                 for (std::size_t i = row; i < row + slice_rows; ++i) call(i, i, P::at(field.data, i)...);
             }
             for (; row < end; ++row) call(row, row + shift, P::at(field.data, row + shift)...);
+        } else if (block.selection && ((!field.indirect && (P::tag || field.step == 1)) && ...)) {
+            const std::uint32_t* selection = block.selection;
+            for (std::size_t row = block.begin; row < end; ++row) {
+                const std::size_t table_row = selection[row];
+                call(row, table_row, P::at(field.data, table_row)...);
+            }
         } else if (!(try_odd_field<P>(block, call, field...) || ...)) {
             const std::uint32_t* selection = block.selection;
             for (std::size_t row = block.begin; row < end; ++row) {

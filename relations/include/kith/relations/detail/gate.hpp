@@ -93,7 +93,7 @@ public:
     // ---- Locking ----
 
     [[nodiscard]] bool locked() const { return storage().lock.is_held(); }
-    [[nodiscard]] Result<> check_unlocked() const { return locked() ? locked_error() : Result<>{}; }
+    [[nodiscard]] KITH_INLINE Result<> check_unlocked() const { return locked() ? locked_error() : Result<>{}; }
     /// Refuses a world that ran out of memory in an edit that could not be taken back.
     [[nodiscard]] Result<> check_whole() const { return is_broken_ ? locked_error() : Result<>{}; }
 
@@ -317,6 +317,7 @@ private:
     [[nodiscard]] static Pool& pool_of(Attachment at, IdRecord& record);
     [[nodiscard]] static std::uint32_t slot_of(Attachment at, const IdRecord& record);
     void after_edit_of(Attachment at);
+    void update_what_follows_from(Attachment at);
 
     // A raw edit that anyone attends to calls `make_room_for_notes` before it changes anything, and notes afterwards.
     void make_room_for_notes(std::size_t edits);
