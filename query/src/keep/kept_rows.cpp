@@ -246,6 +246,20 @@ void KeptRows::apply(const Key& key, std::span<const std::uint32_t> removed, std
     if (segment.size() == 0) segments_.erase(entry);
 }
 
+namespace {
+
+// The column that every row of a table reads for a field such as `(Cargo, *)`: that of the table's one pair of a
+// partitioned relation. Null if there is none, or several.
+const Column* only_pair_column(const Plan& plan, std::size_t field, const Table& table) {
+    const TypedField& typed = plan.query.typed[field];
+    const TermSlots& term_slots = plan.typed[field];
+    if (!term_slots.pair || typed.optional || term_slots.source != plan.subject()) return nullptr;
+    const auto columns = std::ranges::equal_range(table.pair_columns(), typed.type.index, {}, &Column::id);
+    return columns.size() == 1 ? &columns.front() : nullptr;
+}
+
+}  // namespace
+
 void KeptRows::deliver(const BlockSink& sink) const {
     std::vector<const Index*> columns(plan_.slots.size());
     for (Slot slot = 0; slot < values_.size(); ++slot) {
@@ -262,8 +276,12 @@ void KeptRows::deliver(const BlockSink& sink) const {
                 fields[field] = direct_field(plan_, field, is_column ? lane->table : nullptr, values_.data());
             }
         }
-        for (std::size_t i = 0; i < columns_.fields.size(); ++i)
-            fields[columns_.fields[i]] = {.data = static_cast<void*>(segment.pointers(i)), .indirect = true};
+        for (std::size_t i = 0; i < columns_.fields.size(); ++i) {
+            const std::size_t field = columns_.fields[i];
+            const Column* column = lane->table ? only_pair_column(plan_, field, *lane->table) : nullptr;
+            fields[field] = column ? FieldData{column->data, 1}
+                                   : FieldData{.data = static_cast<void*>(segment.pointers(i)), .indirect = true};
+        }
         for (std::size_t i = 0; i < columns_.slots.size(); ++i)
             columns[columns_.slots[i]] = segment.words(counts_, 1 + i);
         block.end = segment.size();

@@ -154,7 +154,8 @@ void mark_writes(const Block& block, Tick tick) {
         const FieldData& values = block.fields[field];
         if (!record || !record->watched || !values.data) continue;
         if (!values.indirect && values.step != 0) {
-            const Index target = value_in(block, plan.typed[field].second, block.begin);
+            const Index second = value_in(block, plan.typed[field].second, block.begin);
+            const Index target = target_of(storage, plan.typed[field], block.entities[0], record->id, second);
             mark_column(block, column_of(storage.table_of(block.entities[0]), record->id, target), tick);
             continue;
         }
