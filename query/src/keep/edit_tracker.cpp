@@ -52,15 +52,15 @@ void EditTracker::follow(const Pipeline& pipeline) {
 }
 
 std::vector<Index> EditTracker::ids_read_by(const Step& step) const {
-    const Goal& goal = *step.goal;
     const Index id = plan_.slots[step.first].value;
-    if (step.op == Op::up) return {id, goal.via, goal.inherits ? IsA.index : 0};
+    if (const auto* up = step.goal->get_if<UpGoal>()) return {id, up->via, up->inherits ? IsA.index : 0};
     if (step.op != Op::in_table) return {id};
+    const TableFilter& filter = step.filter();
     std::vector<Index> ids;
-    ids.reserve(goal.filter.all.size() + goal.filter.none.size());
-    for (const KeyPart part : goal.filter.all) ids.push_back(part.id);
-    for (const KeyPart part : goal.filter.none) ids.push_back(part.id);
-    for (const std::vector<Index>& any : goal.filter.any) ids.insert(ids.end(), any.begin(), any.end());
+    ids.reserve(filter.all.size() + filter.none.size());
+    for (const KeyPart part : filter.all) ids.push_back(part.id);
+    for (const KeyPart part : filter.none) ids.push_back(part.id);
+    for (const std::vector<Index>& any : filter.any) ids.insert(ids.end(), any.begin(), any.end());
     return ids;
 }
 
@@ -127,7 +127,7 @@ void EditTracker::trace(const Step& step) {
 
 // An edit of an entity bears on the searches that reach it: those from below, as far down as the next holder.
 void EditTracker::trace_search(const Step& step) {
-    const Goal& goal = *step.goal;
+    const auto& goal = step.goal->as<UpGoal>();
     const Index id = plan_.slots[step.first].value;
     const Index target = plan_.slots[step.second].value;
     const auto is_holder = [&](Index entity) {

@@ -36,7 +36,7 @@ std::size_t KeptRows::count_positions(const Plan& plan) {
     if (driver.op == Op::all_sources) return pairs_of(storage, id).source_count();
     if (driver.op == Op::sources) return pairs_of(storage, id).sources(plan.slots[driver.second].value).size();
     std::size_t fewest = storage.entities.count();
-    for (const KeyPart part : driver.goal->filter.all) {
+    for (const KeyPart part : driver.filter().all) {
         fewest = std::min(fewest, part.variant != 0 ? pairs_of(storage, part.id).sources(part.variant).size()
                                                     : holder_count(storage, part.id));
     }
@@ -51,7 +51,7 @@ KeptRows::KeptRows(const Plan& plan, const Patching& patching, Entity group)
       columns_{plan, patching},
       finder_{plan, patching, columns_},
       tracker_{plan, patching, level_relation(plan, group)},
-      tables_{storage_, driver_.op == Op::scan ? &driver_.goal->filter : nullptr, pointed_components()},
+      tables_{storage_, driver_.op == Op::scan ? &driver_.filter() : nullptr, pointed_components()},
       schema_{storage_.schema_version()} {
     if (plan.cascade) depths_.emplace(pairs_of(storage_, plan.cascade->via));
     if (group) {

@@ -12,7 +12,7 @@ std::optional<std::uint64_t> TableBlocks::named_tables_edited() const {
     std::uint64_t edited = 0;
     for (const Step& step : std::span{plan.steps}.first(plan.steps.size() - 1)) {
         const Table* table = plan.state.storage().locate(plan.slots[step.source].value).table;
-        if (!table || !passes_filter(*table, step.goal->filter)) return {};
+        if (!table || !passes_filter(*table, step.filter())) return {};
         edited = std::max(edited, table->edited);
     }
     return edited;
@@ -24,7 +24,7 @@ void TableBlocks::update(const std::shared_ptr<PreparedPlan>& prepared) {
     const Storage& storage = plan.state.storage();
     if (prepared_ != prepared) {
         listed_at_ = never;
-        cache_.emplace(storage, plan.steps.back().goal->filter);
+        cache_.emplace(storage, plan.steps.back().filter());
         prepared_ = prepared;
     }
     const std::optional<std::uint64_t> named_edited = named_tables_edited();

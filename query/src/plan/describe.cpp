@@ -19,7 +19,7 @@ public:
         switch (step_.op) {
             case Op::never: return "nothing: a term names a deleted entity";
             case Op::scan:
-                return "scan " + out + (goal_.filter.positive() ? " in tables" : " in all entities") + tables();
+                return "scan " + out + (step_.filter().positive() ? " in tables" : " in all entities") + tables();
             case Op::in_table: return "test the table of " + slot(step_.source) + tables();
             case Op::has_id:
             case Op::has_pair:
@@ -36,29 +36,22 @@ public:
             case Op::targets: return "find the target " + out + " of " + term();
             case Op::reach_forward: return "search forward for " + out + " in " + term();
             case Op::reach_back: return "search back for " + out + " in " + term();
-            case Op::up:
-                return "search " + std::string{goal_.self ? "self|up " : "up "} + entity(goal_.via) +
-                       " for the holder " + out + " of " + term() + (step_.optional ? ", if any" : "");
-            case Op::lookup: return "look up " + out + " at " + slot(step_.source) + '.' + std::string{goal_.text};
-            case Op::member:
-                return (step_.out != 0 ? "read " : "test ") + value(goal_.left) + " == " + slot(goal_.second);
+            case Op::up: return text_of(goal_.as<UpGoal>());
+            case Op::lookup: return text_of(goal_.as<LookupGoal>());
+            case Op::member: return text_of(goal_.as<MemberGoal>());
             case Op::copy: return "set " + out + " to " + slot(step_.source);
             case Op::equal: return "test " + slot(step_.source) + " == " + slot(step_.second);
             case Op::not_equal:
                 return "test " + slot(step_.source) + " != " + (step_.second != 0 ? slot(step_.second) : "#0");
-            case Op::name: return "test " + slot(step_.source) + " ~= \"" + std::string{goal_.text} + '"';
-            case Op::compare:
-                return "test " + value(goal_.left) + ' ' + syntax::word(syntax::compare_words, goal_.compare) + ' ' +
-                       value(goal_.right);
-            case Op::new_holder:
-                return "test " + syntax::word(syntax::prefix_words, goal_.prefix) + '|' + entity(id()) + '(' +
-                       slot(goal_.left.source) + "), or whether the way to it from " + slot(step_.source) +
-                       " was edited";
-            case Op::stamp:
-            case Op::list: return "test " + syntax::word(syntax::prefix_words, goal_.prefix) + '|' + term();
+            case Op::name: return text_of(goal_.as<NameGoal>());
+            case Op::compare: return text_of(goal_.as<CompareGoal>());
+            case Op::new_holder: return text_of(goal_.as<NewHolderGoal>());
+            case Op::stamp: return "test " + prefix(goal_.as<StampGoal>().prefix) + term();
+            case Op::list: return "test " + prefix(goal_.as<ListGoal>().prefix) + term();
             case Op::any_unset: return "pass if a variable of the term is unset";
             case Op::negate: return "drop the rows that match:";
-            case Op::choice: return goal_.bodies.back().empty() ? "match if possible:" : "take the first that matches:";
+            case Op::choice:
+                return goal_.bodies().back().empty() ? "match if possible:" : "take the first that matches:";
             case Op::distinct: return "keep the distinct rows of:";
             case Op::candidates: break;
         }
@@ -66,7 +59,34 @@ public:
     }
 
 private:
-    [[nodiscard]] Index id() const { return plan_.slots[goal_.first].value; }
+    [[nodiscard]] std::string text_of(const UpGoal& up) const {
+        return "search " + std::string{up.self ? "self|up " : "up "} + entity(up.via) + " for the holder " +
+               slot(up.holder) + " of " + term() + (step_.optional ? ", if any" : "");
+    }
+
+    [[nodiscard]] std::string text_of(const LookupGoal& lookup) const {
+        return "look up " + slot(lookup.child) + " at " + slot(lookup.parent) + '.' + std::string{lookup.path};
+    }
+
+    [[nodiscard]] std::string text_of(const MemberGoal& member) const {
+        return (step_.out != 0 ? "read " : "test ") + value(member.field) + " == " + slot(member.entity);
+    }
+
+    [[nodiscard]] std::string text_of(const NameGoal& name) const {
+        return "test " + slot(name.source) + " ~= \"" + std::string{name.text} + '"';
+    }
+
+    [[nodiscard]] std::string text_of(const CompareGoal& test) const {
+        return "test " + value(test.left) + ' ' + syntax::word(syntax::compare_words, test.compare) + ' ' +
+               value(test.right);
+    }
+
+    [[nodiscard]] std::string text_of(const NewHolderGoal& test) const {
+        return "test " + prefix(test.prefix) + slot(test.search.first) + '(' + slot(test.search.holder) +
+               "), or whether the way to it from " + slot(test.search.source) + " was edited";
+    }
+
+    [[nodiscard]] static std::string prefix(Prefix which) { return syntax::word(syntax::prefix_words, which) + '|'; }
 
     [[nodiscard]] std::string entity(Index index) const {
         return syntax::spelling_of_path(plan_.state.world().path(plan_.state.handle(index)));
@@ -81,8 +101,14 @@ private:
     }
 
     [[nodiscard]] std::string term() const {
-        const bool pair = goal_.match.pair || goal_.kind == Goal::Kind::pair;
-        return slot(goal_.first) + '(' + slot(goal_.source) + (pair ? ", " + slot(goal_.second) : "") + ')';
+        const Operands id = goal_.operands();
+        return slot(id.first) + '(' + slot(id.source) + (is_of_pair() ? ", " + slot(id.second) : "") + ')';
+    }
+
+    [[nodiscard]] bool is_of_pair() const {
+        if (const auto* up = goal_.get_if<UpGoal>()) return up->match.pair;
+        if (const auto* stamp = goal_.get_if<StampGoal>()) return stamp->match.pair;
+        return !goal_.is<HasGoal>() && !goal_.is<ListGoal>();
     }
 
     [[nodiscard]] std::string value(const ValueRef& ref) const {
@@ -98,13 +124,13 @@ private:
         const auto part = [&](KeyPart key) {
             return key.variant == 0 ? entity(key.id) : '(' + entity(key.id) + ", " + entity(key.variant) + ')';
         };
-        for (const KeyPart key : goal_.filter.all) add(part(key));
-        for (const std::vector<Index>& ids : goal_.filter.any) {
+        for (const KeyPart key : step_.filter().all) add(part(key));
+        for (const std::vector<Index>& ids : step_.filter().any) {
             add(entity(ids[0]));
             for (const Index id : std::span{ids}.subspan(1)) text += " || " + entity(id);
         }
-        for (const KeyPart key : goal_.filter.none) add('!' + part(key));
-        for (const RowTest& test : goal_.filter.rows) add(entity(test.id) + ' ' + syntax::word(tests, test.kind));
+        for (const KeyPart key : step_.filter().none) add('!' + part(key));
+        for (const RowTest& test : step_.filter().rows) add(entity(test.id) + ' ' + syntax::word(tests, test.kind));
         return text;
     }
 
@@ -130,7 +156,7 @@ void add_partition_hints(const Plan& plan, const Pipeline& steps, std::vector<st
     for (const Step& step : steps) {
         for (const Pipeline& body : step.bodies) add_partition_hints(plan, body, hints);
         const bool follows = step.op >= Op::has_pair && step.op <= Op::sources;
-        const Index relation = step.op == Op::up ? step.goal->via : plan.slots[step.first].value;
+        const Index relation = step.op == Op::up ? step.goal->as<UpGoal>().via : plan.slots[step.first].value;
         const Slot source = step.op == Op::sources ? step.out : step.source;
         if (!(follows || step.op == Op::up) || source != plan.subject() || !would_partition_pay(plan.state, relation))
             continue;
@@ -148,7 +174,7 @@ std::vector<std::string> hints_for(const Plan& plan) {
     std::vector<std::string> hints;
     add_partition_hints(plan, plan.steps, hints);
     for (const Step& step : plan.steps) {
-        if (step.op == Op::scan && !step.goal->filter.positive()) {
+        if (step.op == Op::scan && !step.filter().positive()) {
             hints.emplace_back(
                 "a variable ranges over all entities; a term that requires an id of it would narrow that");
         }

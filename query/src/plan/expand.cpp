@@ -7,8 +7,6 @@
 namespace kith::detail::engine {
 namespace {
 
-using Kind = Goal::Kind;
-
 // Guesses, for what no count tells.
 constexpr double ids_per_entity = 4;
 constexpr double ids_per_world = 32;
@@ -55,38 +53,17 @@ public:
         : plan_{plan}, sized_{sized}, goal_{*sized.goal}, estimate_{estimate}, pipeline_{pipeline} {}
 
     void run() {
-        switch (goal_.kind) {
-            case Kind::never: return filter({Op::never}, 0);
-            case Kind::table: return table();
-            case Kind::has: return has();
-            case Kind::pair: return pair();
-            case Kind::reach: return reach();
-            case Kind::equal: return equal();
-            case Kind::member: return member();
-            case Kind::up: return bind(whole(Op::up, goal_.out), 0.8, domain(goal_.source));
-            case Kind::lookup: return bind(whole(Op::lookup, goal_.out), 0.8, domain(goal_.source));
-            case Kind::copy: return bind(whole(Op::copy, goal_.out), 1, domain(goal_.source));
-            case Kind::not_equal: return filter(whole(Op::not_equal), 0.9);
-            case Kind::name: return filter(whole(Op::name), passing_share);
-            case Kind::compare: return filter(whole(Op::compare), passing_share);
-            case Kind::stamp: return filter(whole(Op::stamp), passing_share);
-            case Kind::new_holder: return filter(whole(Op::new_holder), passing_share);
-            case Kind::list: return filter(whole(Op::list), passing_share);
-            case Kind::any_unset: return filter(whole(Op::any_unset), passing_share);
-            case Kind::negate: return filter({Op::negate}, 0.7);
-            case Kind::choice: return choice();
-            case Kind::distinct: return distinct();
-            case Kind::candidates:
-                if (!bound(goal_.source)) bind({.op = Op::candidates, .out = goal_.source}, sized_.size, sized_.size);
-        }
+        std::visit([this](const auto& kind) { this->meet(kind); }, goal_.kind);
     }
 
 private:
     [[nodiscard]] bool bound(Slot slot) const { return estimate_.bound(slot); }
     [[nodiscard]] double domain(Slot slot) const { return estimate_.domains[slot]; }
     [[nodiscard]] bool is_witness(Slot slot) const { return plan_.slots[slot].kind == SlotInfo::Kind::witness; }
-    [[nodiscard]] Step whole(Op op, Slot out = 0) const {
-        return {op, &goal_, goal_.source, goal_.first, goal_.second, out};
+    /// A step that meets the whole goal, and so has all of its operands.
+    [[nodiscard]] Step whole(Op op) const {
+        const auto [source, first, second, out] = goal_.operands();
+        return {op, &goal_, source, first, second, out};
     }
 
     void filter(Step step, double fanout) {
@@ -113,19 +90,32 @@ private:
         return std::max(before, set);
     }
 
-    void table() {
-        const TableFilter& tests = goal_.filter;
+    void meet(const NeverGoal& /*never*/) { filter({Op::never}, 0); }
+    void meet(const UpGoal& up) { bind(whole(Op::up), 0.8, domain(up.source)); }
+    void meet(const StampGoal& /*stamp*/) { filter(whole(Op::stamp), passing_share); }
+    void meet(const NewHolderGoal& /*holder*/) { filter(whole(Op::new_holder), passing_share); }
+    void meet(const ListGoal& /*list*/) { filter(whole(Op::list), passing_share); }
+    void meet(const LookupGoal& lookup) { bind(whole(Op::lookup), 0.8, domain(lookup.parent)); }
+    void meet(const CopyGoal& copy) { bind(whole(Op::copy), 1, domain(copy.from)); }
+    void meet(const NotEqualGoal& /*unequal*/) { filter(whole(Op::not_equal), 0.9); }
+    void meet(const NameGoal& /*name*/) { filter(whole(Op::name), passing_share); }
+    void meet(const CompareGoal& /*comparison*/) { filter(whole(Op::compare), passing_share); }
+    void meet(const AnyUnsetGoal& /*unset*/) { filter(whole(Op::any_unset), passing_share); }
+    void meet(const NegateGoal& /*negation*/) { filter({Op::negate}, 0.7); }
+
+    void meet(const TableGoal& table) {
+        const TableFilter& tests = table.filter;
         const auto selective =
             std::ranges::count_if(tests.rows, [](const RowTest& test) { return test.kind != RowTest::Kind::enabled; });
         const double share = std::pow(passing_share, static_cast<double>(selective));
-        if (!bound(goal_.source)) return bind({.op = Op::scan, .out = goal_.source}, sized_.size * share, sized_.size);
+        if (!bound(table.source)) return bind({.op = Op::scan, .out = table.source}, sized_.size * share, sized_.size);
         if (!tests.positive() && tests.none.empty()) return;
-        filter(whole(Op::in_table), share * sized_.size / narrow(goal_.source, sized_.size));
+        filter(whole(Op::in_table), share * sized_.size / narrow(table.source, sized_.size));
     }
 
-    void has() {
-        const Slot source = goal_.source;
-        const Slot id = goal_.first;
+    void meet(const HasGoal& has) {
+        const Slot source = has.source;
+        const Slot id = has.first;
         if (!bound(id) && bound(source))
             return bind({Op::ids_of, nullptr, source, 0, 0, id}, ids_per_entity, ids_per_world);
         if (!bound(id)) bind({.op = Op::all_ids, .out = id}, ids_per_world, ids_per_world);
@@ -133,83 +123,89 @@ private:
         bind({.op = Op::holders, .first = id, .out = source}, sized_.size, sized_.size);
     }
 
-    void pair() {
-        const Slot source = goal_.source;
-        const Slot target = goal_.second;
-        if (!bound(goal_.first)) {
+    void meet(const PairGoal& pair) {
+        const Slot source = pair.source;
+        const Slot target = pair.second;
+        if (!bound(pair.first)) {
             const Slot end = bound(source) ? source : bound(target) ? target : 0;
-            bind({end != 0 ? Op::relations_of : Op::all_relations, nullptr, end, 0, 0, goal_.first},
+            bind({end != 0 ? Op::relations_of : Op::all_relations, nullptr, end, 0, 0, pair.first},
                  end != 0 ? ids_per_entity : ids_per_world, ids_per_world);
         }
         if (!bound(source) && (target == 0 || (!bound(target) && !is_witness(source)))) {
-            all_sources();
+            all_sources(pair);
             if (target == 0) return;
         }
         if (target == 0) return filter(whole(Op::has_target), sized_.sources / narrow(source, sized_.sources));
         if (!bound(source) && !bound(target)) {
-            bind({.op = Op::all_targets, .first = goal_.first, .out = target}, sized_.targets, sized_.targets);
+            bind({.op = Op::all_targets, .first = pair.first, .out = target}, sized_.targets, sized_.targets);
         }
-        follow(Op::has_pair, Op::targets, Op::sources, sized_.size);
+        follow(pair, Op::has_pair, Op::targets, Op::sources, sized_.size);
     }
 
-    void reach() {
-        if (!bound(goal_.source) && !bound(goal_.second)) all_sources();
-        const double itself = goal_.match.reflexive == Reflexivity::never ? 0 : std::max(sized_.sources, 1.0);
-        follow(Op::reaches, Op::reach_forward, Op::reach_back,
-               itself + sized_.size * (goal_.match.transitive ? paths_per_pair : 1));
+    void meet(const ReachGoal& reach) {
+        if (!bound(reach.source) && !bound(reach.second)) all_sources(reach);
+        const double itself = reach.match.reflexive == Reflexivity::never ? 0 : std::max(sized_.sources, 1.0);
+        follow(reach, Op::reaches, Op::reach_forward, Op::reach_back,
+               itself + sized_.size * (reach.match.transitive ? paths_per_pair : 1));
     }
 
-    void all_sources() {
-        bind({.op = Op::all_sources, .first = goal_.first, .out = goal_.source}, sized_.sources, sized_.sources);
+    void all_sources(const IdMatch& id) {
+        bind({.op = Op::all_sources, .first = id.first, .out = id.source}, sized_.sources, sized_.sources);
     }
 
     // One end at least is bound.
-    void follow(Op test, Op forward, Op back, double pairs) {
-        const Slot source = goal_.source;
-        const Slot target = goal_.second;
+    void follow(const IdMatch& id, Op test, Op forward, Op back, double pairs) {
+        const Slot source = id.source;
+        const Slot target = id.second;
         if (!bound(target)) {
-            return bind({forward, nullptr, source, goal_.first, 0, target}, pairs / narrow(source, sized_.sources),
+            return bind({forward, nullptr, source, id.first, 0, target}, pairs / narrow(source, sized_.sources),
                         sized_.targets);
         }
         if (!bound(source)) {
             // The sources of many targets come in no useful order, so each later step would miss the cache.
             if (estimate_.rows > 1 && sized_.sources > cached_entities)
                 estimate_.cost += estimate_.rows * pairs / std::max(domain(target), sized_.targets) * cache_miss;
-            return bind({back, nullptr, 0, goal_.first, target, source}, pairs / narrow(target, sized_.targets),
+            return bind({back, nullptr, 0, id.first, target, source}, pairs / narrow(target, sized_.targets),
                         sized_.sources);
         }
         filter(whole(test), std::min(1.0, pairs / narrow(source, sized_.sources) / narrow(target, sized_.targets)));
     }
 
-    void equal() {
+    void meet(const EqualGoal& equal) {
         const auto [from, to] =
-            bound(goal_.source) ? std::pair{goal_.source, goal_.second} : std::pair{goal_.second, goal_.source};
+            bound(equal.left) ? std::pair{equal.left, equal.right} : std::pair{equal.right, equal.left};
         if (!bound(to)) return bind({.op = Op::copy, .source = from, .out = to}, 1, domain(from));
         filter(whole(Op::equal), 1 / narrow(from, domain(to)));
     }
 
-    void member() {
-        if (bound(goal_.second)) return filter(whole(Op::member), passing_share / domain(goal_.second));
-        bind({.op = Op::member, .out = goal_.second}, 0.9, domain(goal_.left.source));
+    void meet(const MemberGoal& member) {
+        if (bound(member.entity)) return filter(whole(Op::member), passing_share / domain(member.entity));
+        bind({.op = Op::member, .out = member.entity}, 0.9, domain(member.field.source));
     }
 
-    void choice() {
-        for (const Slot slot : goal_.gives) estimate_.domains[slot] = std::max(estimate_.rows, 1.0);
-        filter({Op::choice}, goal_.bodies.back().empty() ? 1.01 : 0.8);
+    void meet(const ChoiceGoal& choice) {
+        for (const Slot slot : choice.gives) estimate_.domains[slot] = std::max(estimate_.rows, 1.0);
+        filter({Op::choice}, choice.bodies.back().empty() ? 1.01 : 0.8);
     }
 
-    void distinct() {
+    void meet(const DistinctGoal& distinct) {
         bool binds = false;
         const auto give = [&](Slot slot) {
-            binds |= !bound(slot) && std::ranges::count(goal_.keys, slot, &Goal::Key::slot) != 0;
+            binds |= !bound(slot) && std::ranges::count(distinct.keys, slot, &DistinctGoal::Key::slot) != 0;
             if (!bound(slot)) estimate_.domains[slot] = std::max(sized_.size, 1.0);
         };
-        std::ranges::for_each(goal_.gives, give);
-        std::ranges::for_each(goal_.keys, give, &Goal::Key::slot);
-        for (const Goal& inner : goal_.bodies[0]) {
-            for (const Slot slot : {inner.source, inner.first, inner.second}) give(slot);
+        std::ranges::for_each(distinct.gives, give);
+        std::ranges::for_each(distinct.keys, give, &DistinctGoal::Key::slot);
+        for (const Goal& inner : distinct.bodies[0]) {
+            const Operands operands = inner.operands();
+            for (const Slot slot : {operands.source, operands.first, operands.second}) give(slot);
         }
         filter({Op::distinct}, binds ? sized_.size : 0.8);
+    }
+
+    void meet(const CandidatesGoal& candidates) {
+        if (bound(candidates.source)) return;
+        bind({.op = Op::candidates, .out = candidates.source}, sized_.size, sized_.size);
     }
 
     const Plan& plan_;
@@ -219,54 +215,90 @@ private:
     Pipeline* pipeline_;
 };
 
-double table_size(Facts& facts, const TableFilter& filter) {
-    double size = facts.entities();
-    for (const KeyPart part : filter.all) {
-        size = std::min(size, part.variant != 0 ? facts.sources(part.id, part.variant) : facts.holders(part.id));
+/// Takes the counts of the world that a goal's estimates need.
+class Sizing {
+public:
+    Sizing(Plan& plan, SizedGoal& sized) : plan_{plan}, facts_{plan.facts}, sized_{sized} {}
+
+    void run() {
+        std::visit([this](const auto& kind) { this->measure(kind); }, sized_.goal->kind);
     }
-    for (const std::vector<Index>& ids : filter.any) {
-        double sum = 0;
-        for (const Index id : ids) sum += facts.holders(id);
-        size = std::min(size, sum);
+
+private:
+    template <class Kind>
+    void measure(const Kind& /*uncounted*/) {
+        sized_.size = 1;
     }
-    return size;
+
+    void measure(const TableGoal& table) {
+        double size = facts_.entities();
+        for (const KeyPart part : table.filter.all) {
+            size = std::min(size, part.variant != 0 ? facts_.sources(part.id, part.variant) : facts_.holders(part.id));
+        }
+        for (const std::vector<Index>& ids : table.filter.any) {
+            double sum = 0;
+            for (const Index id : ids) sum += facts_.holders(id);
+            size = std::min(size, sum);
+        }
+        sized_.size = size;
+    }
+
+    void measure(const HasGoal& has) {
+        const Index id = plan_.slots[has.first].value;
+        sized_.size = id != 0 ? facts_.holders(id) : facts_.entities() / ids_per_entity;
+    }
+
+    void measure(const PairGoal& pair) { measure_pairs(pair); }
+    void measure(const ReachGoal& reach) { measure_pairs(reach); }
+    void measure(const DistinctGoal& /*distinct*/) { sized_.size = facts_.entities(); }
+
+    void measure(const CandidatesGoal& candidates) {
+        for (const Group& body : candidates.bodies) sized_.size += SizedGoal{plan_, body.back()}.size;
+    }
+
+    void measure_pairs(const IdMatch& pairs) {
+        const Index relation = plan_.slots[pairs.first].value;
+        const Index source = plan_.slots[pairs.source].value;
+        const Index target = plan_.slots[pairs.second].value;
+        if (relation == 0) {
+            sized_.size = sized_.sources = sized_.targets = facts_.entities() / ids_per_entity;
+            return;
+        }
+        sized_.sources = source != 0 ? 1 : facts_.sources(relation, target);
+        sized_.targets = target != 0 ? 1 : facts_.targets(relation, source);
+        sized_.size = source != 0 || target != 0 ? sized_.sources * sized_.targets : facts_.pairs(relation);
+    }
+
+    Plan& plan_;
+    Facts& facts_;
+    SizedGoal& sized_;
+};
+
+// Whether a goal whose needs are bound can run without a slot having to range over all entities.
+template <class Kind>
+bool is_ready(const Kind& /*goal*/, const Estimate& /*estimate*/) {
+    return true;
+}
+
+bool is_ready(const TableGoal& table, const Estimate& estimate) {
+    return estimate.bound(table.source) || table.filter.positive();
+}
+
+bool is_ready(const ReachGoal& reach, const Estimate& estimate) {
+    return estimate.bound(reach.source) || estimate.bound(reach.second) || reach.match.reflexive != Reflexivity::always;
+}
+
+bool is_ready(const EqualGoal& equal, const Estimate& estimate) {
+    return estimate.bound(equal.left) || estimate.bound(equal.right);
 }
 
 }  // namespace
 
-SizedGoal::SizedGoal(Plan& plan, const Goal& sized) : goal{&sized} {
-    Facts& facts = plan.facts;
-    const Index id = plan.slots[sized.first].value;
-    const Index source = plan.slots[sized.source].value;
-    const Index target = plan.slots[sized.second].value;
-    if (sized.kind == Kind::table) {
-        size = table_size(facts, sized.filter);
-    } else if (sized.kind == Kind::candidates) {
-        for (const Group& body : sized.bodies) size += SizedGoal{plan, body.back()}.size;
-    } else if (sized.kind == Kind::distinct) {
-        size = facts.entities();
-    } else if (sized.kind != Kind::has && sized.kind != Kind::pair && sized.kind != Kind::reach) {
-        size = 1;
-    } else if (id == 0) {
-        size = sources = targets = facts.entities() / ids_per_entity;
-    } else if (sized.kind == Kind::has) {
-        size = facts.holders(id);
-    } else {
-        sources = source != 0 ? 1 : facts.sources(id, target);
-        targets = target != 0 ? 1 : facts.targets(id, source);
-        size = source != 0 || target != 0 ? sources * targets : facts.pairs(id);
-    }
-}
+SizedGoal::SizedGoal(Plan& plan, const Goal& sized) : goal{&sized} { Sizing{plan, *this}.run(); }
 
 bool can_run(const Goal& goal, const Estimate& estimate) {
-    if (!std::ranges::all_of(goal.needs, [&](Slot slot) { return estimate.bound(slot); })) return false;
-    const bool has_end = estimate.bound(goal.source) || estimate.bound(goal.second);
-    switch (goal.kind) {
-        case Kind::table: return estimate.bound(goal.source) || goal.filter.positive();
-        case Kind::reach: return has_end || goal.match.reflexive != Reflexivity::always;
-        case Kind::equal: return has_end;
-        default: return true;
-    }
+    return std::ranges::all_of(goal.needs, [&](Slot slot) { return estimate.bound(slot); }) &&
+           std::visit([&](const auto& kind) { return is_ready(kind, estimate); }, goal.kind);
 }
 
 void expand(const Plan& plan, const SizedGoal& sized, Estimate& estimate, Pipeline* pipeline) {

@@ -1,9 +1,18 @@
 // Goals: a query's terms taken apart into conditions on slots, which mean the same in any order.
+//
+// Each kind of goal is a struct. To add one:
+//
+//  1. Write its struct, and list it in `GoalKind`.
+//  2. In `expand.cpp`, overload `Expansion::meet`, which picks its steps and estimates their rows. Overload
+//     `Sizing::measure` if that takes counts of the world, and `is_ready` if it waits for more than its `needs`.
+//  3. Give each new step an `Op`, its words in `describe.cpp`, and its node in `make_node` (`run/runner.cpp`).
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "resolve/values.hpp"
@@ -86,70 +95,231 @@ struct Goal;
 /// Goals that must all hold.
 using Group = std::vector<Goal>;
 
-/// One condition on the slots of a row. Each kind says which of the fields it uses.
-struct Goal {
-    enum class Kind : std::uint8_t {
-        never,
-        table,       ///< `source` passes `filter`.
-        has,         ///< `source` has `first`.
-        pair,        ///< `source` has `(first, second)`, or with a `second` of 0 any pair of `first`.
-        reach,       ///< As `pair`, over any number of steps.
-        up,          ///< `out` is the nearest entity above `source` that has the id.
-        lookup,      ///< `out` is the child of `source` at the path `text`.
-        member,      ///< `second` is the entity in the field `left`.
-        copy,        ///< `out` is `source`.
-        equal,       ///< `source` is `second`.
-        not_equal,   ///< `source` is not `second`.
-        name,        ///< The name of `source` contains `text`.
-        compare,     ///< `left compare right`.
-        stamp,       ///< The sparse id or pair of `source` is newer than the last run.
-        new_holder,  ///< The id that an `up` found on `left.source` is newer than the last run, or the way there is.
-        list,        ///< `source` has all, any or none of the ids of `first`.
-        any_unset,   ///< One of `needs` is 0.
-        negate,      ///< The body has no row.
-        choice,      ///< The rows of the first body that has any.
-        distinct,    ///< The first row of the body for each value of `keys`.
-        candidates,  ///< `source` is bound by one of the bodies. Other goals imply it: it only offers a start.
-    };
+/// The slots of a goal, for code that treats all kinds alike. 0 stands for none.
+struct Operands {
+    // The goal relates these. It may bind those that it does not need.
+    Slot source = 0;
+    Slot first = 0;
+    Slot second = 0;
+    /// A derived slot, which only this goal binds.
+    Slot out = 0;
+};
 
+/// No row passes.
+struct NeverGoal {};
+
+/// `source` passes `filter`.
+struct TableGoal {
+    Slot source = 0;
+    TableFilter filter;
+
+    [[nodiscard]] Operands operands() const { return {source}; }
+};
+
+// ---- Ids and pairs ----
+
+/// What the goals about an id share: `first(source)`, or for a pair `first(source, second)`.
+struct IdMatch {
+    Slot source = 0;
+    Slot first = 0;
+    Slot second = 0;
+    MatchRule match;
+
+    [[nodiscard]] Operands operands() const { return {source, first, second}; }
+};
+
+/// `source` has the component or tag `first`.
+struct HasGoal : IdMatch {};
+
+/// `source` has `(first, second)`, or with a `second` of 0 any pair of `first`.
+struct PairGoal : IdMatch {
+    /// Its sources are `Ordered`, so the plan should start from it.
+    bool leads = false;
+};
+
+/// Pairs of `first` lead from `source` to `second`, in as many steps as `match` allows.
+struct ReachGoal : IdMatch {};
+
+/// `holder` is the nearest entity above `source` that has the id.
+struct UpGoal : IdMatch {
+    /// The relation to climb.
+    Index via = 0;
+    /// Whether the source itself counts.
+    bool self = false;
+    /// Whether those above may inherit the id.
+    bool inherits = false;
+    Slot holder = 0;
+
+    [[nodiscard]] Operands operands() const { return {source, first, second, holder}; }
+};
+
+/// The sparse id or pair of `source` was changed or added, as `prefix` asks, since the last run.
+struct StampGoal : IdMatch {
+    Prefix prefix = Prefix::changed;
+};
+
+/// The id that `search` found is newer than the last run, or the way to its holder is.
+struct NewHolderGoal {
+    UpGoal search;
+    /// The target of the holder's pair. The search itself may have taken any.
+    Slot target = 0;
+    Prefix prefix = Prefix::changed;
+
+    [[nodiscard]] Operands operands() const { return {search.source, search.first, search.second}; }
+};
+
+/// `source` has all, any or none of the ids of `list`, as `prefix` asks.
+struct ListGoal {
+    Slot source = 0;
+    Slot list = 0;
+    Prefix prefix = Prefix::all_from;
+
+    [[nodiscard]] Operands operands() const { return {source, list}; }
+};
+
+// ---- Entities, names and values ----
+
+/// `child` is the entity at `path` below `parent`.
+struct LookupGoal {
+    Slot parent = 0;
+    std::string_view path;
+    Slot child = 0;
+
+    [[nodiscard]] Operands operands() const { return {.source = parent, .out = child}; }
+};
+
+/// `entity` is the one in `field`.
+struct MemberGoal {
+    ValueRef field;
+    Slot entity = 0;
+
+    [[nodiscard]] Operands operands() const { return {.second = entity}; }
+};
+
+/// The derived slot `to` is `from`.
+struct CopyGoal {
+    Slot from = 0;
+    Slot to = 0;
+
+    [[nodiscard]] Operands operands() const { return {.source = from, .out = to}; }
+};
+
+/// Two slots hold the same entity. Either may bind the other.
+struct EqualGoal {
+    Slot left = 0;
+    Slot right = 0;
+
+    [[nodiscard]] Operands operands() const { return {.source = left, .second = right}; }
+};
+
+struct NotEqualGoal {
+    Slot left = 0;
+    Slot right = 0;
+
+    [[nodiscard]] Operands operands() const { return {.source = left, .second = right}; }
+};
+
+/// The name of `source` contains `text`.
+struct NameGoal {
+    Slot source = 0;
+    std::string_view text;
+
+    [[nodiscard]] Operands operands() const { return {source}; }
+};
+
+/// `left compare right`.
+struct CompareGoal {
+    ValueRef left;
+    Compare compare = Compare::equal;
+    ValueRef right;
+};
+
+/// One of the slots that the goal needs is 0.
+struct AnyUnsetGoal {};
+
+// ---- Goals made of others ----
+
+/// What the goals with bodies share.
+struct Nesting {
+    std::vector<Group> bodies;
+    /// The slots that only the bodies may bind.
+    std::vector<Slot> gives;
+};
+
+/// The body has no row.
+struct NegateGoal : Nesting {};
+
+/// The rows of the first body that has any. It leaves unset those of its slots that this body does not bind.
+struct ChoiceGoal : Nesting {};
+
+/// The first row of the body for each value of `keys`.
+struct DistinctGoal : Nesting {
     /// A slot that tells rows apart, in those rows in which the slot `shown_if` is set.
     struct Key {
         Slot slot;
         Slot shown_if;
     };
 
-    Kind kind = Kind::never;
+    std::vector<Key> keys;
+};
+
+/// `source` is bound by one of the bodies. Other goals imply it: it only offers the planner a start.
+struct CandidatesGoal : Nesting {
     Slot source = 0;
-    Slot first = 0;
-    Slot second = 0;
-    Slot out = 0;
+
+    [[nodiscard]] Operands operands() const { return {source}; }
+};
+
+// clang-format off
+using GoalKind = std::variant<
+    NeverGoal,
+    TableGoal,
+    HasGoal,
+    PairGoal,
+    ReachGoal,
+    UpGoal,
+    StampGoal,
+    NewHolderGoal,
+    ListGoal,
+    LookupGoal,
+    MemberGoal,
+    CopyGoal,
+    EqualGoal,
+    NotEqualGoal,
+    NameGoal,
+    CompareGoal,
+    AnyUnsetGoal,
+    NegateGoal,
+    ChoiceGoal,
+    DistinctGoal,
+    CandidatesGoal>;
+// clang-format on
+
+/// One condition on the slots of a row.
+struct Goal {
+    GoalKind kind;
     /// The slots that must be bound before it runs.
     std::vector<Slot> needs;
 
-    MatchRule match;
-    /// Its sources are `Ordered`, so the plan should start from it.
-    bool leads = false;
-    // For `up` and `new_holder`: the relation, whether the source itself counts, and whether those above may inherit
-    // the id.
-    Index via = 0;
-    bool self = false;
-    bool inherits = false;
+    template <class Kind>
+    [[nodiscard]] bool is() const {
+        return std::holds_alternative<Kind>(kind);
+    }
+    /// It must be of that kind.
+    template <class Kind>
+    [[nodiscard]] const Kind& as() const {
+        return std::get<Kind>(kind);
+    }
+    /// Null if it is of another kind.
+    template <class Kind>
+    [[nodiscard]] const Kind* get_if() const {
+        return std::get_if<Kind>(&kind);
+    }
 
-    // For `table`.
-    TableFilter filter;
-    // For `stamp`, `new_holder` and `list`.
-    Prefix prefix = Prefix::none;
-    // For the goals that read values and names.
-    Compare compare = Compare::equal;
-    ValueRef left;
-    ValueRef right;
-    std::string_view text;
-
-    // For `negate`, `choice`, `distinct` and `candidates`.
-    std::vector<Group> bodies;
-    /// The slots that only the bodies may bind. A `choice` leaves those unset that the body it takes does not.
-    std::vector<Slot> gives;
-    std::vector<Key> keys;
+    [[nodiscard]] Operands operands() const;
+    // Both are empty for a kind that is no `Nesting`.
+    [[nodiscard]] std::span<const Group> bodies() const;
+    [[nodiscard]] std::span<const Slot> gives() const;
 };
 
 }  // namespace kith::detail::engine

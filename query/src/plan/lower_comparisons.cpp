@@ -7,7 +7,6 @@
 namespace kith::detail::engine {
 namespace {
 
-using Kind = Goal::Kind;
 using SlotKind = SlotInfo::Kind;
 
 // Turns a comparison with a number into a range of doubles: `< 20` is from minus infinity to just below 20. That is
@@ -35,15 +34,15 @@ void Lowering::lower_comparison(const Term& term, Group& group) {
     const Slot source = slot_of(term.left.first, group);
     if (term.compare == Compare::contains) {
         plan_.replayable = false;
-        add(group, {.kind = Kind::name, .source = source, .needs = {source}, .text = right.text});
+        add(group, NameGoal{source, right.text}, {source});
         return;
     }
-    Goal goal{.kind = Kind::equal, .source = source, .second = slot_of(right, group)};
+    const Slot other = slot_of(right, group);
     if (term.compare == Compare::not_equal) {
-        goal.kind = Kind::not_equal;
-        goal.needs = {goal.source, goal.second};
+        add(group, NotEqualGoal{source, other}, {source, other});
+    } else {
+        add(group, EqualGoal{source, other});
     }
-    add(group, std::move(goal));
 }
 
 // Nothing if the component has died, or no longer has the field.
@@ -86,7 +85,7 @@ void Lowering::lower_value_term(const Term& term, Group& group) {
     } else if (other.first.kind == Ref::Kind::nothing) {
         right = {.literal = Scalar::of_unsigned(0)};
     } else if (const Slot entity = slot_of(other.first, group); term.compare == Compare::equal) {
-        add(group, {.kind = Kind::member, .second = entity, .needs = {left->source, left->target}, .left = *left});
+        add(group, MemberGoal{*left, entity}, {left->source, left->target});
         return;
     } else {
         // If the entity is missing, its slot is 0 and the literal stands in. -1 differs from every field, null ones
@@ -94,11 +93,7 @@ void Lowering::lower_value_term(const Term& term, Group& group) {
         right = {.source = entity, .literal = Scalar::of_signed(-1)};
     }
     if (!right) return add_never(group);
-    add(group, {.kind = Kind::compare,
-                .needs = {left->source, left->target, right->source, right->target},
-                .compare = term.compare,
-                .left = *left,
-                .right = *right});
+    add(group, CompareGoal{*left, term.compare, *right}, {left->source, left->target, right->source, right->target});
 }
 
 }  // namespace kith::detail::engine

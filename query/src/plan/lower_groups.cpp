@@ -6,8 +6,6 @@
 namespace kith::detail::engine {
 namespace {
 
-using Kind = Goal::Kind;
-
 bool mentions(const std::vector<Mention>& list, Variable variable) {
     return std::ranges::any_of(list, [&](const Mention& mention) { return mention.variable == variable; });
 }
@@ -226,7 +224,7 @@ void Lowering::lower_negation(const PendingTerm& pending, Group& group) {
         around_.lone_variables = std::move(lone);
         bodies.push_back(lower_body(term, Operator::required));
     }
-    add_nested(group, Kind::negate, begin, std::move(bodies));
+    add_nested(group, begin, NegateGoal{nest(begin, std::move(bodies))});
 }
 
 // A `?`, a `||`, or a term that is skipped if one of its variables is unset.
@@ -234,7 +232,7 @@ void Lowering::lower_choice(const PendingTerm& pending, Group& group) {
     const Term& term = *pending.term;
     const Slot begin = next_slot();
     std::vector<Variable> exported;
-    Goal unset{.kind = Kind::any_unset};
+    Goal unset{AnyUnsetGoal{}};
     std::vector<Binding> inside = bindings_;
     for (const Mention& mention : pending.mentions) {
         Binding& binding = inside[mention.variable];
@@ -265,31 +263,31 @@ void Lowering::lower_choice(const PendingTerm& pending, Group& group) {
         around_.context = around_.context.inside(term);
         for (const Term& alternative : term.children) add_body(alternative, Operator::required);
     }
-    const Goal& choice = add_nested(group, Kind::choice, begin, std::move(bodies));
+    Goal& choice = add_nested(group, begin, ChoiceGoal{nest(begin, std::move(bodies))});
     // An enclosing `||` may have made the slots already, to share them between its alternatives.
     for (const Variable variable : exported) {
         const Slot slot = inside[variable].slot;
         bindings_[variable] = {slot, Binding::Kind::conditional, true};
-        std::erase(group.back().needs, slot);
-        group.back().gives.push_back(slot);
+        std::erase(choice.needs, slot);
+        std::get<ChoiceGoal>(choice.kind).gives.push_back(slot);
     }
     if (!pending.skippable && pending.op == Operator::required) add_choice_candidates(choice, group);
 }
 
 // Lets the plan bind the source of a `||` from what the alternatives match, rather than from all entities.
 void Lowering::add_choice_candidates(const Goal& choice, Group& group) {
-    std::vector<Goal> offers;
+    std::vector<CandidatesGoal> offers;
     for (const Slot slot : choice.needs) {
         if (!is(slot, SlotInfo::Kind::variable)) continue;
-        Goal offer{.kind = Kind::candidates, .source = slot};
-        const bool covered = std::ranges::all_of(choice.bodies, [&](const Group& body) {
+        CandidatesGoal offer{{}, slot};
+        const bool covered = std::ranges::all_of(choice.bodies(), [&](const Group& body) {
             const std::vector<Group> starts = goals_that_bind(body, slot);
             offer.bodies.insert(offer.bodies.end(), starts.begin(), starts.end());
             return !starts.empty();
         });
         if (covered) offers.push_back(std::move(offer));
     }
-    for (Goal& offer : offers) group.push_back(std::move(offer));
+    for (CandidatesGoal& offer : offers) group.push_back({std::move(offer)});
 }
 
 }  // namespace kith::detail::engine

@@ -6,7 +6,6 @@
 namespace kith::detail::engine {
 namespace {
 
-using Kind = Goal::Kind;
 using SlotKind = SlotInfo::Kind;
 
 void require(TableFilter& filter, KeyPart part) {
@@ -90,21 +89,22 @@ void Lowering::lower_pattern(const Term& term, Group& group) {
     TermSlots term_slots{source, first, second, shape.match.pair};
     if (is_list(term.prefix)) {
         plan_.replayable = false;
-        add(goals, {.kind = Kind::list, .source = source, .first = first, .needs = {source}, .prefix = term.prefix});
+        add(goals, ListGoal{source, first, term.prefix}, {source});
     } else if (member) {
         term_slots = lower_member(term, shape, term_slots, goals);
     } else if (no_target) {
         const Slot inner = next_slot();
         Group pairs;
         add_own_id_goals(shape, {.pair = true}, term_slots, pairs);
-        add_nested(goals, Kind::negate, inner, {std::move(pairs)});
+        add_nested(goals, inner, NegateGoal{nest(inner, {std::move(pairs)})});
     } else {
         term_slots = lower_match(pattern, shape, term_slots, goals);
         if (is_change(term.prefix)) add_change_test(term, shape, source, term_slots, goals);
     }
     if (&goals == &wrapped) {
-        add_nested(group, Kind::distinct, begin, {std::move(wrapped)}).keys = {{term_slots.first, term_slots.first},
-                                                                               {second, second}};
+        add_nested(
+            group, begin,
+            DistinctGoal{nest(begin, {std::move(wrapped)}), {{term_slots.first, term_slots.first}, {second, second}}});
     }
     if (around_.context.negated) return;
     const bool shown = !is_list(term.prefix) && !no_target && show_in_field(term, term_slots, group);
@@ -125,14 +125,11 @@ TermSlots Lowering::lower_member(const Term& term, const Shape& shape, const Ter
     field->source = term_slots.source;
     plan_.replayable = false;
     if (wanted.second != 0) {
-        add(group, {.kind = Kind::member, .second = wanted.second, .needs = {term_slots.source}, .left = *field});
+        add(group, MemberGoal{*field, wanted.second}, {term_slots.source});
     } else {
         const bool null = term.left.second.kind == Ref::Kind::nothing;
-        add(group, {.kind = Kind::compare,
-                    .needs = {term_slots.source},
-                    .compare = null ? Compare::equal : Compare::not_equal,
-                    .left = *field,
-                    .right = {.literal = Scalar::of_unsigned(0)}});
+        const Compare compare = null ? Compare::equal : Compare::not_equal;
+        add(group, CompareGoal{*field, compare, {.literal = Scalar::of_unsigned(0)}}, {term_slots.source});
     }
     return term_slots;
 }
@@ -150,19 +147,14 @@ TermSlots Lowering::lower_match(const Pattern& pattern, const Shape& shape, Term
     if (pattern.cascade) plan_.cascade = {term_slots.source, shape.via, pattern.descending};
     if (shape.via != 0) {
         // A variable that no earlier term mentions does not narrow the search: it takes the holder's ids.
-        Goal up{.kind = Kind::up,
-                .source = term_slots.source,
-                .match = match,
-                .via = shape.via,
-                .self = shape.self,
-                .inherits = shape.inherits};
+        UpGoal up{{.source = term_slots.source, .match = match}, shape.via, shape.self, shape.inherits};
         const auto input = [&](const Ref& ref, Slot slot) {
             return slot == term_slots.source || is_known(ref) ? slot : 0;
         };
         up.first = input(pattern.first, term_slots.first);
         up.second = input(pattern.second, term_slots.second);
         const bool settled = up.first == term_slots.first && up.second == term_slots.second && !match.subtypes;
-        term_slots.source = climb(shape, std::move(up), group);
+        term_slots.source = climb(shape, up, group);
         if (settled) return term_slots;
     }
     add_own_id_goals(shape, match, term_slots, group);
@@ -170,11 +162,11 @@ TermSlots Lowering::lower_match(const Pattern& pattern, const Shape& shape, Term
 }
 
 // Adds the search, and a way to start from the entities that can pass it. Returns the holder's slot.
-Slot Lowering::climb(const Shape& shape, Goal up, Group& group) {
+Slot Lowering::climb(const Shape& shape, UpGoal up, Group& group) {
     depend_on(up.via);
     if (up.inherits) depend_on(IsA.index);
     if (is(up.source, SlotKind::variable)) {
-        Goal offer{.kind = Kind::candidates, .source = up.source};
+        CandidatesGoal offer{{}, up.source};
         if (up.self) {
             const auto fixed = [&](Slot slot) { return plan_.slots[slot].fixed() ? slot : 0; };
             TermSlots own{up.source, fixed(up.first), fixed(up.second), up.match.pair};
@@ -186,14 +178,14 @@ Slot Lowering::climb(const Shape& shape, Goal up, Group& group) {
             if (own.first == 0) own.first = fresh(SlotKind::variable);
             add_own_id_goals(shape, match, own, offer.bodies.emplace_back());
         }
-        offer.bodies.push_back({{.kind = Kind::pair, .source = up.source, .first = constant(up.via)}});
+        offer.bodies.push_back({Goal{PairGoal{{up.source, constant(up.via)}}}});
         const bool self_related =
             up.self && up.match.reflexive != Reflexivity::never && !is(up.second, SlotKind::constant);
-        if (!self_related) group.push_back(std::move(offer));
+        if (!self_related) group.push_back({std::move(offer)});
     }
-    up.out = fresh(SlotKind::derived);
-    up.needs = {up.source, up.first, up.second};
-    return add(group, std::move(up)).out;
+    up.holder = fresh(SlotKind::derived);
+    add(group, up, {up.source, up.first, up.second});
+    return up.holder;
 }
 
 // The goals for "the source itself has the id". A subtype gets a slot of its own, which replaces `term_slots.first`.
@@ -205,16 +197,15 @@ void Lowering::add_own_id_goals(const Shape& shape, MatchRule match, TermSlots& 
         Group body;
         add_own_id_goals(shape, match, some, body);
         const Slot key = is(source, SlotKind::witness) ? 0 : source;
-        add_nested(group, Kind::distinct, begin, {std::move(body)}).keys = {{key, key}, {some.second, some.second}};
+        add_nested(group, begin,
+                   DistinctGoal{nest(begin, {std::move(body)}), {{key, key}, {some.second, some.second}}});
         return;
     }
     if (std::exchange(match.subtypes, false)) {
         const Slot base = std::exchange(term_slots.first, fresh(SlotKind::variable));
-        add(group, {.kind = Kind::reach,
-                    .source = term_slots.first,
-                    .first = constant(IsA.index),
-                    .second = base,
-                    .match = {.pair = true, .subtypes = true, .transitive = true, .reflexive = Reflexivity::always}});
+        constexpr MatchRule subtype{
+            .pair = true, .subtypes = true, .transitive = true, .reflexive = Reflexivity::always};
+        add(group, ReachGoal{{term_slots.first, constant(IsA.index), base, subtype}});
     }
     const bool by_table = is(term_slots.first, SlotKind::constant) && !is(source, SlotKind::witness);
     if (by_table && shape.in_tables) {
@@ -224,21 +215,23 @@ void Lowering::add_own_id_goals(const Shape& shape, MatchRule match, TermSlots& 
             filter.rows.push_back({RowTest::Kind::enabled, shape.id});
         return;
     }
-    Goal goal{.kind = match.pair ? Kind::pair : Kind::has,
-              .source = source,
-              .first = term_slots.first,
-              .second = term_slots.second,
-              .match = match};
-    const SlotInfo target = plan_.slots[term_slots.second];
+    const IdMatch id{source, term_slots.first, term_slots.second, match};
     if (match.transitive || match.reflexive != Reflexivity::never) {
-        goal.kind = Kind::reach;
-        goal.needs = {goal.first};
-    } else if (term_slots.second != 0 && target.fixed()) {
-        goal.leads = target.value != 0 ? facts_.ordered(target.value) : facts_.any_ordered();
-        const bool partitioned = by_table && target.value != 0 && (shape.traits & bit(Partition)) != 0;
-        if (partitioned && !goal.leads) return require(filter_of(group, source), {shape.id, target.value});
+        add(group, ReachGoal{id}, {id.first});
+        return;
     }
-    add(group, std::move(goal));
+    if (!match.pair) {
+        add(group, HasGoal{id});
+        return;
+    }
+    PairGoal pair{id};
+    const SlotInfo target = plan_.slots[pair.second];
+    if (pair.second != 0 && target.fixed()) {
+        pair.leads = target.value != 0 ? facts_.ordered(target.value) : facts_.any_ordered();
+        const bool partitioned = by_table && target.value != 0 && (shape.traits & bit(Partition)) != 0;
+        if (partitioned && !pair.leads) return require(filter_of(group, source), {shape.id, target.value});
+    }
+    add(group, pair);
 }
 
 void Lowering::add_row_test(const RowTest& test, Slot source, Group& group) {
@@ -253,27 +246,18 @@ void Lowering::add_change_test(const Term& term, const Shape& shape, Slot source
     plan_.filters_changes = true;
     plan_.replayable = false;
     if (shape.via != 0) {
-        const auto finds_holder = [&](const Goal& goal) { return goal.out == term_slots.source; };
-        Goal test = *std::ranges::find_if(group, finds_holder);
-        test.kind = Kind::new_holder;
-        test.out = 0;
-        test.prefix = term.prefix;
-        test.left = {.source = term_slots.source, .target = term_slots.second};
-        test.needs = {source, test.second, term_slots.source, term_slots.second};
-        add(group, std::move(test));
+        const auto finds_holder = [&](const Goal& goal) { return goal.operands().out == term_slots.source; };
+        const UpGoal search = std::ranges::find_if(group, finds_holder)->as<UpGoal>();
+        add(group, NewHolderGoal{search, term_slots.second, term.prefix},
+            {source, search.second, search.holder, term_slots.second});
         return;
     }
     if (shape.in_tables) {
         const auto kind = term.prefix == Prefix::added ? RowTest::Kind::added : RowTest::Kind::changed;
         return add_row_test({kind, shape.id}, term_slots.source, group);
     }
-    add(group, {.kind = Kind::stamp,
-                .source = term_slots.source,
-                .first = term_slots.first,
-                .second = term_slots.second,
-                .needs = {term_slots.source, term_slots.second},
-                .match = shape.match,
-                .prefix = term.prefix});
+    add(group, StampGoal{{term_slots.source, term_slots.first, term_slots.second, shape.match}, term.prefix},
+        {term_slots.source, term_slots.second});
 }
 
 // Makes a field of the row show what the term found, if the term has a field. Returns whether it has.
@@ -284,10 +268,9 @@ bool Lowering::show_in_field(const Term& term, TermSlots term_slots, Group& grou
                                                              " has become Shared, and a query would write it"});
     }
     // Where the term may not have matched, its source needs a slot that is then left unset.
-    const auto gives = [&](const Goal& goal) { return goal.out == term_slots.source; };
-    if (around_.conditional && std::ranges::none_of(group, gives)) {
+    if (around_.conditional && !is_given_by(group, term_slots.source)) {
         const Slot source = std::exchange(term_slots.source, fresh(SlotKind::derived));
-        add(group, {.kind = Kind::copy, .source = source, .out = term_slots.source, .needs = {source}});
+        add(group, CopyGoal{source, term_slots.source}, {source});
     }
     if (term.typed >= 0) plan_.typed[term.typed] = term_slots;
     const auto is_it = [&](const Term& alternative) { return &alternative == &term; };

@@ -6,8 +6,6 @@
 namespace kith::detail::engine {
 namespace {
 
-using Kind = Goal::Kind;
-
 void add_once(std::vector<Slot>& slots, Slot slot) {
     if (slot != 0 && std::ranges::find(slots, slot) == slots.end()) slots.push_back(slot);
 }
@@ -17,8 +15,9 @@ void add_outer_slots(const Group& group, Slot begin, bool all, std::vector<Slot>
     for (const Goal& goal : group) {
         for (const Slot slot : goal.needs) add_once(slots, slot < begin ? slot : 0);
         if (!all) continue;
-        for (const Slot slot : {goal.source, goal.first, goal.second}) add_once(slots, slot < begin ? slot : 0);
-        for (const Group& body : goal.bodies) add_outer_slots(body, begin, all, slots);
+        const Operands own = goal.operands();
+        for (const Slot slot : {own.source, own.first, own.second}) add_once(slots, slot < begin ? slot : 0);
+        for (const Group& body : goal.bodies()) add_outer_slots(body, begin, all, slots);
     }
 }
 
@@ -67,9 +66,7 @@ void Lowering::run() {
     for (std::size_t field = 0; field < plan_.typed.size(); ++field) {
         const Slot source = plan_.typed[field].source;
         if (query_.typed[field].optional || (source != 0 && !is(source, SlotInfo::Kind::derived))) continue;
-        const auto gives = [&](const Goal& goal) { return goal.out == source && source != 0; };
-        if (std::ranges::none_of(plan_.goals, gives))
-            add(plan_.goals, {.kind = Kind::not_equal, .source = source, .second = 0});
+        if (!is_given_by(plan_.goals, source)) add(plan_.goals, NotEqualGoal{source, 0});
     }
     drop_repeats();
     lower_stages();
@@ -87,7 +84,7 @@ void Lowering::run() {
 
 // No row may come twice, even if an anonymous variable or a wildcard has several ways to match it.
 void Lowering::drop_repeats() {
-    std::vector<Goal::Key> keys;
+    std::vector<DistinctGoal::Key> keys;
     for (Variable variable = 0; variable < bindings_.size(); ++variable) {
         const Slot slot = bindings_[variable].slot;
         if (query_.is_visible(variable)) {
@@ -113,16 +110,15 @@ void Lowering::drop_repeats() {
             for (const Slot slot : {found.source, found.first, found.second}) keys.push_back({slot, found.source});
         }
     }
-    for (const Goal::Key& key : keys) {
+    for (const DistinctGoal::Key& key : keys) {
         // A field that is always there shows its slots in every row.
-        const auto gives = [&](const Goal& goal) { return goal.out == key.shown_if; };
-        if (!is(key.shown_if, SlotInfo::Kind::derived) || std::ranges::any_of(plan_.goals, gives))
+        if (!is(key.shown_if, SlotInfo::Kind::derived) || is_given_by(plan_.goals, key.shown_if))
             std::erase(unshown_, key.slot);
     }
     if (unshown_.empty()) return;
     std::vector<Group> bodies;
     bodies.push_back(std::exchange(plan_.goals, {}));
-    add_nested(plan_.goals, Kind::distinct, 0, std::move(bodies)).keys = std::move(keys);
+    add_nested(plan_.goals, 0, DistinctGoal{nest(0, std::move(bodies)), std::move(keys)});
 }
 
 void Lowering::lower_stages() {
@@ -171,12 +167,9 @@ Slot Lowering::slot_of(const Ref& ref, Group& group) {
     const Slot slot = bindings_[ref.variable].slot;
     if (!is_lookup(ref)) return slot;
     plan_.replayable = false;
-    return add(group, {.kind = Kind::lookup,
-                       .source = slot,
-                       .out = fresh(SlotInfo::Kind::derived),
-                       .needs = {slot},
-                       .text = std::string_view{ref.text}.substr(ref.text.find('.') + 1)})
-        .out;
+    const Slot child = fresh(SlotInfo::Kind::derived);
+    add(group, LookupGoal{slot, std::string_view{ref.text}.substr(ref.text.find('.') + 1), child}, {slot});
+    return child;
 }
 
 Slot Lowering::source_of(const Term& term, const Pattern& pattern, Group& group) {
@@ -189,8 +182,10 @@ bool Lowering::is_known(const Ref& ref) const {
     return is_variable(ref) ? is_lookup(ref) || bindings_[ref.variable].known : !is_open(ref);
 }
 
-Goal& Lowering::add(Group& group, Goal goal) {
-    for (const Slot slot : {goal.source, goal.first, goal.second}) {
+Goal& Lowering::add(Group& group, GoalKind kind, std::vector<Slot> needs) {
+    Goal goal{std::move(kind), std::move(needs)};
+    const Operands operands = goal.operands();
+    for (const Slot slot : {operands.source, operands.first, operands.second}) {
         if (is(slot, SlotInfo::Kind::derived)) add_once(goal.needs, slot);
     }
     return group.emplace_back(std::move(goal));
@@ -198,45 +193,54 @@ Goal& Lowering::add(Group& group, Goal goal) {
 
 TableFilter& Lowering::filter_of(Group& group, Slot source) {
     for (Goal& goal : group) {
-        if (goal.kind == Kind::table && goal.source == source) return goal.filter;
+        auto* table = std::get_if<TableGoal>(&goal.kind);
+        if (table && table->source == source) return table->filter;
     }
-    return add(group, {.kind = Kind::table, .source = source}).filter;
+    return std::get<TableGoal>(add(group, TableGoal{source}).kind).filter;
 }
 
-Goal& Lowering::add_nested(Group& group, Goal::Kind kind, Slot begin, std::vector<Group> bodies) {
-    Goal goal{.kind = kind, .bodies = std::move(bodies)};
+Nesting Lowering::nest(Slot begin, std::vector<Group> bodies) const {
+    Nesting nesting{std::move(bodies)};
     for (Slot slot = begin; slot < next_slot(); ++slot) {
-        if (!plan_.slots[slot].fixed()) goal.gives.push_back(slot);
+        if (!plan_.slots[slot].fixed()) nesting.gives.push_back(slot);
     }
+    return nesting;
+}
+
+Goal& Lowering::add_nested(Group& group, Slot begin, GoalKind kind) {
+    Goal goal{std::move(kind)};
     // The body of `distinct` means the same whichever of its slots are bound; the others do not.
-    for (const Group& body : goal.bodies) add_outer_slots(body, begin, kind != Kind::distinct, goal.needs);
+    for (const Group& body : goal.bodies()) add_outer_slots(body, begin, !goal.is<DistinctGoal>(), goal.needs);
     return group.emplace_back(std::move(goal));
+}
+
+bool Lowering::is_given_by(const Group& group, Slot slot) {
+    return slot != 0 && std::ranges::any_of(group, [&](const Goal& goal) { return goal.operands().out == slot; });
 }
 
 std::vector<Group> Lowering::goals_that_bind(const Group& group, Slot slot) const {
     const auto binds = [&](const Goal& goal) {
-        const bool one_end_fixed = plan_.slots[goal.source].fixed() || plan_.slots[goal.second].fixed();
-        const bool mentions = goal.source == slot || goal.first == slot || goal.second == slot;
-        switch (goal.kind) {
-            case Kind::table: return mentions && goal.filter.positive();
-            case Kind::has:
-            case Kind::pair: return mentions;
-            case Kind::reach: return mentions && (one_end_fixed || goal.match.reflexive != Reflexivity::always);
-            case Kind::equal: return mentions && one_end_fixed;
-            default: return false;
-        }
+        const Operands own = goal.operands();
+        if (own.source != slot && own.first != slot && own.second != slot) return false;
+        const bool one_end_fixed = plan_.slots[own.source].fixed() || plan_.slots[own.second].fixed();
+        if (const auto* table = goal.get_if<TableGoal>()) return table->filter.positive();
+        if (const auto* reach = goal.get_if<ReachGoal>())
+            return one_end_fixed || reach->match.reflexive != Reflexivity::always;
+        return goal.is<HasGoal>() || goal.is<PairGoal>() || (goal.is<EqualGoal>() && one_end_fixed);
     };
     Group start;
     for (const Goal& goal : group) {
-        if (goal.kind == Kind::never) return {{goal}};
-        if (goal.kind == Kind::candidates && goal.source == slot) return goal.bodies;
+        if (goal.is<NeverGoal>()) return {{goal}};
+        const auto* candidates = goal.get_if<CandidatesGoal>();
+        if (candidates && candidates->source == slot) return candidates->bodies;
         if (start.empty() && goal.needs.empty() && binds(goal)) start.push_back(goal);
     }
     if (start.empty()) return {};
     // A subtype is bound by a goal of its own.
-    const Slot id = start[0].first;
+    const Slot id = start[0].operands().first;
     for (const Goal& goal : group) {
-        if (goal.kind == Kind::reach && goal.match.subtypes && goal.source == id) start.push_back(goal);
+        const auto* reach = goal.get_if<ReachGoal>();
+        if (reach && reach->match.subtypes && reach->source == id) start.push_back(goal);
     }
     return {std::move(start)};
 }

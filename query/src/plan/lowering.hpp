@@ -104,7 +104,7 @@ private:
     [[nodiscard]] bool means_any(const Term& term, const Ref& ref) const;
     TermSlots lower_member(const Term& term, const Shape& shape, const TermSlots& wanted, Group& group);
     TermSlots lower_match(const Pattern& pattern, const Shape& shape, TermSlots term_slots, Group& group);
-    Slot climb(const Shape& shape, Goal up, Group& group);
+    Slot climb(const Shape& shape, UpGoal up, Group& group);
     void add_own_id_goals(const Shape& shape, MatchRule match, TermSlots& term_slots, Group& group);
     void add_row_test(const RowTest& test, Slot source, Group& group);
     void add_change_test(const Term& term, const Shape& shape, Slot source, const TermSlots& term_slots, Group& group);
@@ -124,12 +124,17 @@ private:
     [[nodiscard]] Slot next_slot() const { return static_cast<Slot>(plan_.slots.size()); }
     [[nodiscard]] bool is(Slot slot, SlotInfo::Kind kind) const { return plan_.slots[slot].kind == kind; }
     [[nodiscard]] bool is_known(const Ref& ref) const;
-    Goal& add(Group& group, Goal goal);
+    /// Adds a goal that waits for `needs`, and for those of its operands that are derived.
+    Goal& add(Group& group, GoalKind kind, std::vector<Slot> needs = {});
     /// For a term that cannot match, as it names an entity that has died or a field that is gone.
-    void add_never(Group& group) { add(group, {.kind = Goal::Kind::never}); }
+    void add_never(Group& group) { add(group, NeverGoal{}); }
     TableFilter& filter_of(Group& group, Slot source);
-    /// Adds a goal with bodies, whose own slots start at `begin`.
-    Goal& add_nested(Group& group, Goal::Kind kind, Slot begin, std::vector<Group> bodies);
+    /// The bodies of a goal whose own slots start at `begin`, and the slots that it gives.
+    [[nodiscard]] Nesting nest(Slot begin, std::vector<Group> bodies) const;
+    /// Adds a goal with bodies, which waits for the slots below `begin` that they must have.
+    static Goal& add_nested(Group& group, Slot begin, GoalKind kind);
+    /// Whether a goal of the group itself binds this derived slot.
+    [[nodiscard]] static bool is_given_by(const Group& group, Slot slot);
     /// Cheap groups that, between them, give `slot` every value that `group` could. Empty if there are none.
     [[nodiscard]] std::vector<Group> goals_that_bind(const Group& group, Slot slot) const;
     /// Notes that the rows change with the holders or pairs of an id; 0 stands for any id.

@@ -24,7 +24,7 @@ bool goes_forward(const Plan& plan, const Step& step) {
         case Op::has_pair:
         case Op::has_target:
         case Op::targets: return is_constant(plan, step.first);
-        case Op::up: return is_constant(plan, step.first) && !step.goal->match.transitive;
+        case Op::up: return is_constant(plan, step.first) && !step.goal->as<UpGoal>().match.transitive;
         case Op::negate:
         case Op::choice:
         case Op::distinct: return std::ranges::all_of(step.bodies, all_forward);
@@ -35,7 +35,7 @@ bool goes_forward(const Plan& plan, const Step& step) {
 // The step that passes a given `$this` if the driver would find it. Nothing for a driver whose order has no positions.
 std::optional<Step> as_test(const Plan& plan, const Step& driver) {
     Step test{.goal = driver.goal, .source = driver.out, .first = driver.first, .second = driver.second};
-    if (driver.op == Op::scan && driver.goal->filter.positive()) {
+    if (driver.op == Op::scan && driver.filter().positive()) {
         test.op = Op::in_table;
         return test;
     }
@@ -69,7 +69,7 @@ std::optional<Patching> patching_of(const Plan& plan) {
         const bool is_driver = &step == &*driver;
         if (!is_driver && !goes_forward(plan, step)) return {};
         // Only entities of the scanned tables are ever tested, so a scan that tests no rows needs no step.
-        if (is_driver && step.op == Op::scan && step.goal->filter.rows.empty()) continue;
+        if (is_driver && step.op == Op::scan && step.filter().rows.empty()) continue;
         patching.retest.push_back(is_driver ? *test : step);
     }
     return patching;

@@ -74,6 +74,9 @@ struct Step {
     Slot origin = 0;
     /// The slots that the bodies bind for later steps.
     std::vector<Slot> exports;
+
+    /// For `scan` and `in_table`.
+    [[nodiscard]] const TableFilter& filter() const { return goal->as<TableGoal>().filter; }
 };
 
 /// Where one term's match is found. It has none in a row whose `source` is 0.

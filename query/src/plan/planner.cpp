@@ -22,13 +22,20 @@
 namespace kith::detail::engine {
 namespace {
 
-using Kind = Goal::Kind;
 using Agenda = std::vector<SizedGoal>;
 
 constexpr std::size_t none = ~std::size_t{0};
 /// Looking ahead pays only for a run that costs more than this, and is affordable only for this many goals.
 constexpr double worth_lookahead = 20'000;
 constexpr std::size_t lookahead_goals = 10;
+
+bool leads(const Goal& goal) { return goal.is<PairGoal>() && goal.as<PairGoal>().leads; }
+
+bool is_table_of(const Goal& goal, Slot slot) { return goal.is<TableGoal>() && goal.as<TableGoal>().source == slot; }
+
+bool same_filters(const TableFilter& a, const TableFilter& b) {
+    return a.all == b.all && a.any == b.any && a.none == b.none && a.rows.size() == b.rows.size();
+}
 
 class Planner {
 public:
@@ -57,7 +64,7 @@ private:
         const auto is_parameter = [](const SlotInfo& slot) { return slot.kind == SlotInfo::Kind::parameter; };
         const auto driver = std::ranges::find(plan_.steps, subject, &Step::out);
         if (!plan_.replayable || subject == 0 || driver == plan_.steps.end() || driver->op == Op::scan ||
-            driver->goal->leads || driver->estimated_rows < least_rows ||
+            leads(*driver->goal) || driver->estimated_rows < least_rows ||
             std::ranges::all_of(plan_.query.typed, &TypedField::tag) ||
             std::ranges::any_of(plan_.slots, is_parameter)) {
             return nullptr;
@@ -65,7 +72,7 @@ private:
         // Candidates are costly to find, and rows in their order cannot be patched.
         const double least_share = driver->op == Op::candidates ? 1.0 / 64 : 1.0 / 8;
         for (const Goal& goal : plan_.goals) {
-            if (goal.kind != Kind::table || goal.source != subject || !goal.filter.positive()) continue;
+            if (!is_table_of(goal, subject) || !goal.as<TableGoal>().filter.positive()) continue;
             if (driver->estimated_rows >= least_share * SizedGoal{plan_, goal}.size) return &goal;
         }
         return nullptr;
@@ -90,7 +97,7 @@ private:
             const Estimate before = estimate;
             const std::size_t steps = pipeline.size();
             advance(agenda, next, estimate, &pipeline);
-            if (pipeline.size() != steps && !pipeline.back().goal->bodies.empty())
+            if (pipeline.size() != steps && !pipeline.back().goal->bodies().empty())
                 order_bodies(pipeline.back(), before);
         }
         return pipeline;
@@ -98,7 +105,7 @@ private:
 
     void order_bodies(Step& step, const Estimate& before) {
         step.origin = plan_.add_slot({SlotInfo::Kind::derived});
-        for (const Group& body : step.goal->bodies) {
+        for (const Group& body : step.goal->bodies()) {
             Estimate inside = before;
             step.bodies.push_back(order(body, inside));
             if (step.op == Op::distinct) step.estimated_rows = inside.rows;
@@ -126,9 +133,7 @@ private:
         if (index == none) {
             if (pipeline) plan_.replayable = false;
             const Slot slot = slot_to_range(agenda, estimate);
-            const auto is_filter = [&](const SizedGoal& sized) {
-                return sized.goal->kind == Kind::table && sized.goal->source == slot;
-            };
+            const auto is_filter = [&](const SizedGoal& sized) { return is_table_of(*sized.goal, slot); };
             index = static_cast<std::size_t>(std::ranges::find_if(agenda, is_filter) - agenda.begin());
             if (index == agenda.size()) agenda.emplace_back(plan_, everything(slot));
         }
@@ -137,14 +142,16 @@ private:
     }
 
     const Goal& everything(Slot slot) {
-        return *plan_.added_goals.emplace_back(std::make_unique<Goal>(Goal{.kind = Kind::table, .source = slot}));
+        return *plan_.added_goals.emplace_back(std::make_unique<Goal>(Goal{TableGoal{slot}}));
     }
 
     // Chooses the slot that ranges over all entities when no goal can run. Such a scan skips the built-in entities and
     // other steps do not, so the choice shows in the answer: it must follow from the text, never from counts.
     [[nodiscard]] Slot slot_to_range(const Agenda& agenda, const Estimate& estimate) const {
         const auto can_range = [&](Slot slot) {
-            const auto gives = [&](const SizedGoal& sized) { return std::ranges::count(sized.goal->gives, slot) != 0; };
+            const auto gives = [&](const SizedGoal& sized) {
+                return std::ranges::count(sized.goal->gives(), slot) != 0;
+            };
             return !estimate.bound(slot) && plan_.slots[slot].kind == SlotInfo::Kind::variable &&
                    std::ranges::none_of(agenda, gives);
         };
@@ -152,10 +159,11 @@ private:
         for (const bool binders_only : {true, false}) {
             for (const SizedGoal& sized : agenda) {
                 const Goal& goal = *sized.goal;
-                if (binders_only && goal.out == 0 && goal.kind != Kind::reach && goal.kind != Kind::equal) continue;
+                const Operands operands = goal.operands();
+                if (binders_only && operands.out == 0 && !goal.is<ReachGoal>() && !goal.is<EqualGoal>()) continue;
                 const auto need = std::ranges::find_if(goal.needs, can_range);
                 if (need != goal.needs.end()) return *need;
-                if (can_range(goal.source)) return goal.source;
+                if (can_range(operands.source)) return operands.source;
             }
         }
         assert(false && "a goal waits for a slot that nothing binds");
@@ -167,7 +175,7 @@ private:
         for (std::size_t i = 0; i < agenda.size(); ++i) {
             const Goal& goal = *agenda[i].goal;
             if (!can_run(goal, estimate)) continue;
-            if (goal.kind == Kind::never || (goal.leads && !estimate.bound(goal.source))) return i;
+            if (goal.is<NeverGoal>() || (leads(goal) && !estimate.bound(goal.operands().source))) return i;
             options.push_back(i);
         }
         if (options.size() < 2) return options.empty() ? none : options[0];
@@ -217,10 +225,10 @@ private:
     [[nodiscard]] bool is_plain_scan() const {
         const auto is_plain = [&](const Step& step) {
             const bool named = step.op == Op::in_table && plan_.slots[step.source].kind == SlotInfo::Kind::constant;
-            return step.goal->filter.rows.empty() && (named || &step == &plan_.steps.back());
+            return (named || &step == &plan_.steps.back()) && step.filter().rows.empty();
         };
         return plan_.replayable && plan_.stages.empty() && plan_.scanned == plan_.subject() &&
-               plan_.steps.back().goal->filter.positive() && std::ranges::all_of(plan_.steps, is_plain);
+               plan_.steps.back().filter().positive() && std::ranges::all_of(plan_.steps, is_plain);
     }
 
     // Whether each typed field is a column of the scanned table, or is the same for all of its rows.
@@ -250,9 +258,7 @@ void order_steps(Plan& plan) { Planner{plan}.run(); }
 bool same_steps(const Pipeline& a, const Pipeline& b) {
     return std::ranges::equal(a, b, [](const Step& x, const Step& y) {
         return x.op == y.op && x.source == y.source && x.first == y.first && x.second == y.second && x.out == y.out &&
-               x.exports == y.exports && x.goal->filter.all == y.goal->filter.all &&
-               x.goal->filter.any == y.goal->filter.any && x.goal->filter.none == y.goal->filter.none &&
-               x.goal->filter.rows.size() == y.goal->filter.rows.size() &&
+               x.exports == y.exports && (!x.goal->is<TableGoal>() || same_filters(x.filter(), y.filter())) &&
                std::ranges::equal(x.bodies, y.bodies, same_steps);
     });
 }

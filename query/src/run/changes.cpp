@@ -17,15 +17,18 @@ class NewHolderNode final : public Node {
 public:
     NewHolderNode(RunContext& run, const Step& step)
         : Node{run, step},
+          search_{goal<NewHolderGoal>().search},
           id_{run.plan.slots[step.first].value},
-          ancestors_{run.storage, goal().via},
+          ancestors_{run.storage, search_.via},
           bases_{run.storage, IsA.index} {}
 
     void begin() override { seek(0); }
 
     bool push(const Batch& in) override {
+        const auto& test = goal<NewHolderGoal>();
+        const StampGoal stamp{{search_.holder, search_.first, test.target, search_.match}, test.prefix};
         return filter(in, [&](std::size_t row) {
-            if (is_newer(run_, goal(), in[goal().left.source][row], in[goal().left.target][row])) return true;
+            if (is_newer(run_, stamp, in[stamp.source][row], in[stamp.second][row])) return true;
             if (in[step_.second][row] != target_) seek(in[step_.second][row]);
             return verdict_for(in[step_.source][row]) == edited;
         });
@@ -51,14 +54,14 @@ private:
     // What the entity's own ids tell. A holder's new pair has a stamp of its own, and says nothing of its others.
     [[nodiscard]] Index own_verdict(Index entity) const {
         const Storage& storage = run_.storage;
-        if (goal().match.pair) {
+        if (search_.match.pair) {
             const Relation& pairs = pairs_of(storage, id_);
             const bool holds =
                 target_ != 0 ? pairs.find(entity, target_) != Relation::absent : !pairs.targets(entity).empty();
             if (holds) return unedited;
         }
         if (was_edited(entity, id_)) return edited;
-        return !goal().match.pair && storage.enabled(entity, id_) ? unedited : undecided;
+        return !search_.match.pair && storage.enabled(entity, id_) ? unedited : undecided;
     }
 
     Index verdict_with_bases(Index entity) {
@@ -71,15 +74,16 @@ private:
     }
 
     Index verdict_for(Index source) {
-        const Index own = goal().self ? own_verdict(source) : undecided;
+        const Index own = search_.self ? own_verdict(source) : undecided;
         if (own != undecided) return own;
-        if (was_edited(source, goal().via)) return edited;
+        if (was_edited(source, search_.via)) return edited;
         return ancestors_.above(source, *run_.meter, [&](Index ancestor) {
-            const Index verdict = goal().inherits ? verdict_with_bases(ancestor) : own_verdict(ancestor);
-            return verdict == undecided && was_edited(ancestor, goal().via) ? edited : verdict;
+            const Index verdict = search_.inherits ? verdict_with_bases(ancestor) : own_verdict(ancestor);
+            return verdict == undecided && was_edited(ancestor, search_.via) ? edited : verdict;
         });
     }
 
+    const UpGoal& search_;
     Index id_;
     Index target_ = 0;
     HolderSearch ancestors_;
@@ -88,7 +92,7 @@ private:
 
 }  // namespace
 
-bool is_newer(const RunContext& run, const Goal& goal, Index entity, Index target) {
+bool is_newer(const RunContext& run, const StampGoal& goal, Index entity, Index target) {
     const Index id = run.plan.slots[goal.first].value;
     const auto has_newer_stamp = [&](Index second) {
         const Stamp stamp = run.storage.stamp(entity, id, second);

@@ -7,6 +7,6 @@ namespace kith::detail::engine {
 
 /// Whether the goal's id, which the entity has, was changed or added since the last run, as the goal's prefix asks.
 /// For a pair, a `target` of 0 stands for any.
-bool is_newer(const RunContext& run, const Goal& goal, Index entity, Index target);
+bool is_newer(const RunContext& run, const StampGoal& goal, Index entity, Index target);
 
 }  // namespace kith::detail::engine

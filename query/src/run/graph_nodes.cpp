@@ -10,6 +10,7 @@ class ReachNode final : public Node {
 public:
     ReachNode(RunContext& run, const Step& step)
         : Node{run, step},
+          match_{goal<ReachGoal>().match},
           reachability_{run.storage},
           closure_{run.storage, step.op == Op::reach_back ? Direction::back : Direction::forward} {}
 
@@ -24,7 +25,7 @@ public:
         const Index* second = in[step_.second];
         if (step_.op == Op::reaches) {
             return filter(in, [&](std::size_t row) {
-                return reachability_.holds(goal().match, source[row], first[row], second[row], *run_.meter);
+                return reachability_.holds(match_, source[row], first[row], second[row], *run_.meter);
             });
         }
         const Index* start = step_.op == Op::reach_back ? second : source;
@@ -33,10 +34,9 @@ public:
 
 private:
     bool search(Index relation, Index start, Out& out) {
-        const MatchRule& match = goal().match;
         const Relation& pairs = pairs_of(run_.storage, relation);
-        const bool itself = is_own_target(match, pairs, start);
-        if (!match.transitive) {
+        const bool itself = is_own_target(match_, pairs, start);
+        if (!match_.transitive) {
             if (itself && pairs.find(start, start) == Relation::absent && !out(start)) return false;
             return out.all(step_.op == Op::reach_back ? pairs.sources(start) : Linked{pairs.targets(start)});
         }
@@ -44,6 +44,7 @@ private:
         return (!itself || found.contains(start) || out(start)) && out.all(found.all());
     }
 
+    const MatchRule& match_;
     Reachability reachability_;
     Closure closure_;
 };
@@ -52,8 +53,9 @@ class UpNode final : public Node {
 public:
     UpNode(RunContext& run, const Step& step)
         : Node{run, step},
-          match_{goal().match},
-          ancestors_{run.storage, goal().via},
+          up_{goal<UpGoal>()},
+          match_{up_.match},
+          ancestors_{run.storage, up_.via},
           bases_{run.storage, IsA.index},
           targets_{run.storage},
           subtypes_{run.storage} {}
@@ -70,16 +72,15 @@ public:
         const Index* second = in[step_.second];
         const auto holder = [&](Index entity) {
             if (owns(entity)) return entity;
-            return goal().inherits
-                       ? bases_.above(entity, *run_.meter, [&](Index base) { return owns(base) ? base : 0; })
-                       : 0;
+            return up_.inherits ? bases_.above(entity, *run_.meter, [&](Index base) { return owns(base) ? base : 0; })
+                                : 0;
         };
         const std::span<Index> holders{output(0), in.size};
         if (!try_parents(in, holders)) {
             for (std::size_t row = 0; row < holders.size(); ++row) {
                 if (holders[row] != 0) continue;
                 if (first[row] != first_ || second[row] != second_) seek(first[row], second[row]);
-                const bool own = goal().self && owns(source[row]);
+                const bool own = up_.self && owns(source[row]);
                 holders[row] = own ? source[row] : ancestors_.above(source[row], *run_.meter, holder);
             }
         }
@@ -90,14 +91,14 @@ private:
     // Mostly the parent is the holder. Short loops find those for the whole batch, so that their cache misses overlap.
     // Returns whether that settled every row; the others are left 0.
     bool try_parents(const Batch& in, std::span<Index> holders) {
-        const bool one_id = !goal().self && run_.plan.slots[step_.first].fixed() && step_.second == 0;
+        const bool one_id = !up_.self && run_.plan.slots[step_.first].fixed() && step_.second == 0;
         if (one_id && in[step_.first][0] != first_) seek(in[step_.first][0], 0);
         if (!one_id || !by_table_) {
             std::ranges::fill(holders, 0);
             return false;
         }
 
-        pairs_of(run_.storage, goal().via).only_targets({in[step_.source], in.size}, holders.data());
+        pairs_of(run_.storage, up_.via).only_targets({in[step_.source], in.size}, holders.data());
         const Storage& storage = run_.storage;
         bool settled = true;
         const Table* holding = nullptr;
@@ -151,6 +152,7 @@ private:
         return match_.reflexive == Reflexivity::always || !pairs_of(run_.storage, id).targets(entity).empty();
     }
 
+    const UpGoal& up_;
     const MatchRule& match_;
     HolderSearch ancestors_;
     HolderSearch bases_;

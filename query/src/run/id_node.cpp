@@ -7,7 +7,8 @@ namespace {
 
 class IdNode final : public Node {
 public:
-    using Node::Node;
+    IdNode(RunContext& run, const Step& step)
+        : Node{run, step}, even_if_off_{step.goal->is<HasGoal>() && goal<HasGoal>().match.even_if_off} {}
 
     void begin() override { relation_ = listed_ = unknown; }
 
@@ -37,7 +38,7 @@ private:
     static constexpr Index unknown = ~Index{0};
 
     [[nodiscard]] bool has(Index entity, Index id) const {
-        return goal().match.even_if_off ? run_.storage.has(entity, id) : run_.storage.enabled(entity, id);
+        return even_if_off_ ? run_.storage.has(entity, id) : run_.storage.enabled(entity, id);
     }
 
     const Relation& pairs(Index relation) {
@@ -131,6 +132,7 @@ private:
         std::ranges::sort(list_);
     }
 
+    bool even_if_off_;
     Index relation_ = unknown;
     const Relation* pairs_ = nullptr;
     Index listed_ = unknown;

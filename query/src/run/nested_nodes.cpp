@@ -159,10 +159,10 @@ public:
     }
 
     bool collect(const Batch& found) override {
+        const std::vector<DistinctGoal::Key>& keys = goal<DistinctGoal>().keys;
         return sift(found, [&](std::size_t row) {
             tuple_.assign(1, found[step_.origin][row]);
-            for (const auto [slot, shown_if] : goal().keys)
-                tuple_.push_back(found[shown_if][row] != 0 ? found[slot][row] : 0);
+            for (const auto [slot, shown_if] : keys) tuple_.push_back(found[shown_if][row] != 0 ? found[slot][row] : 0);
             const std::size_t known = seen_.size();
             return seen_.insert(tuple_) == known;
         });

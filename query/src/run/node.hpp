@@ -157,7 +157,11 @@ protected:
     [[nodiscard]] std::uint32_t* origins() { return buffer_.data(); }
     [[nodiscard]] Index* output(std::size_t number) { return buffer_.data() + (1 + number) * run_.capacity; }
     [[nodiscard]] const std::vector<Slot>& outputs() const { return outputs_; }
-    [[nodiscard]] const Goal& goal() const { return *step_.goal; }
+    /// The step's goal, which must be of that kind.
+    template <class Kind>
+    [[nodiscard]] const Kind& goal() const {
+        return step_.goal->as<Kind>();
+    }
 
     RunContext& run_;
     const Step& step_;

@@ -24,11 +24,13 @@ private:
 };
 
 std::unique_ptr<Node> make_node(RunContext& run, const Step& step) {
-    if (step.op == Op::scan || step.op == Op::in_table) return make_table_node(run, step);
+    const Goal& goal = *step.goal;
+    if (goal.is<TableGoal>()) return make_table_node(run, step);
     if (step.op >= Op::has_id && step.op <= Op::all_targets) return make_id_node(run, step);
-    if (step.op >= Op::reaches && step.op <= Op::reach_back) return make_reach_node(run, step);
-    if (step.op == Op::new_holder) return make_new_holder_node(run, step);
-    return step.op == Op::up ? make_up_node(run, step) : make_test_node(run, step);
+    if (goal.is<ReachGoal>()) return make_reach_node(run, step);
+    if (goal.is<UpGoal>()) return make_up_node(run, step);
+    if (goal.is<NewHolderGoal>()) return make_new_holder_node(run, step);
+    return make_test_node(run, step);
 }
 
 // Batches are shorter for a huge query, whose columns grow as the square of its size.
@@ -95,7 +97,9 @@ void Runner::build_bodies(NestedNode& node, const std::vector<Slot>& exports, Li
         Live inside(live.size());
         inside[step.origin] = true;
         for (const Slot slot : exports) inside[slot] = true;
-        for (const auto [slot, shown_if] : step.goal->keys) inside[slot] = inside[shown_if] = true;
+        if (const auto* distinct = step.goal->get_if<DistinctGoal>()) {
+            for (const auto [slot, shown_if] : distinct->keys) inside[slot] = inside[shown_if] = true;
+        }
         Node& first = build(body, *nodes_.emplace_back(std::make_unique<Return>(run_, node)), inside);
 
         inside[step.origin] = false;

@@ -14,7 +14,7 @@ Bits low_bits(std::uint32_t count) { return count == block_rows ? ~Bits{0} : (Bi
 class TableNode final : public Node {
 public:
     TableNode(RunContext& run, const Step& step)
-        : Node{run, step}, tests_{goal().filter.rows}, cache_{run.storage, goal().filter} {
+        : Node{run, step}, tests_{step_.filter().rows}, cache_{run.storage, step_.filter()} {
         for (const RowTest& test : tests_) {
             if (test.kind == RowTest::Kind::range) ranges_.emplace_back(test);
         }
@@ -105,7 +105,7 @@ private:
     template <class Visit>
     bool each_block(const Table& table, Visit visit) {
         const std::uint32_t blocks = (table.size() + block_rows - 1) / block_rows;
-        const bool positive = goal().filter.positive();
+        const bool positive = step_.filter().positive();
         for (std::uint32_t block = next_block(table, 0); block < blocks; block = next_block(table, block + 1)) {
             const std::uint32_t first = block * block_rows;
             const std::uint32_t count = std::min(block_rows, table.size() - first);
@@ -120,7 +120,7 @@ private:
     bool scan(Take take) {
         const std::span<const TableId> ids = cache_.tables();
         if (!run_.meter->spend(ids.size())) return false;
-        if (tests_.empty() && goal().filter.positive()) return scan_whole(ids, take);
+        if (tests_.empty() && step_.filter().positive()) return scan_whole(ids, take);
         return std::ranges::all_of(ids, [&](TableId id) { return scan_runs(*run_.storage.tables[id], take); });
     }
 

@@ -9,7 +9,7 @@ namespace {
 class TestNode final : public Node {
 public:
     TestNode(RunContext& run, const Step& step) : Node{run, step}, state_{run.plan.state} {
-        const std::string_view path = step.op == Op::lookup ? goal().text : std::string_view{};
+        const std::string_view path = step.op == Op::lookup ? goal<LookupGoal>().path : std::string_view{};
         for (std::size_t begin = 0, end = 0; begin < path.size(); begin = end + 1) {
             end = syntax::segment_end(path, begin);
             names_.push_back(syntax::unescaped(path.substr(begin, end - begin)));
@@ -32,7 +32,9 @@ public:
         const auto bind = [&](auto value) {
             return expand(in, [&](std::size_t row, Out& out) { return out(value(row)); });
         };
-        const auto member = [&](std::size_t row) { return static_cast<Index>(read(goal().left, in, row).bits); };
+        const auto member = [&](std::size_t row) {
+            return static_cast<Index>(read(goal<MemberGoal>().field, in, row).bits);
+        };
         switch (step_.op) {
             case Op::copy: return bind([&](std::size_t row) { return source[row]; });
             case Op::lookup: return bind([&](std::size_t row) { return look_up(source[row]); });
@@ -41,17 +43,19 @@ public:
             case Op::name: return filter(in, [&](std::size_t row) { return name_matches(source[row]); });
             case Op::list: return filter(in, [&](std::size_t row) { return has_listed(source[row]); });
             case Op::stamp:
-                return filter(in, [&](std::size_t row) { return is_newer(run_, goal(), source[row], second[row]); });
+                return filter(
+                    in, [&](std::size_t row) { return is_newer(run_, goal<StampGoal>(), source[row], second[row]); });
             case Op::member:
                 if (step_.out != 0) return bind(member);
                 return filter(in, [&](std::size_t row) { return second[row] != 0 && member(row) == second[row]; });
             case Op::compare:
                 return filter(in, [&](std::size_t row) {
-                    return holds(read(goal().left, in, row), goal().compare, read(goal().right, in, row));
+                    const auto& test = goal<CompareGoal>();
+                    return holds(read(test.left, in, row), test.compare, read(test.right, in, row));
                 });
             case Op::any_unset:
                 return filter(in, [&](std::size_t row) {
-                    return std::ranges::any_of(goal().needs, [&](Slot slot) { return in[slot][row] == 0; });
+                    return std::ranges::any_of(step_.goal->needs, [&](Slot slot) { return in[slot][row] == 0; });
                 });
             default: return true;  // never
         }
@@ -71,7 +75,7 @@ private:
 
     [[nodiscard]] bool name_matches(Index entity) const {
         const std::string_view name = state_.names().of(entity);
-        return name.empty() ? goal().text.starts_with('!') : contains(name, goal().text);
+        return name.empty() ? goal<NameGoal>().text.starts_with('!') : contains(name, goal<NameGoal>().text);
     }
 
     [[nodiscard]] bool has_listed(Index entity) const {
@@ -80,8 +84,8 @@ private:
                                   : run_.storage.enabled(entity, id.first);
         };
         run_.meter->spend(list_.size());
-        if (goal().prefix == Prefix::all_from) return std::ranges::all_of(list_, has);
-        return std::ranges::any_of(list_, has) == (goal().prefix == Prefix::any_from);
+        if (goal<ListGoal>().prefix == Prefix::all_from) return std::ranges::all_of(list_, has);
+        return std::ranges::any_of(list_, has) == (goal<ListGoal>().prefix == Prefix::any_from);
     }
 
     const State& state_;
