@@ -29,7 +29,11 @@ TEST_CASE("a refused edit points at its fault and changes nothing") {
     REQUIRE(load_json(world, test::fleet));
     const std::string before = *to_json(world);
     const std::pair<const char*, std::size_t> columns[] = {
-        {"rename Sol", 1},
+        {"move Sol", 1},
+        {"rename Sol", 11},
+        {"rename Sol a.b", 12},
+        {"rename Sol `Red", 12},
+        {"rename Sol Red One", 16},
         {"new", 4},
         {"new Red One", 9},
         {"new `Red", 5},

@@ -129,6 +129,12 @@ TEST_CASE("the shell switches an id off and on") {
                    "Lit", "toggle Sol Lit", "toggle Sol Star off"}) == "ok ok ok ok 0 ok 1 error error");
 }
 
+TEST_CASE("a renamed entity answers to its new name alone, and takes no sibling's") {
+    const std::string docked = "(DockedTo, Sol.Mars)";
+    CHECK(replies({docked, "rename Sol.Mars `Red.Planet`", docked, "(DockedTo, Sol.`Red.Planet`)"}) == "2 ok error 2");
+    CHECK(replies({"rename Sol.Mars Earth", "rename Sol.Mars Mars", docked}) == "error ok 2");
+}
+
 TEST_CASE("the shell finds a path by a field of the pairs") {
     CHECK(contains(output_of({"shell", fleet}, "path Route Sol.Earth Sol.Saturn.Titan days\n"), "days 1693"));
 }

@@ -1,5 +1,5 @@
 # The commands are a library, so that tests can run them on streams of their own.
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(kith_commands STATIC ${sources})
 target_include_directories(kith_commands PUBLIC src)
 target_link_libraries(kith_commands PUBLIC kith::console PRIVATE CLI11::CLI11 utf8cpp::utf8cpp Threads::Threads)

@@ -24,7 +24,7 @@ KeptRow keep(const Query<>& query, Row row) {
     return kept;
 }
 
-Cell json_cell(std::string json) {
+TextCell json_cell(std::string json) {
     if (json == "null") return {};
     if (json.starts_with('"') && json.find('\\') == std::string::npos) return {json.substr(1, json.size() - 2)};
     const bool number = json.find_first_of("-0123456789") == 0;
@@ -36,7 +36,7 @@ public:
     Tabulator(const World& world, const std::vector<KeptRow>& rows) : world_{world}, rows_{rows} {}
 
     void add_variable(const std::string& name, std::size_t index) {
-        add(name, [&](const KeptRow& row) { return Cell{world_.path(row.variables[index])}; });
+        add(name, [&](const KeptRow& row) { return TextCell{world_.path(row.variables[index])}; });
     }
 
     void add_result() {
@@ -51,12 +51,12 @@ public:
             return varies_by_row || is_unstated(term, row, field.id.first) || is_unstated(term, row, field.id.second);
         };
         if (std::ranges::any_of(rows_, id_needs_column)) {
-            add_for_field(term, index, [&](const QueryField& field) { return Cell{world_.id_text(field.id)}; });
+            add_for_field(term, index, [&](const QueryField& field) { return TextCell{world_.id_text(field.id)}; });
         }
         if (std::ranges::any_of(rows_,
                                 [&](const KeptRow& row) { return is_unstated(term, row, row.fields[index].source); })) {
             add_for_field("source of " + term, index,
-                          [&](const QueryField& field) { return Cell{world_.path(field.source)}; });
+                          [&](const QueryField& field) { return TextCell{world_.path(field.source)}; });
         }
         add_values(term, index);
     }
@@ -85,14 +85,15 @@ private:
         const std::string source = mixed ? "" : other_source(term);
         if (mixed || type->fields().empty()) {
             return add_for_field(name + source, index, [&](const QueryField& field) {
-                return field.data ? value_cell(*field.type, field.data) : Cell{};
+                return field.data ? value_cell(*field.type, field.data) : TextCell{};
             });
         }
         for (const Field& member : type->fields()) {
-            add_for_field(
-                std::string{name}.append(".").append(member.name).append(source), index, [&](const QueryField& field) {
-                    return field.data ? value_cell(*member.type, detail::at_offset(field.data, member.offset)) : Cell{};
-                });
+            add_for_field(std::string{name}.append(".").append(member.name).append(source), index,
+                          [&](const QueryField& field) {
+                              return field.data ? value_cell(*member.type, detail::at_offset(field.data, member.offset))
+                                                : TextCell{};
+                          });
         }
     }
 
@@ -104,19 +105,20 @@ private:
         return plain ? "" : term.substr(open);
     }
 
-    [[nodiscard]] Cell value_cell(const Type& type, const void* value) const {
+    [[nodiscard]] TextCell value_cell(const Type& type, const void* value) const {
         if (type.kind() == TypeKind::string) return {*static_cast<const std::string*>(value)};
         if (type.kind() == TypeKind::entity) return {world_.path(*static_cast<const Entity*>(value))};
         return json_cell(value_to_json(world_, type, value));
     }
 
-    void add(const std::string& heading, FunctionRef<Cell(const KeptRow&)> cell_of) {
+    void add(const std::string& heading, FunctionRef<TextCell(const KeptRow&)> cell_of) {
         Column& column = table_.emplace_back(Column{heading});
         for (const KeptRow& row : rows_) column.cells.push_back(cell_of(row));
     }
 
-    void add_for_field(const std::string& heading, std::size_t index, FunctionRef<Cell(const QueryField&)> cell_of) {
-        add(heading, [&](const KeptRow& row) { return row.fields[index] ? cell_of(row.fields[index]) : Cell{}; });
+    void add_for_field(const std::string& heading, std::size_t index,
+                       FunctionRef<TextCell(const QueryField&)> cell_of) {
+        add(heading, [&](const KeptRow& row) { return row.fields[index] ? cell_of(row.fields[index]) : TextCell{}; });
     }
 
     const World& world_;

@@ -57,7 +57,7 @@ Result<> print_rows(const Streams& streams, const Query<>& query) {
     const bool for_people = streams.format == Format::table;
     // CSV has no line for the count, so a query that is only true or false needs a column to say which.
     if (!for_people && answer->table.empty())
-        answer->table.push_back({"holds", std::vector(answer->rows, Cell{"true"})});
+        answer->table.push_back({"holds", std::vector(answer->rows, TextCell{"true"})});
     if (answer->rows != 0 || !for_people) print_table(streams, answer->table);
     if (for_people) streams.out << streams.styled(Style::faint, '(' + counted(answer->rows, "row") + ')') << '\n';
     return {};

@@ -5,7 +5,7 @@
 
 #include "answers.hpp"
 #include "kith/console/detail/arguments.hpp"
-#include "shell.hpp"
+#include "shell/shell.hpp"
 #include "views.hpp"
 #include "world_file.hpp"
 
@@ -42,7 +42,7 @@ Result<> shell_command(const Invocation& call) {
     if (call.options.world == "-" && !reopen_terminal(streams)) {
         return Error{ErrorCode::io, "the world took standard input, and there is no terminal to read commands from"};
     }
-    if (!Shell{streams, call.world}.run()) return Error{};
+    if (!run_shell(streams, call.world)) return Error{};
     return {};
 }
 

@@ -7,7 +7,7 @@
 #include "kith/console/detail/browse.hpp"
 #include "kith/query/detail/spelling.hpp"
 #include "kith/relations/detail/names.hpp"
-#include "shell.hpp"
+#include "shell/command.hpp"
 
 namespace kith::cli {
 namespace {
@@ -96,7 +96,7 @@ Completion complete_path(const World& world, std::string_view line, std::size_t 
     Words names =
         names_under(world, std::string_view{typed.path}.substr(0, first_segment ? 0 : typed.last_in_path - 1));
     if (starts_line && first_segment) {
-        for (const Shell::Command& command : Shell::commands()) names.emplace_back(command.name);
+        for (const ShellCommand& command : shell_commands) names.emplace_back(command.name);
     }
     Completion completion = matching(std::move(names), typed.last_name, start + typed.last_typed);
     if (completion.replacement.empty()) return {completion.candidates, line.size()};
@@ -116,7 +116,8 @@ Completion complete_path(const World& world, std::string_view line, std::size_t 
 Completion complete(const World& world, std::string_view line) {
     detail::Arguments arguments{line};
     const std::string_view command = arguments.word();
-    if ((command == "save" || command == "load") && !line.ends_with(command)) {
+    const ShellCommand* known = find_shell_command(command);
+    if (known && known->arguments == "FILE" && !line.ends_with(command)) {
         const std::string_view file = arguments.rest();
         return complete_file(line,
                              file.empty() ? file : line.substr(static_cast<std::size_t>(file.data() - line.data())));

@@ -14,7 +14,7 @@ bool looks_like_formula(std::string_view text) {
            std::string_view{"=+-@\t\r\n"}.find(text[first]) != std::string_view::npos;
 }
 
-std::string csv_cell(const Cell& cell) {
+std::string csv_cell(const TextCell& cell) {
     if (cell.number) return cell.text;
     const bool formula = looks_like_formula(cell.text);
     if (!formula && cell.text.find_first_of(",;\"\t\r\n") == std::string::npos) return cell.text;
@@ -43,7 +43,7 @@ Layout layout_of(const Column& column) {
     // One long value overflows its own row, instead of widening all the others.
     constexpr std::size_t widest = 80;
     Layout layout{display_width(printable(column.heading))};
-    for (const Cell& cell : column.cells) {
+    for (const TextCell& cell : column.cells) {
         layout.width = std::max(layout.width, std::min(display_width(printable(cell.text)), widest));
         layout.right = layout.right || cell.number;
     }

@@ -8,7 +8,7 @@
 
 namespace kith::cli {
 
-struct Cell {
+struct TextCell {
     std::string text;
     /// A finite number: it is aligned to the right, and is no formula even if it starts with a minus.
     bool number = false;
@@ -17,7 +17,7 @@ struct Cell {
 /// All the columns of a table have equally many cells.
 struct Column {
     std::string heading;
-    std::vector<Cell> cells;
+    std::vector<TextCell> cells;
 };
 
 using Table = std::vector<Column>;

@@ -91,6 +91,18 @@ Result<std::string> Arguments::path() {
     return std::move(typed.path);
 }
 
+Result<std::string> Arguments::name() {
+    start_token();
+    TypedPath typed = read_path(line_.substr(at_));
+    if (typed.open_backtick) return here({ErrorCode::syntax, "this name lacks its closing backtick"});
+    if (typed.last_typed != 0) {
+        return here({ErrorCode::syntax, "expected a name, not a path; a name with a dot goes in `backticks`"});
+    }
+    if (typed.last_name.empty()) return here({ErrorCode::syntax, "expected a name"});
+    at_ += typed.length;
+    return std::move(typed.last_name);
+}
+
 Result<Entity> Arguments::entity(const World& world) {
     const auto text = path();
     if (!text) return text.error();

@@ -25,6 +25,16 @@ Result<EditScope> destroy(World& world, Arguments& arguments) {
     return EditScope::schema;
 }
 
+Result<EditScope> rename_entity(World& world, Arguments& arguments) {
+    const auto entity = arguments.entity(world);
+    if (!entity) return entity.error();
+    const auto name = arguments.name();
+    if (!name) return name.error();
+    KITH_TRY(arguments.end());
+    KITH_TRY(world.try_set_name(*entity, *name));
+    return EditScope::schema;
+}
+
 // Whether an edit of the id may add or remove a built-in one, and so change a path, a trait or a base. A wildcard
 // counts as built in, and an id with a `With` pair may bring one along.
 bool may_be_builtin(const World& world, Id id) { return is_builtin(id.first) || world.has(id.first, {With, Any}); }
@@ -74,9 +84,10 @@ Result<EditScope> apply_edit(World& world, std::string_view command) {
     const std::string_view verb = arguments.word();
     if (verb == "new") return create(world, arguments);
     if (verb == "delete") return destroy(world, arguments);
+    if (verb == "rename") return rename_entity(world, arguments);
     if (verb == "toggle") return toggle(world, arguments);
     if (verb == "add" || verb == "remove" || verb == "set") return change(world, verb, arguments);
-    return arguments.here({ErrorCode::syntax, "expected new, add, remove, set, toggle or delete"});
+    return arguments.here({ErrorCode::syntax, "expected new, add, remove, set, toggle, rename or delete"});
 }
 
 }  // namespace kith

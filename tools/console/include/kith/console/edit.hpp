@@ -15,8 +15,8 @@ enum class EditScope {
     schema,  ///< Names, traits or subtypes too, so the text of a query may now mean something else.
 };
 
-/// Runs `new PATH`, `add PATH ID`, `remove PATH ID`, `set PATH ID JSON`, `toggle PATH ID on|off` or `delete PATH`.
-/// An error changes nothing.
+/// Runs `new PATH`, `add PATH ID`, `remove PATH ID`, `set PATH ID JSON`, `toggle PATH ID on|off`,
+/// `rename PATH NAME` or `delete PATH`. An error changes nothing.
 Result<EditScope> apply_edit(World& world, std::string_view command);
 
 }  // namespace kith

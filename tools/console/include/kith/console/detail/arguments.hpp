@@ -34,6 +34,8 @@ class Arguments {
 public:
     explicit Arguments(std::string_view line) : line_{line} {}
 
+    /// The whole command, wherever the cursor is.
+    [[nodiscard]] std::string_view line() const { return line_; }
     /// Whether only spaces are left.
     [[nodiscard]] bool done();
     /// Takes all up to the next space.
@@ -41,6 +43,8 @@ public:
     /// Takes all that is left, without the spaces around it.
     std::string_view rest();
     Result<std::string> path();
+    /// Takes one segment of a path, and gives it without backticks or backslashes.
+    Result<std::string> name();
     Result<Entity> entity(const World& world);
     /// Takes `Tag` or `(Relation, Target)`. A `*` in a pair is `Any`.
     Result<Id> id(const World& world);

@@ -1,5 +1,5 @@
 // The shell's recent queries.
-#include "query_cache.hpp"
+#include "shell/query_cache.hpp"
 
 #include <algorithm>
 
@@ -15,11 +15,11 @@ bool may_list_ids(std::string_view text) {
 
 }  // namespace
 
-Result<const Query<>*> QueryCache::get(std::string_view text) {
+Result<const Query<>*> QueryCache::get(std::string_view text, FunctionRef<Result<Query<>>()> compile) {
     if (const auto known = std::ranges::find(entries_, text, &Entry::text); known != entries_.end()) {
         entries_.splice(entries_.begin(), entries_, known);
     } else {
-        auto query = Query<>::make(world_, text);
+        auto query = compile();
         if (!query) return query.error();
         if (entries_.size() == capacity) entries_.pop_back();
         entries_.push_front({std::string{text}, *std::move(query)});

@@ -11,12 +11,11 @@ namespace kith::cli {
 
 class QueryCache {
 public:
-    explicit QueryCache(World& world) : world_{world} {}
-
     /// The query of a text, valid until the next call.
-    Result<const Query<>*> get(std::string_view text);
+    Result<const Query<>*> get(std::string_view text, FunctionRef<Result<Query<>>()> compile);
     /// Forgets the queries that a fresh compile might now read differently.
     void edited(EditScope scope);
+    void clear() { entries_.clear(); }
 
 private:
     struct Entry {
@@ -26,7 +25,6 @@ private:
 
     static constexpr std::size_t capacity = 64;
 
-    World& world_;
     std::list<Entry> entries_;  // the most recent first
 };
 

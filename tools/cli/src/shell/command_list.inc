@@ -1,0 +1,24 @@
+// The shell's commands, in the order that `help` lists them. To add one, define its function in a file of this folder,
+// and give it a line here: COMMAND(function, name, arguments, effect). Completion knows an argument called FILE.
+COMMAND(run_query, "query", "QUERY", "runs a query; the word 'query' may be left out")
+COMMAND(run_explain, "explain", "QUERY", "shows its plan, with estimated and actual rows")
+
+COMMAND(run_show, "show", "PATH", "shows what an entity has, and what points at it")
+COMMAND(run_tree, "tree", "[PATH]", "shows the hierarchy")
+COMMAND(run_path, "path", "RELATION FROM TO [FIELD]", "finds a shortest path, by steps or by a field of the pairs")
+COMMAND(run_cycles, "cycles", "RELATION", "finds the cycles of a relation")
+COMMAND(run_stats, "stats", "", "counts entities, pairs and tables")
+
+COMMAND(run_plain_edit, "new", "PATH", "creates an entity, and missing ancestors")
+COMMAND(run_plain_edit, "add", "PATH ID", "adds Tag or (Relation, Target)")
+COMMAND(run_plain_edit, "remove", "PATH ID", "removes it; a pair may hold *")
+COMMAND(run_plain_edit, "set", "PATH ID JSON", R"(adds it if needed, and writes fields such as {"x": 1})")
+COMMAND(run_plain_edit, "toggle", "PATH ID on|off", "switches a CanToggle id")
+COMMAND(run_plain_edit, "rename", "PATH NAME", "gives an entity another name, under the same parent")
+COMMAND(run_plain_edit, "delete", "PATH", "deletes an entity, with its children and what its policies add")
+
+COMMAND(run_save, "save", "FILE", "saves the world")
+COMMAND(run_load, "load", "FILE", "merges a file into the world, wholly or not at all")
+
+COMMAND(run_help, "help", "", "shows this list")
+COMMAND(run_quit, "quit", "", "leaves, as do 'exit' and Ctrl-D")
