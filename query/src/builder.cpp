@@ -77,8 +77,8 @@ QueryBuilder& QueryBuilder::without(const Operand& id, const Operand& target) {
 }
 
 QueryBuilder& QueryBuilder::without(const QueryBuilder& scope) {
-    if (!scope.check() || !scope.tree_.stages.empty() || scope.world_ != world_) {
-        mistake_ = "a scope takes whole terms of the same world, and no stages";
+    if (!scope.check() || !scope.tree_.stages.empty() || !scope.tree_.lets.empty() || scope.world_ != world_) {
+        mistake_ = "a scope takes whole terms of the same world, and no stages or rules";
     }
     return add({.kind = Term::Kind::scope, .op = Operator::negated, .children = scope.tree_.terms});
 }
@@ -101,6 +101,16 @@ QueryBuilder& QueryBuilder::set_prefix(Prefix prefix) {
     if (std::exchange(latest().prefix, prefix) != Prefix::none) {
         mistake_ = "a term takes one of changed(), added() and toggle(), and a list takes none";
     }
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::let(std::string_view name, std::initializer_list<Var> head, const QueryBuilder& body) {
+    if (!body.check() || !body.tree_.stages.empty() || !body.tree_.lets.empty() || body.world_ != world_) {
+        mistake_ = "a rule takes whole terms of the same world, and no stages or rules";
+    }
+    Let rule{.name = Operand::path(name).ref_, .terms = body.tree_.terms};
+    for (const Var variable : head) rule.head.push_back(Operand{variable}.ref_);
+    tree_.lets.push_back(std::move(rule));
     return *this;
 }
 
@@ -154,6 +164,11 @@ QueryBuilder& QueryBuilder::direct() {
     Ref& target = latest_pattern().second;
     if (!target) mistake_ = "direct() needs a term with a target";
     target.self = true;
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::hops(std::uint32_t least, std::uint32_t most) {
+    latest_pattern().hops = Hops{least, most};
     return *this;
 }
 

@@ -8,7 +8,8 @@ namespace kith::detail::engine {
 namespace {
 
 bool has_arguments(const Pattern& pattern) {
-    return pattern.source || pattern.source.self || pattern.second || climbs(pattern) || pattern.descending;
+    return pattern.source || pattern.source.self || pattern.second || climbs(pattern) || pattern.descending ||
+           pattern.hops;
 }
 
 bool is_equality(Compare compare) { return compare == Compare::equal || compare == Compare::not_equal; }
@@ -59,6 +60,7 @@ private:
         }
         KITH_TRY(names_.entity_or_member(first));
         KITH_TRY(resolve_arguments(pattern));
+        if (pattern.hops) KITH_TRY(check_hops(term, *pattern.hops));
         if (is_member(first)) KITH_TRY(check_member_term(term));
         if (pattern.second.kind == Ref::Kind::nothing && climbs(pattern)) {
             return names_.error(pattern.second.offset, "'#0' as a target cannot be combined with traversal");
@@ -100,6 +102,18 @@ private:
         if ((state_.traits(via) & bit(Traversable, Transitive)) != 0) return {};
         return names_.error(pattern.via.offset, state_.quoted(via) + " is neither Traversable nor Transitive",
                             ErrorCode::constraint);
+    }
+
+    Result<> check_hops(const Term& term, Hops hops) {
+        const Pattern& pattern = term.left;
+        const auto refuse = [&](const char* message) { return names_.error(pattern.first.offset, message); };
+        if (hops.most < hops.least) return refuse("a range of hops cannot end before it starts");
+        if (!pattern.second || pattern.second.kind == Ref::Kind::nothing || is_member(pattern.first)) {
+            return refuse("hops need a relation and a target, as in 'Route{1,3}($a, $b)'");
+        }
+        if (pattern.second.self) return refuse("'|self' on a target means one pair, so it takes no hops");
+        if (term.prefix != Prefix::none) return refuse("hops cannot follow a prefix");
+        return refuse("hops cannot be run yet");
     }
 
     Result<> check_member_term(const Term& term) {
@@ -159,6 +173,7 @@ private:
     }
 
     Result<Place> resolve_field(Pattern& pattern) {
+        if (pattern.hops) return names_.error(pattern.first.offset, "a field belongs to one pair, so it takes no hops");
         Result<Place> place = names_.place(pattern.first);
         if (!place) return place;
         if (class_of(*place->type) == ValueClass::other) {
@@ -207,7 +222,7 @@ private:
         const Pattern& pattern = term.left;
         return term.typed < 0 && has_field(term) && !context.negated && pattern.first.entity == field.type &&
                pattern.first.kind == Ref::Kind::entity && !is_member(pattern.first) &&
-               pattern.second.kind != Ref::Kind::nothing &&
+               pattern.second.kind != Ref::Kind::nothing && !pattern.hops &&
                field.optional == (context.optional || context.alternative) &&
                (field.tag || state_.storage().type(field.type.index, pattern.second ? 1 : 0));
     }
@@ -318,6 +333,12 @@ private:
 
 }  // namespace
 
+Result<> resolve_body(State& state, Resolved& query, const QueryLimits& limits) {
+    query.variables.reserve(4);
+    query.variables.emplace_back("this");
+    return Resolver{state, query, limits}.run();
+}
+
 Result<Resolved> resolve(State& state, syntax::Tree tree, std::string_view text, std::span<const TypedField> typed,
                          const QueryLimits& limits) {
     Resolved query{std::move(tree), std::string{text}, {typed.begin(), typed.end()}};
@@ -326,9 +347,7 @@ Result<Resolved> resolve(State& state, syntax::Tree tree, std::string_view text,
         KITH_TRY(type);
         field.type = *type;
     }
-    query.variables.reserve(4);
-    query.variables.emplace_back("this");
-    KITH_TRY(Resolver{state, query, limits}.run());
+    KITH_TRY(resolve_with_rules(state, query, limits));
     return query;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@
 
 namespace kith::detail::engine {
 
+using syntax::Hops;
 using syntax::Operator;
 using syntax::Pattern;
 using syntax::Prefix;
@@ -24,6 +26,8 @@ using syntax::Term;
 /// The number of a variable.
 using Variable = std::uint32_t;
 inline constexpr Variable this_variable = 0;
+
+struct RuleBook;
 
 /// In its tree, every path has become an entity, less those that name a constant or `result`. It says nothing that
 /// depends on traits, subtypes or counts, which may change: those are for the plan.
@@ -39,6 +43,8 @@ struct Resolved {
     std::vector<std::string> shown_names;
     /// By variable, whether a term outside any `!` binds it.
     std::vector<bool> outer;
+    /// Null if it has no `let`. The body of each rule is a `Resolved` too, in which this is null.
+    std::shared_ptr<const RuleBook> rules;
 
     [[nodiscard]] bool aggregates() const;
     /// Whether rows show the variable, before any aggregate.
@@ -54,6 +60,11 @@ struct Resolved {
 
 Result<Resolved> resolve(State& state, syntax::Tree tree, std::string_view text, std::span<const TypedField> typed,
                          const QueryLimits& limits);
+
+/// Resolves the terms and stages of a query, or the body of a rule, once its uses of rules are marked.
+Result<> resolve_body(State& state, Resolved& query, const QueryLimits& limits);
+/// Resolves the query's rules and then its body.
+Result<> resolve_with_rules(State& state, Resolved& query, const QueryLimits& limits);
 
 std::vector<QueryWarning> warnings_of(const State& state, const Resolved& query);
 QueryAccess access_of(const State& state, const Resolved& query);

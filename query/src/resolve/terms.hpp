@@ -1,6 +1,7 @@
 // Questions about resolved terms, and walks over them.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "resolve/resolved.hpp"
@@ -17,12 +18,13 @@ inline bool is_open(const Ref& ref) { return ref.kind == Ref::Kind::wildcard || 
 inline bool is_list(Prefix prefix) { return prefix >= Prefix::all_from && prefix <= Prefix::none_from; }
 inline bool is_change(Prefix prefix) { return prefix == Prefix::changed || prefix == Prefix::added; }
 inline bool climbs(const Pattern& pattern) { return pattern.up || pattern.cascade; }
+inline bool uses_rule(const Term& term) { return term.left.first.kind == Ref::Kind::rule; }
 
 /// Whether rows have a field for the term, if it stands outside any `!` and `||`.
 inline bool has_field(const Term& term) {
-    if (term.kind == Term::Kind::either) return true;
+    if (term.kind == Term::Kind::either) return !std::ranges::all_of(term.children, uses_rule);
     return term.kind == Term::Kind::pattern && term.op != Operator::negated && !is_list(term.prefix) &&
-           term.left.source.kind != Ref::Kind::nothing;
+           term.left.source.kind != Ref::Kind::nothing && !uses_rule(term);
 }
 
 /// Whether a pattern without a written source is matched on its own id.

@@ -146,7 +146,10 @@ struct Value : Token<sor<String, Number>> {};
 struct Bar : Token<seq<one<'|'>, not_at<one<'|', '>'>>>> {};
 struct Or : two<'|'> {};
 struct ExactWord : seq<Word, opt<at<Bar, Keyword<"self">>, Bar, Token<On<Keyword<"self">, &Make::self>>>> {};
-struct First : On<ExactWord, &Make::first> {};
+struct MostHops : seq<Token<On<one<','>, &Make::open_hops>>, opt<Token<On<Digits, &Make::most_hops>>>> {};
+struct HopRange : seq<Mark<'{'>, Need<Token<On<Digits, &Make::least_hops>>, "a number of hops, as in '{1,3}'">,
+                      opt<MostHops>, Need<Mark<'}'>, "'}' to end the range of hops">> {};
+struct First : seq<On<ExactWord, &Make::first>, opt<HopRange>> {};
 struct Second : Need<On<ExactWord, &Make::second>, "a target"> {};
 struct Targets : seq<Second, star<Token<On<sor<one<','>, Or>, &Make::further_target>>, Second>> {};
 
@@ -177,9 +180,18 @@ struct Scope : seq<On<Mark<'{'>, &Make::open_scope>, Terms, Need<On<Mark<'}'>, &
 struct OneTerm : seq<On<success, &Make::begin_term>, opt<Modifier>, opt<Token<On<one<'!', '?'>, &Make::op>>>,
                      Need<sor<Scope, seq<opt<Prefixed>, Need<sor<PairOf, Call>, "a term">, opt<Comparison>>>, "a term">,
                      On<success, &Make::end_term>> {};
-struct TrailingComma : seq<Mark<','>, at<sor<peg::eof, one<'}'>, peg::string<'|', '>'>>>> {};
+struct TrailingComma : seq<Mark<','>, at<sor<peg::eof, one<'}', ';'>, peg::string<'|', '>'>>>> {};
 struct Separator : sor<seq<not_at<TrailingComma>, Mark<','>>, On<Token<Or>, &Make::join>> {};
 struct Terms : seq<OneTerm, star<Separator, OneTerm>, opt<TrailingComma>> {};
+
+// ---- Rules. Without a name after it, `let` is the name of an entity. ----
+
+struct RuleName : seq<not_at<peg::digit>, Segment> {};
+struct HeadVariable : Need<On<Token<Variable>, &Make::head>, "a variable"> {};
+struct Head : seq<Mark<'('>, peg::list<HeadVariable, Mark<','>>, Need<Mark<')'>, "',' or ')'">> {};
+struct Definition : seq<Token<Keyword<"let">>, Token<On<RuleName, &Make::begin_let>>, opt<Head>,
+                        Need<Token<seq<one<'='>, not_at<one<'='>>>>, "'=' and the terms of the rule">, Terms,
+                        Need<On<Mark<';'>, &Make::end_let>, "',', '||' or ';' to end the rule">> {};
 
 // ---- Stages ----
 
@@ -197,7 +209,7 @@ struct Pipe : Token<peg::string<'|', '>'>> {};
 struct OneStage : seq<Pipe, Need<sor<Sort, Limit, Fold>, "'sort', 'limit', 'count', 'sum', 'min', 'max' or 'avg'">> {};
 
 struct Grammar
-    : seq<Space, sor<at<sor<peg::eof, Pipe>>, Terms>,
+    : seq<Space, star<Definition>, sor<at<sor<peg::eof, Pipe>>, Terms>,
           sor<seq<plus<OneStage>, Need<peg::eof, "'|>' or the end">>, Need<peg::eof, "',', '||', '|>' or the end">>> {};
 
 }  // namespace

@@ -40,7 +40,7 @@ public:
             case Term::Kind::pattern: break;
         }
         if (!term.left.second || !source(term.left).empty()) return text + call(term.left);
-        return text + '(' + print(term.left.first) + ", " + print(term.left.second) + ')';
+        return text + '(' + id(term.left) + ", " + print(term.left.second) + ')';
     }
 
     [[nodiscard]] std::string print(const Stage& stage) const {
@@ -50,7 +50,19 @@ public:
         return stage.by.empty() ? text : text + " by " + list(stage.by, ", ");
     }
 
+    [[nodiscard]] std::string print(const Let& let) const {
+        const std::string head = let.head.empty() ? "" : '(' + list(let.head, ", ") + ')';
+        return "let " + print(let.name) + head + " = " + list(let.terms, ", ") + ';';
+    }
+
 private:
+    [[nodiscard]] std::string id(const Pattern& pattern) const {
+        if (!pattern.hops) return print(pattern.first);
+        const auto [least, most] = *pattern.hops;
+        const std::string end = most == least ? "" : most == Hops::unbounded ? "," : ',' + std::to_string(most);
+        return print(pattern.first) + '{' + std::to_string(least) + end + '}';
+    }
+
     [[nodiscard]] std::string print(const Key& key) const {
         return call(key.pattern) + (key.order == SortOrder::descending ? " desc" : "");
     }
@@ -60,6 +72,7 @@ private:
     [[nodiscard]] std::string bare(const Ref& ref) const {
         switch (ref.kind) {
             case Ref::Kind::none: return "";
+            case Ref::Kind::rule:
             case Ref::Kind::path: return spelling_of_path(ref.text);
             case Ref::Kind::entity:
                 return spelling_of_path(path_of_(ref.entity) + (ref.text.empty() ? "" : '.' + ref.text));
@@ -92,8 +105,8 @@ private:
 
     [[nodiscard]] std::string call(const Pattern& pattern) const {
         const std::string from = source(pattern);
-        if (!pattern.second) return print(pattern.first) + (from.empty() ? "" : '(' + from + ')');
-        return print(pattern.first) + '(' + (from.empty() ? "$this" : from) + ", " + print(pattern.second) + ')';
+        if (!pattern.second) return id(pattern) + (from.empty() ? "" : '(' + from + ')');
+        return id(pattern) + '(' + (from.empty() ? "$this" : from) + ", " + print(pattern.second) + ')';
     }
 
     FunctionRef<std::string(Entity)> path_of_;
@@ -108,7 +121,10 @@ std::string print(const Stage& stage, FunctionRef<std::string(Entity)> path_of) 
 }
 
 std::string print(const Tree& tree, FunctionRef<std::string(Entity)> path_of) {
-    std::string text = Printer{path_of}.list(tree.terms, ", ");
+    const Printer printer{path_of};
+    std::string text = printer.list(tree.lets, " ");
+    if (!tree.lets.empty() && !tree.terms.empty()) text += ' ';
+    text += printer.list(tree.terms, ", ");
     for (const Stage& stage : tree.stages) text += " |> " + print(stage, path_of);
     return text;
 }

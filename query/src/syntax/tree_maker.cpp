@@ -104,6 +104,19 @@ void TreeMaker::further_target(Text separator) {
     count_term(separator);
 }
 
+std::uint32_t TreeMaker::number_of_hops(Text text) {
+    std::uint32_t hops = 0;
+    if (std::from_chars(text.data(), text.data() + text.size(), hops).ec != std::errc{}) {
+        fail(offset(text), ErrorCode::limit, "the number of hops does not fit in 32 bits");
+    }
+    return hops;
+}
+
+void TreeMaker::least_hops(Text text) {
+    least_hops_ = number_of_hops(text);
+    pattern_->hops = Hops{least_hops_, least_hops_};
+}
+
 void TreeMaker::count_term(Text text) {
     if (++terms_ <= limits_.terms) return;
     fail(offset(text), ErrorCode::limit, "the query has more than " + std::to_string(limits_.terms) + " terms");
@@ -156,7 +169,7 @@ void TreeMaker::expand_targets() {
         term_.left.second = std::move(target);
         append_term(group.children, Term{term_}, either_target_ && !group.children.empty());
         if (either_target_) continue;
-        term_.left = {.first = term_.left.first, .source = term_.left.second};
+        term_.left = {.first = term_.left.first, .source = term_.left.second, .hops = term_.left.hops};
         term_.left.source.self = false;
     }
     targets_.clear();
@@ -167,6 +180,11 @@ void TreeMaker::end_term(Text /*text*/) {
     if (!targets_.empty()) expand_targets();
     append_term(scopes_.empty() ? tree_.terms : scopes_.back().term.children, std::move(term_),
                 std::exchange(joining_, false));
+}
+
+void TreeMaker::begin_let(Text name) {
+    path(name);
+    tree_.lets.push_back({.name = std::move(word_)});
 }
 
 void TreeMaker::stage(Text text) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "kith/query/detail/syntax.hpp"
@@ -37,6 +38,9 @@ public:
     void via(Text text);
     void second(Text /*text*/) { pattern_->second = std::move(word_); }
     void further_target(Text separator);
+    void least_hops(Text text);
+    void open_hops(Text /*text*/) { pattern_->hops = Hops{least_hops_, Hops::unbounded}; }
+    void most_hops(Text text) { pattern_->hops = Hops{least_hops_, number_of_hops(text)}; }
 
     // Terms.
     void begin_term(Text text);
@@ -48,6 +52,11 @@ public:
     void close_scope(Text text);
     void end_term(Text text);
     void join(Text /*text*/) { joining_ = true; }
+
+    // Rules. The terms of one gather in the tree's own list, which is empty until the last rule has ended.
+    void begin_let(Text name);
+    void head(Text /*text*/) { tree_.lets.back().head.push_back(std::move(word_)); }
+    void end_let(Text /*text*/) { tree_.lets.back().terms = std::exchange(tree_.terms, {}); }
 
     // Stages.
     void stage(Text text);
@@ -69,6 +78,7 @@ private:
     void set_word(Ref::Kind kind, Text text, std::string content);
     void count_term(Text text);
     void expand_targets();
+    std::uint32_t number_of_hops(Text text);
 
     Text text_;
     QueryLimits limits_;
@@ -84,6 +94,7 @@ private:
     /// The targets before the last in `R(a, b, c)` or `R(a, b || c)`, and which of the two it is.
     std::vector<Ref> targets_;
     bool either_target_ = false;
+    std::uint32_t least_hops_ = 0;
 };
 
 /// Adds a term to a list or, if `joining`, to a `||` chain with the list's last term.

@@ -100,6 +100,8 @@ public:
     QueryBuilder& any_from(Entity list);
     /// Adds `not|list`: none of them.
     QueryBuilder& none_from(Entity list);
+    /// Adds `let name(head) = body;`, with `$this` for an empty head. A term names the rule by `Operand::path(name)`.
+    QueryBuilder& let(std::string_view name, std::initializer_list<Var> head, const QueryBuilder& body);
     /// Joins the latest term and the next with `||`.
     QueryBuilder& or_else();
 
@@ -117,6 +119,8 @@ public:
     QueryBuilder& exact();
     /// `self` on the target: no transitive or reflexive matches.
     QueryBuilder& direct();
+    /// `{least,most}` on the relation; without `most`, `{least,}`.
+    QueryBuilder& hops(std::uint32_t least, std::uint32_t most = detail::syntax::Hops::unbounded);
     /// `[in]`, `[out]` and the like.
     QueryBuilder& access(TermAccess access);
     /// `changed|`: only values written since the query last ran.

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +31,7 @@ struct Ref {
         nothing,   ///< `#0`, or the source of `A()`.
         string,
         number,
+        rule,  ///< Set by the resolver: `text` is the name of a rule, and `variable` its number.
     };
 
     Kind kind = Kind::none;
@@ -43,7 +46,17 @@ struct Ref {
     explicit operator bool() const { return kind != Kind::none; }
 };
 
-/// `first(source|traversal via, second)`.
+/// `{least,most}`: the bounds on the fewest pairs that lead from a source to a target.
+struct Hops {
+    static constexpr std::uint32_t unbounded = UINT32_MAX;
+
+    std::uint32_t least = 1;
+    std::uint32_t most = unbounded;
+
+    bool operator==(const Hops&) const = default;
+};
+
+/// `first{hops}(source|traversal via, second)`.
 struct Pattern {
     Ref first;
     Ref source;
@@ -52,6 +65,7 @@ struct Pattern {
     bool up = false;
     bool cascade = false;
     bool descending = false;
+    std::optional<Hops> hops;
 };
 
 enum class Operator : std::uint8_t { required, optional, negated };
@@ -93,9 +107,21 @@ struct Stage {
     std::vector<Ref> by;
 };
 
+/// `let name(head) = terms;`
+struct Let {
+    /// A path of one name.
+    Ref name;
+    /// Empty for `$this`.
+    std::vector<Ref> head;
+    std::vector<Term> terms;
+    /// For one from a set of rules, the text that its offsets refer to. Null for one of the query's own.
+    std::shared_ptr<const std::string> text;
+};
+
 struct Tree {
     std::vector<Term> terms;
     std::vector<Stage> stages;
+    std::vector<Let> lets;
 };
 
 }  // namespace kith::detail::syntax
