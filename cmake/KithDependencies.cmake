@@ -1,5 +1,6 @@
 # Third-party libraries. The required ones are header-only, and are fetched if they are not installed:
-#     taocpp::pegtl, nlohmann_json::nlohmann_json, FastFloat::fast_float, utf8cpp::utf8cpp, doctest::doctest, CLI11::CLI11
+#     taocpp::pegtl, nlohmann_json::nlohmann_json, FastFloat::fast_float, utf8cpp::utf8cpp, kith_xxhash,
+#     doctest::doctest, CLI11::CLI11
 # The optional ones are targets only if they are installed:
 #     TBB::tbb, PkgConfig::libedit, httplib::httplib
 include(FetchContent)
@@ -40,6 +41,14 @@ if(TARGET utf8cpp AND NOT TARGET utf8cpp::utf8cpp)
 endif()
 kith_require_headers(utf8cpp "" utf8cpp::utf8cpp
     nemtrif/utfcpp v3.2.3 79835a5fa57271f07a90ed36123e30ae9741178e source)
+# Only xxHash's header is used, so its own package, which links a library, is not asked for.
+find_path(KITH_XXHASH_INCLUDE_DIR xxhash.h)
+if(KITH_XXHASH_INCLUDE_DIR AND NOT TARGET kith_xxhash)
+    add_library(kith_xxhash INTERFACE IMPORTED)
+    target_include_directories(kith_xxhash INTERFACE ${KITH_XXHASH_INCLUDE_DIR})
+endif()
+kith_require_headers(xxHash 0.8 kith_xxhash
+    Cyan4973/xxHash v0.8.2 bbb27a5efb85b92a0486cf361a8635715a53f6ba .)
 if(KITH_BUILD_TESTS)
     kith_require_headers(doctest 2.4.9 doctest::doctest
         doctest/doctest v2.4.11 ae7a13539fb71f270b87eb2e874fbac80bc8dda2 .)

@@ -10,13 +10,6 @@ namespace {
 
 constexpr const char* not_unicode = "the text is not UTF-8";
 
-// A set that hashes has no order to keep, and one that sorts by entities will have another in the next world.
-bool has_stable_order(const Type& list) {
-    if (!list.is_set()) return true;
-    const Type& element = *list.element();
-    return list.container()->is_sorted && (element.kind() < TypeKind::entity || element.is_enum());
-}
-
 }  // namespace
 
 struct ValueWriter::MapEntry {
@@ -24,6 +17,12 @@ struct ValueWriter::MapEntry {
     const void* key;
     const void* element;
 };
+
+bool has_stable_order(const Type& list) {
+    if (!list.is_set()) return true;
+    const Type& element = *list.element();
+    return list.container()->is_sorted && (element.kind() < TypeKind::entity || element.is_enum());
+}
 
 bool is_nullable(const Type& type) {
     if (type.kind() == TypeKind::codec) return is_nullable(*type.element());

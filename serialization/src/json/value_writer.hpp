@@ -54,6 +54,10 @@ private:
     std::size_t depth_of_key_ = 0;
 };
 
+/// Whether a list is written in its own order. A set that hashes has no order to keep, and one that sorts by entities
+/// will have another in the next world.
+[[nodiscard]] bool has_stable_order(const Type& list);
+
 /// Whether a value of the type can be written as null. An optional of one is written as an array of one.
 [[nodiscard]] bool is_nullable(const Type& type);
 
