@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "kith/core/detail/write_log.hpp"
+
 namespace kith::detail {
 
 Storage::Storage(Index ordering_tag) : ordering_tag_{ordering_tag} {
@@ -179,7 +181,9 @@ Stamp Storage::stamp(Index entity, Index first, Index second) const {
     return {added, added};
 }
 
-void Storage::touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const {
+void Storage::mark_write(Index entity, const IdRecord& record, Index second, Tick tick) const {
+    if (record.writes) record.writes->append({&entity, 1}, second, entities.count());
+    if (!record.watched) return;
     if (const Column* column = column_of(entity, record, second)) {
         column->stamps->touch(row_of(entity), 1, tick);
     } else if (Stamp* pooled = pooled_stamp(entity, record, second)) {

@@ -12,6 +12,7 @@ IdRecord& Storage::make_id(Index index) {
     entry = made.release();
     if (index < EntityIndex::low_slots) low_ids_[index] = entry;
     attend(*entry, 0);
+    if (has_write_logs()) attach_write_log(*entry);
     note_schema_change();
     ordering_used_ = ordering_used_ || index == ordering_tag_;
     return *entry;
@@ -19,7 +20,7 @@ IdRecord& Storage::make_id(Index index) {
 
 void Storage::attend(IdRecord& record, Attention bits) {
     bits &= static_cast<Attention>(~attention::stamps);
-    if (record.watched) bits |= attention::stamps;
+    if (record.watched || record.writes) bits |= attention::stamps;
     if (record.layout.sparse || record.layout.shared) bits |= attention::off_row;
     record.attention = bits;
     if (record.id < EntityIndex::low_slots) attention[record.id] = bits;

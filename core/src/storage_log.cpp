@@ -1,5 +1,8 @@
 // How the storage feeds the change log. None of this runs for an id or a table that nobody reads.
+#include <algorithm>
+
 #include "kith/core/detail/storage.hpp"
+#include "kith/core/detail/value_cursor.hpp"
 
 namespace kith::detail {
 
@@ -33,6 +36,38 @@ ChangeCursor Storage::follow_entities() const {
 ChangeCursor Storage::follow_tables() const {
     const std::scoped_lock one_at_a_time{following_};
     return table_log_.follow();
+}
+
+ValueCursor Storage::follow_values(Entity id_entity) {
+    auto place = std::ranges::lower_bound(write_logs_, id_entity, {}, &FollowedId::id);
+    if (place == write_logs_.end() || place->id != id_entity) {
+        place = write_logs_.insert(place, {id_entity, std::make_shared<WriteLog>()});
+        if (IdRecord* record = entities.alive(id_entity) ? id(id_entity.index) : nullptr) attach_write_log(*record);
+        note_schema_change();
+    }
+    return {*this, id_entity, place->writes};
+}
+
+// A log outlives its id's record, which a restore or a rollback makes anew.
+void Storage::attach_write_log(IdRecord& record) {
+    const Entity id_entity = entities.handle(record.id);
+    const auto place = std::ranges::lower_bound(write_logs_, id_entity, {}, &FollowedId::id);
+    if (place == write_logs_.end() || place->id != id_entity) return;
+    record.writes = place->writes.get();
+    record.writes->lapse();
+    attend(record, record.attention);
+}
+
+// Writes of an id go back to their short cuts once its last cursor has ended.
+void Storage::drop_unread_write_logs() {
+    const auto is_unread = [](const FollowedId& followed) { return followed.writes.use_count() == 1; };
+    for (const FollowedId& followed : write_logs_) {
+        IdRecord* record = is_unread(followed) ? id(followed.id.index) : nullptr;
+        if (!record || record->writes != followed.writes.get()) continue;
+        record->writes = nullptr;
+        attend(*record, record->attention);
+    }
+    std::erase_if(write_logs_, is_unread);
 }
 
 void Storage::note_rename(Index entity) {

@@ -23,6 +23,7 @@ void destroy_objects(std::optional<Pool>& pool) {
 // Both kinds of pass are far enough apart to cost a constant for each edit.
 void Storage::tidy() {
     if (!wants_tidying()) return;
+    drop_unread_write_logs();
     if (edits_ >= next_sweep_) {
         if_memory_allows([&] { sweep(std::exchange(last_sweep_, edits_)); });
         next_sweep_ = edits_ + 64 * edits_per_new_table + 256 * tables_by_key_.size() + 4 * entities.count();
@@ -33,6 +34,7 @@ void Storage::tidy() {
 }
 
 void Storage::shrink_to_fit() {
+    drop_unread_write_logs();
     if_memory_allows([&] { sweep(edits_); });
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "query_state.hpp"
+#include "run/loop_writes.hpp"
 
 namespace kith::detail {
 
@@ -31,6 +33,7 @@ struct QueryBlocks::Held {
     void add_listed(Block block);
 
     State::Lock lock;
+    std::optional<engine::LoopWrites> writes;
     std::shared_ptr<engine::PreparedPlan> prepared;
     std::shared_ptr<const engine::KeptRows> kept;
     std::shared_ptr<const engine::RowList> listed;

@@ -3,6 +3,7 @@
 
 #include "query_state.hpp"
 #include "resolve/terms.hpp"
+#include "run/loop_writes.hpp"
 #include "syntax/parse.hpp"
 
 namespace kith {
@@ -102,6 +103,7 @@ Result<> QueryBase::try_each_row(const Budget& budget, FunctionRef<void(Row)> vi
 bool QueryBase::run_first(detail::BlockSink sink) const {
     bool found = false;
     const auto give = [&](const detail::Block& block) {
+        const detail::engine::LoopWrites writes{state_->state().storage(), state_->query().typed};
         detail::engine::mark_writes(block, state_->state().storage().now());
         found = true;
         sink(block);

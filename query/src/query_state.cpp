@@ -3,6 +3,7 @@
 
 #include "held_blocks.hpp"
 #include "resolve/terms.hpp"
+#include "run/loop_writes.hpp"
 #include "syntax/parse.hpp"
 
 namespace kith::detail::engine {
@@ -198,8 +199,10 @@ bool QueryState::update_table_blocks() {
 void QueryState::run(BlockSink sink, RowLayout layout) {
     if (!may_run(Purpose::writing)) return;
     const State::Lock lock{state_};
-    if (KITH_LIKELY(table_blocks_.is_current(state_.storage())) || update_table_blocks())
+    if (KITH_LIKELY(table_blocks_.is_current(state_.storage())) || update_table_blocks()) {
+        const LoopWrites writes{state_.storage(), query_.typed};
         return table_blocks_.deliver(sink);
+    }
     Meter meter;
     run(meter, layout, sink);
 }
@@ -214,7 +217,9 @@ void QueryState::run(Meter& meter, RowLayout layout, BlockSink sink) {
         for (auto [block, last] = blocks.all(); block != last; ++block) sink(*block);
         return;
     }
+    std::optional<LoopWrites> writes;  // from the first block on, so that the rows are found before any write
     const auto mark_and_give = [&](const Block& block) {
+        if (!writes) writes.emplace(state_.storage(), query_.typed);
         mark_writes(block, state_.storage().now());
         sink(block);
     };
@@ -261,6 +266,7 @@ QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
         stream(*held.prepared, meter, [&](const Block& block) { held.add_run(block, rows); }, unlimited);
     }
     if (meter.stopped()) return {};
+    held.writes.emplace(state_.storage(), query_.typed);
     for (const Block& block : held.blocks) mark_writes(block, tick);
     if (plan.filters_changes) since_ = tick;
     return blocks;

@@ -1,6 +1,8 @@
 // Finds the values of typed fields, and hands rows on in blocks.
 #include "run/delivery.hpp"
 
+#include <array>
+
 #include "run/graph.hpp"
 
 namespace kith::detail {
@@ -35,6 +37,17 @@ void mark_column(const Block& block, const Column& column, Tick tick) {
         return;
     }
     for (std::size_t row = block.begin; row < block.end; ++row) column.stamps->touch(block.selection[row], 1, tick);
+}
+
+void log_rows(const Block& block, WriteLog& log, Index target, std::size_t population) {
+    if (block.contiguous)
+        return log.append({block.entities + block.begin, block.end - block.begin}, target, population);
+    std::array<Index, 256> entities;
+    for (std::size_t first = block.begin; first < block.end && !log.has_lapsed(); first += entities.size()) {
+        const std::size_t count = std::min(entities.size(), block.end - first);
+        for (std::size_t i = 0; i < count; ++i) entities[i] = block.entities[block.selection[first + i]];
+        log.append({entities.data(), count}, target, population);
+    }
 }
 
 }  // namespace
@@ -141,7 +154,7 @@ Block table_block(const Plan& plan, const Table& table, const Index* values, Fie
 bool writes_watched_ids(const Plan& plan) {
     return std::ranges::any_of(plan.query.typed, [&](const TypedField& typed) {
         const IdRecord* record = typed.writes ? plan.state.storage().id(typed.type.index) : nullptr;
-        return record && record->watched;
+        return record && record->marks_writes();
     });
 }
 
@@ -152,11 +165,13 @@ void mark_writes(const Block& block, Tick tick) {
         const TypedField& typed = plan.query.typed[field];
         const IdRecord* record = typed.writes ? storage.id(typed.type.index) : nullptr;
         const FieldData& values = block.fields[field];
-        if (!record || !record->watched || !values.data) continue;
+        if (!record || !record->marks_writes() || !values.data) continue;
         if (!values.indirect && values.step != 0) {
             const Index second = value_in(block, plan.typed[field].second, block.begin);
             const Index target = target_of(storage, plan.typed[field], block.entities[0], record->id, second);
-            mark_column(block, column_of(storage.table_of(block.entities[0]), record->id, target), tick);
+            if (record->writes) log_rows(block, *record->writes, target, storage.entities.count());
+            if (record->watched)
+                mark_column(block, column_of(storage.table_of(block.entities[0]), record->id, target), tick);
             continue;
         }
         const TermSlots& term_slots = plan.typed[field];

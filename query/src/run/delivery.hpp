@@ -34,7 +34,7 @@ FieldData direct_field(const Plan& plan, std::size_t field, const Table* table, 
 void gather(const Block& block, std::size_t field, void** pointers);
 /// Whether anyone watches a value that the typed fields write.
 bool writes_watched_ids(const Plan& plan);
-/// Stamps the values that the block's typed fields write, if anyone watches them.
+/// Stamps and logs the values that the block's typed fields write, if anyone watches them.
 void mark_writes(const Block& block, Tick tick);
 
 /// Turns rows into blocks as they come.

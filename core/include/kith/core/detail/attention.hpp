@@ -24,7 +24,7 @@ inline constexpr Attention rules = 1U << 8U;
 inline constexpr Attention journal = 1U << 9U;
 /// The short cuts along deep lines of bases need to hear of edits.
 inline constexpr Attention base_skips = 1U << 12U;
-/// A change filter needs to hear of writes.
+/// A change filter or a `ValueCursor` needs to hear of writes.
 inline constexpr Attention stamps = 1U << 10U;
 /// An entity may have it without a value in its own row: it is sparse, shared or inherited.
 inline constexpr Attention off_row = 1U << 11U;

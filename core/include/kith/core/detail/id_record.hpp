@@ -15,6 +15,8 @@
 
 namespace kith::detail {
 
+class WriteLog;
+
 /// How an id is stored. It can change only while nothing has the id.
 struct Layout {
     const Type* type = nullptr;  // null for a tag
@@ -46,6 +48,7 @@ struct IdRecord {
     Owned<SparseSet> sparse;              // null until the first holder
     Owned<SharedValues> shared;
     std::unique_ptr<EditTimes> times;   // present if `watched`
+    WriteLog* writes = nullptr;         // present while a `ValueCursor` follows the id
     std::uint32_t relation_number = 0;  // in their `Memberships`
     std::uint32_t sparse_number = 0;
     Slack slack;
@@ -54,6 +57,8 @@ struct IdRecord {
     mutable ChangeTopic log;
     mutable bool noted = false;  // watched, or its log may be read
 
+    /// Whether anyone must hear of a write: it is watched, or has a log of writes.
+    [[nodiscard]] bool marks_writes() const { return (attention & attention::stamps) != 0; }
     /// The type of the relation's pairs. An enum's pairs name its constants, and carry no value.
     [[nodiscard]] const Type* pair_type() const {
         return layout.type && !layout.type->is_enum() ? layout.type : nullptr;

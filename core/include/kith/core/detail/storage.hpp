@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
@@ -14,6 +15,8 @@
 #include "kith/core/detail/table.hpp"
 
 namespace kith::detail {
+
+class ValueCursor;
 
 /// An entity's archetype is its table plus its pairs. Tables hold components and tags; each relation holds its own
 /// pairs, so that changing one moves no component and makes no table.
@@ -258,6 +261,10 @@ public:
 
     // ---- Change tracking ----
 
+    /// A cursor on the values of an id, whose first pull asks for a rebuild. It is an edit: no loop may be running.
+    [[nodiscard]] ValueCursor follow_values(Entity id_entity);
+    [[nodiscard]] bool has_write_logs() const { return !write_logs_.empty(); }
+
     /// The stamp for a change made now.
     [[nodiscard]] Tick now() const { return clock_.load(std::memory_order_relaxed) + 1; }
     /// For a run that asks for changes: returns a tick that no earlier change is after, and every later one is.
@@ -268,9 +275,9 @@ public:
     void resume_watching(Index index);
     /// The stamp of a watched id that the entity has.
     [[nodiscard]] Stamp stamp(Index entity, Index first, Index second = 0) const;
-    /// Marks an id that the entity has as changed, if it is watched.
+    /// Marks an id that the entity has as changed, if anyone must hear of that.
     void touch(Index entity, const IdRecord& record, Index second, Tick tick) const {
-        if (record.watched) touch_watched(entity, record, second, tick);
+        if (record.marks_writes()) mark_write(entity, record, second, tick);
     }
     /// Notes that the entity loses a column, if that is watched. `remove` does so, but `move` does not.
     KITH_INLINE void stamp_loss(Index entity, const IdRecord& record) const {
@@ -317,7 +324,14 @@ private:
         std::vector<std::uint32_t> positions;  // for each part of the key, in its id's `tables_by_target`
     };
 
+    struct FollowedId {
+        Entity id;
+        std::shared_ptr<WriteLog> writes;
+    };
+
     IdRecord& make_id(Index index);
+    void attach_write_log(IdRecord& record);
+    void drop_unread_write_logs();
     void guard_pools(IdRecord& record) const;
     void make_relation(IdRecord& record);
     void make_sparse_set(IdRecord& record);
@@ -342,7 +356,7 @@ private:
     void arrive(Index entity, const Table* to, std::uint32_t to_row);
     void grow(Table& table, std::uint32_t rows);
     std::uint32_t move_to_other(Index entity, Table& to);
-    void touch_watched(Index entity, const IdRecord& record, Index second, Tick tick) const;
+    void mark_write(Index entity, const IdRecord& record, Index second, Tick tick) const;
     [[nodiscard]] const Column* column_of(Index entity, const IdRecord& record, Index second) const;
     [[nodiscard]] static Stamp* pooled_stamp(Index entity, const IdRecord& record, Index second);
 
@@ -380,7 +394,8 @@ private:
     Index ordering_tag_;
     bool ordering_used_ = false;
     bool in_flux_ = false;
-    std::vector<Entity> watched_;  // sorted; the dead too, which a restore can bring back
+    std::vector<Entity> watched_;         // sorted; the dead too, which a restore can bring back
+    std::vector<FollowedId> write_logs_;  // the same
 
     std::vector<TableLinks> table_links_;  // by table id
     FlatMap<std::uint64_t, TableId> tables_by_key_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kith/core/detail/storage.hpp"
+#include "kith/core/detail/value_cursor.hpp"
 #include "kith/relations/commands.hpp"
 #include "kith/relations/detail/attachment.hpp"
 #include "kith/relations/detail/base_skips.hpp"
@@ -114,6 +115,8 @@ public:
     const IdRecord& record(Index first) { return writable(first); }
     /// Starts to keep the stamps that change filters read.
     void track_changes(Index first) { contents_.storage.watch(writable(first)); }
+    /// Starts to tell which values of an id may have changed. No loop may be running.
+    [[nodiscard]] ValueCursor follow_values(Entity id) { return contents_.storage.follow_values(id); }
 
     /// A new entity with no ids.
     Index create() { return create_in(storage().root()); }
