@@ -1,9 +1,11 @@
 """The kith program as a process: pipes, terminals and signals. usage: program_test.py PATH/TO/kith"""
 from __future__ import annotations
 
+import json
 import os
 import pty
 import re
+import resource
 import select
 import shutil
 import subprocess
@@ -19,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FLEET = str(ROOT / "examples/worlds/fleet.json")
 KITH = str(Path(sys.argv[1]).resolve())
 PATIENCE = 60  # seconds; reached only by a failure
+LITTLE_MEMORY = 32 << 20
 
 
 def cross_product(terms: int) -> str:
@@ -84,6 +87,28 @@ class Pipes(unittest.TestCase):
             self.assertTrue(select.select([kith.stdout], [], [], PATIENCE)[0])
             self.assertIn(b'"Sol"', kith.stdout.readline())
 
+    def test_a_long_answer_needs_little_memory(self) -> None:
+        wide = ", ".join(f"Ship(${letter * 1000})" for letter in "abcd")
+        done = self.run_in_little_memory("query", FLEET, wide, "--format", "json")
+        self.assertGreater(len(done.stdout), LITTLE_MEMORY)
+        self.assertTrue(done.stdout.endswith(b'],"count":10000}\n'))
+
+    def test_a_query_that_runs_out_of_memory_leaves_the_edits(self) -> None:
+        greedy = cross_product(10) + " |> sort $s9, $s0"
+        done = self.run_in_little_memory("shell", FLEET, "--format", "json",
+                                         script=f"add Sol Ship\n{greedy}\nadd Sol.Mars Ship\nShip\n")
+        added, refused, added_later, ships = map(json.loads, done.stdout.splitlines())
+        self.assertEqual((added, refused, added_later), ({"ok": True}, {"error": "out of memory"}, {"ok": True}))
+        self.assertEqual(ships["count"], 10)
+
+    def run_in_little_memory(self, *arguments: str, script: str = "") -> subprocess.CompletedProcess[bytes]:
+        def limit() -> None:
+            resource.setrlimit(resource.RLIMIT_DATA, (LITTLE_MEMORY, LITTLE_MEMORY))
+
+        if subprocess.run([KITH, "--version"], preexec_fn=limit, capture_output=True).returncode != 0:
+            self.skipTest("a sanitizer needs more memory")
+        return subprocess.run([KITH, *arguments], input=script.encode(), preexec_fn=limit, capture_output=True)
+
     @unittest.skipUnless(shutil.which("dot"), "needs Graphviz")
     def test_names_in_svg_stay_text(self) -> None:
         world = r'{"kith": 1, "entities": [{"name": "R"}, {"name": "<b>\\N\"&lt;", "pairs": {"R": "R"}}]}'
@@ -131,6 +156,18 @@ class Terminals(unittest.TestCase):
         terminal.expect("cancelled")
         terminal.enter("Moon\n")
         self.assertIn("Sol.Earth.Luna", terminal.expect("(3 rows)"))
+
+    @unittest.skipUnless(sys.platform == "linux", "only Linux promises memory that it lacks")
+    def test_with_unsaved_edits_a_command_gets_only_the_free_memory(self) -> None:
+        terminal = Terminal(self, "shell", FLEET)
+        before = resource.prlimit(terminal.pid, resource.RLIMIT_DATA)
+        terminal.enter("new Ark\n")
+        terminal.enter(cross_product(14) + ", $s0 != $s13 |> count\n")
+        terminal.expect("warning")
+        self.assertNotEqual(resource.prlimit(terminal.pid, resource.RLIMIT_DATA)[0], resource.RLIM_INFINITY)
+        terminal.type("\x03")
+        terminal.expect("cancelled")
+        self.assertEqual(resource.prlimit(terminal.pid, resource.RLIMIT_DATA), before)
 
     def test_leaving_with_unsaved_edits_asks_once(self) -> None:
         terminal = Terminal(self, "shell", FLEET)

@@ -1,5 +1,6 @@
 // The rows of a query, as JSON and as entities to save.
 #include <algorithm>
+#include <new>
 
 #include "json/json_writer.hpp"
 #include "kith/relations/world.hpp"
@@ -58,6 +59,52 @@ void write_row(JsonWriter& out, const QueryBase& query, Row row) {
     out.close('}');
 }
 
+// Holds rows back, so that a short answer can start with its count, and a run that fails early writes nothing.
+class AnswerWriter {
+public:
+    AnswerWriter(const QueryBase& query, std::size_t most_held, FunctionRef<void(std::string_view)> write)
+        : query_{query}, most_held_{most_held}, write_{write} {}
+
+    Result<> run(const Budget& budget) {
+        KITH_TRY(query_.try_each_row(budget, [&](Row row) { add(row); }));
+        const std::string count = R"("count":)" + std::to_string(count_);
+        const bool count_comes_first = !started_;
+        if (count_comes_first) start(count + ',');
+        write_(held_);
+        write_(count_comes_first ? "]}" : "]," + count + '}');
+        return {};
+    }
+
+    // What has been written ends with a whole row.
+    void end_with(const Error& error) {
+        if (started_) write_(R"(],"error":)" + json_string(error.text()) + '}');
+    }
+
+private:
+    void add(Row row) {
+        if (count_++ != 0) held_ += ',';
+        write_row(row_, query_, row);
+        held_ += row_.take_text();
+        if (held_.size() <= most_held_) return;
+        if (!started_) start("");
+        write_(held_);
+        held_.clear();
+    }
+
+    void start(const std::string& first_members) {
+        write_('{' + first_members + R"("rows":[)");
+        started_ = true;
+    }
+
+    const QueryBase& query_;
+    std::size_t most_held_;
+    FunctionRef<void(std::string_view)> write_;
+    JsonWriter row_;
+    std::string held_;
+    std::size_t count_ = 0;
+    bool started_ = false;
+};
+
 }  // namespace
 
 std::string number_to_json(const QueryNumber& number) {
@@ -73,15 +120,23 @@ std::string row_to_json(const QueryBase& query, Row row) {
 }
 
 Result<std::string> query_to_json(const QueryBase& query, const Budget& budget) {
-    JsonWriter rows;
-    std::size_t count = 0;
-    rows.open('[');
-    KITH_TRY(query.try_each_row(budget, [&](Row row) {
-        write_row(rows, query, row);
-        ++count;
-    }));
-    rows.close(']');
-    return R"({"count":)" + std::to_string(count) + R"(,"rows":)" + rows.take_text() + '}';
+    std::string text;
+    const auto append = [&](std::string_view piece) { text += piece; };
+    KITH_TRY(AnswerWriter(query, text.max_size(), append).run(budget));
+    return text;
+}
+
+Result<> stream_query_json(const QueryBase& query, FunctionRef<void(std::string_view)> write, const Budget& budget) {
+    constexpr std::size_t most_held = std::size_t{1} << 20U;
+    AnswerWriter writer{query, most_held, write};
+    Result<> ran;
+    try {
+        ran = writer.run(budget);
+    } catch (const std::bad_alloc&) {
+        ran = Error{ErrorCode::limit, "out of memory"};
+    }
+    if (!ran) writer.end_with(ran.error());
+    return ran;
 }
 
 std::vector<Entity> entities_of(const QueryBase& query) {

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
-#include "answer_table.hpp"
+#include "answer_columns.hpp"
 #include "kith/console/detail/arguments.hpp"
 #include "kith/console/detail/browse.hpp"
 #include "kith/serialization/json.hpp"
@@ -29,6 +30,74 @@ std::string step_json(const PlanStep& step) {
            R"(,"estimated":)" + number_to_json(estimate) + R"(,"actual":)" + std::to_string(step.actual_rows) + '}';
 }
 
+// Only Ctrl-C, or an output that takes no more, ends a run that prints.
+Budget while_wanted(const Streams& streams) {
+    return {.cancel = [&streams] { return interrupted() || !streams.out; }};
+}
+
+Result<> print_json_rows(const Streams& streams, const Query<>& query) {
+    bool started = false;
+    const auto print = [&](std::string_view piece) {
+        streams.out << piece;
+        started = true;
+    };
+    Result<> ran = stream_query_json(query, print, while_wanted(streams));
+    if (started) streams.out << '\n';
+    if (ran || !started || !streams.out) return ran;
+    streams.report(ran.error());
+    return Error{};  // the line holds the error, so the shell must not print another
+}
+
+// Shows the survey all rows. It gives them too, unless they are so many that a second run should find them again.
+Result<std::optional<std::vector<KeptRow>>> survey_rows(ColumnSurvey& survey, const Query<>& query) {
+    constexpr std::size_t most_kept = 10'000;
+    const std::string text = query.text();
+    const bool runs_once = text.find("changed|") != std::string::npos || text.find("added|") != std::string::npos;
+    std::optional<std::vector<KeptRow>> all{std::in_place};
+    KeptRow kept;
+    KITH_TRY(query.try_each(until_interrupted(), [&](Row row) {
+        kept.assign(query, row);
+        survey.add(kept);
+        if (all && all->size() == most_kept && !runs_once) all.reset();
+        if (all) all->push_back(kept);
+    }));
+    return all;
+}
+
+Result<> print_table_rows(const Streams& streams, const Query<>& query) {
+    const bool for_people = streams.format == Format::table;
+    ColumnSurvey survey{query, for_people};
+    const auto surveyed = survey.needs_rows() ? survey_rows(survey, query) : std::optional<std::vector<KeptRow>>{};
+    if (!surveyed) return surveyed.error();
+    std::vector<AnswerColumn> columns = survey.columns();
+    // CSV has no line for the count, so a query that is only true or false needs a column to say which.
+    if (!for_people && columns.empty()) columns.push_back({"holds", [](const KeptRow&) { return TextCell{"true"}; }});
+
+    TablePrinter::Cells headings;
+    for (const AnswerColumn& column : columns) headings.push_back({column.heading});
+    TablePrinter printer{streams, std::move(headings)};
+    std::size_t count = 0;
+    const auto print = [&](const KeptRow& row) {
+        TablePrinter::Cells cells;
+        cells.reserve(columns.size());
+        for (const AnswerColumn& column : columns) cells.push_back(column.cell(row));
+        printer.add(std::move(cells));
+        ++count;
+    };
+    if (*surveyed) {
+        std::ranges::for_each(**surveyed, print);
+    } else {
+        KeptRow kept;
+        KITH_TRY(query.try_each(while_wanted(streams), [&](Row row) {
+            kept.assign(query, row);
+            print(kept);
+        }));
+    }
+    if (count != 0 || !for_people) printer.finish();
+    if (for_people) streams.out << streams.styled(Style::faint, '(' + counted(count, "row") + ')') << '\n';
+    return {};
+}
+
 }  // namespace
 
 Result<Query<>> compile_query(World& world, std::string_view text, const std::vector<std::string>& bindings) {
@@ -46,21 +115,9 @@ void print_warnings(const Streams& streams, const Query<>& query, const std::vec
 }
 
 Result<> print_rows(const Streams& streams, const Query<>& query) {
-    if (streams.json()) {
-        const auto json = query_to_json(query, until_interrupted());
-        if (!json) return json.error();
-        streams.out << *json << '\n';
-        return {};
-    }
-    auto answer = tabulate(query, until_interrupted());
-    if (!answer) return answer.error();
-    const bool for_people = streams.format == Format::table;
-    // CSV has no line for the count, so a query that is only true or false needs a column to say which.
-    if (!for_people && answer->table.empty())
-        answer->table.push_back({"holds", std::vector(answer->rows, TextCell{"true"})});
-    if (answer->rows != 0 || !for_people) print_table(streams, answer->table);
-    if (for_people) streams.out << streams.styled(Style::faint, '(' + counted(answer->rows, "row") + ')') << '\n';
-    return {};
+    Result<> printed = streams.json() ? print_json_rows(streams, query) : print_table_rows(streams, query);
+    if (!streams.out) return Error{ErrorCode::io, "could not write the output"};
+    return printed;
 }
 
 Result<> print_count(const Streams& streams, const Query<>& query) {

@@ -24,60 +24,70 @@ std::string csv_cell(const TextCell& cell) {
 }
 
 // A row of one empty cell is written in quotes, as readers of CSV skip a blank line.
-void print_csv_line(std::ostream& out, const std::string& line) { out << (line.empty() ? "\"\"" : line) << '\n'; }
+std::string csv_line(const TablePrinter::Cells& row) {
+    std::string line = detail::join(row, ",", csv_cell);
+    return line.empty() ? "\"\"" : line;
+}
 
-void print_csv(std::ostream& out, const Table& table) {
-    print_csv_line(out, detail::join(table, ",", [](const Column& column) { return csv_cell({column.heading}); }));
-    for (std::size_t row = 0; row < table.front().cells.size() && !interrupted(); ++row) {
-        print_csv_line(out,
-                       detail::join(table, ",", [&](const Column& column) { return csv_cell(column.cells[row]); }));
+}  // namespace
+
+void TablePrinter::add(Cells row) {
+    if (!layouts_.empty()) {
+        streams_.out << line_of(row) << '\n';
+    } else if (!headings_.empty()) {
+        held_.push_back(std::move(row));
+        if (held_.size() == most_held) finish();
     }
 }
 
-struct Layout {
-    std::size_t width = 0;
-    bool right = false;
-};
+void TablePrinter::finish() {
+    if (!layouts_.empty() || headings_.empty()) return;
+    measure();
+    const std::string headings = line_of(headings_);
+    if (streams_.format == Format::csv) {
+        streams_.out << headings << '\n';
+    } else if (!headings.empty()) {
+        streams_.out << streams_.styled(Style::heading, headings) << '\n';
+    }
+    for (const Cells& row : std::exchange(held_, {})) streams_.out << line_of(row) << '\n';
+}
 
-Layout layout_of(const Column& column) {
+void TablePrinter::measure() {
     // One long value overflows its own row, instead of widening all the others.
     constexpr std::size_t widest = 80;
-    Layout layout{display_width(printable(column.heading))};
-    for (const TextCell& cell : column.cells) {
-        layout.width = std::max(layout.width, std::min(display_width(printable(cell.text)), widest));
-        layout.right = layout.right || cell.number;
+    for (std::size_t i = 0; i < headings_.size(); ++i) {
+        Layout layout{display_width(printable(headings_[i].text))};
+        for (const Cells& row : held_) {
+            layout.width = std::max(layout.width, std::min(display_width(printable(row[i].text)), widest));
+            layout.right = layout.right || row[i].number;
+        }
+        layouts_.push_back(layout);
     }
-    return layout;
 }
 
-template <class TextOf>
-std::string aligned_line(const std::vector<Layout>& layouts, TextOf text_of) {
+std::string TablePrinter::line_of(const Cells& row) const {
+    if (streams_.format == Format::csv) return csv_line(row);
     std::string line;
-    for (std::size_t i = 0; i < layouts.size(); ++i) {
-        const std::string text = printable(text_of(i));
-        const std::string padding(layouts[i].width - std::min(layouts[i].width, display_width(text)), ' ');
-        line.append(layouts[i].right ? padding + text : text + padding).append("  ");
+    for (std::size_t i = 0; i < layouts_.size(); ++i) {
+        const std::string text = printable(row[i].text);
+        const std::string padding(layouts_[i].width - std::min(layouts_[i].width, display_width(text)), ' ');
+        line.append(layouts_[i].right ? padding + text : text + padding).append("  ");
     }
     line.erase(line.find_last_not_of(' ') + 1);
     return line;
 }
 
-void print_aligned(const Streams& streams, const Table& table) {
-    std::vector<Layout> layouts;
-    for (const Column& column : table) layouts.push_back(layout_of(column));
-    const std::string headings = aligned_line(layouts, [&](std::size_t i) { return table[i].heading; });
-    if (!headings.empty()) streams.out << streams.styled(Style::heading, headings) << '\n';
-    for (std::size_t row = 0; row < table.front().cells.size() && !interrupted(); ++row) {
-        streams.out << aligned_line(layouts, [&](std::size_t i) { return table[i].cells[row].text; }) << '\n';
-    }
-}
-
-}  // namespace
-
 void print_table(const Streams& streams, const Table& table) {
     if (table.empty()) return;
-    if (streams.format == Format::csv) return print_csv(streams.out, table);
-    print_aligned(streams, table);
+    TablePrinter::Cells headings;
+    for (const Column& column : table) headings.push_back({column.heading});
+    TablePrinter printer{streams, std::move(headings)};
+    for (std::size_t row = 0; row < table.front().cells.size() && !interrupted(); ++row) {
+        TablePrinter::Cells cells;
+        for (const Column& column : table) cells.push_back(column.cells[row]);
+        printer.add(std::move(cells));
+    }
+    printer.finish();
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -1,10 +1,21 @@
 // Hands work from the server's threads to the thread that owns the world.
 #include "mailbox.hpp"
 
+#include <new>
+
 namespace kith::inspector {
 namespace {
 
 Reply stopping() { return refusal(Status::unavailable, "the inspector is stopping"); }
+
+// A request that asks too much must not end the program that is being inspected.
+Reply reply_of(FunctionRef<Reply()> work) {
+    try {
+        return work();
+    } catch (const std::bad_alloc&) {
+        return refusal(Status::failed, "out of memory");
+    }
+}
 
 }  // namespace
 
@@ -41,7 +52,7 @@ std::size_t Mailbox::serve(Seconds wait, Seconds allowance) {
         Job job = std::move(*waiting_.front());
         waiting_.pop_front();
         lock.unlock();
-        job.reply.set_value(job.work());
+        job.reply.set_value(reply_of(job.work));
         lock.lock();
     } while (++served < most && !waiting_.empty() && in_time());
     return served;

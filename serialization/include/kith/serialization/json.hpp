@@ -36,6 +36,12 @@ Result<std::string> entity_to_json(const World& world, Entity entity);
 /// Runs a query and gives `{"count":N,"rows":[...]}` on one line, or an error if the budget runs out.
 Result<std::string> query_to_json(const QueryBase& query, const Budget& budget = {});
 
+/// The same in pieces, in memory that does not grow with the rows. An answer of over 1 MiB has its `"count"` last. If
+/// the run fails, or memory runs out, `write` has either got nothing, or gets an ending with `"error"` in place of
+/// `"count"`.
+Result<> stream_query_json(const QueryBase& query, FunctionRef<void(std::string_view)> write,
+                           const Budget& budget = {});
+
 /// One row of a query, as in `query_to_json`.
 [[nodiscard]] std::string row_to_json(const QueryBase& query, Row row);
 

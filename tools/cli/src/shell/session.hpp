@@ -29,6 +29,7 @@ public:
     void edited(EditScope scope);
     /// Notes that a file now holds all that the world does.
     void saved() { unsaved_ = false; }
+    [[nodiscard]] bool has_unsaved_edits() const { return unsaved_; }
     /// The reply of a command that has nothing else to say.
     void acknowledge() const;
 

@@ -8,6 +8,7 @@
 #include "kith/query/detail/spelling.hpp"
 #include "kith/serialization/json.hpp"
 #include "line_reader.hpp"
+#include "memory_ceiling.hpp"
 #include "shell/command.hpp"
 
 namespace kith::cli {
@@ -33,7 +34,9 @@ Result<> dispatch(Session& session, std::string_view line) {
 // Neither Ctrl-C nor a lack of memory ends the shell, which may hold unsaved edits.
 Result<> dispatch_and_survive(Session& session, std::string_view line) {
     std::optional<InterruptScope> cancellable;
+    std::optional<MemoryCeiling> ceiling;
     if (session.streams.interactive) cancellable.emplace();
+    if (session.streams.interactive && session.has_unsaved_edits()) ceiling.emplace();
     try {
         return dispatch(session, line);
     } catch (const std::bad_alloc&) {
