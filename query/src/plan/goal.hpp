@@ -28,6 +28,7 @@ struct SlotInfo {
         constant,
         parameter,  ///< A variable that was bound before the run.
         path,       ///< The entity at `text` when the run starts.
+        given,      ///< It comes with the rows that a run starts from, as a rule's newest answers do.
         variable,   ///< Any goal may bind it. If none can, it ranges over all entities.
         witness,    ///< The source `_`: its one goal binds it to the first that fits.
         derived,    ///< One goal gives it, and the others wait for that.
@@ -41,6 +42,7 @@ struct SlotInfo {
 
     /// Whether it has one value for the whole run.
     [[nodiscard]] bool fixed() const { return kind <= Kind::path; }
+    [[nodiscard]] bool bound_at_start() const { return kind <= Kind::given; }
 };
 
 /// A test that reads a column of the table, many rows at a time.
