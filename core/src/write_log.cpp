@@ -67,7 +67,8 @@ bool WriteLog::read(Position& position, std::vector<Touched>& out) {
 // The rows of a loop that opens on a lapsed log are not kept, so it counts as having opened before the first entry.
 WriteLog::Position WriteLog::open_loop() noexcept {
     const std::scoped_lock one_at_a_time{mutex_};
-    open_loops_.fetch_add(1, std::memory_order_relaxed);
+    if (open_loops_.fetch_add(1, std::memory_order_relaxed) == 0)
+        outermost_loops_.fetch_add(1, std::memory_order_relaxed);
     return has_lapsed() ? start_ - 1 : end();
 }
 

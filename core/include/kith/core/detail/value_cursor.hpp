@@ -26,6 +26,7 @@ public:
         : storage_{&storage}, id_{id}, writes_{std::move(writes)} {}
 
     [[nodiscard]] Entity id() const { return id_; }
+    [[nodiscard]] const WriteLog& writes() const { return *writes_; }
     /// Whether a pull would give nothing, and ask for no rebuild.
     [[nodiscard]] bool is_current() const { return position_ == writes_->end() && (!edits_ || edits_->is_current()); }
     /// Whether a loop that writes the id is running. A pull inside it gets that loop's rows again once it has ended.

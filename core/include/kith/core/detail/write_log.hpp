@@ -47,6 +47,8 @@ public:
     [[nodiscard]] Position open_loop() noexcept;
     void close_loop(Position opened_at, std::size_t population) noexcept;
     [[nodiscard]] bool has_open_loop() const { return open_loops_.load(std::memory_order_relaxed) != 0; }
+    /// While one is open: a number other than 0 that tells the outermost loop from all earlier ones.
+    [[nodiscard]] std::uint64_t outermost_loop() const { return outermost_loops_.load(std::memory_order_relaxed); }
 
 private:
     // These need the mutex. `extend` gives room for new entries, or null if the log has lapsed instead.
@@ -56,6 +58,7 @@ private:
     std::atomic<Position> end_ = 1;  // a new reader starts at 0, and so is behind
     std::atomic<bool> has_lapsed_ = true;
     std::atomic<std::uint32_t> open_loops_ = 0;
+    std::atomic<std::uint64_t> outermost_loops_ = 0;
     std::mutex mutex_;
     FlatArray<Touched> entries_;
     Position start_ = 1;    // of the first entry

@@ -100,6 +100,8 @@ public:
     [[nodiscard]] AccessCheck access_check() const { return access_check_; }
 
     [[nodiscard]] QueryCacheHolder& query_cache() const { return query_cache_; }
+    /// The list of the world's value and spatial indexes, which is never dropped.
+    [[nodiscard]] QueryCacheHolder& indexes() const { return indexes_; }
 
     void add_snapshot_part(const std::shared_ptr<SnapshotPart>& part);
     /// Some may have ended.
@@ -140,6 +142,7 @@ private:
     Callback<void(const Error&)> error_handler_;
     AccessCheck access_check_ = nullptr;
     mutable QueryCacheHolder query_cache_;
+    mutable QueryCacheHolder indexes_;
     std::vector<std::weak_ptr<SnapshotPart>> snapshot_parts_;
 };
 
