@@ -1,5 +1,6 @@
 #include "kith/core/detail/entity_index.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <new>
 
@@ -54,6 +55,20 @@ void EntityIndex::release_last_first(std::span<const Index> indexes) {
         if (starts_next_generation(*index)) *freed++ = *index;
     }
     free_.resize(static_cast<std::size_t>(freed - free_.data()));
+}
+
+void EntityIndex::take_off_free_list(std::span<const Index> slots) {
+    if (slots.empty()) return;
+    // A restore may have gone back to before a slot's first use.
+    extend(slots.back());
+    for (; fresh_ <= slots.back(); ++fresh_) {
+        if (!is_reserved(fresh_)) free_.push_back(fresh_);
+    }
+    const auto is_taken = [&](Index slot) { return std::ranges::binary_search(slots, slot); };
+    auto left = std::ranges::count_if(slots, [&](Index slot) { return generations_[slot] != reserved_generation; });
+    Index* first = free_.end();
+    while (left != 0 && first != free_.begin()) left -= is_taken(*--first) ? 1 : 0;
+    free_.resize(static_cast<std::size_t>(std::remove_if(first, free_.end(), is_taken) - free_.begin()));
 }
 
 void EntityIndex::clear() {

@@ -41,12 +41,13 @@ void Gate::make_room_for_notes(std::size_t edits) {
 
 // The entity has its slot, and no row yet.
 void Gate::note_creation(Index entity) {
+    OnFailure failure{[&] { contents_.storage.entities.release(entity); }};
+    tell_witnesses(&Witness::after_creation, entity);
     if (journal_.is_open()) {
-        OnFailure failure{[&] { contents_.storage.entities.release(entity); }};
         journal_.made_at.ensure(entity) = static_cast<std::uint32_t>(journal_.entries.size() + 1);
-        failure.succeed();
         journal_.entries.push_back({{entity}, Journal::Kind::made});
     }
+    failure.succeed();
     if (all_need(attention::observed_create)) events_.push_back({after_create, handle(entity), Any});
 }
 

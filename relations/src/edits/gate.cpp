@@ -218,7 +218,10 @@ void Gate::insert(Attachment at, const IdRecord& id, const Initializer& value) {
     auto& record = const_cast<IdRecord&>(id);
     const Type* type = record.value_type(at.second);
     const bool attended = storage().needs(record, attention::to_note_gain);
-    if (KITH_UNLIKELY(attended)) make_room_for_notes(1);
+    if (KITH_UNLIKELY(attended)) {
+        tell_witnesses(&Witness::before_edit, at);
+        make_room_for_notes(1);
+    }
     void* memory = nullptr;
     if (!at.is_pair() && record.layout.shared) {
         put_shared(at.entity, record, value);
@@ -236,6 +239,7 @@ void Gate::overwrite(Attachment at, const Initializer& value) {
     IdRecord& record = writable(at.first);
     const Type* type = record.value_type(at.second);
     if (!type || !value) return;
+    tell_witnesses(&Witness::before_edit, at);
     const bool observed = storage().needs(record, attention::observed_set | attention::observed_edit);
     if (observed) make_room_for_notes(1);
     if (!type->movable() && journals(at)) {
@@ -364,6 +368,12 @@ void Gate::put_all(Index entity, std::span<const Addition> additions, std::span<
 }
 
 void Gate::move_and_fill(Index entity, std::span<const Addition> additions, std::span<const Index> removals) {
+    if (KITH_UNLIKELY(has_witnesses())) {
+        for (const Index id : removals) tell_witnesses(&Witness::before_edit, {entity, id});
+        for (const Addition& addition : additions) {
+            if (!addition.is_pair()) tell_witnesses(&Witness::before_edit, {entity, addition.first});
+        }
+    }
     const Staging staging{*this, additions};
     // An object's destructor must not run while the new columns are raw memory, and the journal wants each old value.
     const auto leaves_with_move = [&](Index id) { return is_column_of_bytes(record(id)) && !journal_.is_open(); };
@@ -401,6 +411,7 @@ void Gate::take(Attachment at) {
     if (KITH_LIKELY(!storage().needs(record, attention::observed_edit | attention::journal))) {
         detach(at, record);
     } else {
+        tell_witnesses(&Witness::before_edit, at);
         make_room_for_notes(1);
         detach_journaled(at, record);
         queue(at, record, attention::observed_edit);
@@ -437,6 +448,7 @@ bool Gate::retarget(Attachment at, const IdRecord& id) {
 
 void Gate::erase(Index entity) {
     if (KITH_UNLIKELY(all_need(attention::journal | attention::base_skips))) {
+        announce_erasure(entity);
         forget_base_skips();
         if (journal_.is_open()) return erase_journaled(entity);
     }
@@ -446,6 +458,7 @@ void Gate::erase(Index entity) {
 }
 
 void Gate::strip(Index entity, FunctionRef<bool(Index)> stays) {
+    announce_erasure(entity);
     forget_base_skips();
     if (journal_.is_open()) return strip_journaled(entity, stays, false);
     contents_.names.erase(entity);
@@ -465,6 +478,7 @@ void Gate::toggle(Index entity, Index id, bool on) {
     if (KITH_LIKELY(!storage().needs(toggled, attention::observed_edit | attention::journal))) {
         return contents_.storage.set_enabled(entity, id, on);
     }
+    tell_witnesses(&Witness::before_edit, at);
     make_room_for_notes(1);
     const bool changes = storage().enabled(entity, id) != on;
     contents_.storage.set_enabled(entity, id, on);
@@ -473,6 +487,7 @@ void Gate::toggle(Index entity, Index id, bool on) {
 }
 
 void Gate::reorder(Index target, Index relation, std::span<const Index> order) {
+    tell_witnesses(&Witness::before_reorder, target, relation);
     if (const Attachment at{target, relation}; journals(at)) {
         const Linked old = sources(target, relation);
         write_down(Journal::Kind::reordered, at, std::vector<Index>(old.begin(), old.end()));
@@ -481,6 +496,7 @@ void Gate::reorder(Index target, Index relation, std::span<const Index> order) {
 }
 
 void Gate::rename(Index entity, std::string name) {
+    tell_witnesses(&Witness::before_entity_edit, entity);
     if (journals({entity})) write_down(Journal::Kind::renamed, {entity}, std::string{names().of(entity)});
     if (name.empty()) {
         contents_.names.erase(entity);
@@ -491,6 +507,7 @@ void Gate::rename(Index entity, std::string name) {
 }
 
 void Gate::assign(const Contents& contents) {
+    tell_witnesses(&Witness::before_restore);
     forget_base_skips();
     OnFailure failure{[&] {
         contents_.names = {};
@@ -501,6 +518,7 @@ void Gate::assign(const Contents& contents) {
     std::vector<Index> ids;
     storage().all_ids(ids);
     for (const Index id : ids) refresh_attention(writable(id));
+    tell_witnesses(&Witness::after_restore);
 }
 
 void* Gate::value_for_writing(Attachment at, const IdRecord& id) {

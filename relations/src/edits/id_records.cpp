@@ -21,7 +21,7 @@ void Gate::refresh_attention(IdRecord& record) {
 
 void Gate::refresh_attention_to_all() {
     Attention bits = observers_.triggers(Any);
-    if (journal_.is_open() || is_broken_) bits |= attention::journal;
+    if (journal_.is_open() || has_witnesses() || is_broken_) bits |= attention::journal;
     if (!base_skips_.empty()) bits |= attention::base_skips;
     contents_.storage.attention_to_all = bits;
 }
@@ -53,15 +53,22 @@ void Gate::refresh_traits(Index entity) {
 }
 
 void Gate::set_type(Index entity, const Type& type) {
-    IdRecord& record = writable(entity);
-    if (journals({entity})) write_down(Journal::Kind::typed, {entity}, record.layout.type);
-    contents_.storage.configure(record, layout_of(record.traits, type.size() != 0 ? &type : nullptr));
+    change_type(entity, type.size() != 0 ? &type : nullptr);
     has_uncopyable_type_ = has_uncopyable_type_ || !type.copyable();
+}
+
+void Gate::change_type(Index entity, const Type* type) {
+    IdRecord& record = writable(entity);
+    if (has_witnesses()) tell_each_witness([&](Witness& witness) { witness.before_retype(entity); });
+    tell_witnesses(&Witness::before_entity_edit, entity);
+    if (journals({entity})) write_down(Journal::Kind::typed, {entity}, record.layout.type);
+    contents_.storage.configure(record, layout_of(record.traits, type));
     refresh_attention(record);
 }
 
 void Gate::retype(Index entity, const Type& type) {
     has_uncopyable_type_ = has_uncopyable_type_ || !type.copyable();
+    if (has_witnesses()) tell_each_witness([&](Witness& witness) { witness.before_retype(entity); });
     irreversibly([&] { contents_.storage.retype(writable(entity), type); });
 }
 

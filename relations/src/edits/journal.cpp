@@ -32,7 +32,8 @@ void Gate::forget_entries(const Journal::Savepoint& from, bool were_kept) noexce
     const bool is_last = !journal_.is_open();
     if (is_last) {
         contents_.storage.pins_positions = false;
-        if (!is_broken_) contents_.storage.attention_to_all &= static_cast<Attention>(~attention::journal);
+        if (!is_broken_ && !has_witnesses())
+            contents_.storage.attention_to_all &= static_cast<Attention>(~attention::journal);
     }
     std::size_t next_detail = from.details;
     for (std::size_t i = from.entries; i < journal_.entries.size(); ++i) {
@@ -79,6 +80,8 @@ void Gate::atomically(FunctionRef<void()> edits) {
 
 void Gate::atomically_for_good(FunctionRef<void()> edits) {
     const Journal::Savepoint before{journal_.entries.size(), journal_.details.size()};
+    ++edits_for_good_;
+    const AtExit at_end{[&] { --edits_for_good_; }};
     atomically(edits);
     if (journal_.is_open()) forget_entries(before, true);
 }
@@ -186,14 +189,18 @@ void Gate::strip_journaled(Index entity, FunctionRef<bool(Index)> stays, bool le
     contents_.storage.isolate(entity);
 }
 
+Journal::OldEntity Gate::old_entity(Index entity) const {
+    Journal::OldEntity old{handle(entity)};
+    if (labels().is_from_file(entity)) old.label = labels().of(old.handle);
+    return old;
+}
+
 void Gate::erase_journaled(Index entity) {
     strip_journaled(entity, [](Index) { return false; }, true);
     for (const Column& column : storage().table_of(entity).columns()) {
         if (journals({entity, column.id})) write_down_loss({entity, column.id}, writable(column.id));
     }
-    Journal::OldEntity old{handle(entity)};
-    if (labels().is_from_file(entity)) old.label = labels().of(old.handle);
-    write_down(Journal::Kind::destroyed, {entity}, old);
+    write_down(Journal::Kind::destroyed, {entity}, old_entity(entity));
     contents_.labels.forget(entity);
     contents_.storage.erase(entity);
     contents_.storage.entities.hold_back(entity);
@@ -202,6 +209,7 @@ void Gate::erase_journaled(Index entity) {
 // ---- Writes through pointers ----
 
 KITH_NOINLINE void Gate::copy_before_writing(Attachment at) {
+    tell_witnesses(&Witness::before_edit, at);
     if (!journal_.in_transaction() || !storage().type(at.first, at.second)->copyable()) return;
     const std::scoped_lock one_at_a_time{among_readers_};
     if (journal_.copied.contains({at.entity, at.first, at.second})) return;
@@ -213,6 +221,7 @@ KITH_NOINLINE void Gate::copy_before_writing(Attachment at) {
 bool Gate::admits_run(std::span<const Index> written) {
     world_.check(check_whole());
     if (storage().is_in_flux()) return false;
+    for (const Index id : written) tell_witnesses(&Witness::before_run, id);
     if (!journal_.in_transaction()) return true;
     for (const Index id : written) {
         const Type* type = storage().type(id);

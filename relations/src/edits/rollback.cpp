@@ -129,6 +129,7 @@ private:
             case Kind::renamed: return rename(at.entity, std::move(std::get<std::string>(*detail)));
             case Kind::reordered: return reorder(at, std::get<std::vector<Index>>(*detail));
             case Kind::typed: return set_type(at.entity, std::get<const Type*>(*detail));
+            case Kind::relabelled: return relabel(std::get<Journal::OldEntity>(*detail));
         }
     }
 
@@ -143,6 +144,11 @@ private:
         storage_.make_room(storage_.root());
         storage_.entities.revive(old.handle);
         storage_.place(old.handle.index, storage_.root());
+        relabel(old);
+    }
+
+    void relabel(const Journal::OldEntity& old) {
+        gate_.contents_.labels.forget(old.handle.index);
         if (old.label) gate_.contents_.labels.assign(*old.label, old.handle);
     }
 

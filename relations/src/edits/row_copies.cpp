@@ -40,6 +40,9 @@ Index Gate::copy_columns(Index entity, Index original, Traits kept_back) {
     }
     if (!plan.to) return 0;
 
+    if (KITH_UNLIKELY(has_witnesses()) && entity != 0) {
+        for (const auto& [source, copy] : plan.columns) tell_witnesses(&Witness::before_edit, {entity, source->id});
+    }
     const bool writes_down = entity != 0 && journal_.is_open() && !journal_.is_fresh(entity);
     if (writes_down) make_room_for_notes(plan.columns.size());
     if (entity == 0) {

@@ -10,6 +10,7 @@ namespace kith::detail {
 void Gate::end() noexcept {
     contents_.storage.lock.hold_for_good();
     observer_commands_.clear();
+    witnesses_.clear();
     journal_.details.clear();
     journal_.savepoints.clear();
     contents_.storage.destroy_values();
@@ -41,7 +42,7 @@ void Gate::shrink_to_fit() {
     });
 }
 
-// An observer that names a dead entity can still be woken if a snapshot or a transaction brings that back.
+// An observer that names a dead entity can still be woken if a snapshot, a transaction or an undo brings that back.
 void Gate::end_orphaned_observers() {
     if (journal_.is_open() || !has_observers()) return;
     std::vector<std::shared_ptr<const Contents>> snapshots;
@@ -50,7 +51,8 @@ void Gate::end_orphaned_observers() {
     }
     const auto is_gone = [&](Entity entity) {
         const auto holds = [&](const auto& snapshot) { return snapshot->storage.entities.alive(entity); };
-        return !alive(entity) && std::ranges::none_of(snapshots, holds);
+        const auto may_revive = [&](const Witness* witness) { return witness->may_revive(entity); };
+        return !alive(entity) && std::ranges::none_of(snapshots, holds) && std::ranges::none_of(witnesses_, may_revive);
     };
     FlatArray<ObserverId> orphans;
     observers_.find_orphans(is_gone, orphans);

@@ -8,14 +8,13 @@ namespace {
 // Computed labels start here, which leaves the numbers that people write in files unused.
 constexpr std::uint64_t first_computed = 1'000'000;
 
-// The handle whose computed label this is, or null.
-Entity decode(std::uint64_t label) {
+}  // namespace
+
+Entity Labels::computed_from(std::uint64_t label) {
     if (label < first_computed) return {};
     const std::uint64_t bits = label - first_computed;
     return {static_cast<Index>(bits), static_cast<std::uint32_t>(bits >> 32U)};
 }
-
-}  // namespace
 
 std::uint64_t Labels::of(Entity entity) const {
     const Taken* taken = by_entity_.find(entity.index);
@@ -29,25 +28,33 @@ const Entity* Labels::holder(std::uint64_t label) const {
 
 Entity Labels::find(const EntityIndex& entities, std::uint64_t label) const {
     const Entity* taken = holder(label);
-    const Entity entity = taken ? *taken : decode(label);
+    const Entity entity = taken ? *taken : computed_from(label);
     return entities.alive(entity) && of(entity) == label ? entity : Entity{};
 }
 
 bool Labels::is_unused(const EntityIndex& entities, std::uint64_t label) const {
-    const Entity computed = decode(label);
+    const Entity computed = computed_from(label);
     return !holder(label) && !(computed && entities.issued(computed));
 }
 
 void Labels::reserve(std::uint64_t label) {
     if (label == 0) {
         zero_reserved_ = true;
-    } else {
+    } else if (!holder(label)) {
         by_label_.insert(label, {});
     }
-    const Entity computed = decode(label);
+    avoid(label);
+}
+
+void Labels::avoid(std::uint64_t label) {
+    const Entity computed = computed_from(label);
     if (EntityIndex::is_reserved(computed.index) || computed.generation >= reserved_generation) return;
-    std::uint32_t& first = first_generations_.ensure(computed.index);
-    first = std::max(first, computed.generation + 1);
+    skip_generations_below({computed.index, computed.generation + 1});
+}
+
+void Labels::skip_generations_below(Entity first) {
+    std::uint32_t& lowest = first_generations_.ensure(first.index);
+    lowest = std::max(lowest, first.generation);
 }
 
 void Labels::avoid_taken_label(Entity reserved) {

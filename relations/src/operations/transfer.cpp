@@ -235,6 +235,7 @@ Result<TransferReport> transfer_from(State& from, Index root, State& to, Entity 
         KITH_TRY(plan.select(root));
     }
     KITH_TRY(plan.check());
+    for (const Index entity : plan.moving()) from.announce_erasure(entity);
     TransferReport report = Transfer{from, to, plan, parent.index}.run();
     to.finish();
     from.finish();

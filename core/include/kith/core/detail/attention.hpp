@@ -20,7 +20,7 @@ inline constexpr Attention observed_destroy = 1U << 5U;
 inline constexpr Attention observed_create = 1U << 7U;
 /// A trait has a say in who gains or loses it.
 inline constexpr Attention rules = 1U << 8U;
-/// Edits are being written down, so that they can be taken back.
+/// Edits are being written down, so that they can be taken back, or a witness is told of them.
 inline constexpr Attention journal = 1U << 9U;
 /// The short cuts along deep lines of bases need to hear of edits.
 inline constexpr Attention base_skips = 1U << 12U;

@@ -76,7 +76,9 @@ public:
     void recycle(Index index) {
         if (generations_[index] != reserved_generation) free_.push_back(index);
     }
-    /// Gives a slot that was held back to its last entity again. The caller puts it in a table.
+    /// Holds back these empty slots, which are sorted and not reserved, wherever they are in the free list.
+    void take_off_free_list(std::span<const Index> slots);
+    /// Gives a slot that was held back to an earlier entity again. The caller puts it in a table.
     void revive(Entity entity) {
         generations_[entity.index] = static_cast<std::uint16_t>(entity.generation);
         ++count_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@
 #include "kith/relations/detail/names.hpp"
 #include "kith/relations/detail/observers.hpp"
 #include "kith/relations/detail/traits.hpp"
+#include "kith/relations/detail/witness.hpp"
 #include "kith/relations/world.hpp"
 
 namespace kith::detail {
@@ -150,6 +152,8 @@ public:
     void rename(Index entity, std::string name);
     /// Makes an entity that is not in use a component. An enum's constants are the caller's to create.
     void set_type(Index entity, const Type& type);
+    /// Makes a run-time component that is not in use a tag.
+    void clear_type(Index entity) { change_type(entity, nullptr); }
     /// Carries the values of an id that is in use over to a type of the same shape. It is not journaled.
     void retype(Index entity, const Type& type);
     /// Says that a type's description has changed.
@@ -159,6 +163,10 @@ public:
     void reserve_label(std::uint64_t label) { contents_.labels.reserve(label); }
     /// Gives a reserved label to a new entity.
     void assign_label(std::uint64_t label, Index entity) { contents_.labels.assign(label, handle(entity)); }
+    /// Gives an entity a label that no other has, or with nothing its computed one.
+    void relabel(Index entity, std::optional<std::uint64_t> label);
+    /// Keeps the entities yet to be made from having this computed label. Unlike `reserve_label`, it leaves it unused.
+    void avoid_label(std::uint64_t label) { contents_.labels.avoid(label); }
     void set_data_version(std::uint32_t version) { data_version_ = version; }
 
     /// Frees an entity, and removes every mention of it. It queues no event, and needs `irreversibly`.
@@ -226,7 +234,7 @@ public:
 
     /// Runs raw edits. If an exception ends them, they are taken back.
     void atomically(FunctionRef<void()> edits);
-    /// The same, but if they succeed, no transaction takes them back.
+    /// The same, but if they succeed, no transaction takes them back. Witnesses are not told of them.
     void atomically_for_good(FunctionRef<void()> edits);
     /// Runs raw edits that cannot be taken back. An exception breaks the world. If it is for lack of memory, the
     /// error handler hears.
@@ -244,6 +252,20 @@ public:
     void roll_back();
     /// Frees, in a copy of the contents, the slots that open transactions hold back.
     void recycle_held_slots(Contents& copy) const;
+
+    // ---- Witnesses (witnesses.cpp) ----
+
+    /// Neither may be called while the world is locked, nor the first inside a savepoint.
+    void add_witness(Witness& witness);
+    void remove_witness(Witness& witness) noexcept;
+    [[nodiscard]] bool has_witnesses() const { return !witnesses_.empty(); }
+    /// For an edit that takes an entity's values out before it calls `erase`.
+    void announce_erasure(Index entity) { tell_witnesses(&Witness::before_erasure, entity); }
+    /// Brings entities back with no ids, under their old handles. Their slots are empty, and no savepoint is open. It
+    /// needs `irreversibly`, and costs as much as there are slots that were freed after theirs.
+    void revive(std::span<const Entity> dead);
+    /// Keeps those empty slots from any new entity, for good, so that `revive` will find them empty.
+    void retire_slots(std::span<const Entity> dead);
 
     // ---- Memory (upkeep.cpp) ----
 
@@ -343,6 +365,17 @@ private:
     void copy_before_writing(Attachment at);
     void forget_entries(const Journal::Savepoint& from, bool were_kept) noexcept;
 
+    [[nodiscard]] Journal::OldEntity old_entity(Index entity) const;
+
+    template <class... Args>
+    KITH_INLINE void tell_witnesses(void (Witness::*news)(Args...), std::type_identity_t<Args>... arguments) {
+        if (KITH_LIKELY(witnesses_.empty()) || edits_for_good_ != 0) return;
+        tell_each_witness([&](Witness& witness) { (witness.*news)(arguments...); });
+    }
+    void tell_each_witness(FunctionRef<void(Witness&)> news);
+    void take_off_free_list(std::span<const Entity> dead);
+    void change_type(Index entity, const Type* type);
+
     SpawnPlan* spawn_plan(const TypeList& types);
     void plan_spawn(const TypeList& list, SpawnPlan& plan);
     void plan_copy(const Table& from, Table& start, Traits kept_back, CopyPlan& plan);
@@ -369,6 +402,8 @@ private:
     std::vector<Id> chain_;  // the last few ids whose observers recorded commands, the latest last
 
     Journal journal_;
+    std::vector<Witness*> witnesses_;
+    unsigned edits_for_good_ = 0;            // how many calls of `atomically_for_good` are running
     std::array<SpawnPlan, 64> spawn_plans_;  // a cache, by the hash of the types
     std::vector<CopyPlan> copy_plans_;       // a cache, by the hash of the tables
     BaseSkips base_skips_;

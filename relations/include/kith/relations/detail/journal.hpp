@@ -42,13 +42,14 @@ public:
         gained,
         toggled,
         // Each of the rest has a `Detail`.
-        destroyed,  ///< `OldEntity`
-        lost,       ///< `OldValue`
-        set,        ///< `OldValue`
-        written,    ///< `OldValue`, copied before a pointer to it was given out
-        renamed,    ///< The old name.
-        reordered,  ///< The old order of the entity's sources in the relation `first`.
-        typed,      ///< The old type.
+        destroyed,   ///< `OldEntity`
+        lost,        ///< `OldValue`
+        set,         ///< `OldValue`
+        written,     ///< `OldValue`, copied before a pointer to it was given out
+        renamed,     ///< The old name.
+        reordered,   ///< The old order of the entity's sources in the relation `first`.
+        typed,       ///< The old type.
+        relabelled,  ///< `OldEntity`
     };
     struct Entry {
         Attachment at;

@@ -20,8 +20,15 @@ public:
     /// Whether no entity has had this label, nor has it been reserved.
     [[nodiscard]] bool is_unused(const EntityIndex& entities, std::uint64_t label) const;
 
-    /// Keeps an unused label from the entities yet to be made. Reserve all of a file's before making any.
+    /// The handle whose computed label this is, or null.
+    [[nodiscard]] static Entity computed_from(std::uint64_t label);
+
+    /// Keeps a label from the entities yet to be made. Reserve all of a file's before making any.
     void reserve(std::uint64_t label);
+    /// The same, but a file may still take it.
+    void avoid(std::uint64_t label);
+    /// Keeps the new entities of a slot from having a generation below this handle's.
+    void skip_generations_below(Entity first);
     /// For an entity about to be made in a reserved slot, which has one generation and so cannot skip a taken label.
     /// Gives it another if need be.
     void avoid_taken_label(Entity reserved);
