@@ -1,6 +1,9 @@
 # One test program for each module. Tests include shared code as "support/..." and "reference/...".
 # A program is compiled as one unit, so a file that has helpers keeps them in a namespace of its own.
 
+set(KITH_TEST_OPTIONS "" CACHE STRING "Compiler options for the tests alone, such as a lower level of optimisation")
+add_compile_options(${KITH_TEST_OPTIONS})
+
 add_library(kith_test_support INTERFACE)
 target_include_directories(kith_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(kith_test_support INTERFACE cxx_std_20)
