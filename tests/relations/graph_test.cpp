@@ -169,4 +169,43 @@ TEST_CASE("paths, components and ancestors agree with all-pairs distances in ran
     }
 }
 
+TEST_CASE_FIXTURE(Fixture, "a roll-up multiplies along each path, and sums over the paths") {
+    at('c').set(at('b'), Road{2}).set(at('w'), Road{4});
+    at('w').set(at('b'), Road{3});
+    at('x').set(at('y'), Road{1}).set(at('b'), Road{0.5});
+    at('y').set(at('x'), Road{1});
+    const auto totals = [&](const Graph& from, char start) {
+        const std::vector<PathTotal> found = *from.roll_up(at(start), "km");
+        std::string text;
+        for (const auto [entity, total] : found)
+            text += std::string{world.name(entity)} + std::to_string(static_cast<int>(total));
+        return text;
+    };
+    CHECK(totals(graph, 'c') == "w4b14");
+    CHECK(totals(graph, 'b').empty());
+    CHECK(graph.roll_up(at('x'), "km").error().code == ErrorCode::cycle);
+    CHECK(graph.roll_up(at('c'), "miles").error().code == ErrorCode::unknown_name);
+    CHECK(graph.roll_up(Entity{}, "km")->empty());
+
+    world.destroy(at('x'));
+    CHECK(totals(Graph{world, road, Direction::down}, 'b') == "w3c14");
+}
+
+TEST_CASE_FIXTURE(Fixture, "a roll-up costs its pairs, however many paths they form") {
+    const Entity top = world.spawn();
+    Entity last = top;
+    for (int diamond = 0; diamond < 100; ++diamond) {
+        const Entity join = world.spawn();
+        for (int sides = 0; sides < 2; ++sides) {
+            const Entity side = world.spawn();
+            world.set(last, side, Road{1});
+            world.set(side, join, Road{1});
+        }
+        last = join;
+    }
+    const PathTotal end = graph.roll_up(top, "km")->back();
+    CHECK(end.entity == last);
+    CHECK(end.total == std::pow(2.0, 100));
+}
+
 }  // namespace graph_test

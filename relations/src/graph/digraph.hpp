@@ -1,6 +1,7 @@
 // A relation's pairs by entity index, followed in one direction: what the graph algorithms run on.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "kith/relations/detail/state.hpp"
@@ -21,6 +22,11 @@ struct Digraph {
     [[nodiscard]] Linked next(Index entity) const {
         if (!pairs) return {};
         return direction == Direction::up ? Linked{pairs->targets(entity)} : pairs->sources(entity);
+    }
+
+    /// The source and the target of the pair that leads from an entity to one of its `next`.
+    [[nodiscard]] std::pair<Index, Index> pair_between(Index entity, Index neighbour) const {
+        return direction == Direction::up ? std::pair{entity, neighbour} : std::pair{neighbour, entity};
     }
 
     /// Every entity at either end of a pair, some of them twice.

@@ -4,6 +4,7 @@
 
 #include "checked_edits.hpp"
 #include "graph/digraph.hpp"
+#include "graph/weight.hpp"
 
 namespace kith {
 
@@ -113,6 +114,33 @@ Result<std::vector<Entity>> Graph::topological_order() const {
         order.push_back(component[0]);
     }
     return order;
+}
+
+// A cart takes 4 wheels and 2 bolts, and a wheel 3 bolts. In topological order an entity's total is complete before it
+// is handed on: the cart's 1 gives 4 wheels and 2 bolts, and then the wheels' 4 give 12 more.
+Result<std::vector<PathTotal>> Graph::roll_up(Entity start, std::string_view field) const {
+    const Result<detail::Weight> weight = detail::find_weight(*world_, relation_, field);
+    KITH_TRY(weight);
+    const Digraph graph{*world_, relation_, direction_};
+    std::vector<PathTotal> totals;
+    if (!world_->alive(start) || !graph.pairs) return totals;
+
+    const Components components = ComponentSearch{graph}.from({&start.index, 1});
+    detail::IndexMap<std::uint32_t> places;  // in `totals`, from 1
+    for (const auto& component : components | std::views::reverse) {
+        if (holds_cycle(graph, component)) return cycle_error(graph.state, relation_, component);
+        totals.push_back({component[0], component[0] == start ? 1.0 : 0.0});
+        places.ensure(component[0].index) = static_cast<std::uint32_t>(totals.size());
+    }
+    for (const PathTotal& whole : totals) {
+        for (const Index part : graph.next(whole.entity.index)) {
+            const auto [source, target] = graph.pair_between(whole.entity.index, part);
+            const double each = weight->of(graph.state.storage().value(source, relation_.index, target));
+            totals[places.get(part) - 1].total += whole.total * each;
+        }
+    }
+    totals.erase(totals.begin());  // the start
+    return totals;
 }
 
 // What both reach is closed under the relation, so a common ancestor is lowest if no pair enters its component from

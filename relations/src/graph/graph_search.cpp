@@ -5,6 +5,7 @@
 
 #include "checked_edits.hpp"
 #include "graph/digraph.hpp"
+#include "graph/weight.hpp"
 
 namespace kith {
 
@@ -24,38 +25,6 @@ std::vector<Entity> trace(const detail::State& state, const detail::IndexMap<Ind
     path.push_back(state.handle(end));
     std::ranges::reverse(path);
     return path;
-}
-
-// A numeric field, however nested.
-struct Weight {
-    const Type* type;
-    std::size_t offset = 0;
-
-    [[nodiscard]] double of(const void* value) const {
-        const void* at = detail::at_offset(value, offset);
-        if (type->kind() == TypeKind::f32) return *static_cast<const float*>(at);
-        if (type->kind() == TypeKind::f64) return *static_cast<const double*>(at);
-        const std::int64_t number = type->integer(at);
-        return type->is_signed() ? static_cast<double>(number)
-                                 : static_cast<double>(static_cast<std::uint64_t>(number));
-    }
-};
-
-Result<Weight> find_weight(const World& world, Entity relation, std::string_view field) {
-    const Result<detail::Path> path = detail::parse_path(field);
-    KITH_TRY(path);
-    Weight weight{world.type({relation, Any})};
-    for (const std::string& name : path->names) {
-        const Field* member = weight.type ? weight.type->field(name) : nullptr;
-        if (!member) {
-            return detail::refusal(ErrorCode::unknown_name, "pairs of '", world.path(relation), "' have no field '",
-                                   field, "'");
-        }
-        weight = {member->type, weight.offset + member->offset};
-    }
-    const Type* type = weight.type;
-    if (type && (type->is_integer() || type->kind() == TypeKind::f32 || type->kind() == TypeKind::f64)) return weight;
-    return detail::refusal(ErrorCode::type_mismatch, "the field '", field, "' is not a number");
 }
 
 }  // namespace
@@ -132,7 +101,7 @@ std::vector<Entity> Graph::shortest_path(Entity from, Entity to) const {
 
 // Dijkstra's algorithm.
 Result<WeightedPath> Graph::shortest_path(Entity from, Entity to, std::string_view field) const {
-    const Result<Weight> weight = find_weight(*world_, relation_, field);
+    const Result<detail::Weight> weight = detail::find_weight(*world_, relation_, field);
     KITH_TRY(weight);
     if (!world_->alive(from) || !world_->alive(to)) return WeightedPath{};
     const Digraph graph{*world_, relation_, direction_};
@@ -146,8 +115,7 @@ Result<WeightedPath> Graph::shortest_path(Entity from, Entity to, std::string_vi
         previous.ensure(entity) = way;
         if (entity == to.index) return WeightedPath{trace(graph.state, previous, entity), distance};
         for (const Index neighbour : graph.next(entity)) {
-            const auto [source, target] =
-                direction_ == Direction::up ? std::pair{entity, neighbour} : std::pair{neighbour, entity};
+            const auto [source, target] = graph.pair_between(entity, neighbour);
             const double step = weight->of(graph.state.storage().value(source, relation_.index, target));
             if (!(step >= 0)) {
                 return detail::refusal(ErrorCode::invalid, "the weight of ",

@@ -54,6 +54,14 @@ Result<> path_command(const Invocation& call) {
     return print_path(call.streams, call.world, *relation, *from, *to, call.options.weight);
 }
 
+Result<> rollup_command(const Invocation& call) {
+    const auto relation = find_entity(call.world, call.options.relation);
+    const auto from = find_entity(call.world, call.options.from);
+    for (const auto* found : {&relation, &from}) KITH_TRY(*found);
+    const Graph graph{call.world, *relation, call.options.direction == "down" ? Direction::down : Direction::up};
+    return print_roll_up(call.streams, call.world, graph, *from, call.options.weight);
+}
+
 Result<> cycles_command(const Invocation& call) {
     const auto relation = find_entity(call.world, call.options.relation);
     if (!relation) return relation.error();

@@ -50,6 +50,7 @@ Result<> query_command(const Invocation& call);
 Result<> explain_command(const Invocation& call);
 Result<> shell_command(const Invocation& call);
 Result<> path_command(const Invocation& call);
+Result<> rollup_command(const Invocation& call);
 Result<> cycles_command(const Invocation& call);
 Result<> tree_command(const Invocation& call);
 Result<> graph_command(const Invocation& call);

@@ -30,6 +30,7 @@ public:
         add_shell();
         add_explain();
         add_path();
+        add_rollup();
         add_cycles();
         add_tree();
         add_graph();
@@ -127,6 +128,18 @@ private:
             .add_option("--weight", options_.weight, "Add up this field of the pairs' data instead of counting steps")
             ->type_name("FIELD");
         add_format(command);
+    }
+
+    void add_rollup() {
+        CLI::App& command = add("rollup", rollup_command, "Multiply a field along each path, and sum over the paths",
+                                "cart.json Takes Cart count");
+        command.add_option("relation", options_.relation, "The relation, which must have no cycle on the way")
+            ->required();
+        command.add_option("from", options_.from, "The path of the start")->required();
+        command.add_option("field", options_.weight, "A number in the pairs' data")->required();
+        command.add_option("--direction", options_.direction, "Go to targets (up, the default) or to sources (down)")
+            ->check(CLI::IsMember({"up", "down"}));
+        add_format(command, {"table", "json", "csv"});
     }
 
     void add_cycles() {

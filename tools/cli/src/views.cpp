@@ -1,10 +1,10 @@
-// Prints an entity, a world's counts, a path and cycles.
+// Prints an entity, a world's counts, a path, a roll-up and cycles.
 #include "views.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kith/console/detail/browse.hpp"
-#include "kith/relations/graph.hpp"
 #include "kith/serialization/json.hpp"
 #include "table.hpp"
 
@@ -97,6 +97,28 @@ Result<> print_path(const Streams& streams, const World& world, Entity relation,
     } else {
         streams.out << streams.styled(Style::faint, "(no path)") << '\n';
     }
+    return {};
+}
+
+Result<> print_roll_up(const Streams& streams, const World& world, const Graph& graph, Entity start,
+                       const std::string& field) {
+    const auto totals = graph.roll_up(start, field);
+    if (!totals) return totals.error();
+    std::vector<std::pair<std::string, double>> rows;
+    rows.reserve(totals->size());
+    for (const auto [entity, total] : *totals) rows.emplace_back(world.path(entity), total);
+    std::ranges::sort(rows, {}, &std::pair<std::string, double>::first);
+    const auto number = [](double total) { return number_to_json({.kind = QueryNumber::Kind::real, .real = total}); };
+    if (streams.json()) {
+        const auto to_json = [&](const auto& row) {
+            return R"({"path":)" + json_string(row.first) + R"(,"total":)" + number(row.second) + '}';
+        };
+        streams.out << R"({"totals":)" << detail::json_array(rows, to_json) << "}\n";
+        return {};
+    }
+    TablePrinter table{streams, {{"entity"}, {field}}};
+    for (const auto& [path, total] : rows) table.add({{path}, {number(total), std::isfinite(total)}});
+    table.finish();
     return {};
 }
 

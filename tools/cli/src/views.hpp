@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "kith/relations/world.hpp"
+#include "kith/relations/graph.hpp"
 #include "terminal.hpp"
 
 namespace kith::cli {
@@ -17,6 +17,9 @@ void print_stats(const Streams& streams, const World& world);
 /// A shortest path along a relation: by steps, or by a field of the pairs' data if `weight` names one.
 Result<> print_path(const Streams& streams, const World& world, Entity relation, Entity from, Entity to,
                     const std::string& weight = {});
+/// For all that `start` reaches, by name: the product of a field of the pairs along each path, summed over the paths.
+Result<> print_roll_up(const Streams& streams, const World& world, const Graph& graph, Entity start,
+                       const std::string& field);
 /// The sets of entities that all reach each other, the largest first.
 void print_cycles(const Streams& streams, const World& world, Entity relation);
 

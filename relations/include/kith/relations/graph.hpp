@@ -28,6 +28,12 @@ struct WeightedPath {
     double length = 0;
 };
 
+/// An entity, and how much of it one start takes.
+struct PathTotal {
+    Entity entity;
+    double total = 0;
+};
+
 /// A relation seen as a directed graph. It holds no data, so it is always current.
 class Graph {
 public:
@@ -47,6 +53,11 @@ public:
     /// A path with the least sum of a numeric field of the pairs' values, such as `km` or `cost.fuel`.
     /// A negative or NaN weight on the way is an error.
     [[nodiscard]] Result<WeightedPath> shortest_path(Entity from, Entity to, std::string_view field) const;
+
+    /// For each entity that the start reaches, the product of a numeric field along each path to it, summed over those
+    /// paths: a bill of materials. Each comes before all that it reaches. It costs the pairs that are reached, however
+    /// many paths they form. A cycle on the way is an error that names it.
+    [[nodiscard]] Result<std::vector<PathTotal>> roll_up(Entity start, std::string_view field) const;
 
     /// Every entity in a pair, each before all that it reaches. A cycle is an error that names it.
     [[nodiscard]] Result<std::vector<Entity>> topological_order() const;

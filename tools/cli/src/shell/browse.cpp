@@ -23,6 +23,14 @@ Result<> run_path(Session& session, Arguments& arguments) {
                  : given.error();
 }
 
+Result<> run_rollup(Session& session, Arguments& arguments) {
+    std::string field;
+    const auto given = take_entities(session.world, arguments, 2, &field);
+    if (!given) return given.error();
+    if (field.empty()) return arguments.here({ErrorCode::syntax, "expected a field of the relation's pairs"});
+    return print_roll_up(session.streams, session.world, Graph{session.world, (*given)[0]}, (*given)[1], field);
+}
+
 Result<> run_cycles(Session& session, Arguments& arguments) {
     const auto given = take_entities(session.world, arguments, 1);
     if (!given) return given.error();

@@ -6,6 +6,7 @@ COMMAND(run_explain, "explain", "QUERY", "shows its plan, with estimated and act
 COMMAND(run_show, "show", "PATH", "shows what an entity has, and what points at it")
 COMMAND(run_tree, "tree", "[PATH]", "shows the hierarchy")
 COMMAND(run_path, "path", "RELATION FROM TO [FIELD]", "finds a shortest path, by steps or by a field of the pairs")
+COMMAND(run_rollup, "rollup", "RELATION FROM FIELD", "multiplies a field along each path, and sums over the paths")
 COMMAND(run_cycles, "cycles", "RELATION", "finds the cycles of a relation")
 COMMAND(run_stats, "stats", "", "counts entities, pairs and tables")
 
