@@ -34,6 +34,12 @@ public:
             case Op::holders:
             case Op::sources: return "find the source " + out + " of " + term();
             case Op::targets: return "find the target " + out + " of " + term();
+            case Op::intersect: return text_of(goal_.as<IntersectionGoal>());
+            case Op::count_targets: return "count the targets in " + term();
+            case Op::count_sources: return "count the sources in " + term();
+            case Op::count_repeats: return "merge and count the rows" + text_of(goal_.as<MergeGoal>());
+            case Op::drop_repeats: return "keep the first of the rows" + text_of(goal_.as<MergeGoal>());
+            case Op::anti_join: return "drop the rows" + with_the_same(step_.reads) + " as one of these, found once:";
             case Op::reach_forward: return "search forward for " + out + " in " + term();
             case Op::reach_back: return "search back for " + out + " in " + term();
             case Op::up: return text_of(goal_.as<UpGoal>());
@@ -62,6 +68,27 @@ private:
     [[nodiscard]] std::string text_of(const UpGoal& up) const {
         return "search " + std::string{up.self ? "self|up " : "up "} + entity(up.via) + " for the holder " +
                slot(up.holder) + " of " + term() + (step_.optional ? ", if any" : "");
+    }
+
+    [[nodiscard]] std::string text_of(const IntersectionGoal& both) const {
+        const auto list = [&](const IntersectionGoal::Side& side) {
+            const auto [source, target] =
+                side.targets ? std::pair{side.anchor, step_.out} : std::pair{step_.out, side.anchor};
+            return slot(side.relation) + '(' + slot(source) + ", " + slot(target) + ')';
+        };
+        return "find " + slot(step_.out) + " by intersecting " + list(both.steady) + " and " + list(both.changing);
+    }
+
+    [[nodiscard]] std::string text_of(const MergeGoal& merge) const {
+        std::vector<Slot> slots = merge.runs;
+        slots.insert(slots.end(), merge.keys.begin(), merge.keys.end());
+        return with_the_same(slots);
+    }
+
+    [[nodiscard]] std::string with_the_same(std::span<const Slot> slots) const {
+        std::string text;
+        for (const Slot same : slots) text += (text.empty() ? " with the same " : ", ") + slot(same);
+        return text;
     }
 
     [[nodiscard]] std::string text_of(const LookupGoal& lookup) const {

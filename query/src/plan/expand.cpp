@@ -28,6 +28,8 @@ Price price_of(Op op) {
         case Op::has_pair: return {3};
         case Op::targets: return {1.5, 1};
         case Op::sources: return {2, 1.6};
+        case Op::count_targets:
+        case Op::count_sources: return {2.5};
         case Op::all_sources: return {20, 1};
         case Op::all_targets: return {20, 1.2};
         case Op::reaches: return {20};
@@ -46,6 +48,10 @@ Price price_of(Op op) {
         default: return {4, 2};
     }
 }
+
+// Whether it matters only that the slot has a value, or how many: no goal but the present one has it, nor does the
+// demand.
+bool is_unread(const Estimate& estimate, Slot slot) { return !estimate.bound(slot) && estimate.readers[slot] == 1; }
 
 class Expansion {
 public:
@@ -77,9 +83,14 @@ private:
     }
 
     void bind(Step step, double fanout, double entities) {
-        step.once = is_witness(step.out);
+        const bool unread = (step.op == Op::targets || step.op == Op::sources) && is_unread(estimate_, step.out);
+        step.once = unread || is_witness(step.out);
         estimate_.domains[step.out] = std::max(entities, 1.0);
         if (step.once) fanout = std::min(fanout, 1.0);
+        if (unread && estimate_.demand == Demand::Kind::count && !is_witness(step.out)) {
+            step.op = step.op == Op::targets ? Op::count_targets : Op::count_sources;
+            step.out = 0;
+        }
         filter(std::move(step), fanout);
     }
 
@@ -90,6 +101,7 @@ private:
         return std::max(before, set);
     }
 
+    void meet(const Rewritten& /*rewritten*/) {}
     void meet(const NeverGoal& /*never*/) { filter({Op::never}, 0); }
     void meet(const UpGoal& up) { bind(whole(Op::up), 0.8, domain(up.source)); }
     void meet(const StampGoal& /*stamp*/) { filter(whole(Op::stamp), passing_share); }
@@ -131,7 +143,8 @@ private:
             bind({end != 0 ? Op::relations_of : Op::all_relations, nullptr, end, 0, 0, pair.first},
                  end != 0 ? ids_per_entity : ids_per_world, ids_per_world);
         }
-        if (!bound(source) && (target == 0 || (!bound(target) && !is_witness(source)))) {
+        const bool from_targets = is_witness(source) || (is_unread(estimate_, source) && source != target);
+        if (!bound(source) && (target == 0 || (!bound(target) && !from_targets))) {
             all_sources(pair);
             if (target == 0) return;
         }
@@ -264,6 +277,7 @@ private:
             sized_.size = sized_.sources = sized_.targets = facts_.entities() / ids_per_entity;
             return;
         }
+        sized_.exclusive = sized_.goal->is<PairGoal>() && (facts_.traits(relation) & bit(Exclusive)) != 0;
         sized_.sources = source != 0 ? 1 : facts_.sources(relation, target);
         sized_.targets = target != 0 ? 1 : facts_.targets(relation, source);
         sized_.size = source != 0 || target != 0 ? sized_.sources * sized_.targets : facts_.pairs(relation);
@@ -292,9 +306,46 @@ bool is_ready(const EqualGoal& equal, const Estimate& estimate) {
     return estimate.bound(equal.left) || estimate.bound(equal.right);
 }
 
+void add_slots_of(const Plan& plan, const Goal& goal, std::vector<Slot>& slots) {
+    const auto add = [&](Slot slot) {
+        if (!plan.slots[slot].fixed() && std::ranges::count(slots, slot) == 0) slots.push_back(slot);
+    };
+    const auto [source, first, second, out] = goal.operands();
+    for (const Slot slot : {source, first, second, out}) add(slot);
+    std::ranges::for_each(goal.needs, add);
+    std::ranges::for_each(goal.gives(), add);
+    if (const auto* distinct = goal.get_if<DistinctGoal>())
+        std::ranges::for_each(distinct->keys, add, &DistinctGoal::Key::slot);
+    for (const Group& body : goal.bodies()) {
+        for (const Goal& inner : body) add_slots_of(plan, inner, slots);
+    }
+}
+
 }  // namespace
 
-SizedGoal::SizedGoal(Plan& plan, const Goal& sized) : goal{&sized} { Sizing{plan, *this}.run(); }
+SizedGoal::SizedGoal(Plan& plan, const Goal& sized) : goal{&sized} {
+    add_slots_of(plan, sized, slots);
+    Sizing{plan, *this}.run();
+}
+
+bool may_multiply(const Plan& plan, const SizedGoal& sized, const Estimate& estimate) {
+    const Goal& goal = *sized.goal;
+    const Operands operands = goal.operands();
+    const auto is_settled = [&](Slot slot) {
+        return estimate.bound(slot) || plan.slots[slot].kind == SlotInfo::Kind::witness;
+    };
+    if (goal.is<CandidatesGoal>()) return !estimate.bound(operands.source);
+    if (goal.is<NegateGoal>() || goal.is<EqualGoal>() || goal.is<MemberGoal>() || goal.is<UpGoal>() ||
+        goal.is<LookupGoal>() || goal.is<CopyGoal>()) {
+        return false;
+    }
+    if (goal.is<PairGoal>() && estimate.bound(operands.first)) {
+        if (estimate.bound(operands.source) && (sized.exclusive || is_unread(estimate, operands.second))) return false;
+        if (operands.second != 0 && estimate.bound(operands.second) && is_unread(estimate, operands.source))
+            return false;
+    }
+    return !std::ranges::all_of(sized.slots, is_settled);
+}
 
 bool can_run(const Goal& goal, const Estimate& estimate) {
     return std::ranges::all_of(goal.needs, [&](Slot slot) { return estimate.bound(slot); }) &&

@@ -16,6 +16,10 @@ struct SizedGoal {
     double size = 0;
     double sources = 0;
     double targets = 0;
+    /// For a pair: no source has two targets.
+    bool exclusive = false;
+    /// All that it or its bodies read or bind, other than the fixed ones.
+    std::vector<Slot> slots;
 };
 
 /// What is known of the rows at one point of a pipeline.
@@ -24,12 +28,18 @@ struct Estimate {
     std::vector<double> domains;
     double rows = 1;
     double cost = 0;
+    Demand::Kind demand = Demand::Kind::rows;
+    /// For each slot, how many of the goals that are left have it, and one more if the demand does.
+    std::vector<std::uint32_t> readers;
 
     [[nodiscard]] bool bound(Slot slot) const { return domains[slot] != 0; }
 };
 
 /// Whether the goal can run without a slot having to range over all entities.
 bool can_run(const Goal& goal, const Estimate& estimate);
+
+/// Whether its steps could give more than one row for a row that they take.
+bool may_multiply(const Plan& plan, const SizedGoal& sized, const Estimate& estimate);
 
 /// Moves the estimate past a goal, and adds its steps, less their bodies, if there is a pipeline.
 void expand(const Plan& plan, const SizedGoal& sized, Estimate& estimate, Pipeline* pipeline);

@@ -272,9 +272,39 @@ struct CandidatesGoal : Nesting {
     [[nodiscard]] Operands operands() const { return {source}; }
 };
 
+// ---- What the planner makes of goals ----
+
+/// What a step does that the planner has added, or made out of several. It is never on an agenda.
+struct Rewritten {};
+
+/// Rows that agree in all of these slots are repeats.
+struct MergeGoal : Rewritten {
+    /// Rows that agree in these come together.
+    std::vector<Slot> runs;
+    std::vector<Slot> keys;
+};
+
+/// Two pairs have the same entity at one end.
+struct IntersectionGoal : Rewritten {
+    /// The targets of `anchor`, or else its sources.
+    struct Side {
+        Slot relation = 0;
+        Slot anchor = 0;
+        bool targets = false;
+
+        friend bool operator==(const Side&, const Side&) = default;
+    };
+
+    /// The side whose anchor is bound first, and so changes less often from row to row.
+    Side steady;
+    Side changing;
+};
+
 // clang-format off
 using GoalKind = std::variant<
     NeverGoal,
+    MergeGoal,
+    IntersectionGoal,
     TableGoal,
     HasGoal,
     PairGoal,

@@ -16,6 +16,7 @@ bool goes_forward(const Plan& plan, const Step& step) {
     switch (step.op) {
         case Op::never:
         case Op::in_table:
+        case Op::drop_repeats:
         case Op::copy:
         case Op::equal:
         case Op::not_equal:

@@ -30,6 +30,12 @@ enum class Op : std::uint8_t {
     sources,
     all_sources,
     all_targets,
+    intersect,
+    count_targets,
+    count_sources,
+    count_repeats,
+    drop_repeats,
+    anti_join,
     reaches,
     reach_forward,
     reach_back,
@@ -50,6 +56,9 @@ enum class Op : std::uint8_t {
     distinct,
     candidates,
 };
+
+/// Whether a step counts a list of pairs into each row's weight.
+inline bool is_counting(Op op) { return op == Op::count_targets || op == Op::count_sources; }
 
 struct Step;
 using Pipeline = std::vector<Step>;
@@ -74,6 +83,8 @@ struct Step {
     Slot origin = 0;
     /// The slots that the bodies bind for later steps.
     std::vector<Slot> exports;
+    /// Any further slots that it reads.
+    std::vector<Slot> reads;
 
     /// For `scan` and `in_table`.
     [[nodiscard]] const TableFilter& filter() const { return goal->as<TableGoal>().filter; }
@@ -121,6 +132,24 @@ struct Patching {
     Pipeline retest;
 };
 
+/// What is needed of a pipeline's rows. The less it is, the fewer of them the steps have to enumerate.
+struct Demand {
+    enum class Kind : std::uint8_t {
+        rows,   ///< Each row, whole.
+        count,  ///< How many rows have each value of `slots`. A row may stand for several, as its weight says.
+        set,    ///< Which values `slots` have. Repeats may be dropped, but never the first row with a value.
+    };
+
+    Kind kind = Kind::rows;
+    std::vector<Slot> slots;
+};
+
+/// The halves of a row's weight. Both are 0 in a plan whose rows all count once.
+struct WeightSlots {
+    Slot low = 0;
+    Slot high = 0;
+};
+
 struct Plan {
     Plan(const State& world_state, const Resolved& resolved) : state{world_state}, query{resolved}, facts{state} {}
 
@@ -132,9 +161,11 @@ struct Plan {
     /// By variable; 0 for one that rows do not have.
     std::vector<Slot> variable_slots;
     Group goals;
-    /// Those that the planner adds, for slots that range over all entities.
+    /// Those that the planner adds.
     std::vector<std::unique_ptr<Goal>> added_goals;
+    Demand demand;
     Pipeline steps;
+    WeightSlots weight;
 
     /// For each field of a row, the slots of each alternative; the first that is there counts.
     std::vector<std::vector<TermSlots>> fields;
@@ -169,6 +200,9 @@ struct Plan {
         const Slot target = typed[field].second;
         return lies_in_columns(field) && (!typed[field].pair || (target != 0 && slots[target].fixed()));
     }
+    const Goal& add_goal(GoalKind kind) {
+        return *added_goals.emplace_back(std::make_unique<Goal>(Goal{std::move(kind)}));
+    }
     Slot add_slot(SlotInfo info) {
         slots.push_back(info);
         return static_cast<Slot>(slots.size() - 1);
@@ -179,6 +213,8 @@ struct Plan {
 void lower(Plan& plan, const std::vector<bool>& bound);
 /// Orders the plan's goals into steps.
 void order_steps(Plan& plan);
+/// Makes one step of each two that follow a pair and then test another of the same entity.
+void use_intersections(Plan& plan, Pipeline& steps);
 
 /// Nothing if the plan's rows cannot be patched.
 std::optional<Patching> patching_of(const Plan& plan);

@@ -1,33 +1,15 @@
-// Orders the goals of each group by estimated cost.
+// Orders the goals of each group into steps, and settles how the plan as a whole is run.
 //
-// Take `Ship, (DockedTo, $p), Capital($p)` in a world of 200,000 docked ships and 2,000 planets, 2 of them capitals:
-//
-//     bound        goals that can run                            rows after it
-//     nothing      table($this: Ship)                            200,000
-//                  pair($this, DockedTo, $p)                     200,000
-//                  table($p: Capital)                            2          <- scan $p
-//     $p           table($this: Ship)                            400,000
-//                  pair($this, DockedTo, $p)                     200        <- find the sources of $p
-//     $p, $this    table($this: Ship)                            200        <- test the table of $this
-//
-// So the planner takes the goal that leaves the fewest rows, and `expand` turns it into the steps that suit what is
-// bound by then. If the run would still be costly, it first tries each goal as the next, finishes each such plan in the
-// same greedy way, and takes the cheapest.
+// The `Picker` chooses each next goal, and `expand` turns it into the steps that suit what is bound by then.
 #include <algorithm>
-#include <cassert>
-#include <limits>
+#include <cmath>
 
-#include "plan/expand.hpp"
+#include "plan/picker.hpp"
 
 namespace kith::detail::engine {
 namespace {
 
-using Agenda = std::vector<SizedGoal>;
-
-constexpr std::size_t none = ~std::size_t{0};
-/// Looking ahead pays only for a run that costs more than this, and is affordable only for this many goals.
-constexpr double worth_lookahead = 20'000;
-constexpr std::size_t lookahead_goals = 10;
+using SizedGroup = std::vector<SizedGoal>;
 
 bool leads(const Goal& goal) { return goal.is<PairGoal>() && goal.as<PairGoal>().leads; }
 
@@ -37,19 +19,30 @@ bool same_filters(const TableFilter& a, const TableFilter& b) {
     return a.all == b.all && a.any == b.any && a.none == b.none && a.rows.size() == b.rows.size();
 }
 
+// Whether two steps with the same operands give rows in the same order.
+bool same_details(const Step& a, const Step& b) {
+    if (a.goal->is<TableGoal>()) return same_filters(a.filter(), b.filter());
+    const auto* both = a.goal->get_if<IntersectionGoal>();
+    if (!both) return true;
+    const auto& other = b.goal->as<IntersectionGoal>();
+    return both->steady == other.steady && both->changing == other.changing;
+}
+
 class Planner {
 public:
-    explicit Planner(Plan& plan) : plan_{plan} {}
+    explicit Planner(Plan& plan) : plan_{plan}, picker_{plan} {}
 
     void run() {
-        Estimate estimate;
-        for (const SlotInfo& slot : plan_.slots) estimate.domains.push_back(slot.fixed() ? 1 : 0);
-        const Estimate start = estimate;
-        plan_.steps = order(plan_.goals, estimate);
-        plan_.patching = patching_of(plan_);
-        if (const Goal* scan = scan_to_prefer()) try_starting_with(*scan, start);
-        if (!chose_) plan_.facts.forget_counts();
-        if (!plan_.steps.empty() && plan_.steps.back().op == Op::scan && lies_in_tables(plan_.steps.back().out)) {
+        const SizedGroup goals = sized(plan_.goals);
+        plan_.steps = order({plan_, goals, plan_.demand});
+        if (plan_.demand.kind == Demand::Kind::rows) {
+            plan_.patching = patching_of(plan_);
+            if (const SizedGoal* scan = scan_to_prefer(goals)) try_starting_with(*scan, goals);
+        }
+        if (!plan_.patching) use_intersections(plan_, plan_.steps);
+        if (!picker_.had_choice()) plan_.facts.forget_counts();
+        const bool ends_in_scan = !plan_.steps.empty() && plan_.steps.back().op == Op::scan;
+        if (ends_in_scan && plan_.weight.low == 0 && lies_in_tables(plan_.steps.back().out)) {
             plan_.scanned = plan_.steps.back().out;
             plan_.is_plain_scan = is_plain_scan();
         }
@@ -58,7 +51,7 @@ public:
 private:
     // A loop over the values of a large share of some tables is fastest in the order of their rows, once those are
     // kept. So it starts with the scan, even though a single run would cost a little more that way.
-    const Goal* scan_to_prefer() {
+    [[nodiscard]] const SizedGoal* scan_to_prefer(const SizedGroup& goals) const {
         constexpr double least_rows = 256;
         const Slot subject = plan_.subject();
         const auto is_parameter = [](const SlotInfo& slot) { return slot.kind == SlotInfo::Kind::parameter; };
@@ -71,51 +64,108 @@ private:
         }
         // Candidates are costly to find, and rows in their order cannot be patched.
         const double least_share = driver->op == Op::candidates ? 1.0 / 64 : 1.0 / 8;
-        for (const Goal& goal : plan_.goals) {
-            if (!is_table_of(goal, subject) || !goal.as<TableGoal>().filter.positive()) continue;
-            if (driver->estimated_rows >= least_share * SizedGoal{plan_, goal}.size) return &goal;
+        for (const SizedGoal& table : goals) {
+            if (!is_table_of(*table.goal, subject) || !table.goal->as<TableGoal>().filter.positive()) continue;
+            if (driver->estimated_rows >= least_share * table.size) return &table;
         }
         return nullptr;
     }
 
-    void try_starting_with(const Goal& first, Estimate estimate) {
-        Pipeline before = std::exchange(plan_.steps, order(plan_.goals, estimate, &first));
+    void try_starting_with(const SizedGoal& first, const SizedGroup& goals) {
+        Progress progress{plan_, goals, plan_.demand};
+        Pipeline steps;
+        progress.advance(static_cast<std::size_t>(&first - goals.data()), &steps);
+        complete(progress, steps);
+        steps.swap(plan_.steps);
         if (std::optional<Patching> patching = patching_of(plan_)) {
             plan_.patching = std::move(patching);
         } else {
-            plan_.steps = std::move(before);
+            plan_.steps = std::move(steps);
         }
     }
 
-    Pipeline order(const Group& group, Estimate& estimate, const Goal* first = nullptr) {
-        Agenda agenda;
-        for (const Goal& goal : group) agenda.emplace_back(plan_, goal);
+    SizedGroup sized(const Group& group) {
+        SizedGroup goals;
+        goals.reserve(group.size());
+        for (const Goal& goal : group) goals.emplace_back(plan_, goal);
+        return goals;
+    }
+
+    Pipeline order(Progress progress) {
         Pipeline pipeline;
-        if (first) advance(agenda, static_cast<std::size_t>(first - group.data()), estimate, &pipeline);
-        while (!agenda.empty()) {
-            const std::size_t next = choose(agenda, estimate);
-            const Estimate before = estimate;
-            const std::size_t steps = pipeline.size();
-            advance(agenda, next, estimate, &pipeline);
-            if (pipeline.size() != steps && !pipeline.back().goal->bodies().empty())
-                order_bodies(pipeline.back(), before);
-        }
+        complete(progress, pipeline);
         return pipeline;
     }
 
-    void order_bodies(Step& step, const Estimate& before) {
+    void complete(Progress& progress, Pipeline& pipeline) {
+        for (bool look_ahead = true; !progress.agenda().empty();) {
+            const Picker::Pick pick = picker_.next(progress, look_ahead);
+            look_ahead &= !pick.settled;
+            const Goal& goal = *progress.agenda()[pick.index]->goal;
+            const std::optional<Progress> before = goal.bodies().empty() ? std::nullopt : std::optional{progress};
+            progress.advance(pick.index, &pipeline);
+            if (before && !pipeline.empty() && pipeline.back().goal == &goal)
+                order_bodies(pipeline.back(), *before, progress.estimate());
+        }
+    }
+
+    void order_bodies(Step& step, const Progress& before, const Estimate& after) {
         step.origin = plan_.add_slot({SlotInfo::Kind::derived});
+        const Demand demand = demand_on_bodies(step, after);
         for (const Group& body : step.goal->bodies()) {
-            Estimate inside = before;
-            step.bodies.push_back(order(body, inside));
-            if (step.op == Op::distinct) step.estimated_rows = inside.rows;
+            const SizedGroup goals = sized(body);
+            Progress inside{before, step.origin, goals, demand};
+            if (step.op == Op::negate && try_anti_join(step, goals, inside)) return;
+            complete(inside, step.bodies.emplace_back());
+            if (step.op == Op::distinct) step.estimated_rows = inside.estimate().rows;
             if (step.op != Op::choice && step.op != Op::distinct) continue;
-            for (Slot slot = 0; slot < inside.domains.size(); ++slot) {
-                const bool given = inside.bound(slot) && !before.bound(slot);
+            for (Slot slot = 0; slot < after.domains.size(); ++slot) {
+                const bool given = inside.estimate().bound(slot) && !before.estimate().bound(slot);
                 if (given && std::ranges::count(step.exports, slot) == 0) step.exports.push_back(slot);
             }
         }
         if (step.op == Op::choice) unnest_optional_search(step);
+    }
+
+    static Demand demand_on_bodies(const Step& step, const Estimate& after) {
+        Demand demand{Demand::Kind::set};
+        if (step.op == Op::candidates) {
+            demand.slots = {step.out};
+        } else if (step.op == Op::distinct) {
+            for (const auto [slot, shown_if] : step.goal->as<DistinctGoal>().keys)
+                demand.slots.insert(demand.slots.end(), {slot, shown_if});
+        } else if (step.op == Op::choice && after.demand == Demand::Kind::set) {
+            std::ranges::copy_if(step.goal->gives(), std::back_inserter(demand.slots),
+                                 [&](Slot slot) { return after.readers[slot] != 0; });
+        } else if (step.op != Op::negate) {
+            demand.kind = Demand::Kind::rows;
+        }
+        return demand;
+    }
+
+    // `Airport($x), !{ Route(Oslo, $a), Route($a, $b), Route($b, $x) }` need not search back from each `$x`. The body
+    // can run once, as a query of its own, and list the values of `$x` to drop. A body that is cheap for each row stays
+    // as it is, as the plan's rows can then be patched.
+    bool try_anti_join(Step& step, const SizedGroup& goals, const Progress& row_by_row) {
+        constexpr double cheap_for_a_row = 64;
+        constexpr double cheap_in_all = 20'000;
+        constexpr double cost_of_a_probe = 4;
+        const double rows = row_by_row.estimate().rows;
+        if (goals.size() < 2 || rows < 2) return false;
+        Demand keys{Demand::Kind::set};
+        for (const Slot slot : step.goal->needs) {
+            if (plan_.slots[slot].fixed()) continue;
+            if (plan_.slots[slot].kind != SlotInfo::Kind::variable) return false;
+            keys.slots.push_back(slot);
+        }
+        const double cost = picker_.least_cost(row_by_row);
+        if (cost < std::max(cheap_in_all, rows * cheap_for_a_row) || std::isinf(cost)) return false;
+        Progress once = Progress::apart(plan_, goals, keys);
+        if (2 * (picker_.least_cost(once) + rows * cost_of_a_probe) > cost) return false;
+        step.op = Op::anti_join;
+        step.reads = keys.slots;
+        complete(once, step.bodies.emplace_back());
+        return true;
     }
 
     // `?T(up)` gives one row for each that it takes, so it needs no nested pipeline.
@@ -126,100 +176,6 @@ private:
         search.optional = true;
         search.estimated_rows = choice.estimated_rows;
         choice = std::move(search);
-    }
-
-    // Takes a goal off the agenda; for `none`, lets a slot range over all entities.
-    void advance(Agenda& agenda, std::size_t index, Estimate& estimate, Pipeline* pipeline) {
-        if (index == none) {
-            if (pipeline) plan_.replayable = false;
-            const Slot slot = slot_to_range(agenda, estimate);
-            const auto is_filter = [&](const SizedGoal& sized) { return is_table_of(*sized.goal, slot); };
-            index = static_cast<std::size_t>(std::ranges::find_if(agenda, is_filter) - agenda.begin());
-            if (index == agenda.size()) agenda.emplace_back(plan_, everything(slot));
-        }
-        expand(plan_, agenda[index], estimate, pipeline);
-        agenda.erase(agenda.begin() + static_cast<std::ptrdiff_t>(index));
-    }
-
-    const Goal& everything(Slot slot) {
-        return *plan_.added_goals.emplace_back(std::make_unique<Goal>(Goal{TableGoal{slot}}));
-    }
-
-    // Chooses the slot that ranges over all entities when no goal can run. Such a scan skips the built-in entities and
-    // other steps do not, so the choice shows in the answer: it must follow from the text, never from counts.
-    [[nodiscard]] Slot slot_to_range(const Agenda& agenda, const Estimate& estimate) const {
-        const auto can_range = [&](Slot slot) {
-            const auto gives = [&](const SizedGoal& sized) {
-                return std::ranges::count(sized.goal->gives(), slot) != 0;
-            };
-            return !estimate.bound(slot) && plan_.slots[slot].kind == SlotInfo::Kind::variable &&
-                   std::ranges::none_of(agenda, gives);
-        };
-        // Goals that bind more slots come first, so that those need not range too.
-        for (const bool binders_only : {true, false}) {
-            for (const SizedGoal& sized : agenda) {
-                const Goal& goal = *sized.goal;
-                const Operands operands = goal.operands();
-                if (binders_only && operands.out == 0 && !goal.is<ReachGoal>() && !goal.is<EqualGoal>()) continue;
-                const auto need = std::ranges::find_if(goal.needs, can_range);
-                if (need != goal.needs.end()) return *need;
-                if (can_range(operands.source)) return operands.source;
-            }
-        }
-        assert(false && "a goal waits for a slot that nothing binds");
-        return 0;
-    }
-
-    std::size_t choose(const Agenda& agenda, const Estimate& estimate) {
-        std::vector<std::size_t> options;
-        for (std::size_t i = 0; i < agenda.size(); ++i) {
-            const Goal& goal = *agenda[i].goal;
-            if (!can_run(goal, estimate)) continue;
-            if (goal.is<NeverGoal>() || (leads(goal) && !estimate.bound(goal.operands().source))) return i;
-            options.push_back(i);
-        }
-        if (options.size() < 2) return options.empty() ? none : options[0];
-        chose_ = true;
-        std::size_t best = narrowest(agenda, estimate);
-        if (agenda.size() > lookahead_goals) return best;
-        double lowest = cost_of_finishing(agenda, best, estimate, std::numeric_limits<double>::infinity());
-        if (lowest - estimate.cost < worth_lookahead) return best;
-        std::erase(options, best);
-        for (const std::size_t option : options) {
-            const double cost = cost_of_finishing(agenda, option, estimate, lowest);
-            if (cost >= lowest) continue;
-            lowest = cost;
-            best = option;
-        }
-        return best;
-    }
-
-    // The goal that leaves the fewest rows.
-    std::size_t narrowest(const Agenda& agenda, const Estimate& estimate) {
-        std::size_t best = none;
-        std::pair lowest{std::numeric_limits<double>::infinity(), 0.0};
-        for (std::size_t i = 0; i < agenda.size(); ++i) {
-            if (!can_run(*agenda[i].goal, estimate)) continue;
-            trial_.domains = estimate.domains;
-            trial_.rows = 1;
-            trial_.cost = 0;
-            expand(plan_, agenda[i], trial_, nullptr);
-            const std::pair score{trial_.rows, trial_.cost};
-            if (best != none && !(score < lowest)) continue;
-            lowest = score;
-            best = i;
-        }
-        return best;
-    }
-
-    // It gives up once the cost has reached `enough`.
-    double cost_of_finishing(const Agenda& agenda, std::size_t first, const Estimate& estimate, double enough) {
-        rest_ = agenda;
-        finishing_ = estimate;
-        advance(rest_, first, finishing_, nullptr);
-        while (!rest_.empty() && finishing_.cost < enough)
-            advance(rest_, narrowest(rest_, finishing_), finishing_, nullptr);
-        return finishing_.cost;
     }
 
     [[nodiscard]] bool is_plain_scan() const {
@@ -242,11 +198,7 @@ private:
     }
 
     Plan& plan_;
-    // What trials work in, kept so that they allocate once.
-    Estimate trial_;
-    Agenda rest_;
-    Estimate finishing_;
-    bool chose_ = false;
+    Picker picker_;
 };
 
 }  // namespace
@@ -258,8 +210,7 @@ void order_steps(Plan& plan) { Planner{plan}.run(); }
 bool same_steps(const Pipeline& a, const Pipeline& b) {
     return std::ranges::equal(a, b, [](const Step& x, const Step& y) {
         return x.op == y.op && x.source == y.source && x.first == y.first && x.second == y.second && x.out == y.out &&
-               x.exports == y.exports && (!x.goal->is<TableGoal>() || same_filters(x.filter(), y.filter())) &&
-               std::ranges::equal(x.bodies, y.bodies, same_steps);
+               x.exports == y.exports && same_details(x, y) && std::ranges::equal(x.bodies, y.bodies, same_steps);
     });
 }
 

@@ -22,6 +22,9 @@ public:
                 return filter(in, [&](std::size_t row) { return !pairs(first[row]).targets(source[row]).empty(); });
             case Op::has_pair: return is_one_pair() ? has_one_pair(in) : has_pair(in);
             case Op::targets:
+                if (step_.once)
+                    return expand(
+                        in, [&](std::size_t row, Out& out) { return out(pairs(first[row]).target(source[row])); });
                 return expand(
                     in, [&](std::size_t row, Out& out) { return out.all(pairs(first[row]).targets(source[row])); });
             case Op::sources:

@@ -13,13 +13,17 @@ void Node::connect(Node& next, std::vector<Slot> carried, std::vector<Slot> outp
     for (std::size_t i = 0; i < carried_.size(); ++i) columns_[carried_[i]] = output(outputs_.size() + i);
 }
 
+void Node::finish() {
+    for (Node* node = this; node; node = node->next_) node->drain();
+}
+
 bool Node::bind_each(const Batch& in) {
     const std::span<Index> values{output(0), in.size};
     if (!step_.optional && std::ranges::count(values, 0) != 0) {
         return expand(in, [&](std::size_t row, Out& out) { return out(values[row]); });
     }
-    for (std::size_t i = 0; i < carried_.size(); ++i) std::copy_n(in[carried_[i]], in.size, output(1 + i));
-    return run_.meter->spend(in.size) && forward({columns_.data(), in.size});
+    for (std::size_t i = 0; i < carried_.size(); ++i) std::copy_n(in[carried_[i]], in.size, carried_column(i));
+    return hand_on(in.size);
 }
 
 bool Node::flush(const Batch& in, std::size_t count) {
@@ -28,7 +32,7 @@ bool Node::flush(const Batch& in, std::size_t count) {
     const std::uint32_t* from = origins();
     for (std::size_t i = 0; i < carried_.size(); ++i) {
         const Index* column = in[carried_[i]];
-        Index* to = output(outputs_.size() + i);
+        Index* to = carried_column(i);
         for (std::size_t row = 0; row < count; ++row) to[row] = column[from[row]];
     }
     return forward({columns_.data(), count});

@@ -60,6 +60,8 @@ struct RunContext {
     const Step* last_scan = nullptr;
     /// Change filters pass what is newer than this.
     Tick since = 0;
+    /// How many runs have begun. It tells a node whether what it has built is of this run.
+    std::uint64_t runs = 0;
 };
 
 /// Every node keeps the order of the rows that it takes. Returning false unwinds the run, or the body that it is in.
@@ -75,6 +77,13 @@ public:
     /// Called before a run, unless the world and the change filters are as in the last, and that was not cut short.
     virtual void begin() {}
     virtual bool push(const Batch& in) = 0;
+    /// Tells this node and those after it that their pipeline's input has ended. More may come later.
+    void finish();
+    /// For a node in a body: it need not extend a row whose `origin` is marked in `done`.
+    void skip_done(Slot origin, const std::vector<std::uint8_t>& done) {
+        origin_ = origin;
+        done_origins_ = &done;
+    }
 
     [[nodiscard]] const Step& step() const { return step_; }
     /// The rows that it has given in this run.
@@ -143,7 +152,9 @@ protected:
     bool expand(const Batch& in, Extend extend) {
         Out out{*this, in};
         const std::size_t size = in.size;
+        const std::uint8_t* done = done_origins_ ? done_origins_->data() : nullptr;
         for (std::size_t row = 0; row < size; ++row) {
+            if (done && done[in[origin_][row] - 1] != 0) continue;
             out.row = static_cast<std::uint32_t>(row);
             if (!extend(row, out)) return false;
         }
@@ -154,6 +165,10 @@ protected:
     bool bind_each(const Batch& in);
     /// Pushes the first `count` rows of the outputs, each with the carried slots of the input row in `origins()`.
     bool flush(const Batch& in, std::size_t count);
+    /// Pushes the first `count` rows of the outputs and of the carried columns, which the caller has filled.
+    bool hand_on(std::size_t count) { return run_.meter->spend(count) && forward({columns_.data(), count}); }
+    [[nodiscard]] const std::vector<Slot>& carried() const { return carried_; }
+    [[nodiscard]] Index* carried_column(std::size_t number) { return output(outputs_.size() + number); }
     [[nodiscard]] std::uint32_t* origins() { return buffer_.data(); }
     [[nodiscard]] Index* output(std::size_t number) { return buffer_.data() + (1 + number) * run_.capacity; }
     [[nodiscard]] const std::vector<Slot>& outputs() const { return outputs_; }
@@ -167,6 +182,8 @@ protected:
     const Step& step_;
 
 private:
+    /// Hands on the rows that it has held back, and forgets those that it has seen.
+    virtual void drain() {}
     bool forward(const Batch& batch) {
         rows += batch.size;
         return next_->push(batch);
@@ -177,6 +194,8 @@ private:
     std::vector<Slot> outputs_;
     std::vector<Index> buffer_;  // the origins, the outputs, then the carried columns
     std::vector<const Index*> columns_;
+    Slot origin_ = 0;
+    const std::vector<std::uint8_t>* done_origins_ = nullptr;
 };
 
 /// A step with bodies. Each body starts at an entrance, which numbers the rows in `step.origin`, and ends in `collect`.
@@ -188,6 +207,8 @@ public:
     /// Adds the node that starts the next body.
     Node& add_entrance(std::vector<std::unique_ptr<Node>>& nodes);
     virtual bool collect(const Batch& found) = 0;
+    /// For each row of the batch that it is working on, whether the bodies have no more to do for it.
+    [[nodiscard]] const std::vector<std::uint8_t>& done() const { return done_; }
 
 protected:
     /// Runs a body on those of the rows from `begin` to `end` that are not `done_`.
@@ -201,6 +222,8 @@ private:
 
 std::unique_ptr<Node> make_table_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_id_node(RunContext& run, const Step& step);
+std::unique_ptr<Node> make_intersect_node(RunContext& run, const Step& step);
+std::unique_ptr<Node> make_merge_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_reach_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_up_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_new_holder_node(RunContext& run, const Step& step);

@@ -27,6 +27,8 @@ std::unique_ptr<Node> make_node(RunContext& run, const Step& step) {
     const Goal& goal = *step.goal;
     if (goal.is<TableGoal>()) return make_table_node(run, step);
     if (step.op >= Op::has_id && step.op <= Op::all_targets) return make_id_node(run, step);
+    if (goal.is<IntersectionGoal>()) return make_intersect_node(run, step);
+    if (goal.is<MergeGoal>() || is_counting(step.op)) return make_merge_node(run, step);
     if (goal.is<ReachGoal>()) return make_reach_node(run, step);
     if (goal.is<UpGoal>()) return make_up_node(run, step);
     if (goal.is<NewHolderGoal>()) return make_new_holder_node(run, step);
@@ -53,6 +55,7 @@ Runner::Runner(const Plan& plan, const Pipeline& steps, std::span<const Slot> wa
     }
     Live live(plan.slots.size());
     for (const Slot slot : wanted) live[slot] = true;
+    live[plan.weight.low] = live[plan.weight.high] = true;
     first_ = &build(steps, *nodes_.emplace_back(std::make_unique<Exit>(run_)), live);
 }
 
@@ -88,6 +91,7 @@ Node& Runner::build(const Step& step, Node& next, Live& live) {
     if (owner) build_bodies(*owner, outputs, live);
     for (const Slot slot : {step.source, step.first, step.second}) live[slot] = true;
     for (const Slot slot : step.goal->needs) live[slot] = true;
+    for (const Slot slot : step.reads) live[slot] = true;
     return node;
 }
 
@@ -100,12 +104,17 @@ void Runner::build_bodies(NestedNode& node, const std::vector<Slot>& exports, Li
         if (const auto* distinct = step.goal->get_if<DistinctGoal>()) {
             for (const auto [slot, shown_if] : distinct->keys) inside[slot] = inside[shown_if] = true;
         }
-        Node& first = build(body, *nodes_.emplace_back(std::make_unique<Return>(run_, node)), inside);
+        for (const Slot slot : step.reads) inside[slot] = true;
+        Node* first = nodes_.emplace_back(std::make_unique<Return>(run_, node)).get();
+        for (std::size_t i = body.size(); i-- > 0;) {
+            first = &build(body[i], *first, inside);
+            if (step.op == Op::negate) first->skip_done(step.origin, node.done());
+        }
 
         inside[step.origin] = false;
         for (const Slot slot : exports) inside[slot] = false;
         const std::vector<Slot> inputs = varying(inside);
-        node.add_entrance(nodes_).connect(first, inputs, {step.origin});
+        node.add_entrance(nodes_).connect(*first, inputs, {step.origin});
         for (const Slot slot : inputs) live[slot] = true;
     }
 }
@@ -122,6 +131,7 @@ bool Runner::begin(const RunInput& input, Consumer& consumer) {
     run_.meter = &input.meter;
     run_.since = input.since;
     run_.consumer = &consumer;
+    ++run_.runs;
     for (const std::unique_ptr<Node>& node : nodes_) {
         node->rows = 0;
         if (!remembers) node->begin();
@@ -131,6 +141,7 @@ bool Runner::begin(const RunInput& input, Consumer& consumer) {
 }
 
 void Runner::end() {
+    first_->finish();
     if (!run_.meter->stopped()) remembered_at_ = begun_at_;
 }
 
