@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "plan/plan.hpp"
+#include "rules/book.hpp"
 #include "syntax/words.hpp"
 
 namespace kith {
@@ -59,6 +60,11 @@ public:
             case Op::choice:
                 return goal_.bodies().back().empty() ? "match if possible:" : "take the first that matches:";
             case Op::distinct: return "keep the distinct rows of:";
+            case Op::rule_test: return "test " + text_of(goal_.as<RuleGoal>());
+            case Op::rule_firsts:
+            case Op::rule_seconds: return "find " + out + " among all answers of " + text_of(goal_.as<RuleGoal>());
+            case Op::rule_forward:
+            case Op::rule_back: return "find " + out + " by " + text_of(goal_.as<RuleGoal>());
             case Op::candidates: break;
         }
         return "find " + out + " in the union of:";
@@ -89,6 +95,25 @@ private:
         std::string text;
         for (const Slot same : slots) text += (text.empty() ? " with the same " : ", ") + slot(same);
         return text;
+    }
+
+    [[nodiscard]] std::string text_of(const RuleGoal& use) const {
+        return "the rule " + use.rule->name + (use.hops ? range(*use.hops) : "") + '(' +
+               (use.rule->binary ? slot(use.source) + ", " : "") + slot(use.target) + ')';
+    }
+
+    [[nodiscard]] static std::string range(Hops hops) {
+        return '{' + std::to_string(hops.least) + ',' +
+               (hops.most == Hops::unbounded ? "" : std::to_string(hops.most)) + '}';
+    }
+
+    // Empty unless the goal counts hops.
+    [[nodiscard]] std::string range() const {
+        const auto* reach = goal_.get_if<ReachGoal>();
+        const auto* up = goal_.get_if<UpGoal>();
+        const MatchRule match = reach ? reach->match : up ? up->match : MatchRule{};
+        if (!match.counts_hops()) return "";
+        return range({match.reflexive == Reflexivity::always ? 0 : match.hops.least, match.hops.most});
     }
 
     [[nodiscard]] std::string text_of(const LookupGoal& lookup) const {
@@ -129,7 +154,7 @@ private:
 
     [[nodiscard]] std::string term() const {
         const Operands id = goal_.operands();
-        return slot(id.first) + '(' + slot(id.source) + (is_of_pair() ? ", " + slot(id.second) : "") + ')';
+        return slot(id.first) + range() + '(' + slot(id.source) + (is_of_pair() ? ", " + slot(id.second) : "") + ')';
     }
 
     [[nodiscard]] bool is_of_pair() const {

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "rules/book.hpp"
+
 namespace kith::detail::engine {
 namespace {
 
@@ -35,6 +37,11 @@ Price price_of(Op op) {
         case Op::reaches: return {20};
         case Op::reach_forward:
         case Op::reach_back: return {10, 8};
+        case Op::rule_test: return {40};
+        case Op::rule_forward:
+        case Op::rule_back: return {60, 20};
+        case Op::rule_firsts: return {60, 40};
+        case Op::rule_seconds: return {10, 12};
         case Op::candidates: return {40, 4};
         case Op::copy:
         case Op::equal:
@@ -159,7 +166,15 @@ private:
         if (!bound(reach.source) && !bound(reach.second)) all_sources(reach);
         const double itself = reach.match.reflexive == Reflexivity::never ? 0 : std::max(sized_.sources, 1.0);
         follow(reach, Op::reaches, Op::reach_forward, Op::reach_back,
-               itself + sized_.size * (reach.match.transitive ? paths_per_pair : 1));
+               itself + sized_.size * (reach.match.transitive && reach.match.hops.most > 1 ? paths_per_pair : 1));
+    }
+
+    void meet(const RuleGoal& use) {
+        const bool in_full = !bound(use.target) && (use.source == 0 || !bound(use.source));
+        if (in_full && use.source != 0)
+            bind({.op = Op::rule_firsts, .out = use.source}, sized_.sources, sized_.sources);
+        follow({use.source, 0, use.target}, Op::rule_test, in_full ? Op::rule_seconds : Op::rule_forward, Op::rule_back,
+               sized_.size * (use.hops ? paths_per_pair : 1));
     }
 
     void all_sources(const IdMatch& id) {
@@ -265,6 +280,13 @@ private:
     void measure(const ReachGoal& reach) { measure_pairs(reach); }
     void measure(const DistinctGoal& /*distinct*/) { sized_.size = facts_.entities(); }
 
+    void measure(const RuleGoal& use) {
+        sized_.size = std::max(estimated_answers(facts_, *use.book, use.number), 1.0);
+        const double entities = std::min(sized_.size, facts_.entities());
+        sized_.targets = use.source == 0 ? entities : std::max(entities / 2, 1.0);
+        sized_.sources = use.source == 0 ? 1 : sized_.targets;
+    }
+
     void measure(const CandidatesGoal& candidates) {
         for (const Group& body : candidates.bodies) sized_.size += SizedGoal{plan_, body.back()}.size;
     }
@@ -300,6 +322,10 @@ bool is_ready(const TableGoal& table, const Estimate& estimate) {
 
 bool is_ready(const ReachGoal& reach, const Estimate& estimate) {
     return estimate.bound(reach.source) || estimate.bound(reach.second) || reach.match.reflexive != Reflexivity::always;
+}
+
+bool is_ready(const RuleGoal& use, const Estimate& estimate) {
+    return estimate.bound(use.source) || estimate.bound(use.target) || !use.is_reflexive();
 }
 
 bool is_ready(const EqualGoal& equal, const Estimate& estimate) {

@@ -91,6 +91,10 @@ struct MatchRule {
     Reflexivity reflexive = Reflexivity::never;
     /// An id that is switched off counts too.
     bool even_if_off = false;
+    /// If it is transitive, how many pairs the shortest path may have. It starts at 1 or more.
+    Hops hops;
+
+    [[nodiscard]] bool counts_hops() const { return hops != Hops{}; }
 };
 
 struct Goal;
@@ -177,6 +181,24 @@ struct ListGoal {
     Prefix prefix = Prefix::all_from;
 
     [[nodiscard]] Operands operands() const { return {source, list}; }
+};
+
+struct Rule;
+
+/// `(source, target)` is an answer of a rule that is solved on its own. A rule of one variable has it as its `target`.
+struct RuleGoal {
+    const RuleBook* book = nullptr;
+    const Rule* rule = nullptr;
+    std::uint32_t number = 0;
+    Slot source = 0;
+    Slot target = 0;
+    std::optional<Hops> hops;
+    /// It is in a body of the rule's own group, and so reads the answers so far.
+    bool is_recursive = false;
+
+    [[nodiscard]] Operands operands() const { return {.source = source, .second = target}; }
+    /// Whether each entity is related to itself.
+    [[nodiscard]] bool is_reflexive() const { return hops && hops->least == 0; }
 };
 
 // ---- Entities, names and values ----
@@ -313,6 +335,7 @@ using GoalKind = std::variant<
     StampGoal,
     NewHolderGoal,
     ListGoal,
+    RuleGoal,
     LookupGoal,
     MemberGoal,
     CopyGoal,

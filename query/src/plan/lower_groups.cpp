@@ -135,7 +135,12 @@ void Lowering::make_certain(Variable variable, Group& group) {
     Binding& binding = bindings_[variable];
     give_slot(binding, variable);
     binding.kind = Binding::Kind::certain;
-    if (variable == this_variable) filter_of(group, binding.slot).none = hidden_;
+    if (variable != this_variable) return;
+    // The `$this` of a rule may have the slot of a variable that has tests already.
+    std::vector<KeyPart>& none = filter_of(group, binding.slot).none;
+    for (const KeyPart tag : hidden_) {
+        if (std::ranges::find(none, tag) == none.end()) none.push_back(tag);
+    }
 }
 
 // Whether the term means the same whichever of its variables are known.
@@ -157,6 +162,7 @@ void Lowering::lower_term(const PendingTerm& pending, Group& group) {
     const Term& term = *pending.term;
     if (term.kind == Term::Kind::pattern && term.left.source.kind == Ref::Kind::nothing) return;
     if (pending.skippable) return lower_choice(pending, group);
+    if (pending.op == Operator::required && uses_rule(term)) return lower_rule_use(term, group);
     if (pending.op == Operator::required && term.kind == Term::Kind::pattern) return lower_pattern(term, group);
     if (term.kind == Term::Kind::comparison) return lower_comparison(term, group);
     if (lower_in_tables(pending, group)) return;

@@ -36,6 +36,14 @@ Lowering::Shape Lowering::shape_of(const Term& term, const Pattern& pattern) {
         match.pair && !valued && !pattern.second.self && !any_source && !means_any(term, pattern.second);
     match.transitive = extends && (shape.traits & bit(Transitive)) != 0;
     shape.reflexive = extends && (shape.traits & bit(Reflexive)) != 0;
+    if (pattern.hops) {
+        // The range alone decides, whatever the traits. If anything is in it, something is at its start.
+        const auto [least, most] = *pattern.hops;
+        match.transitive = true;
+        match.hops = {std::max<std::uint32_t>(least, 1), any_source || means_any(term, pattern.second) ? least : most};
+        match.reflexive = least == 0 ? Reflexivity::always : Reflexivity::never;
+        shape.reflexive = false;
+    }
     shape.in_tables = shape.id != 0 && !match.pair && !layout_of(shape.traits, facts_.type(shape.id, false)).sparse;
 
     const bool inherited = (shape.traits & bit(Inherit)) != 0 && !query_.writes(term);
@@ -74,7 +82,7 @@ void Lowering::lower_pattern(const Term& term, Group& group) {
     if (shape.dead) return add_never(group);
     const bool member = is_member(pattern.first);
     const bool no_target = pattern.second.kind == Ref::Kind::nothing;
-    const bool compound = shape.via != 0 || member || no_target || term.prefix != Prefix::none;
+    const bool compound = shape.via != 0 || member || no_target || term.prefix != Prefix::none || pattern.hops;
     const bool any_source = means_any(term, pattern.source);
 
     // With `_` as its source, a term of several goals takes the first source for each value of its variables.
@@ -97,6 +105,8 @@ void Lowering::lower_pattern(const Term& term, Group& group) {
         Group pairs;
         add_own_id_goals(shape, {.pair = true}, term_slots, pairs);
         add_nested(goals, inner, NegateGoal{nest(inner, {std::move(pairs)})});
+    } else if (pattern.hops && second == 0) {
+        term_slots = lower_hops_to_any(pattern, shape, term_slots, goals);
     } else {
         term_slots = lower_match(pattern, shape, term_slots, goals);
         if (is_change(term.prefix)) add_change_test(term, shape, source, term_slots, goals);
@@ -113,6 +123,19 @@ void Lowering::lower_pattern(const Term& term, Group& group) {
     if (shown) return;
     if (term_slots.first != first || pattern.first.kind == Ref::Kind::wildcard) unshown_.push_back(term_slots.first);
     if (pattern.second.kind == Ref::Kind::wildcard && !member) unshown_.push_back(second);
+}
+
+// One pair to any target is a look at the source alone, but a path needs an end. The first that is found will do.
+TermSlots Lowering::lower_hops_to_any(const Pattern& pattern, const Shape& shape, TermSlots term_slots, Group& group) {
+    const Slot begin = next_slot();
+    const Slot source = term_slots.source;
+    term_slots.second = fresh(SlotKind::variable);
+    Group body;
+    term_slots = lower_match(pattern, shape, term_slots, body);
+    add_nested(group, begin,
+               DistinctGoal{nest(begin, {std::move(body)}), {{source, source}, {term_slots.first, term_slots.first}}});
+    term_slots.second = 0;
+    return term_slots;
 }
 
 TermSlots Lowering::lower_member(const Term& term, const Shape& shape, const TermSlots& wanted, Group& group) {

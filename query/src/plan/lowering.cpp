@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "rules/book.hpp"
+
 namespace kith::detail::engine {
 namespace {
 
@@ -25,18 +27,13 @@ void add_outer_slots(const Group& group, Slot begin, bool all, std::vector<Slot>
 
 void lower(Plan& plan, const std::vector<bool>& bound) { Lowering{plan, bound}.run(); }
 
-Lowering::Lowering(Plan& plan, const std::vector<bool>& bound)
+Lowering::Lowering(Plan& plan, const Resolved& body, const RuleBook* book)
     : plan_{plan},
-      query_{plan.query},
+      query_{body},
+      book_{book},
       facts_{plan.facts},
       bindings_(query_.variables.size()),
-      field_terms_{field_terms(query_.tree.terms)},
       hidden_{{Prefab.index}, {Disabled.index}} {
-    for (Variable variable = 0; variable < bound.size(); ++variable) {
-        if (!bound[variable]) continue;
-        const Slot slot = plan.add_slot({SlotInfo::Kind::parameter, 0, variable, query_.variables[variable]});
-        bindings_[variable] = {slot, Binding::Kind::certain, true};
-    }
     for (const Term& top : query_.tree.terms) {
         each_leaf(top, [&](const Term& term, Context /*context*/) {
             const Entity id = term.left.first.entity;
@@ -48,6 +45,17 @@ Lowering::Lowering(Plan& plan, const std::vector<bool>& bound)
             if (!term.left.second && !is_list(term.prefix)) std::erase(hidden_, KeyPart{id.index});
         });
     }
+    if (!book) return;
+    for (const Index tag : book->named_tags) std::erase(hidden_, KeyPart{tag});
+}
+
+Lowering::Lowering(Plan& plan, const std::vector<bool>& bound) : Lowering{plan, plan.query, plan.query.rules.get()} {
+    for (Variable variable = 0; variable < bound.size(); ++variable) {
+        if (!bound[variable]) continue;
+        const Slot slot = plan.add_slot({SlotInfo::Kind::parameter, 0, variable, query_.variables[variable]});
+        bindings_[variable] = {slot, Binding::Kind::certain, true};
+    }
+    field_terms_ = field_terms(query_.tree.terms);
     plan.fields.resize(field_terms_.size());
     plan.typed.resize(query_.typed.size());
 }
@@ -226,6 +234,7 @@ std::vector<Group> Lowering::goals_that_bind(const Group& group, Slot slot) cons
         if (const auto* table = goal.get_if<TableGoal>()) return table->filter.positive();
         if (const auto* reach = goal.get_if<ReachGoal>())
             return one_end_fixed || reach->match.reflexive != Reflexivity::always;
+        if (const auto* use = goal.get_if<RuleGoal>()) return one_end_fixed || !use->is_reflexive();
         return goal.is<HasGoal>() || goal.is<PairGoal>() || (goal.is<EqualGoal>() && one_end_fixed);
     };
     Group start;

@@ -14,6 +14,7 @@
 // The plan also notes where each field of a row is found: `Armour` on %1, and `(Targets, $t)` on %2 if that is set.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -23,12 +24,25 @@
 
 namespace kith::detail::engine {
 
+struct Derivation;
+
+/// The slots of the columns that a derivation reads and writes; 0 for one that it has no use for.
+struct DerivationSlots {
+    std::array<Slot, 2> given{};
+    std::array<Slot, 2> outputs{};
+};
+
 class Lowering {
 public:
     Lowering(Plan& plan, const std::vector<bool>& bound);
     void run();
+    /// As `lower`, for a plan whose query is the body of the derivation's `let`.
+    static DerivationSlots lower_derivation(Plan& plan, const RuleBook& book, const Derivation& derivation);
 
 private:
+    /// For the terms of the query or of a rule.
+    Lowering(Plan& plan, const Resolved& body, const RuleBook* book);
+
     /// How a variable stands at one point of the query.
     struct Binding {
         enum class Kind : std::uint8_t {
@@ -79,6 +93,12 @@ private:
         std::vector<Variable> lone_variables;
     };
 
+    /// A variable of a rule's body must have the entity in a slot from outside it.
+    struct Tie {
+        Variable variable;
+        Slot slot;
+    };
+
     // ---- Variables, operators and scopes (lower_groups.cpp) ----
     void flatten(std::vector<PendingTerm>& terms, const Term& term, Operator op) const;
     Group lower_query();
@@ -101,6 +121,7 @@ private:
     Shape shape_of(const Term& term, const Pattern& pattern);
     std::optional<KeyPart> key_part(const Term& term);
     void lower_pattern(const Term& term, Group& group);
+    TermSlots lower_hops_to_any(const Pattern& pattern, const Shape& shape, TermSlots term_slots, Group& group);
     [[nodiscard]] bool means_any(const Term& term, const Ref& ref) const;
     TermSlots lower_member(const Term& term, const Shape& shape, const TermSlots& wanted, Group& group);
     TermSlots lower_match(const Pattern& pattern, const Shape& shape, TermSlots term_slots, Group& group);
@@ -109,6 +130,12 @@ private:
     void add_row_test(const RowTest& test, Slot source, Group& group);
     void add_change_test(const Term& term, const Shape& shape, Slot source, const TermSlots& term_slots, Group& group);
     bool show_in_field(const Term& term, TermSlots term_slots, Group& group);
+
+    // ---- Rules (rules/lower_rules.cpp) ----
+    void lower_rule_use(const Term& term, Group& group);
+    /// Adds to `hidden` the slots that may make rows differ, and that no row shows.
+    void add_rule_goals(const Pattern& use, std::array<Slot, 2> arguments, Group& group, std::vector<Slot>& hidden);
+    void lower_clause(std::span<const Tie> ties, Group& group);
 
     // ---- Comparisons (lower_comparisons.cpp) ----
     void lower_comparison(const Term& term, Group& group);
@@ -142,6 +169,9 @@ private:
 
     Plan& plan_;
     const Resolved& query_;
+    const RuleBook* book_;
+    /// Null unless the plan is for one.
+    const Derivation* derivation_ = nullptr;
     Facts& facts_;
     std::vector<Binding> bindings_;
     std::vector<const Term*> field_terms_;

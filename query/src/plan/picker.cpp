@@ -150,7 +150,8 @@ Slot Picker::slot_to_range(const Progress& progress) const {
         for (const SizedGoal* sized : progress.agenda()) {
             const Goal& goal = *sized->goal;
             const Operands operands = goal.operands();
-            if (binders_only && operands.out == 0 && !goal.is<ReachGoal>() && !goal.is<EqualGoal>()) continue;
+            const bool binds = operands.out != 0 || goal.is<ReachGoal>() || goal.is<RuleGoal>() || goal.is<EqualGoal>();
+            if (binders_only && !binds) continue;
             const auto need = std::ranges::find_if(goal.needs, can_range);
             if (need != goal.needs.end()) return *need;
             if (can_range(operands.source)) return operands.source;

@@ -55,6 +55,11 @@ enum class Op : std::uint8_t {
     choice,
     distinct,
     candidates,
+    rule_test,
+    rule_forward,
+    rule_back,
+    rule_firsts,   ///< The first arguments of all of a rule's answers.
+    rule_seconds,  ///< As `rule_forward`, among all of its answers.
 };
 
 /// Whether a step counts a list of pairs into each row's weight.

@@ -12,11 +12,14 @@ public:
         : Node{run, step},
           match_{goal<ReachGoal>().match},
           reachability_{run.storage},
-          closure_{run.storage, step.op == Op::reach_back ? Direction::back : Direction::forward} {}
+          direction_{step.op == Op::reach_back ? Direction::back : Direction::forward},
+          closure_{run.storage, direction_},
+          hops_{run.storage} {}
 
     void begin() override {
         reachability_.forget();
         closure_.forget();
+        hops_.forget();
     }
 
     bool push(const Batch& in) override {
@@ -40,13 +43,19 @@ private:
             if (itself && pairs.find(start, start) == Relation::absent && !out(start)) return false;
             return out.all(step_.op == Op::reach_back ? pairs.sources(start) : Linked{pairs.targets(start)});
         }
+        if (match_.counts_hops()) {
+            const std::span<const Index> within = hops_.within(match_.hops, direction_, relation, start, *run_.meter);
+            return (!itself || std::ranges::count(within, start) != 0 || out(start)) && out.all(within);
+        }
         const Visited& found = closure_.of(relation, start, *run_.meter);
         return (!itself || found.contains(start) || out(start)) && out.all(found.all());
     }
 
     const MatchRule& match_;
     Reachability reachability_;
+    Direction direction_;
     Closure closure_;
+    PairHops hops_;
 };
 
 class UpNode final : public Node {

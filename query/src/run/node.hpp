@@ -45,6 +45,8 @@ protected:
     ~Consumer() = default;
 };
 
+class RuleSolver;
+
 /// What the nodes of a run share.
 struct RunContext {
     const Plan& plan;
@@ -56,6 +58,8 @@ struct RunContext {
 
     Meter* meter = nullptr;
     Consumer* consumer = nullptr;
+    /// Null if the query has no rules.
+    RuleSolver* solver = nullptr;
     /// The step whose rows go to `take_run`, if any.
     const Step* last_scan = nullptr;
     /// Change filters pass what is newer than this.
@@ -225,6 +229,7 @@ std::unique_ptr<Node> make_id_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_intersect_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_merge_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_reach_node(RunContext& run, const Step& step);
+std::unique_ptr<Node> make_rule_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_up_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_new_holder_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_test_node(RunContext& run, const Step& step);

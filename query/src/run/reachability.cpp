@@ -95,6 +95,7 @@ std::optional<bool> PathNumbers::has_path(Index source, Index target) const {
 void Reachability::forget() {
     forward_.forget();
     back_.forget();
+    hops_.forget();
     target_ = 0;
     relation_ = 0;
     numbers_.reset();
@@ -103,6 +104,7 @@ void Reachability::forget() {
 bool Reachability::holds(const MatchRule& match, Index source, Index relation, Index target, Meter& meter) {
     const Relation& pairs = pairs_of(storage_, relation);
     if (source == target && is_own_target(match, pairs, source)) return true;
+    if (match.counts_hops()) return hops_.holds(match.hops, source, relation, target, meter);
     if (match.transitive && back_.is_of(relation, target)) return back_.of(relation, target, meter).contains(source);
     if (pairs.find(source, target) != Relation::absent) return true;
     if (!match.transitive || pairs.targets(source).empty() || pairs.source_links(target).empty()) return false;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "run/graph.hpp"
+#include "run/hop_search.hpp"
 
 namespace kith::detail::engine {
 
@@ -43,7 +43,7 @@ private:
 class Reachability {
 public:
     explicit Reachability(const Storage& storage)
-        : storage_{storage}, forward_{storage, Direction::forward}, back_{storage, Direction::back} {}
+        : storage_{storage}, forward_{storage, Direction::forward}, back_{storage, Direction::back}, hops_{storage} {}
 
     /// Call it when the world may have changed.
     void forget();
@@ -53,6 +53,7 @@ private:
     const Storage& storage_;
     Closure forward_;
     Closure back_;
+    PairHops hops_;
     // The entities that forward searches have visited: for the latest target, and for the latest relation.
     Index target_ = 0;
     std::size_t target_effort_ = 0;

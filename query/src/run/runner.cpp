@@ -1,6 +1,8 @@
 // Builds the nodes of a plan, last first, so that each copies only the slots that are read later.
 #include "run/runner.hpp"
 
+#include "rules/solver.hpp"
+
 namespace kith::detail::engine {
 namespace {
 
@@ -30,6 +32,7 @@ std::unique_ptr<Node> make_node(RunContext& run, const Step& step) {
     if (goal.is<IntersectionGoal>()) return make_intersect_node(run, step);
     if (goal.is<MergeGoal>() || is_counting(step.op)) return make_merge_node(run, step);
     if (goal.is<ReachGoal>()) return make_reach_node(run, step);
+    if (goal.is<RuleGoal>()) return make_rule_node(run, step);
     if (goal.is<UpGoal>()) return make_up_node(run, step);
     if (goal.is<NewHolderGoal>()) return make_new_holder_node(run, step);
     return make_test_node(run, step);
@@ -57,7 +60,10 @@ Runner::Runner(const Plan& plan, const Pipeline& steps, std::span<const Slot> wa
     for (const Slot slot : wanted) live[slot] = true;
     live[plan.weight.low] = live[plan.weight.high] = true;
     first_ = &build(steps, *nodes_.emplace_back(std::make_unique<Exit>(run_)), live);
+    if (plan.query.rules) solver_ = std::make_unique<RuleSolver>(plan.state, *plan.query.rules);
 }
+
+Runner::~Runner() = default;
 
 void Runner::set_fixed(Slot slot, Index value) {
     if (fixed_value(slot) == value) return;
@@ -131,9 +137,11 @@ bool Runner::begin(const RunInput& input, Consumer& consumer) {
     run_.meter = &input.meter;
     run_.since = input.since;
     run_.consumer = &consumer;
+    run_.solver = solver_ ? solver_.get() : input.solver;
+    if (solver_) solver_->begin(input);
     ++run_.runs;
     for (const std::unique_ptr<Node>& node : nodes_) {
-        node->rows = 0;
+        if (!input.solver) node->rows = 0;
         if (!remembers) node->begin();
     }
     const auto dead = [&](Entity entity) { return entity && !plan.state.alive(entity); };
@@ -142,6 +150,7 @@ bool Runner::begin(const RunInput& input, Consumer& consumer) {
 
 void Runner::end() {
     first_->finish();
+    if (solver_) solver_->end();
     if (!run_.meter->stopped()) remembered_at_ = begun_at_;
 }
 
@@ -152,11 +161,18 @@ void Runner::run(const RunInput& input, Consumer& consumer) {
 }
 
 void Runner::run_for(const RunInput& input, std::span<const Index> subjects, Consumer& consumer) {
-    std::vector<const Index*> columns = run_.blank;
+    const GivenColumn column{run_.plan.subject(), subjects.data()};
+    run_for(input, {&column, 1}, subjects.size(), consumer);
+}
+
+void Runner::run_for(const RunInput& input, std::span<const GivenColumn> given, std::size_t rows, Consumer& consumer) {
+    given_columns_ = run_.blank;
     bool going = begin(input, consumer);
-    for (std::size_t first = 0; going && first < subjects.size(); first += run_.capacity) {
-        columns[run_.plan.subject()] = &subjects[first];
-        going = first_->push({columns.data(), std::min(run_.capacity, subjects.size() - first)});
+    for (std::size_t first = 0; going && first < rows; first += run_.capacity) {
+        for (const auto [slot, values] : given) {
+            if (slot != 0) given_columns_[slot] = values + first;
+        }
+        going = first_->push({given_columns_.data(), std::min(run_.capacity, rows - first)});
     }
     end();
 }

@@ -15,6 +15,8 @@ struct RunInput {
     std::span<const Entity> bound;
     Tick since;
     Meter& meter;
+    /// For a run of a rule's body, the solver that makes it. The rows of the steps then add up from run to run.
+    RuleSolver* solver = nullptr;
 };
 
 /// It serves one run at a time.
@@ -24,15 +26,28 @@ public:
     static constexpr std::size_t long_batch = 256;
     static constexpr std::size_t short_batch = 32;
 
+    /// The values of a slot in the rows that a run starts from. One for slot 0 is ignored.
+    struct GivenColumn {
+        Slot slot;
+        const Index* values;
+    };
+
     /// Its rows have the slots of `wanted`; counting wants none.
     Runner(const Plan& plan, const Pipeline& steps, std::span<const Slot> wanted, std::size_t batch_rows = long_batch);
+    Runner(const Runner&) = delete;
+    Runner& operator=(const Runner&) = delete;
+    ~Runner();
 
     /// Runs the plan's own steps. If they end in a scan, that hands its rows to the consumer itself.
     void run(const RunInput& input, Consumer& consumer);
     /// Runs steps that take `$this` as given, for each of these entities.
     void run_for(const RunInput& input, std::span<const Index> subjects, Consumer& consumer);
+    /// Runs steps that take these slots as given, for each of their rows.
+    void run_for(const RunInput& input, std::span<const GivenColumn> given, std::size_t rows, Consumer& consumer);
 
     [[nodiscard]] Streamer& streamer() { return streamer_; }
+    /// Null unless the plan is that of a query with rules.
+    [[nodiscard]] const RuleSolver* solver() const { return solver_.get(); }
     /// The value of a fixed slot in the latest run; 0 for another slot.
     [[nodiscard]] Index fixed_value(Slot slot) const { return *run_.blank[slot]; }
     /// The rows that a step gave in the latest run.
@@ -53,6 +68,9 @@ private:
 
     RunContext run_;
     std::vector<Index> fixed_columns_;
+    /// The columns of the batch that `run_for` starts from.
+    std::vector<const Index*> given_columns_;
+    std::unique_ptr<RuleSolver> solver_;
     std::vector<std::unique_ptr<Node>> nodes_;
     Node* first_;
     Streamer streamer_;

@@ -12,6 +12,7 @@
 namespace kith {
 
 class QueryBuilder;
+class Rules;
 
 namespace detail {
 
@@ -125,6 +126,7 @@ public:
 
 private:
     friend class QueryBuilder;
+    friend class Rules;
 
     static constexpr detail::TypedField field_list[] = {
         {&detail::native_type<typename detail::FieldTraits<T>::Component>,
