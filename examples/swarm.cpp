@@ -2,13 +2,12 @@
 // rollback, and on any platform if it is built with -ffp-contract=off.
 //
 //     example_swarm [--threads N] [--ticks N] [--save FILE] [--rollback-at TICK]
-#include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <iostream>
 #include <kith/kith.hpp>
+#include <kith/query/spatial_index.hpp>
 #include <kith/relations/snapshot.hpp>
 #include <kith/systems/schedule.hpp>
 #include <optional>
@@ -44,53 +43,48 @@ struct Luck {
 };
 KITH_REFLECT(Luck, state);
 
+// The sums over the agents in sight, the agent itself among them. They are worked out on every tick, and not saved.
+struct Crowd {
+    Position positions;
+    Velocity velocities;
+    float count;
+};
+
 struct Leader {};
 struct Follows {};
 
 constexpr float field_size = 160;
-
-// The sums over the agents in each square of the field. It is rebuilt on every tick, so it is not saved.
-struct Crowds {
-    struct Crowd {
-        Position positions;
-        Velocity velocities;
-        float count;
-    };
-    static constexpr int side = 16;
-
-    static std::size_t square(Position at) {
-        const auto along = [](float f) { return std::clamp(static_cast<int>(f / field_size * side), 0, side - 1); };
-        return along(at.y) * side + along(at.x);
-    }
-
-    std::array<Crowd, side * side> squares{};
-};
+constexpr float sight = 5.5F;
 
 void populate(kith::World& world) {
     world.component<Follows>().add(kith::Exclusive);
-    world.component<Crowds>().add(kith::Transient);
-    world.set_singleton(Crowds{});
+    world.component<Crowd>().add(kith::Transient);
     Luck luck{1};
     for (int i = 0; i < 600; ++i) {
         // Not drawn in the call's arguments, which compilers evaluate in different orders.
         const Position position{luck.between(0, field_size), luck.between(0, field_size)};
         const Velocity velocity{luck.between(-9, 9), luck.between(-9, 9)};
         const Energy energy{luck.between(1, 10)};
-        const auto agent = world.spawn(position, velocity, energy, luck.split());
+        const auto agent = world.spawn(position, velocity, energy, luck.split(), Crowd{});
         if (i % 50 == 0) agent.add<Leader>();
     }
 }
 
-void count_crowd(Context& context, const Position& position, const Velocity& velocity) {
-    auto& [positions, velocities, count] = context.singleton_mut<Crowds>()->squares[Crowds::square(position)];
-    positions = {positions.x + position.x, positions.y + position.y};
-    velocities = {velocities.x + velocity.x, velocities.y + velocity.y};
-    ++count;
+// The index follows every move, birth, death and rollback by itself, and gives the neighbours in a repeatable order.
+void look_around(const kith::SpatialIndex& agents, Context& context, const Position& position, Crowd& crowd) {
+    crowd = {};
+    agents.each_within({position.x, position.y}, sight, [&](Entity neighbour) {
+        const Position& at = *context.get<Position>(neighbour);
+        const Velocity& velocity = *context.get<Velocity>(neighbour);
+        crowd.positions = {crowd.positions.x + at.x, crowd.positions.y + at.y};
+        crowd.velocities = {crowd.velocities.x + velocity.x, crowd.velocities.y + velocity.y};
+        ++crowd.count;
+    });
 }
 
 // Steers with the neighbours, and towards them unless they are too many. Crowding costs energy, and room gives it.
-void flock(Context& context, const Position& position, Velocity& velocity, Energy& energy) {
-    const auto& [positions, velocities, count] = context.singleton<Crowds>()->squares[Crowds::square(position)];
+void flock(Context& context, const Position& position, const Crowd& crowd, Velocity& velocity, Energy& energy) {
+    const auto& [positions, velocities, count] = crowd;
     const auto delta = static_cast<float>(context.delta());
     const float pull = count < 8 ? 1.0F : -1.0F;
     velocity.x += delta * (velocities.x / count - velocity.x + pull * (positions.x / count - position.x));
@@ -120,16 +114,18 @@ void choose_leader(Context& context, Entity agent, Luck& luck) {
 void breed(Context& context, Entity parent, const Position& position, Energy& energy, Luck& luck) {
     energy.value /= 2;
     const Velocity velocity{luck.between(-9, 9), luck.between(-9, 9)};
-    const Entity child = context.commands().spawn(position, velocity, energy, luck.split());
+    const Entity child = context.commands().spawn(position, velocity, energy, luck.split(), Crowd{});
     context.commands().relate<Follows>(child, parent);
 }
 
-void add_systems(kith::Schedule& schedule) {
-    schedule.system("clear crowds").writes<Crowds>().run([](Context& context) {
-        *context.singleton_mut<Crowds>() = {};
-    });
-    schedule.system<const Position, const Velocity>("count crowds").writes<Crowds>().serial().each(count_crowd);
-    schedule.system<const Position, Velocity, Energy>("flock").reads<Crowds>().block_rows(64).each(flock);
+void add_systems(kith::Schedule& schedule, const kith::SpatialIndex& agents) {
+    schedule.system<const Position, Crowd>("look around")
+        .reads<Position, Velocity>()
+        .block_rows(64)
+        .each([&agents](Context& context, const Position& position, Crowd& crowd) {
+            look_around(agents, context, position, crowd);
+        });
+    schedule.system<const Position, const Crowd, Velocity, Energy>("flock").block_rows(64).each(flock);
     schedule.system<const Position, Velocity>("follow", "(Follows, $leader)")
         .reads<Position>()
         .block_rows(64)
@@ -179,9 +175,10 @@ std::optional<Options> parse(int argc, char** argv) {
 kith::Result<> simulate(const Options& options) {
     kith::World world;
     populate(world);
+    const kith::SpatialIndex agents{world, world.id<Position>()};
     kith::ThreadPool pool{options.threads};
     kith::Schedule schedule{world, pool};
-    add_systems(schedule);
+    add_systems(schedule, agents);
 
     const auto run = [&](unsigned ticks) {
         for (unsigned i = 0; i < ticks; ++i) schedule.tick(1.0 / 30);

@@ -1,0 +1,106 @@
+#include "index/world_index.hpp"
+
+#include <algorithm>
+
+#include "resolve/names.hpp"
+
+namespace kith::detail::engine {
+
+Result<IndexedField> IndexedField::parse(const State& state, std::string_view text) {
+    Resolved no_query;
+    NameResolver names{state, no_query};
+    syntax::Ref ref;
+    ref.kind = syntax::Ref::Kind::path;
+    ref.text = text;
+    ref.offset = syntax::nowhere;
+    KITH_TRY(names.entity_or_member(ref));
+    return IndexedField{ref.entity, ref.text};
+}
+
+IndexedField IndexedField::of(State& state, const IndexedMember& member) {
+    return {.component = member.component, .member = {member.offset, &member.type(state.types())}};
+}
+
+Result<Place> IndexedField::place_in(const Type& type) const {
+    if (member.type) return member;
+    return find_place(type, path);
+}
+
+Result<Place> IndexedField::place_for_new_index(const State& state) const {
+    if (state.locked())
+        return Error{ErrorCode::locked, "an index cannot be made during iteration or inside an observer"};
+    if (!state.alive(component)) return Error{ErrorCode::dead_entity, "an index names a null or deleted component"};
+    const Type* type = state.storage().type(component.index);
+    if (!type) return Error{ErrorCode::type_mismatch, state.quoted(component.index) + " has no values to index"};
+    Result<Place> place = place_in(*type);
+    if (place) return place;
+    return Error{place.error().code, state.quoted(component.index) + ' ' + place.error().message};
+}
+
+std::string IndexedField::quoted(const State& state) const {
+    if (member.type) return "a member of " + state.quoted(component.index);
+    return '\'' + state.world().path(component) + (path.empty() ? "" : ".") + path + '\'';
+}
+
+WorldIndex::WorldIndex(Kind kind, State& state, IndexedField field, Price price_of_change)
+    : values_{state, field.component,
+              kind == Kind::keys ? IndexedValues::Pairs::included : IndexedValues::Pairs::left_out},
+      state_{state},
+      writes_{values_.writes()},
+      kind_{kind},
+      field_{std::move(field)},
+      list_{IndexList::ensure(state)},
+      price_of_change_{price_of_change} {
+    list_->indexes.push_back(this);
+    ++list_->version;
+}
+
+WorldIndex::~WorldIndex() {
+    std::erase(list_->indexes, this);
+    ++list_->version;
+}
+
+void WorldIndex::refresh() {
+    if (checks_access()) state_.access_check()(state_.world(), field_.component, false);
+    if (KITH_UNLIKELY(!is_fresh())) catch_up();
+}
+
+KITH_NOINLINE void WorldIndex::catch_up() {
+    // A destructor that runs while rows move would read some values as null.
+    if (state_.storage().is_in_flux()) return;
+    const std::uint64_t loop = writes_.has_open_loop() ? writes_.outermost_loop() : 0;
+    if (loop != 0 && loop == frozen_in_.load(std::memory_order_acquire)) return;
+
+    const std::scoped_lock one_at_a_time{catching_up_};
+    if (is_fresh() || (loop != 0 && loop == frozen_in_.load(std::memory_order_relaxed))) return;
+    const std::uint64_t present = version();
+    const bool was_whole = std::exchange(is_whole_, false);
+    if (!was_whole) clear();
+    touched_.clear();
+    if (!values_.pull(touched_) || !was_whole) {
+        price_of_rebuild_.store(rebuild(), std::memory_order_relaxed);
+    } else if (!touched_.empty()) {
+        update(touched_);
+    }
+    is_whole_ = true;
+    spent_on_scans_.store(0, std::memory_order_relaxed);
+    if (loop != 0) {
+        frozen_in_.store(loop, std::memory_order_release);
+    } else {
+        fresh_at_.store(present, std::memory_order_release);
+    }
+}
+
+// One query after a frame in which every value changed is better off scanning; a thousand are not. So queries scan
+// until they have spent what catching up would cost, which wastes at most as much again.
+bool WorldIndex::catch_up_if_it_pays(std::size_t rows) {
+    if (state_.storage().is_in_flux()) return false;
+    const std::uint64_t most_changes = version() - fresh_at_.load(std::memory_order_relaxed);
+    const Price whole = price_of_rebuild_.load(std::memory_order_relaxed);
+    const Price price = writes_.has_lapsed() ? whole : std::min(whole, most_changes * price_of_change_);
+    if (spent_on_scans_.fetch_add(rows, std::memory_order_relaxed) + rows < price) return false;
+    catch_up();
+    return true;
+}
+
+}  // namespace kith::detail::engine
