@@ -71,6 +71,17 @@ void EntityIndex::take_off_free_list(std::span<const Index> slots) {
     free_.resize(static_cast<std::size_t>(std::remove_if(first, free_.end(), is_taken) - free_.begin()));
 }
 
+void EntityIndex::adopt(FlatArray<std::uint16_t> slot_generations, std::span<const Index> freed, Index unused,
+                        std::size_t added) {
+    extend(static_cast<Index>(slot_generations.size() - 1));
+    slot_generations.resize(span());
+    generations_ = std::move(slot_generations);
+    free_.clear();
+    std::ranges::copy(freed, free_.extend(freed.size()));
+    fresh_ = unused;
+    count_ += added;
+}
+
 void EntityIndex::clear() {
     rows_.resize(0);
     count_ = 0;

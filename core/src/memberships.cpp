@@ -19,6 +19,14 @@ void Memberships::withdraw(std::uint32_t number) {
     if_memory_allows([&] { unused_.insert(number); });
 }
 
+void Memberships::renumber(std::vector<Index> stores) {
+    *this = {};
+    ids_ = std::move(stores);
+    for (std::uint32_t number = 0; number < ids_.size(); ++number) {
+        if (ids_[number] == 0) unused_.insert(number);
+    }
+}
+
 void Memberships::mark_slowly(Index entity, std::uint32_t number) {
     if (entity >= masks_.size()) masks_.resize(std::size_t{entity} + 256);
     masks_[entity] |= std::uint64_t{1} << (number < overflow_bit ? number : overflow_bit);

@@ -181,6 +181,49 @@ void Relation::reorder(Index target, std::span<const Index> order) {
     }
 }
 
+void Relation::expect_sources(Index target, std::uint32_t count) {
+    std::ranges::fill(sources_.make(target, count), Link{});
+}
+
+bool Relation::fill_targets(Index source, std::span<const Link> links) {
+    const std::span<Link> own = targets_.make(source, static_cast<std::uint32_t>(links.size()));
+    std::uint64_t seen = 0;  // a bit for each target, which spares most searches for a repeated one
+    for (std::uint32_t position = 0; position < links.size(); ++position) {
+        const Link link = own[position] = links[position];
+        const std::span<Link> back = sources_.get(link.entity);
+        if (link.twin >= back.size() || back[link.twin].entity != 0) return false;
+        back[link.twin] = {source, position};
+
+        const std::uint64_t bit = std::uint64_t{1} << (link.entity % 64);
+        if ((seen & bit) != 0) {
+            const auto earlier = links.first(std::min(position, scanned));
+            if (std::ranges::find(earlier, link.entity, &Link::entity) != earlier.end()) return false;
+            if (position > scanned && overflow_.find(pack(source, link.entity))) return false;
+        }
+        seen |= bit;
+        if (position >= scanned) overflow_.insert(pack(source, link.entity), position);
+    }
+    size_ += links.size();
+    return true;
+}
+
+void Relation::fill_values(const Type& type, std::span<const Index> in_order,
+                           FunctionRef<void(std::size_t, void*)> construct) {
+    Pool& pool = values.emplace(type);
+    std::size_t made = 0;
+    for (const Index source : in_order) {
+        for (std::uint32_t& slot : slots_.make(source, static_cast<std::uint32_t>(targets(source).size()))) {
+            slot = pool.allocate(0);
+            OnFailure failure{[&] {
+                pool.set_aside(slot);  // so that it is freed without the object, which was never made
+                pool.take_back(slot);
+            }};
+            construct(made++, pool.at(slot));
+            failure.succeed();
+        }
+    }
+}
+
 void Relation::shrink() {
     targets_.shrink();
     sources_.shrink();

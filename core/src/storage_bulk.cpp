@@ -78,4 +78,38 @@ void Storage::create_rows(Table& table, std::span<Entity> made) {
     table.edited = edits_;
 }
 
+void Storage::place_rows(Table& table, std::span<const Index> placed) {
+    make_room(table, static_cast<std::uint32_t>(placed.size()));
+    for (; !placed.empty() && (!table.decorated_.empty() || table.logs_ != 0); placed = placed.subspan(1))
+        place(placed[0], table);
+    std::uint32_t row = std::exchange(table.size_, table.size_ + static_cast<std::uint32_t>(placed.size()));
+    std::ranges::copy(placed, table.entities_ + row);
+    for (const Index entity : placed) entities.row(entity) = table.row_id(row++);
+    edits_ += placed.size();
+    table.edited = edits_;
+}
+
+void Storage::adopt_relations(std::vector<Index> relation_ids, std::span<std::unique_ptr<Relation>> adopted) {
+    note_schema_change();
+    in_relations_.renumber(std::move(relation_ids));
+    std::vector<Index> ends;
+    for (std::uint32_t number = 0; number < adopted.size(); ++number) {
+        if (!adopted[number]) continue;
+        IdRecord& record = *id(relations()[number]);
+        record.relation = std::move(adopted[number]);
+        record.relation_number = number;
+        record.relation->edited = edits_;
+        record.log.close();
+        guard_pools(record);
+        if (record.watched) record.times = std::make_unique<EditTimes>(now());
+        if (record.watched && record.relation->values) record.relation->values->watch(now());
+        ends.clear();
+        record.relation->all_sources(ends);
+        record.relation->all_targets(ends);
+        // The marks grow once if the highest comes first.
+        if (!ends.empty()) in_relations_.mark(std::ranges::max(ends), number);
+        for (const Index end : ends) in_relations_.mark(end, number);
+    }
+}
+
 }  // namespace kith::detail

@@ -20,6 +20,11 @@ Index State::create_in_next_reserved_slot() {
     return next_reserved_ - 1;
 }
 
+void State::note_loaded_slot(Index slot) {
+    loaded_slots_.insert(slot);
+    next_reserved_ = std::max(next_reserved_, slot + 1);
+}
+
 // Makes `World::id` agree with the registrations whose entities are alive.
 void State::index_registrations() {
     TypeSlots& slots = Access::type_slots(world());

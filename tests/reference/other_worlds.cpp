@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "kith/relations/transfer.hpp"
+#include "kith/serialization/binary.hpp"
 #include "kith/serialization/json.hpp"
 #include "kith/serialization/load.hpp"
 #include "kith/serialization/save.hpp"
@@ -28,6 +29,25 @@ std::string load_save(const World& world, World& copy) {
     if (!saved) return "it does not save: " + saved.error().text();
     const std::string fault = fault_of(from_json(copy, *saved));
     return fault.empty() ? fault : "its save does not load: " + fault + "\n" + *saved;
+}
+
+// A fresh world must take a binary file exactly, and a used one must take it too.
+std::string fault_of_binary_save(const World& world, const std::string& json) {
+    const Result<Bytes> saved = to_binary(world);
+    if (!saved) return "it does not save in binary: " + saved.error().text();
+    for (const bool fresh : {true, false}) {
+        World copy;
+        for (const Entity relation : {ChildOf, IsA}) {
+            if (world.owns(relation, Partition)) copy.add(relation, Partition);
+        }
+        if (!fresh) copy.destroy(copy.spawn());
+        const Result<LoadReport> report = from_bytes(copy, *saved);
+        if (!report || !copy.validate())
+            return "its binary save does not load: " + fault_of(report) + fault_of(copy.validate());
+        if (fresh && !(report->exact && checksum(copy) == checksum(world))) return "its binary save is not exact";
+        if (fresh && *to_json(copy) != json) return "its binary save holds another world:\n" + *to_json(copy);
+    }
+    return {};
 }
 
 std::string file_of(const World& world, const std::vector<Fact>& facts) {
@@ -85,7 +105,8 @@ bool transfer_from_copy(World& world, Entity root, Entity parent) {
 
 std::string fault_of_save(const World& world) {
     World copy;
-    return load_save(world, copy);
+    const std::string fault = load_save(world, copy);
+    return fault.empty() ? fault_of_binary_save(world, *to_json(world)) : fault;
 }
 
 }  // namespace reference

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "fixtures.hpp"
+#include "binary_fixtures.hpp"
 #include "reference/scenario.hpp"
 
 namespace round_trip_test {
@@ -150,6 +150,13 @@ TEST_CASE("random worlds survive a round trip") {
         load(copy, text);
         CHECK((facts(copy) == facts(world)));
         CHECK(save(copy) == text);
+
+        for (const bool fresh : {true, false}) {
+            World from_binary;
+            if (!fresh) from_binary.spawn().destroy();
+            CHECK(load(from_binary, binary(world)).exact == fresh);
+            CHECK((fresh ? save(from_binary) == text : facts(from_binary).size() == facts(world).size()));
+        }
 
         // Any part of it loads too, alone and on top of the whole.
         std::vector<Entity> some = world.entities();

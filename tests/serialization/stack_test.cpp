@@ -74,6 +74,9 @@ TEST_CASE("a value that nests to the limit is loaded, copied and saved") {
             World copy;
             copy.check(from_json(copy, *first));
             if (*to_json(copy) != *first) outcome = "the second save differs";
+            World from_binary;
+            from_binary.check(from_bytes(from_binary, *to_binary(world)));
+            if (checksum(from_binary) != checksum(world)) outcome = "the binary save differs";
             copy.check(clone(copy, copy.lookup("a")));
         });
         CHECK_MESSAGE(outcome == "", nesting.definition);

@@ -48,17 +48,7 @@ using namespace kith;
 class BusyWorld {
 public:
     explicit BusyWorld(unsigned seed) : random_{seed} {
-        world.set_error_handler([](const Error& error) { throw error; });
-        world.component<Burning>().add(Sparse);
-        world.component<Mesh>().add(Shared);
-        world.component<Glow>().add(CanToggle);
-        world.component<Corpse>().add(Cleanup);
-        world.component<Anchor>().add(Transient).relate(OnInstantiate, DontInherit);
-        world.component<Married>().add(Exclusive).add(Symmetric);
-        world.component<Health>();
-        world.component<Note>();
-        world.component<Cargo>();
-        world.component<Likes>();
+        register_types();
         for (const Entity relation : {world.id<Cargo>(), world.id<Note>(), ChildOf, IsA}) {
             if (below(3) == 0) world.add(relation, Partition);
         }
@@ -66,6 +56,16 @@ public:
         tank_ = world.prefab("Tank").set(Health{5}).set(Note{});
         world.ref(tank_).relate<Likes>(world.prefab("Tank.Turret").set(Burning{}));
         for (int i = 0; i < 60; ++i) edit();
+    }
+
+    /// Joins another, from a save of it, and from then on makes the same edits.
+    BusyWorld(const BusyWorld& other, std::string_view save)
+        : random_{other.random_}, zone_{other.zone_}, tank_{other.tank_} {
+        register_types();
+        for (const Entity relation : {ChildOf, IsA}) {
+            if (other.world.owns(relation, Partition)) world.add(relation, Partition);
+        }
+        world.check(from_bytes(world, save));
     }
 
     /// One edit, which the world may refuse. A copy of `random()` from before makes the same one again.
@@ -100,6 +100,20 @@ public:
     World world;
 
 private:
+    void register_types() {
+        world.set_error_handler([](const Error& error) { throw error; });
+        world.component<Burning>().add(Sparse);
+        world.component<Mesh>().add(Shared);
+        world.component<Glow>().add(CanToggle);
+        world.component<Corpse>().add(Cleanup);
+        world.component<Anchor>().add(Transient).relate(OnInstantiate, DontInherit);
+        world.component<Married>().add(Exclusive).add(Symmetric);
+        world.component<Health>();
+        world.component<Note>();
+        world.component<Cargo>();
+        world.component<Likes>();
+    }
+
     std::size_t below(std::size_t bound) { return random_() % bound; }
 
     // Any but the definitions.

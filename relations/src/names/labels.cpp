@@ -10,6 +10,8 @@ constexpr std::uint64_t first_computed = 1'000'000;
 
 }  // namespace
 
+std::uint64_t Labels::computed_for(Entity entity) { return first_computed + entity.bits(); }
+
 Entity Labels::computed_from(std::uint64_t label) {
     if (label < first_computed) return {};
     const std::uint64_t bits = label - first_computed;
@@ -17,8 +19,8 @@ Entity Labels::computed_from(std::uint64_t label) {
 }
 
 std::uint64_t Labels::of(Entity entity) const {
-    const Taken* taken = by_entity_.find(entity.index);
-    return taken ? taken->label : first_computed + entity.bits();
+    const Taken* own = by_entity_.find(entity.index);
+    return own ? own->label : computed_for(entity);
 }
 
 const Entity* Labels::holder(std::uint64_t label) const {
@@ -27,14 +29,28 @@ const Entity* Labels::holder(std::uint64_t label) const {
 }
 
 Entity Labels::find(const EntityIndex& entities, std::uint64_t label) const {
-    const Entity* taken = holder(label);
-    const Entity entity = taken ? *taken : computed_from(label);
+    const Entity* held = holder(label);
+    const Entity entity = held ? *held : computed_from(label);
     return entities.alive(entity) && of(entity) == label ? entity : Entity{};
 }
 
 bool Labels::is_unused(const EntityIndex& entities, std::uint64_t label) const {
     const Entity computed = computed_from(label);
     return !holder(label) && !(computed && entities.issued(computed));
+}
+
+std::vector<std::uint64_t> Labels::taken() const {
+    std::vector<std::uint64_t> labels(zero_reserved_ ? 1 : 0);
+    by_label_.each([&](std::uint64_t label, Entity /*holder*/) { labels.push_back(label); });
+    std::ranges::sort(labels);
+    return labels;
+}
+
+std::vector<Index> Labels::skipping_slots() const {
+    std::vector<Index> slots;
+    first_generations_.each([&](Index slot, std::uint32_t /*first*/) { slots.push_back(slot); });
+    std::ranges::sort(slots);
+    return slots;
 }
 
 void Labels::reserve(std::uint64_t label) {

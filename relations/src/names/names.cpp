@@ -1,5 +1,7 @@
 #include "kith/relations/detail/names.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <functional>
 
@@ -31,8 +33,10 @@ std::size_t character_length(std::string_view text) {
 
 }  // namespace
 
-Index Names::find(Index parent, std::string_view name) const {
-    const Index* found = by_hash_.find_if(hash_of(parent, name), [&](Index entity) {
+Index Names::find(Index parent, std::string_view name) const { return find(parent, name, hash_of(parent, name)); }
+
+KITH_INLINE Index Names::find(Index parent, std::string_view name, std::uint64_t hash) const {
+    const Index* found = by_hash_.find_if(hash, [&](Index entity) {
         const Entry& entry = entries_[slots_.at(entity) - 1];
         return entry.parent == parent && entry.name == name;
     });
@@ -47,6 +51,31 @@ void Names::set(Index entity, Index parent, std::string name) {
     by_hash_.insert(hash_of(parent, name), entity);
     entries_.push_back({std::move(name), entity, parent});
     slots_.ensure(entity) = static_cast<std::uint32_t>(entries_.size());
+}
+
+// A batch is hashed before any of it is looked up, so that its cache misses overlap.
+bool Names::add_all(std::span<const Given> given) {
+    if (given.empty()) return true;
+    by_hash_.make_room(given.size());
+    slots_.expect(given.size(), given.back().entity);
+    entries_.reserve(entries_.size() + given.size());
+    std::array<std::uint64_t, 32> hashes{};
+    while (!given.empty()) {
+        const std::size_t batch = std::min(given.size(), hashes.size());
+        for (std::size_t i = 0; i < batch; ++i) {
+            hashes[i] = hash_of(given[i].parent, given[i].name);
+            by_hash_.prefetch(hashes[i]);
+        }
+        for (std::size_t i = 0; i < batch; ++i) {
+            const auto& [entity, parent, name] = given[i];
+            if (find(parent, name, hashes[i]) != 0) return false;
+            entries_.push_back({std::string{name}, entity, parent});
+            slots_.ensure(entity) = static_cast<std::uint32_t>(entries_.size());
+            by_hash_.insert(hashes[i], entity);
+        }
+        given = given.subspan(batch);
+    }
+    return true;
 }
 
 void Names::move(Index entity, Index parent) {
@@ -113,6 +142,9 @@ void append_escaped(std::string& out, std::string_view name) {
 }
 
 bool is_utf8(std::string_view text) {
+    unsigned char bits = 0;
+    for (const char byte : text) bits |= static_cast<unsigned char>(byte);
+    if (bits < 0x80) return true;
     while (!text.empty()) {
         const std::size_t length = character_length(text);
         if (length == 0) return false;

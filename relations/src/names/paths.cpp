@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "checked_edits.hpp"
+#include "kith/relations/detail/contents_view.hpp"
 #include "kith/relations/detail/state.hpp"
 
 namespace kith::detail {
@@ -16,10 +17,10 @@ Index qualified_builtin(const State& state, const Path& path) {
 }
 
 // Whether the entity's own path would be taken for a built-in's.
-bool is_hidden_by_builtin(const State& state, Index entity) {
-    const Index parent = state.parent(entity);
-    return state.names().of(parent) == builtin_scope && state.parent(parent) == 0 &&
-           state.find_builtin(state.names().of(entity)) != 0;
+bool is_hidden_by_builtin(const ContentsView& view, Index entity) {
+    const Index parent = view.parent(entity);
+    return view.names().of(parent) == builtin_scope && view.parent(parent) == 0 &&
+           view.find_builtin(view.names().of(entity)) != 0;
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ Result<Index> State::find_or_create(const Path& path, bool for_type) {
     return entity;
 }
 
-void State::append_path(std::string& out, Index entity) const {
+void ContentsView::append_path(std::string& out, Index entity) const {
     if (is_builtin(Entity{entity})) {
         if (names().find(0, names().of(entity)) != 0) out.append(builtin_scope) += '.';
         out += names().of(entity);
@@ -102,7 +103,7 @@ void State::append_path(std::string& out, Index entity) const {
     }
 }
 
-std::string State::quoted(Index entity) const {
+std::string ContentsView::quoted(Index entity) const {
     constexpr std::size_t longest = 120;
     std::string path;
     append_path(path, entity);
@@ -110,6 +111,10 @@ std::string State::quoted(Index entity) const {
     const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
     return "'..." + std::string{std::find_if(path.end() - longest, path.end(), starts_character), path.end()} + "'";
 }
+
+void State::append_path(std::string& out, Index entity) const { ContentsView{*this}.append_path(out, entity); }
+
+std::string State::quoted(Index entity) const { return ContentsView{*this}.quoted(entity); }
 
 std::string State::quoted(Index first, Index second) const {
     return second == 0 ? quoted(first) : "(" + quoted(first) + ", " + quoted(second) + ")";

@@ -4,6 +4,7 @@
 
 #include "checked_edits.hpp"
 #include "kith/core/detail/failure.hpp"
+#include "kith/relations/detail/contents_view.hpp"
 
 namespace kith {
 
@@ -11,6 +12,7 @@ struct Snapshot::Contents {
     // Shared with the world, which asks it which entities may come back.
     std::shared_ptr<detail::Contents> world = std::make_shared<detail::Contents>();
     std::vector<std::pair<std::weak_ptr<detail::SnapshotPart>, std::shared_ptr<const void>>> parts;
+    std::uint32_t data_version = 0;  // for a save of it
 };
 
 namespace detail {
@@ -79,6 +81,7 @@ std::vector<LateEntity> late_entities(const State& state, const Contents& snapsh
     for (Index slot = 0; slot < entities.span();
          slot += slot < EntityIndex::low_slots ? 1 : EntityIndex::reserved_stride) {
         if (!entities.occupied(slot) || snapshot.storage.entities.issued(state.handle(slot))) continue;
+        if (state.is_loaded_slot(slot)) continue;
         LateEntity& entity = late.emplace_back(LateEntity{state.handle(slot), std::string{state.names().of(slot)}});
         state.storage().each_id(slot, [&](Index first, Index second) {
             if (is_trait(first) || first == ChildOf.index) entity.declarations.push_back(state.handle(first, second));
@@ -98,6 +101,10 @@ void recreate(State& state, std::span<const LateEntity> late) {
 }
 
 }  // namespace
+
+ContentsView::ContentsView(const Snapshot& snapshot)
+    : contents_{snapshot.contents_->world.get()}, data_version_{snapshot.contents_->data_version} {}
+
 }  // namespace detail
 
 Snapshot::~Snapshot() { delete contents_; }
@@ -121,6 +128,7 @@ Result<> Snapshot::take(const World& world) {
     }
     contents_->world->assign(state.contents());
     state.recycle_held_slots(*contents_->world);
+    contents_->data_version = state.data_version();
     contents_->parts.clear();
     for (const auto& known : state.snapshot_parts()) {
         if (const auto part = known.lock()) contents_->parts.emplace_back(part, part->save());

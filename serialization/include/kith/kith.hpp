@@ -14,6 +14,7 @@
 #include "kith/relations/transaction.hpp"
 #include "kith/relations/transfer.hpp"
 #include "kith/relations/world.hpp"
+#include "kith/serialization/binary.hpp"
 #include "kith/serialization/json.hpp"
 #include "kith/serialization/load.hpp"
 #include "kith/serialization/save.hpp"

@@ -3,10 +3,8 @@
 
 #include <string>
 
+#include "binary/inline_xxhash.hpp"
 #include "kith/relations/detail/names.hpp"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 namespace kith::detail {
 

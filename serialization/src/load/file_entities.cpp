@@ -187,9 +187,10 @@ void FileEntities::find_parents_among_pairs() {
     }
 }
 
-// The record that a path starts from, if it starts with an id.
+// The record that a path starts from, if it starts with an id, or the one that a reference means without a path.
 std::uint32_t FileEntities::record_at_start_of(Ref ref) const {
-    if (ref == none || of_reference_[ref] != 0 || !file_.references[ref].path.starts_with('#')) return none;
+    if (ref == none || of_reference_[ref] != 0) return none;
+    if (!file_.references[ref].path.starts_with('#')) return file_.references[ref].record;
     const Result<Path> path = parse_path(file_.references[ref].path);
     return path && path->label ? record_with_id(*path->label) : none;
 }
@@ -221,8 +222,9 @@ Result<> FileEntities::identify(std::uint32_t record) {
 Result<> FileEntities::assign_index(std::uint32_t record, Index index) {
     if (const std::uint32_t other = record_of(index); other != none) {
         const std::size_t line = file_.error(none, file_.records[other].offset, {}, {}).position.line;
+        const std::string rival = line == 0 ? "another entity" : "the record on line " + std::to_string(line);
         return file_.error(record, file_.records[record].offset, ErrorCode::name_clash,
-                           "duplicate name: the record on line " + std::to_string(line) + " has the same path");
+                           "duplicate name: " + rival + " has the same path");
     }
     of_record_[record] = index;
     if (is_new(index)) {
@@ -315,9 +317,13 @@ Result<Entity> FileEntities::entity_at(std::string_view path) {
     const Result<Index> index = follow_path(path);
     KITH_TRY(index);
     if (!exists(*index)) return Error{ErrorCode::unknown_name, unknown_entity(path)};
-    if (!is_new(*index)) return state_.handle(*index);
+    return entity_of(*index);
+}
+
+Entity FileEntities::entity_of(Index index) {
+    if (!is_new(index)) return state_.handle(index);
     ++stand_ins_given_;
-    return Entity{*index, stand_in};
+    return Entity{index, stand_in};
 }
 
 }  // namespace kith::detail::files

@@ -32,7 +32,9 @@ public:
     Result<> resolve_references();
     /// The entity that a path in a value means; a stand-in if it is new. Call it after `resolve_references`.
     Result<Entity> entity_at(std::string_view path);
-    /// How many times that has given a stand-in.
+    /// The same for an index that exists.
+    Entity entity_of(Index index);
+    /// How many times either has given a stand-in.
     [[nodiscard]] std::size_t stand_ins_given() const { return stand_ins_given_; }
     /// Frees the tables that paths are looked up in. No path may be looked up afterwards.
     void end_lookups() {

@@ -12,12 +12,13 @@ std::vector<std::string> DropList::lines() const {
     return lines;
 }
 
-Result<> ValueContext::reserve(const Type& type) {
+Result<> ValueContext::reserve(const Type& type, std::size_t count) {
     if (!type.default_constructible() && !type.trivial()) {
         return Error{ErrorCode::type_mismatch, "its C++ type has no default constructor"};
     }
-    if (type.size() > bytes_left) return Error{ErrorCode::limit, "the values take more memory than the limit"};
-    bytes_left -= type.size();
+    const std::uint64_t bytes = std::uint64_t{type.size()} * count;
+    if (bytes > bytes_left) return Error{ErrorCode::limit, "the values take more memory than the limit"};
+    bytes_left -= static_cast<std::size_t>(bytes);
     return {};
 }
 

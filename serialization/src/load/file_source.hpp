@@ -37,8 +37,8 @@ inline constexpr std::size_t default_value_bytes = std::size_t{256} << 20U;
 
 /// What reading values needs from the load, and what it reports back.
 struct ValueContext {
-    /// Counts a new value against `bytes_left`. Refuses one that is over that, or that has no default.
-    Result<> reserve(const Type& type);
+    /// Counts new values against `bytes_left`. Refuses those that are over that, or that have no default.
+    Result<> reserve(const Type& type, std::size_t count = 1);
 
     /// The entity at a path. Its error needs no position.
     FunctionRef<Result<Entity>(std::string_view path)> find_entity;
@@ -46,6 +46,8 @@ struct ValueContext {
     TypeChanges changes;
     /// Receives a path within the value, as in ".shield", for each field that could not be kept.
     std::vector<std::string> dropped_fields;
+    /// The entity of one of the staged file's references, for a format that has no paths.
+    Callback<Entity(std::uint32_t reference)> entity_of;
 };
 
 /// A file's values, each known by the number in its `StagedId`. A message starts with the path of the field, as in

@@ -16,10 +16,15 @@
 //  5. `check_plan` tests the traits against the world as the plan would leave it. A second dock for Ajax fails here.
 //  6. `plan_values` reads {"litres": 5} into a Fuel of the plan's own, after any migration.
 //  7. `commit` creates three entities, exchanges the planned indexes for theirs, and moves the value in.
+//
+// A binary file that goes into a fresh world takes a shorter way, in binary/exact_load.cpp.
 #include "kith/serialization/load.hpp"
 
 #include <algorithm>
 
+#include "binary/binary_staging.hpp"
+#include "binary/exact_load.hpp"
+#include "binary/file_format.hpp"
 #include "disk.hpp"
 #include "json/world_reader.hpp"
 #include "load/load_plan.hpp"
@@ -34,13 +39,7 @@ namespace {
 Result<> prepare(LoadPlan& plan) {
     // Codecs and the migration are the user's code.
     const State::Lock lock{plan.state};
-    if (plan.options.version && plan.file.version > *plan.options.version) {
-        return Error{ErrorCode::invalid, "the file's data is of version " + std::to_string(plan.file.version) +
-                                             ", and this program reads up to " + std::to_string(*plan.options.version)};
-    }
-    KITH_TRY(plan.entities.identify_records(plan.options));
-    KITH_TRY(plan.entities.resolve_references());
-    KITH_TRY(plan_types(plan));
+    KITH_TRY(recognise_entities(plan));
     KITH_TRY(plan_additions(plan));
     KITH_TRY(check_plan(plan));
     KITH_TRY(plan_values(plan));
@@ -48,39 +47,77 @@ Result<> prepare(LoadPlan& plan) {
     return {};
 }
 
-Result<LoadReport> merge(State& state, std::string_view bytes, const LoadOptions& options) {
-    StagedFile file;
-    KITH_TRY(stage_json(bytes, state, file));
+Result<LoadReport> merge(State& state, StagedFile& file, const LoadOptions& options) {
     LoadPlan plan{file, state, options};
     KITH_TRY(prepare(plan));
     LoadReport report;
     state.atomically([&] {
-        state.set_data_version(options.version.value_or(std::max(state.data_version(), file.version)));
+        adopt_data_version(plan);
         report = commit(plan);
     });
     report.guessed = std::move(file.guessed);
     return report;
 }
 
+Result<LoadReport> load_text(State& state, std::string_view bytes, const LoadOptions& options) {
+    StagedFile file;
+    KITH_TRY(stage_json(bytes, state, file));
+    return merge(state, file, options);
+}
+
+Result<LoadReport> load_binary(State& state, std::string_view bytes, const LoadOptions& options) {
+    const Result<BinaryFile> binary = parse_binary(bytes);
+    KITH_TRY(binary);
+    if (std::optional<LoadReport> report = load_exactly(*binary, state, options)) return std::move(*report);
+    StagedFile file;
+    KITH_TRY(stage_binary(*binary, state, options, file));
+    return merge(state, file, options);
+}
+
 }  // namespace
+
+Result<> detail::files::recognise_entities(LoadPlan& plan) {
+    if (plan.options.version && plan.file.version > *plan.options.version) {
+        return Error{ErrorCode::invalid, "the file's data is of version " + std::to_string(plan.file.version) +
+                                             ", and this program reads up to " + std::to_string(*plan.options.version)};
+    }
+    KITH_TRY(plan.entities.identify_records(plan.options));
+    KITH_TRY(plan.entities.resolve_references());
+    return plan_types(plan);
+}
+
+void detail::files::adopt_data_version(const LoadPlan& plan) {
+    plan.state.set_data_version(plan.options.version.value_or(std::max(plan.state.data_version(), plan.file.version)));
+}
 
 Entity LoadReport::entity(std::uint64_t id) const {
     const auto found = std::ranges::lower_bound(ids, id, {}, &LoadedId::id);
-    return found != ids.end() && found->id == id ? found->entity : Entity{};
+    if (found != ids.end() && found->id == id) return found->entity;
+    const Entity computed = Labels::computed_from(id);
+    return kept_handles && std::ranges::binary_search(entities, computed) ? computed : Entity{};
 }
 
-Result<LoadReport> from_json(World& world, std::string_view text, const LoadOptions& options) {
+Result<LoadReport> from_bytes(World& world, std::string_view bytes, const LoadOptions& options) {
     State& state = state_of(world);
     KITH_TRY(state.check_unlocked());
-    Result<LoadReport> report = merge(state, text, options);
+    Result<LoadReport> report =
+        is_binary(bytes) ? load_binary(state, bytes, options) : load_text(state, bytes, options);
     if (report) state.finish();
     return report;
 }
 
-Result<LoadReport> load_json(World& world, std::string_view path, const LoadOptions& options) {
+Result<LoadReport> load_file(World& world, std::string_view path, const LoadOptions& options) {
     const Result<FlatArray<char>> bytes = read_file(path);
     KITH_TRY(bytes);
-    return from_json(world, {bytes->data(), bytes->size()}, options);
+    return from_bytes(world, {bytes->data(), bytes->size()}, options);
+}
+
+Result<LoadReport> from_json(World& world, std::string_view text, const LoadOptions& options) {
+    return from_bytes(world, text, options);
+}
+
+Result<LoadReport> load_json(World& world, std::string_view path, const LoadOptions& options) {
+    return load_file(world, path, options);
 }
 
 }  // namespace kith

@@ -99,6 +99,8 @@ public:
     ValueArena values;                                                 // after the types, which it needs
 };
 
+/// The first steps of every load: checks the version, finds the entity of each record and reference, and plans types.
+Result<> recognise_entities(LoadPlan& plan);
 /// Defines the types that the world lacks, and notes how the others have changed.
 Result<> plan_types(LoadPlan& plan);
 /// Lists each id once, with parents and the other ends of symmetric pairs, and works out traits.
@@ -109,5 +111,15 @@ Result<> plan_values(LoadPlan& plan);
 Result<> check_plan(const LoadPlan& plan);
 /// Edits the world. It needs `atomically`, and the caller then calls `State::finish`.
 LoadReport commit(LoadPlan& plan);
+/// Sets the version that the world's next save writes.
+void adopt_data_version(const LoadPlan& plan);
+
+/// Whether the user's migration is to see the file's values.
+[[nodiscard]] bool migrates(const LoadPlan& plan);
+/// The memory that the values of a file of this size may take.
+[[nodiscard]] std::size_t most_value_bytes(std::size_t file_size, const LoadOptions& options);
+/// Migrates and reads one value of the id `first` into a live one, and notes the fields that are dropped.
+Result<> read_value(LoadPlan& plan, ValueContext& context, SavedValues& saved_values, std::uint32_t saved, Index first,
+                    const Type& type, void* value);
 
 }  // namespace kith::detail::files

@@ -61,6 +61,7 @@ private:
             return error(i, ErrorCode::constraint, "it cannot become a component, as it is in use without data");
         }
         Type* type = &plan_.new_types.declare();
+        TypeRegistry::bind(*type, {entity, FileEntities::stand_in});  // until it has an entity: it is a named type
         plan_.defined.emplace_back(entity, type);
         plan_.defined_by_entity.insert(entity, type);
         if (!staged_[i].guess.empty()) plan_.file.guessed.push_back(staged_[i].guess);

@@ -28,32 +28,18 @@ public:
         if (addition.saved_value == none) return {};
         addition.value = plan_.values.make(*type);
         const std::size_t earlier_stand_ins = plan_.entities.stand_ins_given();
-        const Result<> done = migrate_and_read(*type, addition.value, addition.saved_value);
+        const Result<> done =
+            read_value(plan_, context_, *saved_values_, addition.saved_value, addition.first, *type, addition.value);
         if (!done) return plan_.file.name_record_in(prefixed(name_of(addition), done.error()), addition.record);
         if (plan_.entities.stand_ins_given() != earlier_stand_ins) {
             plan_.values_with_stand_ins.emplace_back(type, addition.value);
         }
-        for (const std::string& field : context_.dropped_fields) {
-            plan_.file.dropped.add("field " + name_of(addition) + field);
-        }
-        context_.dropped_fields.clear();
         return {};
     }
 
 private:
     [[nodiscard]] std::string name_of(const PlannedAddition& addition) const {
         return plan_.entities.name(addition.first);
-    }
-
-    Result<> migrate_and_read(const Type& type, void* value, std::uint32_t saved) {
-        const LoadOptions& options = plan_.options;
-        if (options.migrate && (!options.version || plan_.file.version < *options.version)) {
-            MigrationState state{plan_.file, *saved_values_, saved, type, value};
-            Migration migration{state};
-            options.migrate(migration);
-            KITH_TRY(state.outcome);
-        }
-        return saved_values_->read(saved, type, value);
     }
 
     // The file has a value for an id without data. If the file defines a type for it, the program has since made it a
@@ -74,18 +60,38 @@ private:
     std::unique_ptr<SavedValues> saved_values_;
 };
 
-std::size_t most_value_bytes(const LoadPlan& plan) {
-    constexpr std::size_t per_byte_of_file = 64;
-    const std::size_t counted = std::min(plan.file.size, (SIZE_MAX - default_value_bytes) / per_byte_of_file);
-    return plan.options.max_value_bytes.value_or(default_value_bytes + per_byte_of_file * counted);
+}  // namespace
+
+bool migrates(const LoadPlan& plan) {
+    return plan.options.migrate && (!plan.options.version || plan.file.version < *plan.options.version);
 }
 
-}  // namespace
+std::size_t most_value_bytes(std::size_t file_size, const LoadOptions& options) {
+    constexpr std::size_t per_byte_of_file = 64;
+    const std::size_t counted = std::min(file_size, (SIZE_MAX - default_value_bytes) / per_byte_of_file);
+    return options.max_value_bytes.value_or(default_value_bytes + per_byte_of_file * counted);
+}
+
+Result<> read_value(LoadPlan& plan, ValueContext& context, SavedValues& saved_values, std::uint32_t saved, Index first,
+                    const Type& type, void* value) {
+    if (migrates(plan)) {
+        MigrationState state{plan.file, saved_values, saved, type, value};
+        Migration migration{state};
+        plan.options.migrate(migration);
+        KITH_TRY(state.outcome);
+    }
+    KITH_TRY(saved_values.read(saved, type, value));
+    for (const std::string& field : context.dropped_fields)
+        plan.file.dropped.add("field " + plan.entities.name(first) + field);
+    context.dropped_fields.clear();
+    return {};
+}
 
 Result<> plan_values(LoadPlan& plan) {
     plan.file.ids = {};  // The additions have replaced these, and the values can use their memory.
     const auto find_entity = [&](std::string_view path) { return plan.entities.entity_at(path); };
-    ValueContext context{find_entity, most_value_bytes(plan), std::move(plan.changes)};
+    ValueContext context{find_entity, most_value_bytes(plan.file.size, plan.options), std::move(plan.changes)};
+    context.entity_of = [&](Ref ref) { return plan.entities.entity_of(plan.entities.of(ref)); };
     ValuePlanner planner{plan, context};
     for (PlannedAddition& addition : plan.additions) KITH_TRY(planner.read(addition));
     return {};

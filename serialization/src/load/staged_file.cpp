@@ -53,7 +53,8 @@ Error StagedFile::name_record_in(Error error, std::uint32_t record) const {
     if (record == none) return error;
     const StagedRecord& entity = records[record];
     if (!entity.name.empty()) {
-        const std::string parent = entity.parent == none ? "" : std::string{references[entity.parent].path} + '.';
+        std::string parent{entity.parent == none ? "" : references[entity.parent].path};
+        if (!parent.empty()) parent += '.';
         return prefixed("entity " + quote(parent + std::string{entity.name}) + ": ", std::move(error));
     }
     if (entity.id) return prefixed("entity #" + std::to_string(*entity.id) + ": ", std::move(error));

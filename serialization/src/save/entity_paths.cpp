@@ -12,8 +12,8 @@ constexpr std::size_t label_length = 8;
 }  // namespace
 
 EntityPaths::Spelling& EntityPaths::describe_with_ancestors(Index entity) {
-    Index parent = state_.parent(entity);
-    for (; parent != 0 && !spellings_.find(parent); parent = state_.parent(parent)) undescribed_.push_back(parent);
+    Index parent = world_.parent(entity);
+    for (; parent != 0 && !spellings_.find(parent); parent = world_.parent(parent)) undescribed_.push_back(parent);
     for (; !undescribed_.empty(); undescribed_.pop_back()) {
         describe(undescribed_.back(), parent, spellings_.get(parent));
         parent = undescribed_.back();
@@ -22,10 +22,10 @@ EntityPaths::Spelling& EntityPaths::describe_with_ancestors(Index entity) {
 }
 
 EntityPaths::Spelling& EntityPaths::describe(Index entity, Index parent, Spelling of_parent) {
-    const std::string_view name = state_.names().of(entity);
+    const std::string_view name = world_.names().of(entity);
     const std::size_t length = of_parent.nominal_length + name.size() + 1;
     // The path kith.Exclusive always means the built-in, so a user's entity with that path goes by id.
-    const bool hidden = state_.names().of(parent) == "kith" && state_.find_builtin(name) != 0;
+    const bool hidden = world_.names().of(parent) == "kith" && world_.find_builtin(name) != 0;
     const bool by_id = name.empty() || length > longest_path || hidden;
     return spellings_.ensure(entity) = {.nominal_length = static_cast<std::uint8_t>(by_id ? label_length : length),
                                         .by_id = by_id,
@@ -35,15 +35,15 @@ EntityPaths::Spelling& EntityPaths::describe(Index entity, Index parent, Spellin
 // The recursion ends within `longest_path` bytes.
 std::string_view EntityPaths::spell(Index entity) {
     if (goes_by_id(entity)) {
-        scratch_.assign("#").append(std::to_string(state_.labels().of(state_.handle(entity))));
+        scratch_.assign("#").append(std::to_string(world_.labels().of(world_.handle(entity))));
     } else if (is_builtin({entity})) {
         scratch_.clear();
-        state_.append_path(scratch_, entity);
+        world_.append_path(scratch_, entity);
     } else {
-        const Index parent = state_.parent(entity);
+        const Index parent = world_.parent(entity);
         scratch_.assign(parent == 0 ? std::string_view{} : of(parent));
         if (parent != 0) scratch_ += '.';
-        append_escaped(scratch_, state_.names().of(entity));
+        append_escaped(scratch_, world_.names().of(entity));
     }
     char* const text = static_cast<char*>(texts_.allocate(scratch_.size(), 1));
     Spelling& spelling = spelling_of(entity);

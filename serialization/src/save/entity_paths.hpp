@@ -7,14 +7,14 @@
 #include <string_view>
 #include <vector>
 
-#include "kith/relations/detail/state.hpp"
+#include "kith/relations/detail/contents_view.hpp"
 
 namespace kith::detail::files {
 
 /// Everything is worked out on first use, so the cost follows the entities asked about and their ancestors.
 class EntityPaths {
 public:
-    explicit EntityPaths(const State& state) : state_{state} {}
+    explicit EntityPaths(const ContentsView& world) : world_{world} {}
 
     /// Whether the entity is referred to as `#N`: it has no name, or its path would be long.
     [[nodiscard]] bool goes_by_id(Index entity) { return spelling_of(entity).by_id; }
@@ -45,7 +45,7 @@ private:
     Spelling& describe(Index entity, Index parent, Spelling of_parent);
     std::string_view spell(Index entity);
 
-    const State& state_;
+    ContentsView world_;
     IndexMap<Spelling> spellings_;
     std::pmr::monotonic_buffer_resource texts_;
     std::vector<Index> undescribed_;

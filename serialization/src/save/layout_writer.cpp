@@ -1,61 +1,11 @@
 // Writes the definition of a type, so that a file describes itself.
-#include <unordered_set>
-
 #include "load/staged_file.hpp"
 #include "save/record_writer.hpp"
 
 namespace kith::detail::files {
-namespace {
-
-std::string own_fault(const State& state, const Type& type) {
-    if (!type.reflected()) return ": it has data but no reflection; use KITH_REFLECT, a codec or Transient";
-    if (type.size() == 0) return ": its type has no data";
-    if (type.entity() && !state.alive(type.entity())) return ": the entity of its type has been deleted";
-    return {};
-}
-
-}  // namespace
-
-// Why a type cannot be defined in a file, starting with the path of the field; or nothing.
-std::string RecordWriter::layout_fault(const Type& type) {
-    if (const auto known = layout_faults_.find(&type); known != layout_faults_.end()) return known->second;
-    // A breadth-first walk of all that the type holds. Each step remembers the one that led to it.
-    struct Step {
-        const Type* type;
-        std::size_t holder;
-        std::string_view field;
-    };
-    std::vector<Step> steps{{&type, 0, {}}};
-    std::unordered_set<const Type*> seen{&type};
-    for (std::size_t at = 0; at < steps.size(); ++at) {
-        const Type& part = *steps[at].type;
-        const auto known = layout_faults_.find(&part);
-        std::string fault = known != layout_faults_.end() ? known->second : own_fault(state_, part);
-        if (!fault.empty()) {
-            // Each type on the way here has the fault too, and is not walked again.
-            constexpr std::size_t longest = 300;
-            for (std::size_t inner = at; inner != 0; inner = steps[inner].holder) {
-                layout_faults_.emplace(steps[inner].type, fault);
-                const std::string_view field = steps[inner].field;
-                if (!field.empty() && fault.size() < longest) fault.insert(0, '.' + std::string{field});
-            }
-            layout_faults_.emplace(&type, fault);
-            return fault;
-        }
-        if (known != layout_faults_.end()) continue;
-        const auto reach = [&](const Type* inner, std::string_view field) {
-            if (inner && seen.insert(inner).second) steps.push_back({inner, at, field});
-        };
-        for (const Field& field : part.fields()) reach(field.type, field.name);
-        reach(part.element(), {});
-        reach(part.key(), {});
-    }
-    for (const Step& step : steps) layout_faults_.try_emplace(step.type);
-    return {};
-}
 
 bool RecordWriter::write_definition(const Type& type) {
-    if (!layout_fault(type).empty()) return false;
+    if (!layout_faults_.of(type).empty()) return false;
     write_layout(type);
     const Type& stored = type.kind() == TypeKind::codec ? *type.element() : type;
     if (stored.is_enum() && type.entity()) write_childless(type.entity().index, stored);
@@ -66,7 +16,7 @@ bool RecordWriter::write_definition(const Type& type) {
 void RecordWriter::write_childless(Index entity, const Type& enumeration) {
     bool any = false;
     for (const Constant& constant : enumeration.constants()) {
-        if (state_.names().find(entity, constant.name) != 0) continue;
+        if (world_.names().find(entity, constant.name) != 0) continue;
         if (!any) {
             out_.key("childless");
             out_.open('[');

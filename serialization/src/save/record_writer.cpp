@@ -11,12 +11,12 @@ namespace {
 // Visits the entity's parent, its traits and `Prefab`, less any pair whose target would have to be saved too. It does
 // not look at other ids, of which a hub has many.
 template <class Visit>
-void each_id_of_outline(const State& state, Index entity, Visit visit) {
-    if (const Index parent = state.parent(entity)) visit(ChildOf.index, parent);
+void each_id_of_outline(const ContentsView& world, Index entity, Visit visit) {
+    if (const Index parent = world.parent(entity)) visit(ChildOf.index, parent);
     for (Index first = 1; is_builtin({first}); ++first) {
         if (!is_trait(first) && first != Prefab.index) continue;
-        if (state.storage().has(entity, first)) visit(first, Index{0});
-        for (const Link& link : state.targets(entity, first)) {
+        if (world.storage().has(entity, first)) visit(first, Index{0});
+        for (const Link& link : world.targets(entity, first)) {
             if (is_builtin({link.entity})) visit(first, link.entity);
         }
     }
@@ -29,7 +29,7 @@ Result<> RecordWriter::write(Index entity, Extent extent) {
         out_.key("parent");
         out_.string(path_of_(parent, Mention::required));
     }
-    if (const Type* type = state_.storage().type(entity)) write_definition(*type);
+    if (const Type* type = world_.storage().type(entity)) write_definition(*type);
     const ListedId* next = ids_.begin();
     const auto take = [&](Section section) {
         const ListedId* first = next;
@@ -48,9 +48,9 @@ Result<> RecordWriter::write(Index entity, Extent extent) {
 
 KITH_INLINE RecordWriter::IdFacts& RecordWriter::facts_of(Index first) {
     if (IdFacts* facts = facts_.find(first)) return *facts;
-    const Traits traits = state_.traits(first);
-    return facts_.ensure(first) = {.type = state_.storage().type(first),
-                                   .pair_type = state_.storage().type(first, Any.index),
+    const Traits traits = world_.traits(first);
+    return facts_.ensure(first) = {.type = world_.storage().type(first),
+                                   .pair_type = world_.storage().type(first, Any.index),
                                    .known = true,
                                    .left_out = purpose_ == Purpose::file && (traits & bit(Transient)) != 0,
                                    .can_toggle = (traits & bit(CanToggle)) != 0};
@@ -77,9 +77,9 @@ Index RecordWriter::list_ids(Index entity, Extent extent) {
                         facts.can_toggle && second == 0, facts.layout_checked});
     };
     if (extent == Extent::whole) {
-        state_.storage().each_id(entity, list);
+        world_.storage().each_id(entity, list);
     } else {
-        each_id_of_outline(state_, entity, list);
+        each_id_of_outline(world_, entity, list);
     }
     const auto before = [](const ListedId& a, const ListedId& b) {
         if (a.section != b.section) return a.section < b.section;
@@ -121,7 +121,7 @@ Result<> RecordWriter::write_components(Index entity, std::span<const ListedId> 
         if (id.second != 0) pair_key_.assign("(").append(id.first_path).append(",").append(id.second_path).append(")");
         const std::string_view key = id.second != 0 ? std::string_view{pair_key_} : id.first_path;
         out_.key(key);
-        values_.write(*id.type, state_.storage().value(entity, id.first, id.second));
+        values_.write(*id.type, world_.storage().value(entity, id.first, id.second));
         if (Result<> checked = check_value(id, key); !checked && first_fault) first_fault = std::move(checked);
     }
     out_.close('}');
@@ -132,7 +132,7 @@ Result<> RecordWriter::write_components(Index entity, std::span<const ListedId> 
 KITH_INLINE Result<> RecordWriter::check_value(const ListedId& id, std::string_view key) {
     const Result<> written = values_.take_fault();
     if (!id.layout_checked) {
-        const std::string fault = layout_fault(*id.type);
+        const std::string& fault = layout_faults_.of(*id.type);
         if (!fault.empty()) return Error{ErrorCode::type_mismatch, std::string{key} + fault};
         facts_of(id.first).layout_checked = true;
     }
@@ -143,7 +143,7 @@ KITH_INLINE Result<> RecordWriter::check_value(const ListedId& id, std::string_v
 void RecordWriter::write_off(Index entity) {
     bool any = false;
     for (const ListedId& id : ids_) {
-        if (!id.can_toggle || state_.storage().enabled(entity, id.first)) continue;
+        if (!id.can_toggle || world_.storage().enabled(entity, id.first)) continue;
         if (!any) {
             out_.key("off");
             out_.open('[');
@@ -156,7 +156,7 @@ void RecordWriter::write_off(Index entity) {
 
 void RecordWriter::write_orders(Index entity) {
     std::vector<std::pair<std::string_view, std::vector<std::string_view>>> orders;
-    state_.storage().each_relation(entity, [&](const IdRecord& relation) {
+    world_.storage().each_relation(entity, [&](const IdRecord& relation) {
         if (purpose_ == Purpose::file && (relation.traits & bit(Transient)) != 0) return;
         std::vector<std::string_view> sources;
         for (const Index source : relation.relation->sources(entity)) {

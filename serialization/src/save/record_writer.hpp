@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "json/value_writer.hpp"
-#include "kith/relations/detail/state.hpp"
+#include "save/layout_faults.hpp"
 
 namespace kith::detail::files {
 
@@ -28,8 +28,8 @@ public:
     /// For a file, transient ids are left out.
     enum class Purpose { file, display };
 
-    RecordWriter(const State& state, JsonWriter& out, PathOf path_of, Purpose purpose)
-        : state_{state}, out_{out}, path_of_{path_of}, purpose_{purpose} {}
+    RecordWriter(const ContentsView& world, JsonWriter& out, PathOf path_of, Purpose purpose)
+        : world_{world}, out_{out}, path_of_{path_of}, purpose_{purpose} {}
     RecordWriter(const RecordWriter&) = delete;
     RecordWriter& operator=(const RecordWriter&) = delete;
 
@@ -69,7 +69,7 @@ private:
 
     struct FieldPaths {
         std::string_view operator()(Entity held) const {
-            return writer.state_.alive(held) ? writer.path_of_(held.index, Mention::optional) : std::string_view{};
+            return writer.world_.alive(held) ? writer.path_of_(held.index, Mention::optional) : std::string_view{};
         }
 
         const RecordWriter& writer;
@@ -89,9 +89,8 @@ private:
     void write_childless(Index entity, const Type& enumeration);
     void write_type(const Type& type);
     void write_type_members(const Type& type, bool expand);
-    [[nodiscard]] std::string layout_fault(const Type& type);
 
-    const State& state_;
+    ContentsView world_;
     JsonWriter& out_;
     PathOf path_of_;
     Purpose purpose_;
@@ -100,7 +99,7 @@ private:
     IndexMap<IdFacts> facts_;
     FlatArray<ListedId> ids_;  // of the entity being written
     std::string pair_key_;
-    std::unordered_map<const Type*, std::string> layout_faults_;  // empty text for a type that can be saved
+    LayoutFaults layout_faults_{world_};
 };
 
 }  // namespace kith::detail::files

@@ -3,9 +3,15 @@
 
 #include <limits>
 
+#include "binary/binary_writer.hpp"
 #include "disk.hpp"
+#include "kith/relations/detail/state.hpp"
+#include "kith/relations/snapshot.hpp"
+#include "kith/serialization/binary.hpp"
+#include "kith/serialization/load.hpp"
 #include "messages.hpp"
 #include "save/entity_paths.hpp"
+#include "save/left_out.hpp"
 #include "save/record_writer.hpp"
 #include "save/save_order.hpp"
 
@@ -18,14 +24,14 @@ namespace {
 
 class Saver {
 public:
-    Saver(const State& state, const SaveOptions& options) : state_{state}, options_{options}, paths_{state} {}
+    Saver(const ContentsView& world, const SaveOptions& options) : world_{world}, options_{options}, paths_{world} {}
 
     Result<> write(JsonWriter& out) {
         if (options_.only) KITH_TRY(choose(*options_.only));
         out.open('{');
         out.key("kith");
         out.number(1);
-        if (const std::uint32_t version = options_.version.value_or(state_.data_version())) {
+        if (const std::uint32_t version = options_.version.value_or(world_.data_version())) {
             out.key("version");
             out.number(version);
         }
@@ -44,17 +50,8 @@ private:
     };
 
     [[nodiscard]] Extent extent_of(Index entity) const {
-        if (state_.lingers(entity) && has_only_transient_ids(entity)) return Extent::absent;
+        if (is_left_out(world_, entity)) return Extent::absent;
         return options_.only ? choices_.get(entity).extent : Extent::whole;
-    }
-
-    // Such an entity would be saved as destroyed, with nothing left to keep it.
-    [[nodiscard]] bool has_only_transient_ids(Index entity) const {
-        bool only = true;
-        state_.storage().each_id(entity, [&](Index first, Index) {
-            only &= first == Destroyed.index || (state_.traits(first) & bit(Transient)) != 0;
-        });
-        return only;
     }
 
     [[nodiscard]] std::string_view path_if_saved(Index entity, Mention mention) {
@@ -74,7 +71,7 @@ private:
     // once for nothing.
     Result<> choose(const std::vector<Entity>& chosen) {
         for (const Entity entity : chosen) {
-            if (!state_.alive(entity)) return Error{ErrorCode::dead_entity, "cannot save an entity that is not alive"};
+            if (!world_.alive(entity)) return Error{ErrorCode::dead_entity, "cannot save an entity that is not alive"};
             include(entity.index, Extent::whole);
         }
         const auto include_mentioned = [&](Index entity, Mention mention) {
@@ -84,7 +81,7 @@ private:
             return path_if_saved(entity, mention);
         };
         JsonWriter discarded;
-        RecordWriter records{state_, discarded, include_mentioned, RecordWriter::Purpose::file};
+        RecordWriter records{world_, discarded, include_mentioned, RecordWriter::Purpose::file};
         std::size_t next = 0;
         while (next < part_.size()) {
             const Index entity = part_[next++];
@@ -98,15 +95,15 @@ private:
 
     Result<> write_records(JsonWriter& out) {
         const auto path_of = [&](Index entity, Mention mention) { return path_if_saved(entity, mention); };
-        RecordWriter records{state_, out, path_of, RecordWriter::Purpose::file};
+        RecordWriter records{world_, out, path_of, RecordWriter::Purpose::file};
         out.open('[');
-        for (const Index entity : options_.only ? save_order(state_, part_) : save_order(state_)) {
+        for (const Index entity : options_.only ? save_order(world_, part_) : save_order(world_)) {
             const Extent extent = extent_of(entity);
             if (extent == Extent::absent) continue;
             out.open('{');
             write_identity(out, entity);
             if (const Result<> written = records.write(entity, extent); !written) {
-                return prefixed("cannot save " + state_.quoted(entity) + ": ", written.error());
+                return prefixed("cannot save " + world_.quoted(entity) + ": ", written.error());
             }
             out.close('}');
         }
@@ -115,17 +112,17 @@ private:
     }
 
     void write_identity(JsonWriter& out, Index entity) {
-        if (const std::string_view name = state_.names().of(entity); !name.empty()) {
+        if (const std::string_view name = world_.names().of(entity); !name.empty()) {
             out.key("name");
             out.string(name);
         }
-        if (paths_.goes_by_id(entity) || state_.labels().is_from_file(entity)) {
+        if (paths_.goes_by_id(entity) || world_.labels().is_from_file(entity)) {
             out.key("id");
-            out.number(state_.labels().of(state_.handle(entity)));
+            out.number(world_.labels().of(world_.handle(entity)));
         }
     }
 
-    const State& state_;
+    ContentsView world_;
     const SaveOptions& options_;
     EntityPaths paths_;
     // For a partial save: the entities in it, and how much of each.
@@ -133,21 +130,90 @@ private:
     IndexMap<Choice> choices_;
 };
 
-}  // namespace
-
-Result<std::string> to_json(const World& world, const SaveOptions& options) {
-    KITH_TRY(state_of(world).check_whole());
+Result<std::string> json_of(const ContentsView& world, const SaveOptions& options) {
     constexpr std::size_t down_to_records = 2;
     JsonWriter out{options.indent ? std::numeric_limits<std::size_t>::max() : down_to_records};
-    const State::Lock lock{state_of(world)};  // Codecs are the user's code.
-    KITH_TRY(Saver{state_of(world), options}.write(out));
+    KITH_TRY(Saver{world, options}.write(out));
     return out.take_text();
 }
 
-Result<> save_json(const World& world, std::string_view path, const SaveOptions& options) {
-    const Result<std::string> text = to_json(world, options);
+// A binary file holds a whole world, so a part is first made into one. Its JSON decides what goes with it.
+Result<Bytes> binary_of(const ContentsView& world, const SaveOptions& options) {
+    if (!options.only) {
+        Result<FlatArray<char>> bytes = write_binary(world, options.version.value_or(world.data_version()));
+        KITH_TRY(bytes);
+        return Bytes{std::move(*bytes)};
+    }
+    const Result<std::string> text = json_of(world, options);
     KITH_TRY(text);
-    return write_file(path, *text);
+    World part;
+    KITH_TRY(from_json(part, *text, {.max_value_bytes = SIZE_MAX}));
+    return to_binary(part);
+}
+
+template <class Write>
+auto read_for_saving(const World& world, Write write, const SaveOptions& options)
+    -> decltype(write(state_of(world), options)) {
+    KITH_TRY(state_of(world).check_whole());
+    const State::Lock lock{state_of(world)};  // Codecs are the user's code.
+    return write(state_of(world), options);
+}
+
+template <class Write>
+auto read_for_saving(const Snapshot& snapshot, Write write, const SaveOptions& options)
+    -> decltype(write(ContentsView{snapshot}, options)) {
+    if (snapshot.empty()) return Error{ErrorCode::invalid, "the snapshot is empty"};
+    return write(ContentsView{snapshot}, options);
+}
+
+template <class Text>
+Result<> write_to(std::string_view path, const Result<Text>& saved) {
+    KITH_TRY(saved);
+    return write_file(path, *saved);
+}
+
+bool asks_for_binary(std::string_view path) { return path.ends_with(".kith"); }
+
+}  // namespace
+
+Result<std::string> to_json(const World& world, const SaveOptions& options) {
+    return read_for_saving(world, json_of, options);
+}
+
+Result<std::string> to_json(const Snapshot& snapshot, const SaveOptions& options) {
+    return read_for_saving(snapshot, json_of, options);
+}
+
+Result<Bytes> to_binary(const World& world, const SaveOptions& options) {
+    return read_for_saving(world, binary_of, options);
+}
+
+Result<Bytes> to_binary(const Snapshot& snapshot, const SaveOptions& options) {
+    return read_for_saving(snapshot, binary_of, options);
+}
+
+Result<> save_json(const World& world, std::string_view path, const SaveOptions& options) {
+    return write_to(path, to_json(world, options));
+}
+
+Result<> save_json(const Snapshot& snapshot, std::string_view path, const SaveOptions& options) {
+    return write_to(path, to_json(snapshot, options));
+}
+
+Result<> save_binary(const World& world, std::string_view path, const SaveOptions& options) {
+    return write_to(path, to_binary(world, options));
+}
+
+Result<> save_binary(const Snapshot& snapshot, std::string_view path, const SaveOptions& options) {
+    return write_to(path, to_binary(snapshot, options));
+}
+
+Result<> save_file(const World& world, std::string_view path, const SaveOptions& options) {
+    return asks_for_binary(path) ? save_binary(world, path, options) : save_json(world, path, options);
+}
+
+Result<> save_file(const Snapshot& snapshot, std::string_view path, const SaveOptions& options) {
+    return asks_for_binary(path) ? save_binary(snapshot, path, options) : save_json(snapshot, path, options);
 }
 
 std::vector<Entity> subtree_of(const World& world, Entity root) {

@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "kith/relations/detail/state.hpp"
+#include "kith/relations/detail/contents_view.hpp"
 
 namespace kith::detail::files {
 
 /// Every entity but the built-ins.
-[[nodiscard]] std::vector<Index> save_order(const State& state);
+[[nodiscard]] std::vector<Index> save_order(const ContentsView& world);
 
 /// Some entities, which include all their ancestors. The cost follows their number alone.
-[[nodiscard]] std::vector<Index> save_order(const State& state, std::span<const Index> part);
+[[nodiscard]] std::vector<Index> save_order(const ContentsView& world, std::span<const Index> part);
 
 }  // namespace kith::detail::files

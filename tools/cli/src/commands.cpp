@@ -86,7 +86,8 @@ Result<> check_command(const Invocation& call) {
     KITH_TRY(call.world.validate());
     warn_of_hidden_builtins(call.streams, call.world);
     if (!call.streams.json()) {
-        call.streams.out << "A valid world, written by " << (call.loaded.format == FileFormat::kith ? "kith" : "flecs");
+        call.streams.out << "A valid world, written by "
+                         << (call.loaded.format == FileFormat::flecs ? "flecs" : "kith");
         if (call.loaded.version != 0) call.streams.out << ", with data of version " << call.loaded.version;
         call.streams.out << ".\n";
     }

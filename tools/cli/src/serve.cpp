@@ -6,7 +6,7 @@
 
 #if KITH_HAS_INSPECTOR
 #include "kith/inspector/inspector.hpp"
-#include "kith/serialization/save.hpp"
+#include "kith/serialization/binary.hpp"
 #endif
 
 namespace kith::cli {
@@ -16,7 +16,7 @@ namespace kith::cli {
 namespace {
 
 Result<> check_folder_of(const std::string& file) {
-    // Windows cannot convert such a path, and `save_json` says so.
+    // Windows cannot convert such a path, and `save_file` says so.
     if (detail::syntax::valid_length(file) != file.size()) return {};
     const std::filesystem::path folder = std::filesystem::path{std::u8string{file.begin(), file.end()}}.parent_path();
     if (std::error_code failure; folder.empty() || std::filesystem::is_directory(folder, failure)) return {};
@@ -34,7 +34,7 @@ Result<> serve_command(const Invocation& call) {
     if (!inspector) return inspector.error();
     bool unsaved = false;
     const auto save = [&] {
-        const Result<> saved = options.save.empty() ? Result<>{} : save_json(call.world, options.save);
+        const Result<> saved = options.save.empty() ? Result<>{} : save_file(call.world, options.save);
         unsaved = options.save.empty() || !saved;
         return saved;
     };

@@ -8,7 +8,7 @@ namespace kith::cli {
 namespace {
 
 Result<LoadReport> load(std::istream& in, World& world, const std::string& file) {
-    if (file != "-") return load_json(world, file);
+    if (file != "-") return load_file(world, file);
     std::string text;
     std::string block(std::size_t{1} << 16U, '\0');
     // An endless stream is read only until it is past the limit, for which the loader then refuses it.
@@ -16,7 +16,7 @@ Result<LoadReport> load(std::istream& in, World& world, const std::string& file)
         in.read(block.data(), static_cast<std::streamsize>(block.size()));
         text.append(block, 0, static_cast<std::size_t>(in.gcount()));
     }
-    return from_json(world, text);
+    return from_bytes(world, text);
 }
 
 Result<LoadReport> load_with_progress(const Streams& streams, World& world, const std::string& file) {
@@ -48,7 +48,7 @@ Result<LoadReport> open_world(const Streams& streams, World& world, const std::s
 }
 
 Result<> write_world(const Streams& streams, const World& world, const std::string& file, const SaveOptions& options) {
-    if (file != "-") return save_json(world, file, options);
+    if (file != "-") return save_file(world, file, options);
     const auto text = to_json(world, options);
     if (!text) return text.error();
     streams.out << *text;

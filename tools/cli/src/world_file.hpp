@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "kith/serialization/binary.hpp"
 #include "kith/serialization/load.hpp"
-#include "kith/serialization/save.hpp"
 #include "terminal.hpp"
 
 namespace kith::cli {
@@ -13,7 +13,7 @@ namespace kith::cli {
 /// progress.
 Result<LoadReport> open_world(const Streams& streams, World& world, const std::string& file);
 
-/// Saves to a file, or to standard output for `-`.
+/// Saves to a file, which is binary if its name ends in ".kith", or as JSON to standard output for `-`.
 Result<> write_world(const Streams& streams, const World& world, const std::string& file, const SaveOptions& options);
 
 }  // namespace kith::cli

@@ -5,6 +5,10 @@
 
 namespace kith {
 
+namespace detail {
+class ContentsView;
+}
+
 /// Holds ids, the free list, names, values and iteration order; not observers. Reuse one to reuse its memory.
 class Snapshot {
 public:
@@ -26,6 +30,7 @@ public:
     [[nodiscard]] bool empty() const { return contents_ == nullptr; }
 
 private:
+    friend detail::ContentsView;
     struct Contents;
 
     Contents* contents_ = nullptr;

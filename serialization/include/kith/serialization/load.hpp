@@ -1,4 +1,4 @@
-// Reads a world file, or what flecs writes, into a world: wholly or not at all.
+// Reads a world file of either format, or what flecs writes, into a world: wholly or not at all.
 #pragma once
 
 #include <cstddef>
@@ -51,8 +51,8 @@ struct LoadOptions {
     std::optional<std::size_t> max_value_bytes;
 };
 
-/// Who wrote a file.
-enum class FileFormat { kith, flecs };
+/// What a file was: kith's JSON, that of flecs, or kith's binary format.
+enum class FileFormat { kith, flecs, binary };
 
 /// The entity that an `id` of the file became.
 struct LoadedId {
@@ -67,7 +67,7 @@ struct LoadReport {
     std::uint32_t version = 0;
     /// The entity of each record, in the file's order.
     std::vector<Entity> entities;
-    /// Sorted by id.
+    /// Sorted by id. With `kept_handles` it leaves out the ids that follow from a handle, which `entity` still finds.
     std::vector<LoadedId> ids;
     /// How many entities are new, and how many records updated one that the world had.
     std::size_t created = 0;
@@ -76,15 +76,27 @@ struct LoadReport {
     std::vector<std::string> dropped;
     /// What a file from flecs left unsaid, one line for each guess, such as "the layout of Aim: {at: entity}".
     std::vector<std::string> guessed;
+    /// Whether a binary file went into a fresh world with its handles, its free list, and its order of rows and pairs.
+    bool kept_handles = false;
+    /// Whether tables also come in the order that they did, as C++ types were registered in the same order. The same
+    /// operations then do to this world what they do to the one that was saved.
+    bool exact = false;
 
     /// The entity that an `id` became, or null.
     [[nodiscard]] Entity entity(std::uint64_t id) const;
 };
 
-/// Merges a file's text into a world: named entities are updated, unnamed ones are new. An error changes nothing.
+/// Merges a file's bytes into a world: named entities are updated, unnamed ones are new. An error changes nothing.
+/// The format is known by the content.
+Result<LoadReport> from_bytes(World& world, std::string_view bytes, const LoadOptions& options = {});
+
+/// As `from_bytes`, for the file at a UTF-8 path.
+Result<LoadReport> load_file(World& world, std::string_view path, const LoadOptions& options = {});
+
+/// The same as `from_bytes`.
 Result<LoadReport> from_json(World& world, std::string_view text, const LoadOptions& options = {});
 
-/// As `from_json`, for the file at a UTF-8 path.
+/// The same as `load_file`.
 Result<LoadReport> load_json(World& world, std::string_view path, const LoadOptions& options = {});
 
 }  // namespace kith

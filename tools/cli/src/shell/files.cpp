@@ -7,7 +7,7 @@ namespace kith::cli {
 Result<> run_save(Session& session, Arguments& arguments) {
     const auto file = take_file_name(arguments);
     if (!file) return file.error();
-    KITH_TRY(save_json(session.world, *file));
+    KITH_TRY(save_file(session.world, *file));
     session.saved();
     session.acknowledge();
     return {};

@@ -42,6 +42,10 @@ public:
     [[nodiscard]] std::size_t count() const { return count_; }
     /// Above every index in use.
     [[nodiscard]] std::size_t span() const { return rows_.size(); }
+    /// The slots that wait to be used again, the next one last.
+    [[nodiscard]] std::span<const Index> free_slots() const { return {free_.data(), free_.size()}; }
+    /// From here on, no slot but a reserved one has been used.
+    [[nodiscard]] Index first_unused() const { return fresh_; }
     /// Whether this handle has been given out, alive or not.
     [[nodiscard]] bool issued(Entity entity) const;
 
@@ -83,6 +87,10 @@ public:
         generations_[entity.index] = static_cast<std::uint16_t>(entity.generation);
         ++count_;
     }
+    /// Takes on the slots of another index, in which each of its own entities has the handle that it has here. The
+    /// caller puts the `added` others in tables.
+    void adopt(FlatArray<std::uint16_t> slot_generations, std::span<const Index> freed, Index unused,
+               std::size_t added);
     /// Forgets every entity and every slot.
     void clear();
 

@@ -41,8 +41,14 @@ public:
 
     /// After this, one insertion cannot fail. Nor can one that follows an erasure.
     void make_room() {
-        if (full()) rehash();
+        if (full()) rehash(4 * size_);
     }
+    /// The same for so many insertions.
+    void make_room(std::size_t count) {
+        if (2 * (size_ + count) >= slots_.size()) rehash(2 * (size_ + count) + 1);
+    }
+    /// Starts to load the place of a key that will be needed soon. The table must have room.
+    KITH_INLINE void prefetch(Key key) const { KITH_PREFETCH(&slots_[home(key)]); }
     /// Adds an entry, whether or not the key is there.
     Value& insert(Key key, Value value) {
         make_room();
@@ -75,7 +81,7 @@ public:
 
     /// Gives memory back if the table is mostly empty.
     void shrink() {
-        if (16 * size_ + 8 < slots_.size()) rehash();
+        if (16 * size_ + 8 < slots_.size()) rehash(4 * size_);
     }
 
 private:
@@ -96,9 +102,9 @@ private:
         return slots_[i].value;
     }
 
-    KITH_NOINLINE void rehash() {
+    KITH_NOINLINE void rehash(std::size_t least_slots) {
         std::size_t capacity = 8;
-        while (capacity < 4 * size_) capacity *= 2;
+        while (capacity < least_slots) capacity *= 2;
         FlatArray<Slot> emptied;
         emptied.resize(capacity);
         const FlatArray<Slot> old = std::exchange(slots_, std::move(emptied));

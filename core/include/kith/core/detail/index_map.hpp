@@ -57,6 +57,14 @@ public:
         erase(index);
     }
 
+    /// Makes the array at once, if so many more entries, none of them above `highest`, will be worth one.
+    void expect(std::size_t count, Index highest) {
+        if (highest < array_.size() || std::size_t{highest} >= sparseness * count) return;
+        if (span_ > sparseness * count) return;
+        if (highest >= span_) span_ = std::size_t{highest} + 1;
+        to_array();
+    }
+
     /// Erases an index that is there, even if its entry has just been made zero.
     KITH_INLINE void erase(Index index) {
         if (KITH_LIKELY(index < array_.size())) {

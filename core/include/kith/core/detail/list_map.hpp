@@ -1,6 +1,7 @@
 // A growable list for each of some entities: the adjacency lists of a relation.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -63,6 +64,18 @@ public:
         if (list.size == list.capacity) reallocate(list, list.size == 0 ? inline_capacity : grown(list.size));
         list.data()[list.size] = item;
         return list.size++;
+    }
+
+    /// As `IndexMap::expect`.
+    void expect(std::size_t count, Index highest) { lists_.expect(count, highest); }
+    /// Gives an entity that has no list one of at least one item, for the caller to write.
+    KITH_INLINE std::span<T> make(Index index, std::uint32_t size) {
+        List made{size, size <= inline_capacity ? inline_capacity : std::bit_ceil(size < 4 ? 4 : size), {}};
+        if (size > inline_capacity) made.heap = static_cast<T*>(blocks_.allocate(made.capacity * sizeof(T)));
+        OnFailure failure{[&] { release(made); }};
+        List& list = lists_.ensure(index) = made;
+        failure.succeed();
+        return {list.data(), size};
     }
 
     /// Keeps the first `size` items of a list that is there. It cannot fail.

@@ -19,6 +19,8 @@ public:
     /// Gives the store of `id` a number, for `mark`.
     std::uint32_t enrol(Index id);
     void withdraw(std::uint32_t number);
+    /// Forgets every mark, and numbers the stores by their places in this list, which may have zeros.
+    void renumber(std::vector<Index> stores);
 
     void mark(Index entity, std::uint32_t number) {
         if (KITH_UNLIKELY(entity >= masks_.size() || number >= overflow_bit)) return mark_slowly(entity, number);

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "kith/core/callback.hpp"
 #include "kith/core/detail/link.hpp"
 #include "kith/core/detail/list_map.hpp"
 #include "kith/core/detail/pool.hpp"
@@ -118,6 +119,22 @@ public:
     /// Puts a target's sources in the given order, which lists each of them once.
     void reorder(Index target, std::span<const Index> order);
     void shrink();
+
+    // Filling a new relation that has no values, in three steps. If one fails, the relation can only be destroyed.
+
+    /// A hint, beforehand: how many sources and targets there will be, and the highest of each.
+    void expect_ends(std::size_t source_total, Index highest_source, std::size_t target_total, Index highest_target) {
+        targets_.expect(source_total, highest_source);
+        sources_.expect(target_total, highest_target);
+    }
+    /// First, once for each target: how many sources it will have, which is at least one.
+    void expect_sources(Index target, std::uint32_t count);
+    /// Then, once for each source: all its pairs, each with its place among the sources of its target. False if a place
+    /// is not one that was expected, or is taken, or if a target comes twice. In the end every place must be taken.
+    [[nodiscard]] bool fill_targets(Index source, std::span<const Link> links);
+    /// Last, if pairs have values: `construct(i, memory)` makes that of the i-th pair of these, all the sources.
+    void fill_values(const Type& type, std::span<const Index> in_order,
+                     FunctionRef<void(std::size_t, void*)> construct);
 
     std::optional<Pool> values;
     /// The storage's edit count when a pair last came or went.

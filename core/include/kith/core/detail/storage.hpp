@@ -130,6 +130,9 @@ public:
     }
     /// Every entity with a `Relation`, and some zeros.
     [[nodiscard]] const std::vector<Index>& relations() const { return in_relations_.ids(); }
+    /// Every entity with a `SparseSet`, and some zeros. Both lists are in the order in which an entity's ids are
+    /// visited.
+    [[nodiscard]] const std::vector<Index>& sparse_sets() const { return in_sparse_sets_.ids(); }
 
     // ---- Tables ----
 
@@ -222,6 +225,15 @@ public:
 
     /// Makes an entity in a table for each place in `made`. The caller constructs their values.
     void create_rows(Table& table, std::span<Entity> made);
+    /// `place` for each of these. The caller constructs their values.
+    void place_rows(Table& table, std::span<const Index> placed);
+    /// Exchanges all the relations for others, which come in the order of `relations()`. Each that the storage has must
+    /// be among them, and the sources of a partitioned one must be in their tables. Readers of their logs start again.
+    void adopt_relations(std::vector<Index> relation_ids, std::span<std::unique_ptr<Relation>> adopted);
+    /// Gives a sparse id its place in `sparse_sets()`, as its first holder would.
+    void ensure_sparse_set(IdRecord& record) {
+        if (!record.sparse) make_sparse_set(record);
+    }
     /// `erase_row` for every entity of a table.
     void erase_rows(Table& table);
     /// Takes a component or tag that is neither sparse nor shared off every entity.

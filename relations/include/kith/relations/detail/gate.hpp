@@ -24,6 +24,8 @@
 
 namespace kith::detail {
 
+struct Image;
+
 /// All that a snapshot holds.
 struct Contents {
     std::shared_ptr<TypeRegistry> types;  // the world's own, which must outlive the values
@@ -175,6 +177,8 @@ public:
     void strip(Index entity, FunctionRef<bool(Index)> stays);
     /// Becomes a copy of what a snapshot holds. It needs `irreversibly`.
     void assign(const Contents& contents);
+    /// Takes a whole world's worth of columns and relations out of an image. It needs `irreversibly`, and no savepoint.
+    void install(Image& image);
 
     /// A value for the caller to write, marked as changed; null if the entity has none of its own.
     void* value_for_writing(Attachment at, const IdRecord& id);
@@ -285,6 +289,7 @@ protected:
     void end() noexcept;
 
 private:
+    class Installer;
     class Rollback;
 
     struct QueuedEvent {

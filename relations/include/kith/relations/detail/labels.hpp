@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "kith/core/detail/entity_index.hpp"
 #include "kith/core/detail/index_map.hpp"
@@ -20,6 +21,8 @@ public:
     /// Whether no entity has had this label, nor has it been reserved.
     [[nodiscard]] bool is_unused(const EntityIndex& entities, std::uint64_t label) const;
 
+    /// The label of an entity that took none from a file.
+    [[nodiscard]] static std::uint64_t computed_for(Entity entity);
     /// The handle whose computed label this is, or null.
     [[nodiscard]] static Entity computed_from(std::uint64_t label);
 
@@ -42,6 +45,12 @@ public:
     [[nodiscard]] std::size_t size() const { return by_entity_.size(); }
     void shrink() { by_entity_.shrink(); }
 
+    /// Every label that has been reserved, in ascending order.
+    [[nodiscard]] std::vector<std::uint64_t> taken() const;
+    /// The slots whose `first_generation` is above 0, in ascending order.
+    [[nodiscard]] std::vector<Index> skipping_slots() const;
+    /// Whether both of those are empty.
+    [[nodiscard]] bool is_untouched() const { return by_label_.empty() && !zero_reserved_ && !skips_generations(); }
     /// Whether `first_generation` is above 0 for any slot.
     [[nodiscard]] bool skips_generations() const { return !first_generations_.empty(); }
     /// The lowest generation that a new entity in this slot may have.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,13 @@ namespace kith::detail {
 /// Finds an entity by parent and name. Roots have the parent 0. The caller keeps siblings' names distinct.
 class Names {
 public:
+    /// A name for `add_all`.
+    struct Given {
+        Index entity;
+        Index parent;
+        std::string_view name;
+    };
+
     [[nodiscard]] std::size_t size() const { return slots_.size(); }
     [[nodiscard]] bool has(Index entity) const { return slots_.get(entity) != 0; }
     /// Empty for an unnamed entity.
@@ -32,6 +40,8 @@ public:
 
     /// Gives an entity a name under a parent, in place of any that it had.
     void set(Index entity, Index parent, std::string name);
+    /// Names distinct entities that have no name. It stops, and returns false, at a name that a sibling has.
+    [[nodiscard]] bool add_all(std::span<const Given> given);
     /// Keeps a named entity's name under another parent. It cannot fail.
     void move(Index entity, Index parent);
     void erase(Index entity) {
@@ -47,6 +57,7 @@ private:
         Index parent;
     };
 
+    [[nodiscard]] Index find(Index parent, std::string_view name, std::uint64_t hash) const;
     void erase_named(Index entity);
     void unlist(const Entry& entry);
 

@@ -84,6 +84,10 @@ public:
     [[nodiscard]] Index find_type_under(Index parent, std::string_view name) const;
     /// Gives an enum's entity a child for each constant that lacks one.
     void create_constants(Index entity, const Type& type);
+    /// Says that a file has filled a reserved slot, or used it up. Later types take later slots.
+    void note_loaded_slot(Index slot);
+    /// Whether the entity in a reserved slot came from a file, and not with a C++ type.
+    [[nodiscard]] bool is_loaded_slot(Index slot) const { return loaded_slots_.contains(slot); }
     /// After a restore: gives each registered type to its entity again, and forgets those whose entity never was.
     void reattach_types();
 
@@ -138,6 +142,7 @@ private:
     FlatMap<std::uint64_t, std::uint32_t> registration_by_entity_;
     FlatMap<std::uint64_t, std::uint32_t> registration_by_stem_;  // of the last name in its literal path
     Index next_reserved_ = DontInherit.index + 1;
+    IndexSet loaded_slots_;
     bool is_registering_ = false;
     Callback<void(const Error&)> error_handler_;
     AccessCheck access_check_ = nullptr;

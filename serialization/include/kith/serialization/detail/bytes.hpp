@@ -78,6 +78,9 @@ public:
     /// Forgets all but the first bytes, and keeps the memory.
     void truncate(std::size_t kept) { bytes_.resize(kept); }
     void clear() { bytes_.clear(); }
+    void reserve(std::size_t total) { bytes_.reserve(total); }
+    /// Gives the bytes away, and is left empty.
+    [[nodiscard]] FlatArray<char> take() { return std::move(bytes_); }
 
 private:
     FlatArray<char> bytes_;
@@ -87,7 +90,9 @@ private:
 /// nothing. So a caller can read a whole record, and ask for the `outcome` before it acts on it.
 class ByteReader {
 public:
-    explicit ByteReader(std::string_view bytes) : start_{bytes.data()}, rest_{bytes} {}
+    /// `first_offset` is where the bytes are in a larger whole, for `offset` and for messages.
+    explicit ByteReader(std::string_view bytes, std::size_t first_offset = 0)
+        : start_{bytes.data()}, first_offset_{first_offset}, rest_{bytes} {}
 
     std::uint8_t u8() { return fixed<std::uint8_t>(); }
     std::uint16_t u16() { return fixed<std::uint16_t>(); }
@@ -127,7 +132,7 @@ public:
     [[nodiscard]] std::string_view rest() const { return rest_; }
     [[nodiscard]] bool at_end() const { return rest_.empty(); }
     /// How many bytes have been read.
-    [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(rest_.data() - start_); }
+    [[nodiscard]] std::size_t offset() const { return first_offset_ + static_cast<std::size_t>(rest_.data() - start_); }
 
     /// Records a fault of the caller's at the present offset, unless there has been one.
     void fail(ErrorCode code, std::string_view why);
@@ -145,6 +150,7 @@ private:
     std::string_view fail_at_end();
 
     const char* start_;
+    std::size_t first_offset_;
     std::string_view rest_;
     std::optional<Error> fault_;
 };
