@@ -100,8 +100,8 @@ Result<> print_table_rows(const Streams& streams, const Query<>& query) {
 
 }  // namespace
 
-Result<Query<>> compile_query(World& world, std::string_view text, const std::vector<std::string>& bindings) {
-    auto query = Query<>::make(world, text);
+Result<Query<>> compile_query(const Rules& rules, std::string_view text, const std::vector<std::string>& bindings) {
+    auto query = rules.query<>(text);
     if (!query) return query;
     for (const std::string& binding : bindings) KITH_TRY(bind_variable(*query, binding));
     return query;

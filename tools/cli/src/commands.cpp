@@ -5,6 +5,7 @@
 
 #include "answers.hpp"
 #include "kith/console/detail/arguments.hpp"
+#include "rules_file.hpp"
 #include "shell/shell.hpp"
 #include "views.hpp"
 #include "world_file.hpp"
@@ -18,13 +19,15 @@ Result<> load_and_run(Command command, const Options& options, const Streams& st
     World world;
     const auto loaded = options.world.empty() ? LoadReport{} : open_world(streams, world, options.world);
     if (!loaded) return loaded.error();
-    KITH_TRY(command({streams, options, world, *loaded}));
+    Rules rules{world};
+    if (!options.rules.empty()) KITH_TRY(read_rules(rules, options.rules));
+    KITH_TRY(command({streams, options, world, *loaded, rules}));
     if (!streams.out.flush()) return Error{ErrorCode::io, "could not write the output"};
     return {};
 }
 
 Result<> answer(const Invocation& call, Result<> (*print)(const Streams&, const Query<>&)) {
-    auto query = compile_query(call.world, call.options.query, call.options.bindings);
+    auto query = compile_query(call.rules, call.options.query, call.options.bindings);
     if (!query) return query.error();
     if (call.options.limit) query->limit(*call.options.limit);
     print_warnings(call.streams, *query, call.options.bindings);
@@ -42,7 +45,7 @@ Result<> shell_command(const Invocation& call) {
     if (call.options.world == "-" && !reopen_terminal(streams)) {
         return Error{ErrorCode::io, "the world took standard input, and there is no terminal to read commands from"};
     }
-    if (!run_shell(streams, call.world)) return Error{};
+    if (!run_shell(streams, call.rules)) return Error{};
     return {};
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kith/query/rules.hpp"
 #include "kith/relations/world.hpp"
 #include "kith/serialization/load.hpp"
 #include "terminal.hpp"
@@ -18,6 +19,7 @@ struct Options {
     std::string format;
     std::string query;
     std::vector<std::string> bindings;
+    std::string rules;
     std::optional<std::size_t> limit;
     bool count = false;
     std::string relation;
@@ -41,6 +43,8 @@ struct Invocation {
     const Options& options;
     World& world;
     const LoadReport& loaded;
+    /// Those of `--rules`.
+    const Rules& rules;
 };
 
 /// An error without a message has been reported already.

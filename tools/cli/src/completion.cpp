@@ -90,11 +90,15 @@ Words names_under(const World& world, std::string_view path) {
     return names;
 }
 
-Completion complete_path(const World& world, std::string_view line, std::size_t start, bool starts_line) {
+Completion complete_path(const World& world, std::string_view line, std::size_t start, bool starts_line,
+                         const Words& rules) {
     const detail::TypedPath typed = detail::read_path(line.substr(start));
     const bool first_segment = typed.last_typed == 0;
     Words names =
         names_under(world, std::string_view{typed.path}.substr(0, first_segment ? 0 : typed.last_in_path - 1));
+    for (const std::string& rule : rules) {
+        if (first_segment) names.push_back(detail::read_path(rule).last_name);
+    }
     if (starts_line && first_segment) {
         for (const ShellCommand& command : shell_commands) names.emplace_back(command.name);
     }
@@ -113,7 +117,7 @@ Completion complete_path(const World& world, std::string_view line, std::size_t 
 
 }  // namespace
 
-Completion complete(const World& world, std::string_view line) {
+Completion complete(const World& world, std::string_view line, const std::vector<std::string>& rules) {
     detail::Arguments arguments{line};
     const std::string_view command = arguments.word();
     const ShellCommand* known = find_shell_command(command);
@@ -128,7 +132,7 @@ Completion complete(const World& world, std::string_view line) {
     if (before.ends_with("|>")) {
         return matching({"avg", "count", "limit", "max", "min", "sort", "sum"}, line.substr(start), start);
     }
-    return complete_path(world, line, start, before.empty());
+    return complete_path(world, line, start, before.empty(), rules);
 }
 
 }  // namespace kith::cli

@@ -18,7 +18,8 @@ struct Completion {
     std::string replacement;
 };
 
-/// Completes the command, entity, field, variable, stage or file that `line` ends with.
-[[nodiscard]] Completion complete(const World& world, std::string_view line);
+/// Completes the command, entity, rule, field, variable, stage or file that `line` ends with.
+[[nodiscard]] Completion complete(const World& world, std::string_view line,
+                                  const std::vector<std::string>& rules = {});
 
 }  // namespace kith::cli

@@ -29,7 +29,7 @@ Result<Drawing> of_relations(const World& world, const std::vector<std::string>&
 }
 
 Result<Drawing> of_query(const Invocation& call) {
-    const auto query = compile_query(call.world, call.options.query, call.options.bindings);
+    const auto query = compile_query(call.rules, call.options.query, call.options.bindings);
     if (!query) return query.error();
     print_warnings(call.streams, *query, call.options.bindings);
     Drawing drawing;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "kith/relations/world.hpp"
+#include "kith/query/rules.hpp"
 #include "terminal.hpp"
 
 namespace kith::cli {
@@ -21,8 +21,8 @@ public:
 };
 
 /// An editor with history and completion if a person is typing and libedit is built in; else plain lines.
-[[nodiscard]] std::unique_ptr<LineReader> make_line_reader(const Streams& streams, const World& world);
+[[nodiscard]] std::unique_ptr<LineReader> make_line_reader(const Streams& streams, const Rules& rules);
 /// That editor, on the process's own terminal. It exists only in a build with libedit.
-[[nodiscard]] std::unique_ptr<LineReader> make_line_editor(const World& world);
+[[nodiscard]] std::unique_ptr<LineReader> make_line_editor(const Rules& rules);
 
 }  // namespace kith::cli

@@ -93,6 +93,11 @@ private:
             ->allow_extra_args(false);
     }
 
+    CLI::Option* add_rules(CLI::App& command) {
+        return command.add_option("--rules", options_.rules, "Read rules ('let ...;') that queries may use")
+            ->type_name("FILE");
+    }
+
     void add_query() {
         CLI::App& command = add("query", query_command, "Run a query",
                                 "fleet.json 'Ship, Health, (DockedTo, $planet)' --var planet=Sol.Earth");
@@ -101,6 +106,7 @@ private:
         command.add_flag("--count", options_.count, "Print only the number of rows");
         add_count(command, "--limit", options_.limit, "Keep only the first rows");
         add_bindings(command);
+        add_rules(command);
     }
 
     void add_shell() {
@@ -108,6 +114,7 @@ private:
             add("shell", shell_command, "Query and edit a world, from a terminal or a pipe", "fleet.json");
         command.get_option("world")->required(false);
         add_format(command);
+        add_rules(command);
     }
 
     void add_explain() {
@@ -116,6 +123,7 @@ private:
         command.add_option("query", options_.query, "The query")->required();
         add_format(command);
         add_bindings(command);
+        add_rules(command);
     }
 
     void add_path() {
@@ -165,6 +173,7 @@ private:
         auto* query = command.add_option("--query", options_.query, "Draw the entities and pairs that a query finds");
         query->excludes(relations);
         add_bindings(command)->needs(query);
+        add_rules(command)->needs(query);
         auto* from = command.add_option("--from", options_.from, "Draw only what is linked to this entity");
         from->type_name("PATH");
         add_count(command, "--depth", options_.depth, "How many steps to go from it")->needs(from);
@@ -189,6 +198,7 @@ private:
         command.add_option("--save", options_.save, "Save to this file after each edit")
             ->type_name("FILE")
             ->needs(edit);
+        add_rules(command);
     }
 
     void add_convert() {

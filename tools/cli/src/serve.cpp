@@ -30,7 +30,8 @@ Result<> serve_command(const Invocation& call) {
     const Options& options = call.options;
     KITH_TRY(check_folder_of(options.save));
     auto inspector = Inspector::start(
-        call.world, {.port = options.port, .allow_edits = options.edit, .query_seconds = options.seconds});
+        call.world,
+        {.port = options.port, .allow_edits = options.edit, .query_seconds = options.seconds, .rules = &call.rules});
     if (!inspector) return inspector.error();
     bool unsaved = false;
     const auto save = [&] {

@@ -7,6 +7,7 @@
 #include "kith/console/detail/arguments.hpp"
 #include "kith/console/detail/browse.hpp"
 #include "kith/console/edit.hpp"
+#include "kith/query/rules.hpp"
 
 namespace kith::inspector {
 namespace {
@@ -81,7 +82,7 @@ Reply Api::summary() const {
 }
 
 Reply Api::query(std::string_view text, Page page) const {
-    const auto compiled = Query<>::make(world_, text);
+    const auto compiled = options_.rules ? options_.rules->query<>(text) : Query<>::make(world_, text);
     if (!compiled) return refusal(Status::bad_request, compiled.error());
     std::size_t count = 0;
     std::string rows;

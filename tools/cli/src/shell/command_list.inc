@@ -2,6 +2,9 @@
 // and give it a line here: COMMAND(function, name, arguments, effect). Completion knows an argument called FILE.
 COMMAND(run_query, "query", "QUERY", "runs a query; the word 'query' may be left out")
 COMMAND(run_explain, "explain", "QUERY", "shows its plan, with estimated and actual rows")
+COMMAND(run_let, "let", "NAME($a, $b) = TERMS;", "keeps a rule for later queries, unless a query follows it")
+COMMAND(run_rules, "rules", "", "lists the rules that are kept")
+COMMAND(run_unlet, "unlet", "NAME", "drops one")
 
 COMMAND(run_show, "show", "PATH", "shows what an entity has, and what points at it")
 COMMAND(run_tree, "tree", "[PATH]", "shows the hierarchy")

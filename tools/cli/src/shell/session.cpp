@@ -3,7 +3,7 @@
 
 namespace kith::cli {
 
-Result<Query<>> Session::compile(std::string_view text) { return Query<>::make(world, text); }
+Result<Query<>> Session::compile(std::string_view text) { return rules.query<>(text); }
 
 Result<const Query<>*> Session::cached_query(std::string_view text) {
     return queries_.get(text, [&] { return compile(text); });

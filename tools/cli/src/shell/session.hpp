@@ -6,6 +6,7 @@
 #include <string_view>
 #include <typeindex>
 
+#include "kith/query/rules.hpp"
 #include "shell/query_cache.hpp"
 #include "terminal.hpp"
 
@@ -13,10 +14,13 @@ namespace kith::cli {
 
 class Session {
 public:
-    Session(const Streams& shell_streams, World& shell_world) : streams{shell_streams}, world{shell_world} {}
+    Session(const Streams& shell_streams, const Rules& first_rules)
+        : streams{shell_streams}, world{first_rules.world()}, rules{first_rules} {}
 
     const Streams streams;
     World& world;
+    /// Whoever changes them calls `forget_queries`.
+    Rules rules;
 
     /// Compiles a query anew, for a command that keeps it.
     Result<Query<>> compile(std::string_view text);

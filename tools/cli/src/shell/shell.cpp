@@ -71,9 +71,9 @@ Result<> run_quit(Session& session, Arguments& arguments) {
     return {};
 }
 
-bool run_shell(const Streams& streams, World& world) {
-    Session session{streams, world};
-    const auto reader = make_line_reader(streams, world);
+bool run_shell(const Streams& streams, const Rules& rules) {
+    Session session{streams, rules};
+    const auto reader = make_line_reader(streams, session.rules);
     if (streams.interactive) streams.err << "Type a query, or 'help'. Tab completes names.\n";
     bool all_accepted = true;
     while (!session.done() && streams.out.flush()) {

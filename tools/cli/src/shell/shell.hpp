@@ -1,12 +1,12 @@
 // The loop of `kith shell`.
 #pragma once
 
-#include "kith/relations/world.hpp"
+#include "kith/query/rules.hpp"
 #include "terminal.hpp"
 
 namespace kith::cli {
 
 /// Runs lines until the input ends or says `quit`. False if a line that came from a pipe was refused.
-bool run_shell(const Streams& streams, World& world);
+bool run_shell(const Streams& streams, const Rules& rules);
 
 }  // namespace kith::cli

@@ -11,6 +11,7 @@
 
 namespace kith {
 
+class Rules;
 class World;
 
 /// Where an inspector listens, and what it may do.
@@ -24,6 +25,8 @@ struct InspectorOptions {
     std::uint64_t query_steps = 0;
     /// How long a request waits for `poll` before it is refused.
     double patience_seconds = 5;
+    /// Rules of the same world that each query may use. They must outlive the inspector.
+    const Rules* rules = nullptr;
 };
 
 /// Serves one world, which must outlive it. Its threads only queue requests: all use of the world is inside `poll`.
