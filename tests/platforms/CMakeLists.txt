@@ -5,7 +5,7 @@ file(MAKE_DIRECTORY ${saves})
 add_executable(kith_sample_world sample_world.cpp)
 target_link_libraries(kith_sample_world PRIVATE kith::kith)
 kith_set_warnings(kith_sample_world)
-kith_add_library_test(save_sample kith_sample_world ${saves}/sample.json)
+kith_add_library_test(save_sample kith_sample_world ${saves}/sample.json ${saves}/sample.kith)
 set_property(TEST save_sample APPEND PROPERTY LABELS saves)
 
 if(TARGET example_swarm)

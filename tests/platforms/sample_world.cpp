@@ -91,18 +91,23 @@ void add_fleet(kith::World& world) {
 }  // namespace sample
 
 int main(int argc, char** argv) {
-    if (argc != 2) {
-        std::cerr << "usage: kith_sample_world FILE\n";
+    if (argc < 2) {
+        std::cerr << "usage: kith_sample_world FILE...\n";
         return 2;
     }
     kith::World world;
     sample::add_numbers(world);
     sample::add_names(world);
     sample::add_fleet(world);
-    world.check(kith::save_json(world, argv[1]));
+    const std::uint64_t sum = kith::checksum(world);
+    world.entity("Checksum").set(sample::Numbers{.most = sum});
 
     // Reading must not depend on the platform either.
-    kith::World loaded;
-    loaded.check(kith::load_json(loaded, argv[1]));
-    return loaded.check(kith::to_json(loaded)) == world.check(kith::to_json(world)) ? 0 : 1;
+    for (int i = 1; i < argc; ++i) {
+        world.check(kith::save_file(world, argv[i]));
+        kith::World loaded;
+        loaded.check(kith::load_file(loaded, argv[i]));
+        if (loaded.check(kith::to_json(loaded)) != world.check(kith::to_json(world))) return 1;
+    }
+    return 0;
 }

@@ -47,6 +47,29 @@ TEST_CASE("every feature of JSON survives a binary file, loaded exactly or merge
     }
 }
 
+// It is version1.json, loaded after Health was registered, with what the checks below look for.
+TEST_CASE("the kept binary file of version 1 loads") {
+    World world;
+    world.component<Health>();
+    const LoadReport report = load(world, data_file("version1.kith"));
+    CHECK((report.kept_handles && report.version == 3));
+
+    const Entity hold = world.lookup("Hold");
+    CHECK(hold == Entity{553, 1});
+    CHECK(world.get<Health>(hold)->max == 2);
+    CHECK(*static_cast<const int*>(world.get_raw(hold, {world.lookup("Stowed"), world.lookup("Ore")})) == 7);
+    CHECK(value_of(world, "Hold", "Tag") == R"("sparse")");
+    CHECK(value_of(world, "Hold", "Holder") == R"({"old":{"x":1,"y":2}})");  // saved as an earlier type, with y first
+    CHECK(world.spawn().entity() == Entity{558, 1});
+
+    World from_text;
+    load(from_text, data_file("version1.json"));
+    for (const Entity entity : from_text.entities()) {
+        const std::string path = from_text.path(entity);
+        CHECK(save(world, {.only = std::vector{world.lookup(path)}}) == save(from_text, {.only = std::vector{entity}}));
+    }
+}
+
 TEST_CASE("values come back bit for bit") {
     Sample sample{.real = -0.0, .single = std::bit_cast<float>(0x7FC01234U), .large = UINT64_MAX, .small = INT64_MIN};
     sample.words = {"\"é\"", ""};

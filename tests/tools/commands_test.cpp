@@ -201,6 +201,18 @@ TEST_CASE("convert writes a canonical file, which converts to itself") {
     CHECK(read_file(folder.file("out.json")) == canonical);
 }
 
+TEST_CASE("a path that ends in .kith gets a binary file, which commands read by its content") {
+    const ScratchFolder folder;
+    output_of({"convert", fleet, folder.file("converted.kith")});
+    output_of({"shell", fleet}, "save " + folder.file("saved.kith") + '\n');
+    const std::string bytes = read_file(folder.file("converted.kith"));
+    CHECK(bytes.starts_with("\x89kith"));
+    CHECK(read_file(folder.file("saved.kith")).starts_with("\x89kith"));
+    CHECK(output_of({"convert", "-"}, bytes) == output_of({"convert", fleet}));
+    CHECK(output_of({"check", folder.file("saved.kith")}).starts_with("A valid world, written by kith."));
+    CHECK(contains(run_kith({"check", "-"}, bytes.substr(0, 500)).err, "cut short"));
+}
+
 TEST_CASE("check summarises a good file and places the fault of a bad one") {
     CHECK(json::parse(output_of({"check", "-", "--format", "json"}, ring))["pairs"] == 4);
     const Outcome bad = run_kith({"check", "-"}, world_of("\n"

@@ -204,7 +204,8 @@ private:
     void add_convert() {
         CLI::App& command = add("convert", convert_command, "Rewrite a world as a canonical kith file",
                                 "fleet.json fleet-canonical.json");
-        command.add_option("output,-o,--output", options_.output, "The file to write (default: standard output)");
+        command.add_option("output,-o,--output", options_.output,
+                           "The file to write, binary if it ends in .kith (default: standard output)");
         command.add_flag("--indent", options_.indent, "Give each value a line of its own");
     }
 
