@@ -27,7 +27,7 @@ include(cmake/KithTargets.cmake)
 include(cmake/KithDependencies.cmake)
 
 # Each folder may use only those before it.
-set(folders core relations query serialization systems)
+set(folders core relations query serialization changes systems)
 if(KITH_BUILD_TOOLS OR KITH_BUILD_INSPECTOR)
     list(APPEND folders tools/console)
 endif()
@@ -57,7 +57,7 @@ foreach(folder IN LISTS folders)
     add_subdirectory(${folder})
 endforeach()
 
-target_link_libraries(kith INTERFACE kith::serialization kith::query kith::relations kith::core)
+target_link_libraries(kith INTERFACE kith::changes kith::serialization kith::query kith::relations kith::core)
 
 if(KITH_INSTALL)
     include(cmake/KithPackage.cmake)

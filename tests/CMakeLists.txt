@@ -50,6 +50,7 @@ kith_add_tests(core kith::core)
 kith_add_tests(relations kith::relations kith_reference)
 kith_add_tests(query kith::query kith_reference)
 kith_add_tests(serialization kith::kith kith_reference)
+kith_add_tests(changes kith::kith kith::systems kith_reference)
 kith_add_tests(systems kith::kith kith::systems)
 kith_add_tests(compatibility kith::kith kith::systems)
 # This one replaces operator new, which a library in a DLL would not see.

@@ -1,34 +1,27 @@
-// Writes the definition of a type, so that a file describes itself.
+#include "save/layout_writer.hpp"
+
 #include "load/staged_file.hpp"
-#include "save/record_writer.hpp"
 
 namespace kith::detail::files {
+namespace {
 
-bool RecordWriter::write_definition(const Type& type) {
-    if (!layout_faults_.of(type).empty()) return false;
-    write_layout(type);
-    const Type& stored = type.kind() == TypeKind::codec ? *type.element() : type;
-    if (stored.is_enum() && type.entity()) write_childless(type.entity().index, stored);
-    return true;
-}
+class LayoutWriter {
+public:
+    LayoutWriter(JsonWriter& out, FunctionRef<std::string(const Type&)> path_of) : out_{out}, path_of_{path_of} {}
 
-// A load makes a child for each constant, so those whose child has been deleted or moved are listed.
-void RecordWriter::write_childless(Index entity, const Type& enumeration) {
-    bool any = false;
-    for (const Constant& constant : enumeration.constants()) {
-        if (world_.names().find(entity, constant.name) != 0) continue;
-        if (!any) {
-            out_.key("childless");
-            out_.open('[');
-        }
-        any = true;
-        out_.string(constant.name);
-    }
-    if (any) out_.close(']');
-}
+    void write_layout(const Type& type);
+
+private:
+    void write_constants(const Type& type);
+    void write_type(const Type& type);
+    void write_type_members(const Type& type, bool expand);
+
+    JsonWriter& out_;
+    FunctionRef<std::string(const Type&)> path_of_;
+};
 
 // A codec is defined as what it stores.
-void RecordWriter::write_layout(const Type& type) {
+void LayoutWriter::write_layout(const Type& type) {
     if (type.kind() == TypeKind::codec) return write_layout(*type.element());
     if (type.is_enum()) return write_constants(type);
     if (type.kind() == TypeKind::structure) {
@@ -53,7 +46,7 @@ void RecordWriter::write_layout(const Type& type) {
     out_.close('}');
 }
 
-void RecordWriter::write_constants(const Type& type) {
+void LayoutWriter::write_constants(const Type& type) {
     // Constants that count up from 0 are written as a list of names.
     bool counted = type.kind() == TypeKind::enumeration;
     for (std::int64_t next = 0; const Constant& constant : type.constants()) counted &= constant.value == next++;
@@ -82,11 +75,11 @@ void RecordWriter::write_constants(const Type& type) {
     }
 }
 
-void RecordWriter::write_type(const Type& type) {
+void LayoutWriter::write_type(const Type& type) {
     if (type.entity()) {
         // A backslash keeps a type called "f32" apart from the primitive.
-        const std::string_view path = path_of_(type.entity().index, Mention::required);
-        out_.string((primitive_named(path) ? "\\" : "") + std::string{path});
+        const std::string path = path_of_(type);
+        out_.string((primitive_named(path) ? "\\" : "") + path);
     } else if (!type.element()) {
         out_.string(kind_name(type.kind()));
     } else {
@@ -97,7 +90,7 @@ void RecordWriter::write_type(const Type& type) {
 }
 
 // A container with an entity of its own is named, unless this is its definition.
-void RecordWriter::write_type_members(const Type& type, bool expand) {
+void LayoutWriter::write_type_members(const Type& type, bool expand) {
     out_.key("type");
     if (!type.element() || (type.entity() && !expand)) return write_type(type);
     write_type(*type.element());
@@ -111,6 +104,12 @@ void RecordWriter::write_type_members(const Type& type, bool expand) {
         out_.key(kind_name(type.kind()));
         out_.raw("true");
     }
+}
+
+}  // namespace
+
+void write_layout(JsonWriter& out, const Type& type, FunctionRef<std::string(const Type& named)> path_of) {
+    LayoutWriter{out, path_of}.write_layout(type);
 }
 
 }  // namespace kith::detail::files

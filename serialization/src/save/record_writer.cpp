@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "messages.hpp"
+#include "save/layout_writer.hpp"
 
 namespace kith::detail::files {
 namespace {
@@ -176,6 +177,30 @@ void RecordWriter::write_orders(Index entity) {
         out_.close(']');
     }
     out_.close('}');
+}
+
+bool RecordWriter::write_definition(const Type& type) {
+    if (!layout_faults_.of(type).empty()) return false;
+    write_layout(out_, type,
+                 [&](const Type& named) { return std::string{path_of_(named.entity().index, Mention::required)}; });
+    const Type& stored = type.kind() == TypeKind::codec ? *type.element() : type;
+    if (stored.is_enum() && type.entity()) write_childless(type.entity().index, stored);
+    return true;
+}
+
+// A load makes a child for each constant, so those whose child has been deleted or moved are listed.
+void RecordWriter::write_childless(Index entity, const Type& enumeration) {
+    bool any = false;
+    for (const Constant& constant : enumeration.constants()) {
+        if (world_.names().find(entity, constant.name) != 0) continue;
+        if (!any) {
+            out_.key("childless");
+            out_.open('[');
+        }
+        any = true;
+        out_.string(constant.name);
+    }
+    if (any) out_.close(']');
 }
 
 }  // namespace kith::detail::files

@@ -84,11 +84,7 @@ private:
     void write_off(Index entity);
     void write_orders(Index entity);
 
-    void write_layout(const Type& type);
-    void write_constants(const Type& type);
     void write_childless(Index entity, const Type& enumeration);
-    void write_type(const Type& type);
-    void write_type_members(const Type& type, bool expand);
 
     ContentsView world_;
     JsonWriter& out_;

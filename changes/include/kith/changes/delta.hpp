@@ -1,0 +1,79 @@
+// What changed in a world, as a value.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kith/core/result.hpp"
+
+namespace kith {
+
+class World;
+
+namespace detail::changes {
+struct DeltaData;
+}
+
+/// One line of a delta, for people.
+struct Difference {
+    /// The entity's path.
+    std::string entity;
+    /// An id or a field of one, such as `Health.value`; or empty, for the entity itself.
+    std::string subject;
+    /// What was there and what is, as JSON or a word. Empty if there is nothing.
+    std::string before;
+    std::string after;
+};
+
+/// The entities that were made and destroyed, and the ids, fields, names, toggles, orders and types that changed, each
+/// with its old and its new state. `Recorder` and `diff` make one. It never changes, is cheap to copy, and may outlive
+/// its world.
+class Delta {
+public:
+    /// One that changes nothing.
+    Delta() = default;
+    explicit Delta(std::shared_ptr<const detail::changes::DeltaData> data) : data_{std::move(data)} {}
+
+    /// Whether it changes nothing.
+    [[nodiscard]] bool empty() const;
+    /// A line for each change.
+    [[nodiscard]] std::vector<Difference> differences() const;
+    /// About how many bytes it takes.
+    [[nodiscard]] std::size_t memory() const;
+
+    /// Makes the changes, or none: it refuses a world that is not in the delta's old state, naming the first
+    /// difference, and a result that breaks a trait. Observers hear of them. In the world that recorded it, entities
+    /// are known by handle, and come back under it. In any other, named ones match by path and unnamed ones by id.
+    Result<> apply(World& world) const;
+    /// Call it on an empty world, before loading the file that the delta will be applied to. The file's named entities
+    /// then leave free the ids that the delta gives to others.
+    void reserve_ids(World& world) const;
+
+    /// The delta that takes this one back.
+    [[nodiscard]] Delta inverted() const;
+    /// One delta that does this and then the next, which must start where this ends.
+    Result<Delta> then(const Delta& next) const;
+
+    /// Both forms describe their own types. They leave `Transient` ids out, and refuse a value that a save would.
+    Result<std::string> to_json() const;
+    Result<std::string> to_bytes() const;
+    /// Each reads what may be anything, under the limits of a world file.
+    static Result<Delta> from_json(std::string_view text);
+    static Result<Delta> from_bytes(std::string_view bytes);
+
+    /// The inside, for kith's own modules.
+    [[nodiscard]] const detail::changes::DeltaData& data() const;
+
+private:
+    std::shared_ptr<const detail::changes::DeltaData> data_;
+};
+
+/// The delta between what two worlds would save. Named entities match by path, and unnamed ones by id. It costs the
+/// size of both, and refuses a value that a save would.
+Result<Delta> diff(const World& before, const World& after);
+
+}  // namespace kith

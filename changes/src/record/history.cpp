@@ -1,0 +1,185 @@
+// A history is a list of deltas, and a place in it.
+//
+//     steps_     [ Build ][ Move ][ Delete ][ Paint ]
+//     done_                       ^ 2: the world is as Move left it, with `uncommitted_` and the notes on top
+#include "kith/changes/history.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "apply/apply.hpp"
+#include "kith/core/detail/failure.hpp"
+#include "record/edit_notes.hpp"
+
+namespace kith {
+
+using namespace detail;
+using namespace detail::changes;
+
+class History::Steps {
+public:
+    Steps(State& state, const HistoryOptions& options) : state_{state}, options_{options} { listen(); }
+
+    Result<> commit(std::string name) {
+        KITH_TRY(collect());
+        const std::size_t step_bytes = sizeof(Step) + name.size() + uncommitted_.memory();
+        while (steps_.size() > done_) {
+            bytes_ -= steps_.back().bytes;
+            steps_.pop_back();
+        }
+        steps_.push_back({std::move(name), uncommitted_, step_bytes});
+        uncommitted_ = {};
+        bytes_ += step_bytes;
+        ++done_;
+        while (!steps_.empty() && (memory() > options_.max_bytes || steps_.size() > options_.max_steps)) {
+            bytes_ -= steps_.front().bytes;
+            steps_.pop_front();
+            --done_;
+        }
+        return {};
+    }
+
+    Result<> undo(std::size_t count) {
+        if (count > done_) return too_few("undo", done_);
+        KITH_TRY(collect());
+        Result<Delta> made = joined(done_ - count, done_);
+        if (made) made = made->then(uncommitted_);
+        KITH_TRY(made);
+        return go_to(done_ - count, made->inverted());
+    }
+
+    Result<> redo(std::size_t count) {
+        if (count > steps_.size() - done_) return too_few("redo", steps_.size() - done_);
+        KITH_TRY(collect());
+        Result<Delta> way = joined(done_, done_ + count);
+        if (way) way = uncommitted_.inverted().then(*way);
+        KITH_TRY(way);
+        return go_to(done_ + count, *way);
+    }
+
+    [[nodiscard]] std::vector<std::string> names(bool of_done) const {
+        std::vector<std::string> found;
+        const std::size_t count = of_done ? done_ : steps_.size() - done_;
+        for (std::size_t i = 0; i < count; ++i) found.push_back(steps_[of_done ? done_ - 1 - i : done_ + i].name);
+        return found;
+    }
+
+    Result<> pause() {
+        KITH_TRY(collect());
+        notes_.reset();
+        retire_slots();
+        return {};
+    }
+
+    Result<> resume() {
+        KITH_TRY(EditNotes::check_at_rest(state_));
+        if (!notes_) listen();
+        return {};
+    }
+
+    [[nodiscard]] std::size_t memory() const { return bytes_ + uncommitted_.memory() + (notes_ ? notes_->bytes() : 0); }
+
+private:
+    struct Step {
+        std::string name;
+        Delta delta;
+        std::size_t bytes;
+    };
+
+    static Error too_few(const std::string& verb, std::size_t left) {
+        if (left == 0) return {ErrorCode::invalid, "there is nothing to " + verb};
+        return {ErrorCode::invalid, "cannot " + verb + " so many steps: the history has " + std::to_string(left)};
+    }
+
+    void listen() {
+        notes_.emplace(state_, false).is_remembered = [this](Entity entity) {
+            const auto lists_it = [&](const Step& step) { return step.delta.data().find(entity) != nullptr; };
+            return uncommitted_.data().find(entity) || std::ranges::any_of(steps_, lists_it);
+        };
+    }
+
+    // Moves what the notes hold to `uncommitted_`. If that is lost, no step leads to the present, so all are forgotten.
+    Result<> collect() {
+        KITH_TRY(EditNotes::check_at_rest(state_));
+        if (!notes_) return {};
+        Result<Delta> edits = notes_->take();
+        KITH_TRY(edits);
+        OnFailure failure{[&] {
+            steps_.clear();
+            uncommitted_ = {};
+            done_ = bytes_ = 0;
+        }};
+        edits = uncommitted_.then(*edits);
+        KITH_TRY(edits);
+        uncommitted_ = *edits;
+        failure.succeed();
+        return {};
+    }
+
+    // It joins halves, so that each change is copied once for each doubling of the steps.
+    [[nodiscard]] Result<Delta> joined(std::size_t first, std::size_t end) const {
+        if (end - first < 2) return first == end ? Delta{} : steps_[first].delta;
+        const Result<Delta> earlier = joined(first, first + (end - first) / 2);
+        KITH_TRY(earlier);
+        const Result<Delta> later = joined(first + (end - first) / 2, end);
+        return later ? earlier->then(*later) : later;
+    }
+
+    // The way there is no edit of the user's, but what observers do about it is.
+    Result<> go_to(std::size_t done, const Delta& way) {
+        const std::vector<Error> errors = apply_delta(state_, way.data(), {.checks_values = false});
+        if (!errors.empty()) return errors.front();
+        done_ = done;
+        uncommitted_ = {};
+        if (notes_) {
+            notes_->discard();
+        } else {
+            retire_slots();
+        }
+        state_.finish();
+        return {};
+    }
+
+    // An undo frees the slots of all that was made since its step, but not of what was made during a pause. So the
+    // slots that a step needs are kept from that.
+    void retire_slots() {
+        const EntityIndex& entities = state_.storage().entities;
+        std::vector<Entity> dead;
+        const auto list_dead = [&](const Delta& delta) {
+            for (const DeltaEntity& entity : delta.data().entities) {
+                const Index slot = entity.handle.index;
+                if (slot < entities.span() && !entities.occupied(slot)) dead.push_back(entity.handle);
+            }
+        };
+        list_dead(uncommitted_);
+        for (const Step& step : steps_) list_dead(step.delta);
+        state_.retire_slots(dead);
+    }
+
+    State& state_;
+    HistoryOptions options_;
+    std::deque<Step> steps_;
+    std::size_t done_ = 0;
+    std::size_t bytes_ = 0;  // of the steps
+    Delta uncommitted_;
+    std::optional<EditNotes> notes_;  // absent during a pause
+};
+
+History::History(World& world, const HistoryOptions& options)
+    : steps_{std::make_unique<Steps>(state_of(world), options)} {}
+
+History::History(History&& other) noexcept = default;
+History& History::operator=(History&& other) noexcept = default;
+History::~History() = default;
+
+Result<> History::commit(std::string name) { return steps_->commit(std::move(name)); }
+Result<> History::undo(std::size_t steps) { return steps_->undo(steps); }
+Result<> History::redo(std::size_t steps) { return steps_->redo(steps); }
+std::vector<std::string> History::undo_steps() const { return steps_->names(true); }
+std::vector<std::string> History::redo_steps() const { return steps_->names(false); }
+Result<> History::pause() { return steps_->pause(); }
+Result<> History::resume() { return steps_->resume(); }
+std::size_t History::memory() const { return steps_->memory(); }
+
+}  // namespace kith
