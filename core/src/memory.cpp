@@ -1,8 +1,10 @@
 #include "kith/core/detail/memory.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <new>
 
+#include "kith/core/detail/huge_pages.hpp"
 #include "sanitized.hpp"
 
 #if defined(__linux__)
@@ -30,13 +32,21 @@ std::byte* remap(std::byte* old, std::size_t old_bytes, std::size_t& bytes) {
     madvise(block, bytes, MADV_HUGEPAGE);
     return static_cast<std::byte*>(block);
 }
+
+// Only whole huge pages can be had.
+void advise_huge_pages(void* block, std::size_t bytes) {
+    if (std::align(huge_page, huge_page, block, bytes)) madvise(block, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
 #else
 bool is_mapped(std::size_t, std::size_t) { return false; }
 void unmap(std::byte*, std::size_t) {}
 std::byte* remap(std::byte*, std::size_t, std::size_t&) { return nullptr; }
+void advise_huge_pages(void*, std::size_t) {}
 #endif
 
 }  // namespace
+
+void prefer_huge_pages(void* block, std::size_t bytes) { advise_huge_pages(block, bytes); }
 
 Memory::Memory(std::size_t bytes, std::size_t alignment) : size_{bytes}, alignment_{std::max(alignment, cache_line)} {
     if (is_mapped(size_, alignment_)) {

@@ -1,9 +1,10 @@
 #include "kith/relations/detail/names.hpp"
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <functional>
+
+#include "kith/core/detail/huge_pages.hpp"
 
 namespace kith::detail {
 namespace {
@@ -53,27 +54,28 @@ void Names::set(Index entity, Index parent, std::string name) {
     slots_.ensure(entity) = static_cast<std::uint32_t>(entries_.size());
 }
 
-// A batch is hashed before any of it is looked up, so that its cache misses overlap.
+// Each name is hashed some steps before it is looked up, so that its place in the table has been fetched by then.
 bool Names::add_all(std::span<const Given> given) {
     if (given.empty()) return true;
     by_hash_.make_room(given.size());
     slots_.expect(given.size(), given.back().entity);
     entries_.reserve(entries_.size() + given.size());
-    std::array<std::uint64_t, 32> hashes{};
-    while (!given.empty()) {
-        const std::size_t batch = std::min(given.size(), hashes.size());
-        for (std::size_t i = 0; i < batch; ++i) {
-            hashes[i] = hash_of(given[i].parent, given[i].name);
-            by_hash_.prefetch(hashes[i]);
-        }
-        for (std::size_t i = 0; i < batch; ++i) {
-            const auto& [entity, parent, name] = given[i];
-            if (find(parent, name, hashes[i]) != 0) return false;
-            entries_.push_back({std::string{name}, entity, parent});
-            slots_.ensure(entity) = static_cast<std::uint32_t>(entries_.size());
-            by_hash_.insert(hashes[i], entity);
-        }
-        given = given.subspan(batch);
+    prefer_huge_pages(entries_.data(), entries_.capacity() * sizeof(Entry));
+    std::array<std::uint64_t, 16> hashes{};
+    const auto look_ahead = [&](std::size_t i) {
+        if (i >= given.size()) return;
+        hashes[i % hashes.size()] = hash_of(given[i].parent, given[i].name);
+        by_hash_.prefetch(hashes[i % hashes.size()]);
+    };
+    for (std::size_t i = 0; i < hashes.size(); ++i) look_ahead(i);
+    for (std::size_t i = 0; i < given.size(); ++i) {
+        const std::uint64_t hash = hashes[i % hashes.size()];
+        look_ahead(i + hashes.size());
+        const auto& [entity, parent, name] = given[i];
+        if (find(parent, name, hash) != 0) return false;
+        entries_.push_back({std::string{name}, entity, parent});
+        slots_.ensure(entity) = static_cast<std::uint32_t>(entries_.size());
+        by_hash_.insert(hash, entity);
     }
     return true;
 }

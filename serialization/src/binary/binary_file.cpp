@@ -135,9 +135,11 @@ private:
         file_.named = read_ascending_entities();
         const StoredValues names = read_values(file_.named.size());
         bool sound = names.count == file_.named.size() && (file_.named.empty() || !is_builtin({file_.named[0]}));
+        // If the whole is UTF-8, so is each part that does not start inside a character.
+        sound &= is_utf8(names.bytes);
         std::string_view* next = file_.names.extend(names.count);
         names.each([&](std::string_view name) {
-            sound &= !name.empty() && is_utf8(name);
+            sound &= !name.empty() && (name[0] & 0xC0) != 0x80;
             *next++ = name;
         });
         require(sound, "a name is empty, is not UTF-8, or is that of a built-in");

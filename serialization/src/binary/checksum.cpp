@@ -4,6 +4,7 @@
 // far as its seed. Rows are taken in blocks, a column at a time.
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <unordered_map>
 
 #include "binary/inline_xxhash.hpp"
@@ -23,21 +24,35 @@ KITH_INLINE std::uint64_t hash_number(std::uint64_t number, std::uint64_t seed) 
     return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
-// The compiler leaves only the few instructions for this size.
-template <std::size_t size>
-KITH_FLATTEN void chain_values_of_size(const char* values, std::span<std::uint64_t> hashes) {
-    for (std::uint64_t& hash : hashes) hash = XXH3_64bits_withSeed(std::exchange(values, values + size), size, hash);
+// Both halves of the whole product, combined.
+KITH_INLINE std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
+#if defined(__SIZEOF_INT128__)
+    const auto product = __extension__ static_cast<unsigned __int128>(a) * b;
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+#else
+    const auto low = [](std::uint64_t number) { return number & 0xFFFFFFFFU; };
+    const std::uint64_t first = (a >> 32U) * low(b) + (low(a) * low(b) >> 32U);
+    const std::uint64_t second = low(a) * (b >> 32U) + low(first);
+    return (a * b) ^ ((a >> 32U) * (b >> 32U) + (first >> 32U) + (second >> 32U));
+#endif
+}
+
+// Most components are 4 to 16 bytes, and xxHash would take several times as long as copying one. They are read as two
+// halves, which may overlap. Each is scrambled by the hash so far, and they are multiplied.
+template <class Half>
+void chain_short_values(const char* values, std::size_t size, std::span<std::uint64_t> hashes) {
+    for (std::uint64_t& hash : hashes) {
+        const std::uint64_t front = load_fixed<Half>(values);
+        const std::uint64_t back = load_fixed<Half>(values + size - sizeof(Half));
+        hash = folded_product(front ^ hash, back ^ (std::rotl(hash, 29) + 0xD1B54A32D192ED03U));
+        values += size;
+    }
 }
 
 void chain_values(const char* values, std::size_t size, std::span<std::uint64_t> hashes) {
-    switch (size) {
-        case 4: return chain_values_of_size<4>(values, hashes);
-        case 8: return chain_values_of_size<8>(values, hashes);
-        case 12: return chain_values_of_size<12>(values, hashes);
-        case 16: return chain_values_of_size<16>(values, hashes);
-        default:
-            for (std::uint64_t& hash : hashes) hash = xxhash({std::exchange(values, values + size), size}, hash);
-    }
+    if (size >= 8 && size <= 16) return chain_short_values<std::uint64_t>(values, size, hashes);
+    if (size >= 4 && size < 8) return chain_short_values<std::uint32_t>(values, size, hashes);
+    for (std::uint64_t& hash : hashes) hash = xxhash({std::exchange(values, values + size), size}, hash);
 }
 
 class WorldHasher {
@@ -73,7 +88,21 @@ private:
     // An entity is known by its handle; one that came with a C++ type by its path.
     KITH_INLINE std::uint64_t key_of(Index entity) {
         if (KITH_UNLIKELY(EntityIndex::is_reserved(entity))) return key_of_reserved(entity);
-        return world_.handle(entity).bits() * 0x9E3779B97F4A7C15U;
+        return key_of_handle(world_.handle(entity));
+    }
+
+    static std::uint64_t key_of_handle(Entity entity) { return entity.bits() * 0x9E3779B97F4A7C15U; }
+
+    // Starts the chain of each row. Returns whether any is in a reserved slot, which its generation shows.
+    [[nodiscard]] bool start_rows(std::span<const Index> entities, std::uint64_t ids, std::uint64_t* hashes) const {
+        const std::uint16_t* const generations = storage_.entities.generations().data();
+        std::uint32_t overflows = 0;
+        for (const Index entity : entities) {
+            const std::uint32_t generation = generations[entity];
+            *hashes++ = key_of_handle({entity, generation}) + ids;
+            overflows |= generation + 1;
+        }
+        return overflows > reserved_generation;
     }
 
     KITH_NOINLINE std::uint64_t key_of_reserved(Index entity) {
@@ -127,11 +156,7 @@ private:
             const std::span<std::uint64_t> hashes{block.data(),
                                                   std::min<std::size_t>(block_size, table.size() - first)};
             const std::span<const Index> entities = table.entities().subspan(first, hashes.size());
-            bool has_reserved = false;
-            for (std::size_t i = 0; i < hashes.size(); ++i) {
-                hashes[i] = key_of(entities[i]) + ids;
-                has_reserved |= EntityIndex::is_reserved(entities[i]);
-            }
+            const bool has_reserved = start_rows(entities, ids, hashes.data());
             for (const auto& [key, column] : columns) chain_column(*column, key, first, hashes);
             for (std::size_t i = 0; i < hashes.size() && !has_values; ++i) hashes[i] = hash_number(hashes[i], 0);
             for (std::size_t i = 0; i < hashes.size() && (has_reserved || lingers); ++i) {
@@ -139,7 +164,7 @@ private:
                 hashes[i] = 0;
                 if (EntityIndex::is_reserved(entities[i])) add_row_of_reserved(entities[i]);
             }
-            for (const std::uint64_t hash : hashes) sum_ += hash;
+            sum_ += std::accumulate(hashes.begin(), hashes.end(), std::uint64_t{0});
         }
     }
 

@@ -16,6 +16,7 @@
 #include "binary/binary_staging.hpp"
 #include "binary/image_checks.hpp"
 #include "binary/image_values.hpp"
+#include "kith/core/detail/huge_pages.hpp"
 
 namespace kith::detail::files {
 namespace {
@@ -141,15 +142,25 @@ private:
                                  stored.targets[stored.targets.size() - 1]);
         for (std::size_t i = 0; i < stored.targets.size(); ++i)
             pairs.links->expect_sources(slots_.of(stored.targets[i]), stored.source_counts[i]);
+        // Each pair is written into the list of its target, which may be anywhere in memory. So a batch of sources is
+        // read first, while those places are fetched.
+        constexpr std::size_t pairs_in_batch = 256;
         FlatArray<Link> links;
-        for (std::size_t i = 0, pair = 0; i < pairs.sources.size(); ++i) {
+        for (std::size_t first = 0, end = 0, pair = 0; first < pairs.sources.size(); first = end) {
+            std::size_t count = 0;
+            while (end < pairs.sources.size() && count < pairs_in_batch) count += stored.target_counts[end++];
             links.clear();
-            const std::span<Link> own{links.extend(stored.target_counts[i]), stored.target_counts[i]};
-            for (Link& link : own) {
+            std::span<Link> batch{links.extend(count), count};
+            for (Link& link : batch) {
                 link = {slots_.of(stored.pair_targets[pair]), stored.pair_places[pair]};
                 ++pair;
+                const std::span<const Link> list = pairs.links->source_links(link.entity);
+                if (link.twin < list.size()) KITH_PREFETCH(&list[link.twin]);
             }
-            if (!pairs.links->fill_targets(pairs.sources[i], own)) return false;
+            for (std::size_t i = first; i < end; ++i) {
+                if (!pairs.links->fill_targets(pairs.sources[i], batch.first(stored.target_counts[i]))) return false;
+                batch = batch.subspan(stored.target_counts[i]);
+            }
         }
         return (pair_type(stored) != nullptr) == (stored.values.count != 0);
     }
@@ -281,15 +292,24 @@ private:
         return sound;
     }
 
-    [[nodiscard]] LoadReport report() const {
-        LoadReport made{.format = FileFormat::binary, .version = binary_.version};
-        made.entities.reserve(binary_.entity_count);
+    // In ascending order.
+    [[nodiscard]] std::vector<Entity> loaded_entities() const {
+        std::vector<Entity> entities;
+        entities.reserve(binary_.entity_count);
+        prefer_huge_pages(entities.data(), entities.capacity() * sizeof(Entity));
+        entities.resize(image_.new_entities + slots_.matched());
+        Entity* next = entities.data();
         for (Index slot = DontInherit.index + 1; slot < binary_.slots.size(); ++slot) {
-            if (!binary_.is_live(slot)) continue;
-            const Index index = slots_.of(slot);
-            made.entities.push_back({index, image_.generations[index]});
+            if (binary_.slots[slot] == BinaryFile::Slot::live) *next++ = binary_.handle(slot);
         }
-        if (!slots_.keeps_order() || !std::ranges::is_sorted(made.entities)) std::ranges::sort(made.entities);
+        if (!slots_.moves_any()) return entities;
+        for (Entity& entity : entities) entity = slots_.of(entity);
+        if (!std::ranges::is_sorted(entities)) std::ranges::sort(entities);
+        return entities;
+    }
+
+    [[nodiscard]] LoadReport report() const {
+        LoadReport made{.format = FileFormat::binary, .version = binary_.version, .entities = loaded_entities()};
         for (const auto& [label, holder] : binary_.labels) {
             if (holder != 0) made.ids.push_back({label, slots_.of(binary_.handle(holder))});
         }

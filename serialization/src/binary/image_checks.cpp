@@ -133,14 +133,25 @@ private:
         return true;
     }
 
+    // Of a relation without traits, the rules look at each end of a pair alone, so one pair tells all about an end.
     KITH_FLATTEN bool accepts(const Image::Pairs& pairs) {
         if (pairs.sources.empty()) return true;
         pairs_ = pairs.links.get();
         const Traits of_relation = traits(pairs.relation);
+        const bool by_ends = of_relation == 0 && !is_builtin({pairs.relation});
+        const auto accepts_pair = [&](Index source, Index target) {
+            return accepts(rulebook::Case{{source, pairs.relation, target}, of_relation});
+        };
         for (const Index source : pairs.sources) {
-            for (const Link& link : pairs_->targets(source)) {
-                if (!accepts(rulebook::Case{{source, pairs.relation, link.entity}, of_relation})) return false;
+            const std::span<const Link> links = pairs_->targets(source);
+            for (const Link& link : by_ends&& is_new(source) ? links.first(1) : links) {
+                if (!accepts_pair(source, link.entity)) return false;
             }
+        }
+        std::vector<Index> targets;
+        if (by_ends) pairs_->all_targets(targets);
+        for (const Index target : targets) {
+            if (!accepts_pair(pairs_->sources(target).front(), target)) return false;
         }
         return pairs.relation != Destroyed.index &&
                ((of_relation & no_cycles) == 0 || !has_cycle(*pairs_, {pairs.sources.data(), pairs.sources.size()}));

@@ -40,6 +40,7 @@ public:
         return slot < world_.span() && world_.occupied(slot);
     }
 
+    [[nodiscard]] bool moves_any() const { return !moved_.empty(); }
     /// Whether tables and entities come in the order that they did.
     [[nodiscard]] bool keeps_order() const { return keeps_order_; }
     /// How many of the file's entities the world has, built-ins aside.

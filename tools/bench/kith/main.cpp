@@ -26,8 +26,6 @@ int main(int argc, char** argv) {
         {"join", bench::join},
         {"join_selective", bench::join_selective},
         {"compile", bench::compile},
-        {"json_save", bench::json_save},
-        {"json_load", bench::json_load},
         {"snapshot", bench::snapshot},
         {"edit_among_queries", bench::edit_among_queries},
         {"query_among_tables", bench::query_among_tables},
@@ -37,5 +35,5 @@ int main(int argc, char** argv) {
         {"systems_empty", bench::systems_empty},
     };
     return driver::run(argc, argv, {"kith", "kith-sparse", "kith-partition", "kith-serial"},
-                       {core, bench::everyday_workloads()});
+                       {core, bench::file_workloads(), bench::everyday_workloads()});
 }

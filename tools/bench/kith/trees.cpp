@@ -1,6 +1,4 @@
-// The workloads on a hierarchy, and on its JSON.
-#include <string>
-
+// The workloads on a hierarchy.
 #include "kith/workloads.hpp"
 
 namespace bench {
@@ -48,33 +46,6 @@ Tree& built(Tree& tree) {
     tree.world.component<Global>("Global");
     tree.build();
     return tree;
-}
-
-std::string saved_tree(const Options& options, double& ns_per_node) {
-    Scene scene{options.scaled(200'000)};
-    scene.create_bodies();
-    for (Id i = 0; i < scene.size(); ++i) {
-        if (i != 0) scene.world.relate(scene.entities[i], kith::ChildOf, scene.entities[tree_parent(i)]);
-        scene.world.set_name(scene.entities[i], 'n' + std::to_string(i));
-    }
-    std::string json;
-    ns_per_node = time_best(repeats::json_save, [&] { json = *kith::to_json(scene.world); }) / scene.size();
-    return json;
-}
-
-// Returns the checksum of the loaded world, whose nodes are numbered by their names.
-std::uint64_t load_tree(const std::string& json, double& ns) {
-    kith::World world;
-    const auto bodies = world.query<const Position, const Velocity>();
-    ns = time_once([&] { world.check(kith::from_json(world, json)); });
-    const auto number = [&](Entity node) { return std::stoul(std::string{world.name(node).substr(1)}); };
-    Checksum sum;
-    bodies.each([&](Entity node, const Position& p, const Velocity& v) {
-        sum.add_vector(number(node), p);
-        sum.add_vector(number(node), v);
-        if (const Entity parent = world.parent(node)) sum.add(number(node), number(parent));
-    });
-    return sum.value();
 }
 
 }  // namespace
@@ -126,20 +97,6 @@ Result tree_delete(const Options& options) {
     tree.build();
     const double ns = time_once([&] { tree.world.destroy(tree.entities[0]); });
     return {ns / tree.size(), tree.survivor_checksum([](Id i) { return i; })};
-}
-
-Result json_save(const Options& options) {
-    double saving = 0;
-    double loading = 0;
-    const std::uint64_t checksum = load_tree(saved_tree(options, saving), loading);
-    return {saving, checksum};
-}
-
-Result json_load(const Options& options) {
-    double saving = 0;
-    double loading = 0;
-    const std::uint64_t checksum = load_tree(saved_tree(options, saving), loading);
-    return {loading / options.scaled(200'000), checksum};
 }
 
 }  // namespace bench

@@ -75,8 +75,9 @@ Result tree_transform(const Options& options);
 Result tree_transform_edited(const Options& options);
 Result tree_reparent(const Options& options);
 Result tree_delete(const Options& options);
-Result json_save(const Options& options);
-Result json_load(const Options& options);
+
+// files.cpp
+driver::Workloads file_workloads();
 
 // graphs.cpp
 Result retarget(const Options& options);

@@ -3,6 +3,7 @@
 #include <entt/entt.hpp>
 
 #include "entt_game.hpp"
+#include "entt_snapshots.hpp"
 
 namespace {
 
@@ -115,6 +116,6 @@ int main(int argc, char** argv) {
     return driver::run(argc, argv, {"entt"}, {{
         {"iterate", iterate}, {"iterate_hot", iterate_hot}, {"iterate_tags", iterate_tags},
         {"create", create}, {"destroy", destroy}, {"add_remove", add_remove}, {"get", get},
-    }, entt_peer::everyday_workloads()});
+    }, entt_peer::snapshot_workloads(), entt_peer::everyday_workloads()});
     // clang-format on
 }
