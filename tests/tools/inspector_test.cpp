@@ -121,6 +121,37 @@ TEST_CASE("an edit needs the token") {
     CHECK(served.inspector.edits() == 1);
 }
 
+TEST_CASE("an undo takes back an edit, and leaves what the program has done since") {
+    Served served{{.allow_edits = true}};
+    const auto edit = [&](const std::string& command) {
+        return served.post("/api/edit", command, served.authorised());
+    };
+    World& world = served.world;
+    const Entity mars = world.lookup("Sol.Mars");
+    const Entity position = world.lookup("Position");
+    CHECK(edit("undo").body["error"] == "there is nothing to undo");
+    CHECK(edit(R"(set Sol Position {"x": 4})").status == 200);
+    CHECK(edit("delete Sol.Mars").status == 200);
+    CHECK(edit("delete Nobody").status == 400);
+    const Entity spawned = world.spawn();
+    REQUIRE(set_json(world, world.lookup("Sol"), position, R"({"y": 9})"));
+
+    CHECK(served.post("/api/edit", "undo").status == 401);
+    CHECK(edit("undo").status == 200);
+    CHECK(world.lookup("Sol.Mars") == mars);
+    CHECK(served.get("/api/history").body ==
+          json{{"undo", {R"(set Sol Position {"x": 4})"}}, {"redo", {"delete Sol.Mars"}}});
+    CHECK(edit("undo").status == 200);
+    CHECK(value_to_json(world, *world.type(position), world.get_raw(world.lookup("Sol"), position)) ==
+          R"({"x":0,"y":9})");
+    CHECK(edit("redo").status == 200);
+    CHECK(edit("redo").status == 200);
+    CHECK_FALSE(world.alive(mars));
+    CHECK(world.alive(spawned));
+    CHECK(served.inspector.edits() == 6);
+    CHECK(world.validate());
+}
+
 TEST_CASE("the inspector refuses other hosts and other sites") {
     Served served;
     const std::string own = "127.0.0.1:" + std::to_string(served.inspector.port());

@@ -180,6 +180,17 @@ class Page(unittest.TestCase):
         self.browser.click("#refresh")
         self.browser.expect("#status", "does not answer")
 
+    def test_the_buttons_undo_and_redo(self) -> None:
+        self.serve("--edit")
+        self.browser.enter("#query", "Ship")
+        self.browser.expect("#results", "8 rows")
+        self.browser.enter("#edit", "delete Fleet.Tern")
+        self.browser.expect("#results", "7 rows")
+        self.browser.click("#undo:enabled")
+        self.browser.expect("#results", "8 rows")
+        self.browser.click("#redo:enabled")
+        self.browser.expect("#results", "7 rows")
+
     def test_live_follows_changes_made_elsewhere(self) -> None:
         address, token = self.serve("--edit").split("#token=")
         self.browser.click("#live")

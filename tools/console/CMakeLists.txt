@@ -1,1 +1,1 @@
-kith_add_module(console DEPENDS serialization)
+kith_add_module(console DEPENDS changes)

@@ -58,9 +58,9 @@ public:
         return go_to(done_ + count, *way);
     }
 
-    [[nodiscard]] std::vector<std::string> names(bool of_done) const {
+    [[nodiscard]] std::vector<std::string> names(bool of_done, std::size_t most) const {
         std::vector<std::string> found;
-        const std::size_t count = of_done ? done_ : steps_.size() - done_;
+        const std::size_t count = std::min(most, of_done ? done_ : steps_.size() - done_);
         for (std::size_t i = 0; i < count; ++i) found.push_back(steps_[of_done ? done_ - 1 - i : done_ + i].name);
         return found;
     }
@@ -176,8 +176,8 @@ History::~History() = default;
 Result<> History::commit(std::string name) { return steps_->commit(std::move(name)); }
 Result<> History::undo(std::size_t steps) { return steps_->undo(steps); }
 Result<> History::redo(std::size_t steps) { return steps_->redo(steps); }
-std::vector<std::string> History::undo_steps() const { return steps_->names(true); }
-std::vector<std::string> History::redo_steps() const { return steps_->names(false); }
+std::vector<std::string> History::undo_steps(std::size_t most) const { return steps_->names(true, most); }
+std::vector<std::string> History::redo_steps(std::size_t most) const { return steps_->names(false, most); }
 Result<> History::pause() { return steps_->pause(); }
 Result<> History::resume() { return steps_->resume(); }
 std::size_t History::memory() const { return steps_->memory(); }

@@ -1,6 +1,7 @@
 // The commands of the kith program, once their arguments are parsed.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -31,6 +32,9 @@ struct Options {
     std::string direction = "both";
     std::string output = "-";
     bool indent = false;
+    /// The files of a command that loads its own, in the order of its usage.
+    std::array<std::string, 3> inputs;
+    bool reverse = false;
     int port = 7480;
     bool edit = false;
     std::string save;
@@ -61,6 +65,9 @@ Result<> graph_command(const Invocation& call);
 Result<> serve_command(const Invocation& call);
 Result<> convert_command(const Invocation& call);
 Result<> check_command(const Invocation& call);
+Result<> diff_command(const Invocation& call);
+Result<> patch_command(const Invocation& call);
+Result<> merge_command(const Invocation& call);
 
 /// Loads the world, runs the command and reports its error. Gives the exit status.
 int invoke(Command command, const Options& options, Streams streams);

@@ -126,7 +126,7 @@ private:
 
     const Rules& rules_;
     std::filesystem::path file_ = history_file();
-    History* history_ = history_init();
+    ::History* history_ = history_init();
     EditLine* editor_ = nullptr;
 };
 

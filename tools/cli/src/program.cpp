@@ -37,6 +37,9 @@ public:
         add_serve();
         add_convert();
         add_check();
+        add_diff();
+        add_patch();
+        add_merge();
     }
 
     int run(std::vector<std::string> arguments, const Streams& streams) {
@@ -67,10 +70,16 @@ private:
         return false;
     }
 
-    CLI::App& add(const std::string& name, Command command, const std::string& purpose, const std::string& example) {
+    CLI::App& add_without_world(const std::string& name, Command command, const std::string& purpose,
+                                const std::string& example) {
         CLI::App& added = *app_.add_subcommand(name, purpose);
         added.footer("Example:\n  kith " + name + ' ' + example);
         added.callback([this, command] { chosen_ = command; });
+        return added;
+    }
+
+    CLI::App& add(const std::string& name, Command command, const std::string& purpose, const std::string& example) {
+        CLI::App& added = add_without_world(name, command, purpose, example);
         added.add_option("world", options_.world, "A world file of kith or flecs, or - for standard input")->required();
         return added;
     }
@@ -211,6 +220,41 @@ private:
 
     void add_check() {
         add_format(add("check", check_command, "Validate a world file and summarise it", "fleet.json"));
+    }
+
+    void add_result(CLI::App& command) {
+        command
+            .add_option("output", options_.output,
+                        "The file to write, binary if it ends in .kith, or - for standard output")
+            ->required();
+    }
+
+    void add_diff() {
+        CLI::App& command = add_without_world("diff", diff_command, "List what differs between two worlds",
+                                              "fleet.json edited.json --format json > delta.json");
+        command.add_option("old", options_.inputs[0], "A world file")->required();
+        command.add_option("new", options_.inputs[1], "Another")->required();
+        add_format(command);
+    }
+
+    void add_patch() {
+        CLI::App& command =
+            add_without_world("patch", patch_command, "Apply a delta to a world", "fleet.json delta.json patched.json");
+        command.add_option("world", options_.inputs[0], "A world file in the delta's old state")->required();
+        command
+            .add_option("delta", options_.inputs[1], "What 'kith diff --format json' printed, or - for standard input")
+            ->required();
+        add_result(command);
+        command.add_flag("--reverse", options_.reverse, "Go from the delta's new state to its old one");
+    }
+
+    void add_merge() {
+        CLI::App& command = add_without_world("merge", merge_command, "Merge two edits of one world, field by field",
+                                              "base.json ours.json theirs.json merged.json");
+        command.add_option("base", options_.inputs[0], "The world that both started from")->required();
+        command.add_option("ours", options_.inputs[1], "One edit of it")->required();
+        command.add_option("theirs", options_.inputs[2], "The other")->required();
+        add_result(command);
     }
 
     CLI::App app_{"Queries, edits and draws worlds of entities and their relationships.", "kith"};

@@ -8,15 +8,7 @@ namespace kith::cli {
 namespace {
 
 Result<LoadReport> load(std::istream& in, World& world, const std::string& file) {
-    if (file != "-") return load_file(world, file);
-    std::string text;
-    std::string block(std::size_t{1} << 16U, '\0');
-    // An endless stream is read only until it is past the limit, for which the loader then refuses it.
-    while (in && text.size() <= max_file_size) {
-        in.read(block.data(), static_cast<std::streamsize>(block.size()));
-        text.append(block, 0, static_cast<std::size_t>(in.gcount()));
-    }
-    return from_bytes(world, text);
+    return file == "-" ? from_bytes(world, read_input(in)) : load_file(world, file);
 }
 
 Result<LoadReport> load_with_progress(const Streams& streams, World& world, const std::string& file) {
@@ -32,6 +24,16 @@ Result<LoadReport> load_with_progress(const Streams& streams, World& world, cons
 }
 
 }  // namespace
+
+std::string read_input(std::istream& in) {
+    std::string text;
+    std::string block(std::size_t{1} << 16U, '\0');
+    while (in && text.size() <= max_file_size) {
+        in.read(block.data(), static_cast<std::streamsize>(block.size()));
+        text.append(block, 0, static_cast<std::size_t>(in.gcount()));
+    }
+    return text;
+}
 
 Result<LoadReport> open_world(const Streams& streams, World& world, const std::string& file) {
     const bool typed = file == "-" && streams.interactive;

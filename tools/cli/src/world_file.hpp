@@ -9,6 +9,9 @@
 
 namespace kith::cli {
 
+/// All of a stream. An endless one is read only until it is past `max_file_size`, for which a reader then refuses it.
+[[nodiscard]] std::string read_input(std::istream& in);
+
 /// Merges a file, or standard input for `-`, into the world. It warns of what was dropped, and a terminal sees
 /// progress.
 Result<LoadReport> open_world(const Streams& streams, World& world, const std::string& file);

@@ -231,7 +231,17 @@ const drawStatus = pane("status", async () => {
   return `${counted(stats.entities, "entity", "entities")} · ${counted(stats.pairs, "pair")} · ${access}`;
 });
 
-const drawAll = () => Promise.all([drawStatus(), drawTree(), drawResults(), drawEntity()]);
+/** Each button's tooltip lists the steps that it would take, the next one first. */
+async function drawHistory() {
+  const reply = await api("history");
+  for (const verb of ["undo", "redo"]) {
+    const steps = reply[verb] ?? [];
+    byId(verb).disabled = steps.length === 0;
+    byId(verb).title = steps.slice(0, 10).join("\n");
+  }
+}
+
+const drawAll = () => Promise.all([drawStatus(), drawHistory(), drawTree(), drawResults(), drawEntity()]);
 
 let queryInAddress = "";
 
@@ -242,6 +252,14 @@ function followAddress() {
   if (query !== queryInAddress) byId("query").value = queryInAddress = query;
   reveal(state().get("entity") ?? "");
   drawAll();
+}
+
+/** Gives whether the command was accepted. */
+async function edit(command) {
+  const reply = await api("edit", {}, command);
+  byId("edit-outcome").replaceChildren(reply.error ? errorBox(reply) : "");
+  drawAll();
+  return !reply.error;
 }
 
 async function keepLive() {
@@ -261,11 +279,9 @@ byId("query").addEventListener("keydown", (event) => {
 });
 byId("edit-form").addEventListener("submit", async (event) => {
   event.preventDefault();
-  const reply = await api("edit", {}, byId("edit").value);
-  byId("edit-outcome").replaceChildren(reply.error ? errorBox(reply) : "");
-  if (!reply.error) byId("edit").value = "";
-  drawAll();
+  if (await edit(byId("edit").value)) byId("edit").value = "";
 });
+for (const verb of ["undo", "redo"]) byId(verb).addEventListener("click", () => edit(verb));
 byId("refresh").addEventListener("click", drawAll);
 addEventListener("hashchange", followAddress);
 followAddress();

@@ -7,7 +7,9 @@
 #include "kith/console/detail/arguments.hpp"
 #include "kith/console/detail/browse.hpp"
 #include "kith/console/edit.hpp"
+#include "kith/core/detail/failure.hpp"
 #include "kith/query/rules.hpp"
+#include "kith/relations/detail/state.hpp"
 
 namespace kith::inspector {
 namespace {
@@ -117,9 +119,35 @@ Reply Api::children(std::string_view path, Page page) const {
             '}'};
 }
 
+Reply Api::steps() const {
+    const auto list = [&](auto names_of) {
+        return json_array(history_ ? (*history_.*names_of)(Page{}.limit) : std::vector<std::string>{}, json_string);
+    };
+    return {R"({"undo":)" + list(&History::undo_steps) + R"(,"redo":)" + list(&History::redo_steps) + '}'};
+}
+
+// Only the edit itself is recorded, so the game runs at full speed, and an undo leaves what it has done since.
+Result<> Api::run_edit(std::string_view command) {
+    const std::string_view text = detail::Arguments{command}.rest();
+    const detail::State& state = detail::state_of(world_);
+    const bool can_record = !state.locked() && !state.journal().is_open();
+    if (can_record && !history_) world_.check(history_.emplace(world_).pause());
+    if (text == "undo" || text == "redo") {
+        if (!history_) return Error{ErrorCode::invalid, "there is nothing to " + std::string{text}};
+        return text == "undo" ? history_->undo() : history_->redo();
+    }
+    if (can_record) world_.check(history_->resume());
+    detail::OnFailure failure{[&] { history_.reset(); }};
+    const Result<EditScope> applied = apply_edit(world_, command);
+    if (can_record && applied) world_.check(history_->commit(std::string{text}));
+    if (can_record) world_.check(history_->pause());
+    failure.succeed();
+    KITH_TRY(applied);
+    return {};
+}
+
 Reply Api::edit(std::string_view command) {
-    if (const auto applied = apply_edit(world_, command); !applied)
-        return refusal(Status::bad_request, applied.error());
+    if (const Result<> done = run_edit(command); !done) return refusal(Status::bad_request, done.error());
     ++edits_;
     if (const Result<> followed = after_edit ? after_edit() : Result<>{}; !followed)
         return refusal(Status::failed, "the edit was made, but " + followed.error().message);

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
+#include "kith/changes/history.hpp"
 #include "kith/inspector/inspector.hpp"
 #include "reply.hpp"
 
@@ -28,16 +30,21 @@ public:
     [[nodiscard]] Reply entity(std::string_view path) const;
     /// An empty path gives the roots.
     [[nodiscard]] Reply children(std::string_view path, Page page) const;
+    /// The command may be `undo` or `redo`.
     Reply edit(std::string_view command);
+    [[nodiscard]] Reply steps() const;
 
     [[nodiscard]] std::size_t edits() const { return edits_; }
 
     Callback<Result<>()> after_edit;
 
 private:
+    Result<> run_edit(std::string_view command);
+
     World& world_;
     InspectorOptions options_;
     std::size_t edits_ = 0;
+    std::optional<History> history_;  // from the first edit on, and paused between edits
 };
 
 }  // namespace kith::inspector

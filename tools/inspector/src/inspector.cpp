@@ -199,6 +199,7 @@ private:
         http_.Get("/api/children", polled([this](const Request& request, Page page) {
                       return api.children(request.get_param_value("path"), page);
                   }));
+        http_.Get("/api/history", polled([this](const Request&, Page) { return api.steps(); }));
         http_.Post("/api/edit", [this](const Request& request, Response& response) { send(response, edit(request)); });
     }
 

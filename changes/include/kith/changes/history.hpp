@@ -39,8 +39,8 @@ public:
     Result<> redo(std::size_t steps = 1);
 
     /// The names of the steps that `undo` and `redo` would take, the next one first.
-    [[nodiscard]] std::vector<std::string> undo_steps() const;
-    [[nodiscard]] std::vector<std::string> redo_steps() const;
+    [[nodiscard]] std::vector<std::string> undo_steps(std::size_t most = SIZE_MAX) const;
+    [[nodiscard]] std::vector<std::string> redo_steps(std::size_t most = SIZE_MAX) const;
 
     /// Stops recording, so that the world runs at full speed, and its edits are no part of any step. An undo then
     /// writes only the fields that its step changed, and is refused if an entity or id is not as that left it.

@@ -21,6 +21,9 @@ COMMAND(run_plain_edit, "toggle", "PATH ID on|off", "switches a CanToggle id")
 COMMAND(run_plain_edit, "rename", "PATH NAME", "gives an entity another name, under the same parent")
 COMMAND(run_plain_edit, "delete", "PATH", "deletes an entity, with its children and what its policies add")
 
+COMMAND(run_undo, "undo", "", "takes back the last edit or load")
+COMMAND(run_redo, "redo", "", "makes it again")
+
 COMMAND(run_save, "save", "FILE", "saves the world")
 COMMAND(run_load, "load", "FILE", "merges a file into the world, wholly or not at all")
 

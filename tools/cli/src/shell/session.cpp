@@ -10,6 +10,12 @@ Result<const Query<>*> Session::cached_query(std::string_view text) {
 }
 
 void Session::edited(EditScope scope) {
+    note_change(scope);
+    world.check(history.commit(std::string{line}));
+    if (history.undo_steps(1).empty()) streams.warn("that edit is too large to undo, and the history is now empty");
+}
+
+void Session::note_change(EditScope scope) {
     queries_.edited(scope);
     unsaved_ = true;
     warned_ = false;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <typeindex>
 
+#include "kith/changes/history.hpp"
 #include "kith/query/rules.hpp"
 #include "shell/query_cache.hpp"
 #include "terminal.hpp"
@@ -21,6 +22,9 @@ public:
     World& world;
     /// Whoever changes them calls `forget_queries`.
     Rules rules;
+    History history{world, {.max_bytes = std::size_t{1} << 30U}};
+    /// The command that is running.
+    std::string_view line;
 
     /// Compiles a query anew, for a command that keeps it.
     Result<Query<>> compile(std::string_view text);
@@ -29,8 +33,11 @@ public:
     /// Empties that cache, as a text may now mean something else.
     void forget_queries() { queries_.clear(); }
 
-    /// Each command that edits the world calls this once, when the edit has been accepted.
+    /// Each command that edits the world calls this once, when the edit has been accepted. It makes a step of the
+    /// history.
     void edited(EditScope scope);
+    /// The same without a step.
+    void note_change(EditScope scope);
     /// Notes that a file now holds all that the world does.
     void saved() { unsaved_ = false; }
     [[nodiscard]] bool has_unsaved_edits() const { return unsaved_; }

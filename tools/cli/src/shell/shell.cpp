@@ -51,6 +51,7 @@ bool execute_line(Session& session, std::string_view line) {
     line = Arguments{line}.rest();
     if (line.empty() || line.starts_with("//")) return true;
 
+    session.line = line;
     const Result<> outcome = dispatch_and_survive(session, line);
     if (outcome) return true;
     if (outcome.error().message.empty()) return false;  // it has been reported
