@@ -8,7 +8,7 @@ namespace kith::detail {
 std::optional<std::span<const Change>> ChangeCursor::pull() {
     if (!stream_ || position_ < stream_->start) return std::nullopt;
     const std::span<const Change> kept{stream_->changes.data(), stream_->changes.size()};
-    const std::span<const Change> unread = kept.subspan(position_ - stream_->start);
+    const std::span<const Change> unread = kept.subspan(static_cast<std::size_t>(position_ - stream_->start));
     position_ = stream_->end();
     if (!unread.empty()) stream_->read_to.store(position_, std::memory_order_relaxed);
     return unread;

@@ -13,8 +13,9 @@ namespace {
 /// Rows are found for a page at a time, and for this many positions at most, so that they stay in the cache until
 /// filed.
 constexpr std::size_t most_at_once = 16384;
-/// The level of the roots in a descending `cascade`, and of the rows without a group.
-constexpr std::uint32_t last_level = ~0U - 1;
+/// The level of the roots in a descending `cascade`, and of the rows without a group. A level is a key of an
+/// `IndexMap`, whose span must fit a 32-bit `size_t`.
+constexpr std::uint32_t last_level = ~0U - 2;
 
 Index level_relation(const Plan& plan, Entity group) { return plan.cascade ? plan.cascade->via : group.index; }
 
