@@ -1,45 +1,12 @@
 // The builder writes the same syntax tree as the parser.
 #include "kith/query/builder.hpp"
 
-#include <array>
-#include <charconv>
-#include <cmath>
-
 #include "kith/relations/world.hpp"
 #include "syntax/tree_maker.hpp"
 
 namespace kith {
 
 using namespace detail::syntax;
-
-Operand::Operand(Entity entity)
-    : ref_{.kind = entity == Any ? Ref::Kind::wildcard : Ref::Kind::entity, .entity = entity} {}
-Operand::Operand(Var variable) : ref_{.kind = Ref::Kind::variable, .text = std::string{variable.name}} {}
-Operand::Operand(Member member)
-    : ref_{.kind = Ref::Kind::entity, .entity = member.component, .text = std::string{member.path}} {}
-Operand::Operand(std::string_view string) : ref_{.kind = Ref::Kind::string, .text = std::string{string}} {}
-
-Operand Operand::any() {
-    Operand operand;
-    operand.ref_.kind = Ref::Kind::any;
-    return operand;
-}
-
-Operand Operand::path(std::string_view path) {
-    Operand operand{path};
-    operand.ref_.kind = Ref::Kind::path;
-    return operand;
-}
-
-void Operand::set_number(double value) {
-    std::array<char, 32> digits{};
-    std::to_chars(digits.data(), digits.data() + digits.size() - 1, value);
-    ref_ = {.kind = Ref::Kind::number, .text = digits.data()};
-    if (std::isinf(value)) ref_.text = value < 0 ? "-Infinity" : "Infinity";
-    if (std::isnan(value)) *this = path("NaN");
-}
-void Operand::set_number(std::int64_t value) { ref_ = {.kind = Ref::Kind::number, .text = std::to_string(value)}; }
-void Operand::set_number(std::uint64_t value) { ref_ = {.kind = Ref::Kind::number, .text = std::to_string(value)}; }
 
 Result<> QueryBuilder::check() const {
     if (mistake_) return Error{ErrorCode::invalid, mistake_};
@@ -64,11 +31,11 @@ Term& QueryBuilder::latest() {
 Pattern& QueryBuilder::latest_pattern() {
     Term& term = latest();
     if (term.kind == Term::Kind::scope) mistake_ = "a scope has no source or id to modify";
-    return term.left;
+    return term.kind == Term::Kind::comparison ? term.sides[0].pattern : term.left;
 }
 
 QueryBuilder& QueryBuilder::with(const Operand& id, const Operand& target) {
-    return add({.left = {.first = id.ref_, .second = target.ref_}});
+    return add({.left = {.first = id.word(), .second = target.word()}});
 }
 
 QueryBuilder& QueryBuilder::without(const Operand& id, const Operand& target) {
@@ -84,10 +51,7 @@ QueryBuilder& QueryBuilder::without(const QueryBuilder& scope) {
 }
 
 QueryBuilder& QueryBuilder::where(const Operand& left, Compare compare, const Operand& right) {
-    return add({.kind = Term::Kind::comparison,
-                .compare = compare,
-                .left = {.first = left.ref_},
-                .right = {{.first = right.ref_}}});
+    return add({.kind = Term::Kind::comparison, .compare = compare, .sides = {left.key_.value, right.key_.value}});
 }
 
 QueryBuilder& QueryBuilder::all_from(Entity list) { return with(list).set_prefix(Prefix::all_from); }
@@ -108,8 +72,8 @@ QueryBuilder& QueryBuilder::let(std::string_view name, std::initializer_list<Var
     if (!body.check() || !body.tree_.stages.empty() || !body.tree_.lets.empty() || body.world_ != world_) {
         mistake_ = "a rule takes whole terms of the same world, and no stages or rules";
     }
-    Let rule{.name = Operand::path(name).ref_, .terms = body.tree_.terms};
-    for (const Var variable : head) rule.head.push_back(Operand{variable}.ref_);
+    Let rule{.name = Operand::path(name).word(), .terms = body.tree_.terms};
+    for (const Var variable : head) rule.head.push_back(Operand{variable}.word());
     tree_.lets.push_back(std::move(rule));
     return *this;
 }
@@ -122,9 +86,9 @@ QueryBuilder& QueryBuilder::or_else() {
 QueryBuilder& QueryBuilder::on(const Operand& source, const Operand& target) {
     Pattern& pattern = latest_pattern();
     const bool owned = pattern.source.self;
-    pattern.source = source.ref_;
+    pattern.source = source.word();
     pattern.source.self = owned;
-    if (target.ref_) pattern.second = target.ref_;
+    if (target.word()) pattern.second = target.word();
     return *this;
 }
 
@@ -143,7 +107,7 @@ QueryBuilder& QueryBuilder::self() {
 QueryBuilder& QueryBuilder::up(Entity relation) {
     Pattern& pattern = latest_pattern();
     pattern.up = true;
-    if (relation) pattern.via = Operand{relation}.ref_;
+    if (relation) pattern.via = Operand{relation}.word();
     return *this;
 }
 
@@ -151,7 +115,7 @@ QueryBuilder& QueryBuilder::cascade(Entity relation, SortOrder order) {
     Pattern& pattern = latest_pattern();
     pattern.cascade = true;
     pattern.descending = order == SortOrder::descending;
-    if (relation) pattern.via = Operand{relation}.ref_;
+    if (relation) pattern.via = Operand{relation}.word();
     return *this;
 }
 
@@ -177,25 +141,98 @@ QueryBuilder& QueryBuilder::access(TermAccess access) {
     return *this;
 }
 
+Stage& QueryBuilder::add_stage(Stage::Kind kind, std::initializer_list<Operand> keys) {
+    Stage& stage = tree_.stages.emplace_back(Stage{.kind = kind});
+    for (const Operand& key : keys) stage.keys.push_back(key.key_);
+    if (stage.makes_columns() && kind != Stage::Kind::aggregate && keys.size() == 0)
+        mistake_ = "this stage needs a column";
+    return stage;
+}
+
 QueryBuilder& QueryBuilder::sort(const Operand& key, SortOrder order) {
-    if (tree_.stages.empty() || tree_.stages.back().kind != Stage::Kind::sort) tree_.stages.emplace_back();
-    tree_.stages.back().keys.push_back({{.first = key.ref_}, order});
+    if (tree_.stages.empty() || tree_.stages.back().kind != Stage::Kind::sort) add_stage(Stage::Kind::sort);
+    tree_.stages.back().keys.push_back({key.key_.value, order});
     return *this;
 }
 
-QueryBuilder& QueryBuilder::limit(std::uint64_t rows) {
-    tree_.stages.push_back({.kind = Stage::Kind::limit, .limit = rows});
+QueryBuilder& QueryBuilder::limit(std::uint64_t rows) { return limit(rows, {}); }
+
+QueryBuilder& QueryBuilder::limit(std::uint64_t rows, std::initializer_list<Operand> by) {
+    add_stage(Stage::Kind::limit, by).rows = rows;
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::offset(std::uint64_t rows) {
+    add_stage(Stage::Kind::offset).rows = rows;
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::select(std::initializer_list<Operand> columns) {
+    add_stage(Stage::Kind::select, columns);
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::distinct(std::initializer_list<Operand> columns) {
+    add_stage(Stage::Kind::distinct, columns);
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::filter(const QueryBuilder& condition) {
+    const Tree& tree = condition.tree_;
+    if (!condition.check() || tree.terms.empty() || !tree.stages.empty() || !tree.lets.empty() ||
+        condition.world_ != world_)
+        mistake_ = "a condition takes whole comparisons of the same world, and no stages or rules";
+    add_stage(Stage::Kind::where).terms = tree.terms;
     return *this;
 }
 
 QueryBuilder& QueryBuilder::aggregate(Aggregate aggregate, const Operand& key, std::initializer_list<Var> by) {
-    if ((aggregate == Aggregate::count) == static_cast<bool>(key.ref_)) {
-        mistake_ = "count takes no field, and every other aggregate takes one";
-    }
-    Stage& stage = tree_.stages.emplace_back(Stage{.kind = Stage::Kind::aggregate, .aggregate = aggregate});
-    if (key.ref_) stage.keys.push_back({{.first = key.ref_}});
-    for (const Var variable : by) stage.by.push_back(Operand{variable}.ref_);
+    aggregates({{aggregate, key}});
+    for (const Var variable : by) tree_.stages.back().keys.push_back(Operand{variable}.key_);
     return *this;
+}
+
+QueryBuilder& QueryBuilder::aggregates(std::initializer_list<Aggregated> each, std::initializer_list<Operand> by) {
+    if (each.size() == 0) mistake_ = "this stage needs an aggregate";
+    Stage& stage = add_stage(Stage::Kind::aggregate, by);
+    for (const auto& [kind, key, name, is_distinct] : each) {
+        if (!key.key_.value && (kind != Aggregate::count || is_distinct))
+            mistake_ = "every aggregate but a plain count takes a key";
+        if (is_distinct && kind != Aggregate::count) mistake_ = "only a count can be distinct";
+        stage.folds.push_back({kind, is_distinct, name.empty() ? key.key_ : key.as(name).key_});
+    }
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::then_set(const Operand& field, const Operand& value) {
+    if (tree_.stages.empty() || tree_.stages.back().kind != Stage::Kind::set) add_stage(Stage::Kind::set);
+    tree_.stages.back().assignments.push_back({field.key_.value, value.key_.value});
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::add_edit(Stage::Kind kind, const Operand& id, const Operand& target) {
+    Term& term = add_stage(kind).terms.emplace_back(Term{.left = id.key_.value.pattern});
+    if (target.word()) term.left.second = target.word();
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::then_add(const Operand& id, const Operand& target) {
+    return add_edit(Stage::Kind::add, id, target);
+}
+
+QueryBuilder& QueryBuilder::then_remove(const Operand& id, const Operand& target) {
+    return add_edit(Stage::Kind::remove, id, target);
+}
+
+QueryBuilder& QueryBuilder::then_delete(const Operand& variable) {
+    Stage& stage = add_stage(Stage::Kind::destroy);
+    if (variable.key_.value) stage.keys.push_back({variable.key_.value});
+    return *this;
+}
+
+Result<EditQuery> QueryBuilder::build_edit(const QueryLimits& limits) const {
+    KITH_TRY(check());
+    return EditQuery::make(*world_, tree_, {}, limits);
 }
 
 }  // namespace kith

@@ -11,26 +11,43 @@ namespace kith {
 namespace detail::engine {
 namespace {
 
+bool reads_a_name(const Expression& expression) {
+    const bool is_call = expression.kind == Expression::Kind::call && expression.function == Function::name;
+    return is_call || is_lookup(expression.pattern.first) || std::ranges::any_of(expression.arguments, reads_a_name);
+}
+
+// An entity meets a string as a path or a name, and another entity in the order of their paths.
+bool compares_names(const Term& comparison) {
+    const auto is_entity = [](const Expression& side) { return is_variable(side.pattern.first); };
+    const auto is_string = [](const Expression& side) { return side.pattern.first.kind == Ref::Kind::string; };
+    const std::vector<Expression>& sides = comparison.sides;
+    if (std::ranges::any_of(sides, reads_a_name)) return true;
+    return std::ranges::any_of(sides, is_entity) &&
+           (!is_equality(comparison.compare) || std::ranges::any_of(sides, is_string));
+}
+
 Result<> check_single_source(const State& state, const Resolved& query) {
     const auto refuse = [&](std::uint32_t offset, std::string_view reason) {
         return syntax::error_at(query.text, offset, ErrorCode::invalid, "an observed query " + std::string{reason});
     };
     if (!query.tree.stages.empty()) return refuse(query.tree.stages[0].offset, "cannot have stages");
     Result<> result;
+    if (query.parameters) return refuse(0, "cannot have parameters");
+    const auto by_name = [](const Pattern& pattern) {
+        return is_lookup(pattern.first) || is_lookup(pattern.source) || is_lookup(pattern.second);
+    };
     const auto check = [&](const Term& term, const Pattern& pattern) {
-        const bool by_name = is_lookup(pattern.first) || is_lookup(pattern.source) || is_lookup(pattern.second) ||
-                             (pattern.first.kind == Ref::Kind::string && !is_member(term.left.first));
-        const bool has_source = term.kind == Term::Kind::pattern || is_member(pattern.first);
         const bool on_this = pattern.source ? is_variable(pattern.source) && pattern.source.variable == this_variable
                                             : !is_singleton(state, term, pattern);
-        if (by_name) result = refuse(term.offset, "cannot depend on names");
-        if (has_source && !on_this) result = refuse(term.offset, "must have $this as the source of every term");
+        if (by_name(pattern)) result = refuse(term.offset, "cannot depend on names");
+        if (!on_this) result = refuse(term.offset, "must have $this as the source of every term");
         if (is_list(term.prefix) || is_change(term.prefix)) result = refuse(term.offset, "cannot have this prefix");
     };
     for (const Term& top : query.tree.terms) {
         each_leaf(top, [&](const Term& term, Context /*context*/) {
-            check(term, term.left);
-            for (const Pattern& right : term.right) check(term, right);
+            each_pattern(term, [&](const Pattern& pattern) { check(term, pattern); });
+            if (term.kind == Term::Kind::comparison && compares_names(term))
+                result = refuse(term.offset, "cannot depend on names");
         });
     }
     return query.outer[this_variable] || !result ? result : refuse(0, "must bind $this");
@@ -43,7 +60,11 @@ bool needs_an_id(const State& state, const Term& term) {
     if (term.kind == Term::Kind::either) {
         return std::ranges::all_of(term.children, [&](const Term& child) { return needs_an_id(state, child); });
     }
-    if (term.kind == Term::Kind::comparison) return is_member(pattern.first);
+    if (term.kind == Term::Kind::comparison) {
+        bool reads_a_field = false;
+        each_field(term, [&](const Pattern& /*field*/) { reads_a_field = true; });
+        return reads_a_field;
+    }
     if (pattern.first.kind != Ref::Kind::entity || pattern.second.kind == Ref::Kind::nothing) return false;
     // Any entity is related to itself by a reflexive relation, but a named target is one that exists already.
     const bool is_reflexive =
@@ -59,8 +80,7 @@ public:
         : query_{std::move(query)}, state_{QueryState::of(query_).state()}, callbacks_{std::move(callbacks)} {
         for (const Term& top : QueryState::of(query_).query().tree.terms) {
             each_leaf(top, [&](const Term& term, Context /*context*/) {
-                if (term.kind == Term::Kind::pattern || is_member(term.left.first)) note(term.left);
-                if (!term.right.empty() && is_member(term.right[0].first)) note(term.right[0]);
+                each_pattern(term, [&](const Pattern& pattern) { note(pattern); });
             });
         }
     }

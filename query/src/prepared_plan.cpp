@@ -109,8 +109,8 @@ void PreparedPlan::forget_rows() {
 }
 
 std::unique_ptr<Runner> BorrowedRunner::make(const Plan& plan, RunnerKind kind) {
-    return std::make_unique<Runner>(plan, plan.steps,
-                                    kind == RunnerKind::counting ? std::span<const Slot>{} : plan.kept,
+    const std::span<const Slot> wanted = kind == RunnerKind::staging ? plan.staged : plan.kept;
+    return std::make_unique<Runner>(plan, plan.steps, kind == RunnerKind::counting ? wanted.first(0) : wanted,
                                     kind == RunnerKind::first_row ? Runner::short_batch : Runner::long_batch);
 }
 

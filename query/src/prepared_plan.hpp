@@ -7,11 +7,13 @@
 
 #include "keep/kept_rows.hpp"
 #include "run/row_list.hpp"
+#include "stages/stage_chain.hpp"
 
 namespace kith::detail::engine {
 
-/// What a runner is for: counting wants no slots, and a run for the first row wants short batches.
-enum class RunnerKind : std::uint8_t { counting, listing, first_row };
+/// What a runner is for: counting wants no slots, stages want those that they read, and a run for the first row wants
+/// short batches.
+enum class RunnerKind : std::uint8_t { counting, listing, first_row, staging };
 
 /// A run shares it, as a run inside that one may plan anew.
 class PreparedPlan {
@@ -33,7 +35,9 @@ public:
 
     Plan plan;
     /// By `RunnerKind`. One is null until it is needed, and while it runs.
-    std::array<std::unique_ptr<Runner>, 3> runners;
+    std::array<std::unique_ptr<Runner>, 4> runners;
+    /// Likewise.
+    std::unique_ptr<StageChain> stages;
 
     /// For a plan whose rows cannot be patched: those of the last run, good for as long as it `is_unedited`.
     std::shared_ptr<RowList> replay;

@@ -1,6 +1,7 @@
 // The public face of a query.
 #include "kith/query/query_base.hpp"
 
+#include "expression/parameters.hpp"
 #include "query_state.hpp"
 #include "resolve/terms.hpp"
 #include "run/loop_writes.hpp"
@@ -18,7 +19,7 @@ Result<> bind_by_name(QueryState& state, std::string_view variable, Entity entit
     const detail::engine::Resolved& query = state.query();
     const detail::engine::Variable number = query.find(variable);
     if (number == query.variables.size() || (number == detail::engine::this_variable && !query.outer[number])) {
-        return query.no_such_variable(variable);
+        return detail::engine::no_such("variable", variable, query.shown_names);
     }
     state.bind(number, entity);
     return {};
@@ -44,6 +45,11 @@ Result<QueryBase> QueryBase::compile(World& world, std::string_view text, Fields
 
 Result<QueryBase> QueryBase::compile(World& world, detail::syntax::Tree tree, Fields fields, const QueryLimits& limits,
                                      std::string_view text) {
+    const auto edit = std::ranges::find_if(tree.stages, &detail::syntax::Stage::is_edit);
+    if (edit != tree.stages.end()) {
+        return detail::syntax::error_at(text, edit->offset, ErrorCode::invalid,
+                                        "a query cannot edit the world; run this as an edit");
+    }
     detail::State& state = detail::state_of(world);
     Result<detail::engine::Resolved> resolved = detail::engine::resolve(state, std::move(tree), text, fields, limits);
     if (!resolved) return resolved.error();
@@ -60,6 +66,7 @@ std::size_t QueryBase::count() const {
 }
 
 Result<std::size_t> QueryBase::try_count(const Budget& budget) const {
+    KITH_TRY(check_parameters());
     Meter meter{&budget};
     const std::size_t rows = state_->count(meter);
     KITH_TRY(meter.outcome());
@@ -82,6 +89,7 @@ bool QueryBase::matches(Entity entity) const { return state_->matches(entity); }
 void QueryBase::run(detail::BlockSink sink, detail::RowLayout layout) const { state_->run(sink, layout); }
 
 Result<> QueryBase::try_run(const Budget& budget, detail::BlockSink sink) const {
+    KITH_TRY(check_parameters());
     // Long blocks are given in slices, so that the callback's own time counts too.
     constexpr std::size_t slice = 4096;
     Meter meter{&budget};
@@ -126,6 +134,19 @@ Result<> QueryBase::try_bind(std::string_view variable, Entity entity) {
 
 void QueryBase::unbind(std::string_view variable) { world().check(bind_by_name(*state_, variable, {})); }
 
+void QueryBase::set_parameter(std::string_view name, const Cell& value) {
+    world().check(try_set_parameter(name, value));
+}
+
+Result<> QueryBase::try_set_parameter(std::string_view name, const Cell& value) {
+    const detail::engine::Parameters* known = state_->query().parameters.get();
+    const std::uint32_t number = known ? known->find(name) : 0;
+    if (!known || number == known->list.size()) return detail::engine::no_such("parameter", name, parameters());
+    return state_->set_parameter(number, value);
+}
+
+Result<> QueryBase::check_parameters() const { return state_->check_parameters(); }
+
 void QueryBase::order_by(Callback<bool(Row, Row)> less) {
     state_->ordering().by_values = {};
     state_->ordering().by_rows = std::move(less);
@@ -139,9 +160,10 @@ void QueryBase::group_by(Entity relation) { state_->ordering().group = relation;
 
 void QueryBase::limit(std::size_t rows) { state_->set_limit(rows); }
 
-Explanation QueryBase::explain() const { return *try_explain({}); }
+Explanation QueryBase::explain() const { return world().check(try_explain({})); }
 
 Result<Explanation> QueryBase::try_explain(const Budget& budget) const {
+    KITH_TRY(check_parameters());
     Meter meter{&budget};
     Explanation explanation = state_->explain(meter);
     KITH_TRY(meter.outcome());
@@ -155,7 +177,7 @@ std::string QueryBase::text() const {
 
 std::vector<std::string> QueryBase::field_names() const {
     std::vector<std::string> names;
-    if (has_result()) return names;
+    if (!columns().empty()) return names;
     for (const detail::engine::Term* term : detail::engine::field_terms(state_->query().tree.terms)) {
         names.push_back(
             print(*term, [&](Entity entity) { return detail::engine::printed_path(state_->state(), entity); }));
@@ -167,7 +189,42 @@ std::vector<QueryWarning> QueryBase::warnings() const { return warnings_of(state
 
 const std::vector<std::string>& QueryBase::variables() const { return state_->query().shown_names; }
 
-bool QueryBase::has_result() const { return state_->query().aggregates(); }
+std::vector<std::string> QueryBase::parameters() const {
+    std::vector<std::string> names;
+    if (!state_->query().parameters) return names;
+    for (const detail::engine::Parameter& parameter : state_->query().parameters->list)
+        names.push_back(parameter.name());
+    return names;
+}
+
+const std::vector<std::string>& QueryBase::columns() const { return state_->query().columns; }
+
+std::vector<std::string> QueryBase::compared_fields() const {
+    std::vector<std::string> names;
+    for (const detail::engine::Pattern& field : state_->query().compared) {
+        names.push_back(print(detail::engine::Expression::of(field),
+                              [&](Entity entity) { return detail::engine::printed_path(state_->state(), entity); }));
+    }
+    return names;
+}
+
+bool QueryBase::has_result() const { return state_->query().result_column.has_value(); }
+
+bool QueryBase::has_plain_aggregate() const {
+    using namespace detail::syntax;
+    const auto is_plain_key = [](const Key& key) {
+        return !key.name && key.value.pattern.first.kind == Ref::Kind::variable;
+    };
+    const auto is_plain = [&](const Stage& stage) {
+        if (!stage.makes_columns()) return true;
+        if (stage.folds.size() != 1 || !std::ranges::all_of(stage.keys, is_plain_key)) return false;
+        const Fold& fold = stage.folds[0];
+        const bool is_count = fold.aggregate == Aggregate::count;
+        return !fold.key.name && (is_count ? !fold.key.value : fold.key.value.arguments.empty());
+    };
+    return has_result() && std::ranges::all_of(state_->query().tree.stages, is_plain) &&
+           state_->query().is_result_a_number;
+}
 
 World& QueryBase::world() const { return state_->state().world(); }
 

@@ -1,6 +1,7 @@
 // Keeps a query's plan current, and runs it in the cheapest way that gives what was asked for.
 #include "query_state.hpp"
 
+#include "expression/parameters.hpp"
 #include "held_blocks.hpp"
 #include "resolve/terms.hpp"
 #include "run/loop_writes.hpp"
@@ -30,11 +31,6 @@ private:
     std::uint64_t limit_;
     std::uint64_t rows_ = 0;
 };
-
-bool is_plain_count(const PlannedStage& stage) {
-    return stage.stage->kind == Stage::Kind::aggregate && stage.stage->aggregate == Aggregate::count &&
-           stage.by.empty();
-}
 
 void list_steps(const Plan& plan, const Pipeline& pipeline, const Runner& runner, std::size_t depth, Explanation& out) {
     for (const Step& step : pipeline) {
@@ -70,18 +66,37 @@ bool QueryState::bound_are_alive() const {
     return std::ranges::all_of(bound_, [&](Entity entity) { return !entity || state_.alive(entity); });
 }
 
-bool QueryState::reorders(const Plan& plan) const {
-    const auto is_limit = [](const Stage& stage) { return stage.kind == Stage::Kind::limit; };
-    return plan.cascade || ordering_.any() || !std::ranges::all_of(query_.tree.stages, is_limit);
+// A value of the type that the parameter had changes no plan.
+Result<> QueryState::set_parameter(std::uint32_t number, const Cell& value) {
+    Parameter& parameter = query_.parameters->list[number];
+    const bool fits_as_before = (value.is_number() && parameter.type().kind == ValueClass::number) ||
+                                (value.kind == Cell::Kind::entity && parameter.type().kind == ValueClass::entity);
+    if (fits_as_before) {
+        parameter.set(value);
+        return {};
+    }
+    Parameter before = parameter;
+    parameter.set(value);
+    if (const Result<> fits = check_types(state_, query_); !fits) {
+        parameter = std::move(before);
+        Error error = fits.error();
+        error.message.insert(0, '@' + parameter.name() + " cannot have this value: ");
+        return error;
+    }
+    if (before.type().kind != parameter.type().kind) main_ = for_subject_ = nullptr;
+    awaits_parameters_ = !std::ranges::all_of(query_.parameters->list, &Parameter::is_set);
+    return {};
 }
 
-std::uint64_t QueryState::leading_limit(std::uint64_t last) const {
-    std::uint64_t limit = unlimited;
-    for (const Stage& stage : query_.tree.stages) {
-        if (stage.kind != Stage::Kind::limit) return limit;
-        limit = std::min(limit, stage.limit);
-    }
-    return std::min({limit, limit_, last});
+Result<> QueryState::check_parameters() const {
+    if (!awaits_parameters_) return {};
+    const auto unset = std::ranges::find_if_not(query_.parameters->list, &Parameter::is_set);
+    return Error{ErrorCode::invalid, "the parameter @" + unset->name() + " has no value"};
+}
+
+std::uint64_t QueryState::least_limit(std::uint64_t last) const {
+    for (const Stage& stage : query_.tree.stages) last = std::min(last, stage.is_plain_limit() ? stage.rows : last);
+    return std::min(last, limit_);
 }
 
 std::uint64_t QueryState::count_terms(PreparedPlan& prepared, const RunInput& input, std::uint64_t limit) {
@@ -92,6 +107,8 @@ std::uint64_t QueryState::count_terms(PreparedPlan& prepared, const RunInput& in
 }
 
 KITH_NOINLINE bool QueryState::ask_to_run(Purpose purpose) const {
+    state_.world().check(check_parameters());
+    if (!state_.guards_runs()) return true;
     std::vector<Index> written;
     for (const TypedField& field : query_.typed) {
         if (purpose == Purpose::writing && field.writes && state_.alive(field.type))
@@ -106,10 +123,15 @@ std::uint64_t QueryState::count(Meter& meter, std::uint64_t limit) {
     if (!meter.has_budget() && table_blocks_.is_current(state_.storage()))
         return std::min<std::uint64_t>(limit, table_blocks_.rows());
     const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
-    if (query_.aggregates()) return find_rows(*prepared, meter, limit)->size();
-    for (const Stage& stage : query_.tree.stages)
-        limit = stage.kind == Stage::Kind::limit ? std::min(limit, stage.limit) : limit;
-    return count_terms(*prepared, {bound_, since_, meter}, std::min(limit, limit_));
+    const auto keeps_every_row = [](const Stage& stage) {
+        return stage.is_plain_limit() || stage.is_edit() || stage.kind == Stage::Kind::sort ||
+               stage.kind == Stage::Kind::select;
+    };
+    if (!has_stages(prepared->plan) || std::ranges::all_of(query_.tree.stages, keeps_every_row))
+        return count_terms(*prepared, {bound_, since_, meter}, least_limit(limit));
+    Counter counter{std::min(limit, limit_)};
+    run_stages(*prepared, *BorrowedRunner{*prepared, RunnerKind::staging}, meter, counter, limit);
+    return counter.rows();
 }
 
 bool QueryState::matches(Entity entity) {
@@ -123,30 +145,52 @@ bool QueryState::matches(Entity entity) {
     return count_terms(*prepare(for_subject_, subject_bound_), {subject_bound_, since_, meter}, 1) != 0;
 }
 
-std::shared_ptr<RowList> QueryState::find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
-                                               RowList* spent) {
-    const Plan& plan = prepared.plan;
-    const bool only_counts = !plan.stages.empty() && is_plain_count(plan.stages[0]);
-    auto list = std::make_shared<RowList>(plan, plan.cascade || ordering_.any() ? unlimited : leading_limit(limit));
+std::shared_ptr<RowList> QueryState::ordered_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
+                                                  RowList* spent) {
+    auto list = std::make_shared<RowList>(prepared.plan, reorders(prepared.plan) ? unlimited : limit);
     if (spent) list->reuse(std::move(*spent));
     {
-        const BorrowedRunner runner{prepared, only_counts ? RunnerKind::counting : RunnerKind::listing};
-        Counter counter{unlimited};
-        runner->run({bound_, since_, meter}, only_counts ? static_cast<Consumer&>(counter) : *list);
+        const BorrowedRunner runner{prepared, RunnerKind::listing};
+        runner->run({bound_, since_, meter}, *list);
         list->take_fixed(*runner);
-        if (only_counts) list->set_count(counter.rows());
     }
-    if (meter.stopped()) {
-        list->truncate(0);
-        return list;
-    }
+    if (meter.stopped()) return list;
     list->last_orders() = std::move(prepared.last_orders);
-    if (!only_counts) list->order(ordering_);
-    for (const PlannedStage& stage : std::span{plan.stages}.subspan(only_counts ? 1 : 0)) {
-        if (meter.spend(list->size())) list->apply(stage);
-    }
+    list->order(ordering_);
     prepared.last_orders = std::move(list->last_orders());
-    list->truncate(meter.stopped() ? 0 : std::min(limit, limit_));
+    return list;
+}
+
+void QueryState::run_stages(PreparedPlan& prepared, Runner& runner, Meter& meter, Consumer& out, std::uint64_t limit) {
+    // A run inside this one makes a chain of its own.
+    std::unique_ptr<StageChain> chain = std::move(prepared.stages);
+    if (!chain) chain = std::make_unique<StageChain>(prepared.plan);
+    chain->start(runner, meter, out, std::min(limit, limit_));
+    if (reorders(prepared.plan)) {
+        const std::shared_ptr<RowList> list = ordered_rows(prepared, meter, unlimited, nullptr);
+        runner.fix_slots({bound_, since_, meter});
+        chain->take_listed(list->block());
+    } else {
+        runner.run({bound_, since_, meter}, *chain);
+    }
+    chain->finish();
+    prepared.stages = std::move(chain);
+}
+
+std::shared_ptr<RowList> QueryState::find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
+                                               RowList* spent) {
+    std::shared_ptr<RowList> list;
+    if (has_stages(prepared.plan)) {
+        list = std::make_shared<RowList>(prepared.plan, std::min(limit, limit_));
+        if (ordering_.group) list->keep_groups();
+        const BorrowedRunner runner{prepared, RunnerKind::staging};
+        run_stages(prepared, *runner, meter, *list, limit);
+        list->take_fixed(*runner);
+    } else {
+        list = ordered_rows(prepared, meter, least_limit(limit), spent);
+        list->truncate(least_limit(limit));
+    }
+    if (meter.stopped()) list->truncate(0);
     list->finish();
     return list;
 }
@@ -163,7 +207,7 @@ std::shared_ptr<const KeptRows> QueryState::kept_rows(PreparedPlan& prepared, Me
 // anyway.
 std::shared_ptr<const RowList> QueryState::listed_rows(PreparedPlan& prepared, Meter& meter, bool must_list) {
     const Plan& plan = prepared.plan;
-    must_list = must_list || reorders(plan);
+    must_list = must_list || (reorders(plan) && !has_stages(plan));
     const bool replays = plan.replayable && !ordering_.any() && (plan.scanned == 0 || plan.cascade) &&
                          !std::ranges::all_of(query_.typed, &TypedField::tag) && bound_are_alive();
     if (!replays) return must_list ? find_rows(prepared, meter, unlimited) : nullptr;
@@ -182,8 +226,13 @@ std::shared_ptr<const RowList> QueryState::listed_rows(PreparedPlan& prepared, M
 }
 
 void QueryState::stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit, RowLayout layout) {
+    if (has_stages(prepared.plan)) {
+        const BorrowedRunner runner{prepared, RunnerKind::staging};
+        runner->streamer().start(sink, std::min(limit, limit_), layout);
+        return run_stages(prepared, *runner, meter, runner->streamer(), limit);
+    }
     const BorrowedRunner runner{prepared, limit == 1 ? RunnerKind::first_row : RunnerKind::listing};
-    runner->streamer().start(sink, leading_limit(limit), layout);
+    runner->streamer().start(sink, least_limit(limit), layout);
     runner->run({bound_, since_, meter}, runner->streamer());
     if (limit == unlimited && !meter.stopped()) prepared.rows = runner->streamer().rows();
 }
@@ -235,7 +284,7 @@ void QueryState::peek(BlockSink sink, std::uint64_t limit) {
     const State::Lock lock{state_};
     const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     Meter meter;
-    if (!reorders(prepared->plan)) return stream(*prepared, meter, sink, limit);
+    if (!reorders(prepared->plan) || has_stages(prepared->plan)) return stream(*prepared, meter, sink, limit);
     const std::shared_ptr<RowList> list = find_rows(*prepared, meter, limit);
     if (list->size() != 0) sink(list->block());
 }
@@ -251,7 +300,7 @@ QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
     const Plan& plan = held.prepared->plan;
     const Tick tick = plan.filters_changes ? state_.storage().advance_clock() : state_.storage().now();
 
-    const bool must_list = plan.scanned == 0;
+    const bool must_list = plan.scanned == 0 || has_stages(plan);
     held.kept = kept_rows(*held.prepared, meter, must_list);
     if (!held.kept) held.listed = listed_rows(*held.prepared, meter, must_list);
     if (plan.is_plain_scan && (table_blocks_.is_current(state_.storage()) || update_table_blocks())) {
@@ -278,22 +327,23 @@ Explanation QueryState::explain(Meter& meter) {
     const State::Lock lock{state_};
     std::shared_ptr<PreparedPlan> prepared;
     const Plan& plan = prepare(prepared, bound_)->plan;
-    Runner runner{plan, plan.steps, {}};
-    Counter counter{unlimited};
-    runner.run({bound_, since_, meter}, counter);
-
-    Explanation explanation{.hints = hints_for(plan), .rows = count(meter)};
+    Runner runner{plan, plan.steps, plan.staged};
+    Counter matches{unlimited};
+    runner.run({bound_, since_, meter}, matches);
+    Explanation explanation{.hints = hints_for(plan)};
     list_steps(plan, plan.steps, runner, 0, explanation);
     const auto add = [&](std::string description, std::uint64_t rows) {
         explanation.steps.push_back({std::move(description), 0, static_cast<double>(rows), rows});
     };
-    if (plan.cascade) add("order by depth", counter.rows());
-    std::string stages;
-    for (const Stage& stage : query_.tree.stages) {
-        stages += (stages.empty() ? "" : " |> ") +
-                  syntax::print(stage, [&](Entity entity) { return printed_path(state_, entity); });
+    if (plan.cascade) add("order by depth", matches.rows());
+
+    Counter answer{limit_};
+    if (!plan.stages.empty()) run_stages(*prepared, runner, meter, answer, unlimited);
+    for (std::size_t i = 0; i < plan.stages.size() && !plan.stages[i].stage->is_edit(); ++i) {
+        add(syntax::print(*plan.stages[i].stage, [&](Entity entity) { return printed_path(state_, entity); }),
+            prepared->stages->rows_of(i));
     }
-    if (!stages.empty()) add(stages, explanation.rows);
+    explanation.rows = plan.stages.empty() ? std::min(matches.rows(), limit_) : answer.rows();
     return explanation;
 }
 

@@ -15,19 +15,24 @@ namespace kith::detail::engine {
 ///
 ///     TableBlocks   a plain scan of short tables               blocks that are made again for edited tables
 ///     KeptRows      a loop through the pairs of `$this`        rows that are patched from the change log
-///     RowList       a sort or a stage; or an unedited join     rows that are listed whole, and perhaps replayed
+///     RowList       an ordering; or an unedited join           rows that are listed whole, and perhaps replayed
 ///     Streamer      all else                                   blocks that are handed on as they are found
+///
+/// Stages lie between the plan and the last two.
 class QueryState {
 public:
     static constexpr std::uint64_t unlimited = UINT64_MAX;
 
-    QueryState(State& state, Resolved query) : state_{state}, query_{std::move(query)} {}
+    QueryState(State& state, Resolved query)
+        : state_{state}, query_{std::move(query)}, awaits_parameters_{query_.parameters != nullptr} {}
     static QueryState& of(const QueryBase& query) { return *query.state_; }
 
     [[nodiscard]] State& state() const { return state_; }
     [[nodiscard]] const Resolved& query() const { return query_; }
 
     void bind(Variable variable, Entity entity);
+    Result<> set_parameter(std::uint32_t number, const Cell& value);
+    [[nodiscard]] Result<> check_parameters() const;
     [[nodiscard]] const Ordering& ordering() const { return ordering_; }
     /// For changing it.
     Ordering& ordering() {
@@ -59,7 +64,7 @@ private:
 
     /// Every run asks this first. An open transaction then copies the values that it may write.
     [[nodiscard]] bool may_run(Purpose purpose) const {
-        return KITH_LIKELY(!state_.guards_runs()) || ask_to_run(purpose);
+        return KITH_LIKELY(!state_.guards_runs() && !awaits_parameters_) || ask_to_run(purpose);
     }
     [[nodiscard]] bool ask_to_run(Purpose purpose) const;
     std::shared_ptr<PreparedPlan> prepare(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound);
@@ -68,7 +73,11 @@ private:
     bool update_table_blocks();
     /// Null if they cannot be patched, or are not worth keeping.
     std::shared_ptr<const KeptRows> kept_rows(PreparedPlan& prepared, Meter& meter, bool must_list);
-    /// Runs the plan, the ordering and the stages.
+    /// Runs the plan and the ordering. It stops at `limit` rows if nothing orders them.
+    std::shared_ptr<RowList> ordered_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit, RowList* spent);
+    /// Runs the plan, the ordering and the stages, for at least the first `limit` rows of the answer.
+    void run_stages(PreparedPlan& prepared, Runner& runner, Meter& meter, Consumer& out, std::uint64_t limit);
+    /// The first rows of the answer.
     std::shared_ptr<RowList> find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
                                        RowList* spent = nullptr);
     /// All rows, replayed if possible. Null if streaming them is better, unless the run `must_list` them.
@@ -76,14 +85,18 @@ private:
     void stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit,
                 RowLayout layout = RowLayout::runs);
 
-    [[nodiscard]] bool reorders(const Plan& plan) const;
+    /// Whether rows must all be found before the first is known, stages aside.
+    [[nodiscard]] bool reorders(const Plan& plan) const { return plan.cascade || ordering_.any(); }
+    /// Whether the stages do more than end the rows early.
+    [[nodiscard]] bool has_stages(const Plan& plan) const { return !plan.stages.empty() && !query_.only_limits(); }
     [[nodiscard]] bool bound_are_alive() const;
-    /// The most rows that the stages before the first sort or aggregate let through.
-    [[nodiscard]] std::uint64_t leading_limit(std::uint64_t last) const;
+    /// For a query whose stages only limit: the most rows that it gives, `last` at most.
+    [[nodiscard]] std::uint64_t least_limit(std::uint64_t last) const;
     void forget_rows();
 
     State& state_;
     Resolved query_;
+    bool awaits_parameters_;
     TableBlocks table_blocks_;
     std::vector<Entity> bound_;  // by variable, or empty
     Ordering ordering_;

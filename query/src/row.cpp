@@ -1,7 +1,10 @@
-// Reads variables and fields out of a block.
+// Reads variables, fields and cells out of a block.
 #include "kith/query/row.hpp"
 
+#include "expression/values.hpp"
+#include "resolve/terms.hpp"
 #include "run/delivery.hpp"
+#include "run/value_finder.hpp"
 
 namespace kith {
 
@@ -17,11 +20,11 @@ Entity Row::var(std::string_view name) const {
     const Plan& plan = *block_->plan;
     const std::vector<std::string>& names = plan.query.shown_names;
     const auto found = std::ranges::find(names, name);
-    if (found == names.end()) plan.state.world().fail(plan.query.no_such_variable(name));
+    if (found == names.end()) plan.state.world().fail(no_such("variable", name, names));
     return var(static_cast<std::size_t>(found - names.begin()));
 }
 
-std::size_t Row::field_count() const { return block_->results ? 0 : block_->plan->fields.size(); }
+std::size_t Row::field_count() const { return block_->plan->query.columns.empty() ? block_->plan->fields.size() : 0; }
 
 QueryField Row::field(std::size_t index) const {
     const Plan& plan = *block_->plan;
@@ -41,7 +44,50 @@ QueryField Row::field(std::size_t index) const {
     return {};
 }
 
-QueryNumber Row::result() const { return block_->results ? block_->results[index_] : QueryNumber{}; }
+Cell Row::cell(std::size_t index) const {
+    const Plan& plan = *block_->plan;
+    if (index >= plan.query.columns.size()) return {};
+    return cell_of(plan.state, (*block_->cells[index])[index_], plan.columns[index]);
+}
+
+Cell Row::cell(std::string_view column) const {
+    const Plan& plan = *block_->plan;
+    const std::vector<std::string>& names = plan.query.columns;
+    const auto found = std::ranges::find(names, column);
+    if (found == names.end()) plan.state.world().fail(no_such("column", column, names));
+    return cell(static_cast<std::size_t>(found - names.begin()));
+}
+
+Cell Row::compared(std::size_t index) const {
+    const Plan& plan = *block_->plan;
+    const detail::State& state = plan.state;
+    if (index >= plan.query.compared.size()) return {};
+    const Pattern& field = plan.query.compared[index];
+    const Entity component = field.first.entity;
+    const Type* type = state.alive(component) ? state.storage().type(component.index) : nullptr;
+    const Result<Place> place = type ? find_place(*type, field.first.text) : Error{};
+    if (!place) return {};
+    const ValueType value_type = type_of_field(*place->type);
+    const detail::Index source = source_in(*block_, field, index_);
+    const detail::Index target = entity_in(*block_, field.second, index_);
+    if (value_type.kind == ValueClass::other || (field.second && target == 0)) return {};
+    const bool inherits = (state.traits(component.index) & detail::bit(Inherit)) != 0 && !field.source.self;
+    const void* value = ValueFinder{state.storage(), component.index, inherits}.find(source, target);
+    return cell_of(state, read_scalar(state, *place, value), value_type);
+}
+
+QueryNumber Row::result() const {
+    const std::optional<std::uint32_t> column = block_->plan->query.result_column;
+    const Cell value = column ? cell(*column) : Cell{};
+    switch (value.kind) {
+        case Cell::Kind::signed_integer:
+            return {QueryNumber::Kind::signed_integer, value.signed_integer, 0, value.real};
+        case Cell::Kind::unsigned_integer:
+            return {QueryNumber::Kind::unsigned_integer, 0, value.unsigned_integer, value.real};
+        case Cell::Kind::real: return {QueryNumber::Kind::real, 0, 0, value.real};
+        default: return {};
+    }
+}
 
 Entity Row::group() const {
     const Plan& plan = *block_->plan;

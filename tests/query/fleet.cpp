@@ -10,10 +10,29 @@ Sandbox::Sandbox() {
     world.component<Position>("Position");
 }
 
+std::string Sandbox::text_of(const Cell& cell) const {
+    std::ostringstream real;
+    real << cell.real;
+    switch (cell.kind) {
+        case Cell::Kind::null: return "null";
+        case Cell::Kind::boolean: return cell.boolean ? "true" : "false";
+        case Cell::Kind::signed_integer: return std::to_string(cell.signed_integer);
+        case Cell::Kind::unsigned_integer: return std::to_string(cell.unsigned_integer);
+        case Cell::Kind::real: return real.str();
+        case Cell::Kind::entity: return world.path(cell.entity);
+        default: return std::string{cell.string};
+    }
+}
+
 Lines Sandbox::rows(const Query<>& query) const {
     Lines lines;
     for (const Row row : query) {
         std::ostringstream line;
+        if (!query.columns().empty() && !query.has_plain_aggregate()) {
+            for (const std::string& name : query.columns()) line << ", " << name << '=' << text_of(row.cell(name));
+            lines.push_back(line.str().substr(2));
+            continue;
+        }
         for (const std::string& name : query.variables()) {
             if (row.var(name)) line << ' ' << name << '=' << world.path(row.var(name));
         }

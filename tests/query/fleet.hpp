@@ -25,12 +25,16 @@ KITH_REFLECT(Orders, stance, armed, note, target);
 
 struct DockedTo {};
 
+inline bool says(const std::string& message, std::string_view part) { return message.find(part) != std::string::npos; }
+
 /// A world whose misuse throws `kith::Error`.
 struct Sandbox {
     Sandbox();
 
     kith::Entity operator[](std::string_view path) { return world.entity(path); }
-    /// Each row as its variables, then its result: `this=Ajax x=Sol`. In the query's order.
+    std::string text_of(const kith::Cell& cell) const;
+    /// Each row as its variables, then its result: `this=Ajax x=Sol`; or as its cells: `n=2, x=Sol`. In the query's
+    /// order.
     Lines rows(const kith::Query<>& query) const;
     Lines rows(std::string_view text);
     /// The rows, sorted.

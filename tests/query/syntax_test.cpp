@@ -5,12 +5,6 @@ namespace syntax_test {
 
 using namespace kith;
 
-namespace {
-
-bool says(const std::string& message, std::string_view part) { return message.find(part) != std::string::npos; }
-
-}  // namespace
-
 TEST_CASE_FIXTURE(Fleet, "an error has its line, its column in characters and a caret") {
     const Error error = world.query<>("Ship,\n  `é`, Planet").error();
     CHECK(error.code == ErrorCode::unknown_name);

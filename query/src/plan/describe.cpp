@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "expression/parameters.hpp"
 #include "plan/plan.hpp"
 #include "rules/book.hpp"
 #include "syntax/words.hpp"
@@ -163,10 +164,29 @@ private:
         return !goal_.is<HasGoal>() && !goal_.is<ListGoal>();
     }
 
-    [[nodiscard]] std::string value(const ValueRef& ref) const {
-        if (ref.component == 0) return ref.source != 0 ? slot(ref.source) : "a constant";
-        return entity(ref.component) + '.' + std::string{ref.path} + '(' + slot(ref.source) +
-               (ref.target != 0 ? ", " + slot(ref.target) : "") + ')';
+    [[nodiscard]] std::string value(const FieldRef& field) const {
+        const std::string text = entity(field.component) + (field.path.empty() ? "" : '.' + std::string{field.path}) +
+                                 '(' + slot(field.source) + (field.target != 0 ? ", " + slot(field.target) : "") + ')';
+        return field.reading == FieldRef::Reading::length ? "length(" + text + ')' : text;
+    }
+
+    [[nodiscard]] std::string value(const Bound& bound) const {
+        const std::vector<Bound>& arguments = bound.arguments;
+        if (const auto* field = bound.get_if<FieldRef>()) return value(*field);
+        if (const auto* held = bound.get_if<SlotRef>()) return slot(held->slot);
+        if (const auto* parameter = bound.get_if<ParameterRef>())
+            return '@' + plan_.query.parameters->list[parameter->number].name();
+        if (const auto* literal = bound.get_if<Literal>()) return text_of_literal(literal->value);
+        if (const auto* operation = bound.get_if<syntax::Arithmetic>()) {
+            return '(' + value(arguments[0]) + ' ' + syntax::word(syntax::arithmetic_words, *operation) + ' ' +
+                   value(arguments[1]) + ')';
+        }
+        const Function function = *bound.get_if<Function>();
+        // The coordinates of a point all have its name.
+        const std::size_t step = function == Function::distance ? arguments.size() / 2 : 1;
+        std::string text = syntax::word(syntax::function_words, function) + '(';
+        for (std::size_t i = 0; i < arguments.size(); i += step) text += (i == 0 ? "" : ", ") + value(arguments[i]);
+        return text + ')';
     }
 
     [[nodiscard]] std::string tables() const {

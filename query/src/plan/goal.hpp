@@ -15,13 +15,9 @@
 #include <variant>
 #include <vector>
 
-#include "resolve/values.hpp"
+#include "expression/bound.hpp"
 
 namespace kith::detail::engine {
-
-/// A place for one entity index in each row: a variable, a constant, or something found on the way, such as the
-/// ancestor that holds an id. Slot 0 is the constant 0, which stands for "unset" or "none".
-using Slot = std::uint32_t;
 
 struct SlotInfo {
     enum class Kind : std::uint8_t {
@@ -67,17 +63,6 @@ struct TableFilter {
 
     /// Whether it asks for something, rather than only ruling things out.
     [[nodiscard]] bool positive() const { return !all.empty() || !any.empty(); }
-};
-
-/// One side of a comparison: a field if it has a `component`, else the entity in `source` if that is set, else
-/// `literal`.
-struct ValueRef {
-    Index component = 0;
-    Place place;
-    Slot source = 0;
-    Slot target = 0;
-    Scalar literal;
-    std::string_view path;
 };
 
 /// When `R(x, x)` holds without a pair.
@@ -214,7 +199,7 @@ struct LookupGoal {
 
 /// `entity` is the one in `field`.
 struct MemberGoal {
-    ValueRef field;
+    FieldRef field;
     Slot entity = 0;
 
     [[nodiscard]] Operands operands() const { return {.second = entity}; }
@@ -251,12 +236,7 @@ struct NameGoal {
     [[nodiscard]] Operands operands() const { return {source}; }
 };
 
-/// `left compare right`.
-struct CompareGoal {
-    ValueRef left;
-    Compare compare = Compare::equal;
-    ValueRef right;
-};
+struct CompareGoal : Comparison {};
 
 /// One of the slots that the goal needs is 0.
 struct AnyUnsetGoal {};

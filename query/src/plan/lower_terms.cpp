@@ -25,7 +25,8 @@ Lowering::Shape Lowering::shape_of(const Term& term, const Pattern& pattern) {
 
     // A term that reads a value matches its exact id and direct pairs only. A subtype has a value of another type, and
     // a path of several pairs has no value at all.
-    const bool valued = is_member(pattern.first) || query_.feeds_data(term) || is_change(term.prefix);
+    const bool valued = term.kind == Term::Kind::comparison || is_member(pattern.first) || query_.feeds_data(term) ||
+                        is_change(term.prefix);
     const bool member_target = term.kind == Term::Kind::pattern && is_member(pattern.first);
     const bool any_source = means_any(term, pattern.source);
     MatchRule& match = shape.match;
@@ -140,7 +141,7 @@ TermSlots Lowering::lower_hops_to_any(const Pattern& pattern, const Shape& shape
 
 TermSlots Lowering::lower_member(const Term& term, const Shape& shape, const TermSlots& wanted, Group& group) {
     TermSlots term_slots = lower_match(term.left, shape, {wanted.source, wanted.first}, group);
-    std::optional<ValueRef> field = field_of(term.left);
+    std::optional<FieldRef> field = field_of(term.left);
     if (!field) {
         add_never(group);
         return term_slots;
@@ -152,7 +153,7 @@ TermSlots Lowering::lower_member(const Term& term, const Shape& shape, const Ter
     } else {
         const bool null = term.left.second.kind == Ref::Kind::nothing;
         const Compare compare = null ? Compare::equal : Compare::not_equal;
-        add(group, CompareGoal{*field, compare, {.literal = Scalar::of_unsigned(0)}}, {term_slots.source});
+        add(group, CompareGoal{{{*field, {ValueClass::entity}}, compare}}, {term_slots.source});
     }
     return term_slots;
 }

@@ -39,9 +39,9 @@ Lowering::Lowering(Plan& plan, const Resolved& body, const RuleBook* book)
             const Entity id = term.left.first.entity;
             // Record the traits as facts: a term that becomes a singleton no longer mentions `$this`.
             if (id && facts_.alive(id)) facts_.traits(id.index);
-            for (const Pattern& right : term.right) {
-                if (is_member(right.first) && facts_.alive(right.first.entity)) facts_.traits(right.first.entity.index);
-            }
+            each_field(term, [&](const Pattern& field) {
+                if (facts_.alive(field.first.entity)) facts_.traits(field.first.entity.index);
+            });
             if (!term.left.second && !is_list(term.prefix)) std::erase(hidden_, KeyPart{id.index});
         });
     }
@@ -88,6 +88,7 @@ void Lowering::run() {
     for (const std::vector<TermSlots>& alternatives : plan_.fields) std::ranges::for_each(alternatives, keep_term);
     std::ranges::for_each(plan_.typed, keep_term);
     if (plan_.cascade) keep(plan_.cascade->source);
+    list_staged_slots();
 }
 
 // No row may come twice, even if an anonymous variable or a wildcard has several ways to match it.
@@ -102,15 +103,10 @@ void Lowering::drop_repeats() {
         }
     }
     for (const Stage& stage : query_.tree.stages) {
-        const auto see = [&](const Ref& ref) {
-            if (!is_variable(ref)) return;
-            keys.push_back({bindings_[ref.variable].slot, bindings_[ref.variable].slot});
+        each_variable(stage, [&](Variable variable) {
+            keys.push_back({bindings_[variable].slot, bindings_[variable].slot});
             std::erase(unshown_, keys.back().slot);
-        };
-        std::ranges::for_each(stage.by, see);
-        for (const syntax::Key& key : stage.keys) {
-            for (const Ref* ref : {&key.pattern.first, &key.pattern.source, &key.pattern.second}) see(*ref);
-        }
+        });
     }
     if (unshown_.empty()) return;
     for (const std::vector<TermSlots>& alternatives : plan_.fields) {
@@ -127,29 +123,6 @@ void Lowering::drop_repeats() {
     std::vector<Group> bodies;
     bodies.push_back(std::exchange(plan_.goals, {}));
     add_nested(plan_.goals, 0, DistinctGoal{nest(0, std::move(bodies)), std::move(keys)});
-}
-
-void Lowering::lower_stages() {
-    Group unused;
-    for (const Stage& stage : query_.tree.stages) {
-        PlannedStage planned{&stage};
-        for (const Ref& ref : stage.by) planned.by.push_back(bindings_[ref.variable].slot);
-        for (const auto& [pattern, order] : stage.keys) {
-            StageKey key{.is_result = pattern.first.kind == Ref::Kind::path, .order = order};
-            if (is_variable(pattern.first)) key.value.source = bindings_[pattern.first.variable].slot;
-            const std::optional<ValueRef> field = is_member(pattern.first) ? field_of(pattern) : std::nullopt;
-            if (field) {
-                key.value = *field;
-                key.value.source = source_of({}, pattern, unused);
-                key.value.target = slot_of(pattern.second, unused);
-                key.inherits = shape_of({}, pattern).via != 0;
-                if (pattern.second && key.value.target == 0) key.value = {};
-            }
-            planned.keys.push_back(key);
-        }
-        plan_.replayable &= stage.kind == Stage::Kind::limit;
-        plan_.stages.push_back(std::move(planned));
-    }
 }
 
 Slot Lowering::constant(Index entity) {

@@ -115,7 +115,11 @@ private:
     bool lower_in_tables(const PendingTerm& pending, Group& group);
     void add_choice_candidates(const Goal& choice, Group& group);
     void drop_repeats();
+
+    // ---- Stages (lower_stages.cpp) ----
+    class StageLocator;
     void lower_stages();
+    void list_staged_slots();
 
     // ---- Single terms (lower_terms.cpp) ----
     Shape shape_of(const Term& term, const Pattern& pattern);
@@ -138,10 +142,11 @@ private:
     void lower_clause(std::span<const Tie> ties, Group& group);
 
     // ---- Comparisons (lower_comparisons.cpp) ----
+    class TermLocator;
     void lower_comparison(const Term& term, Group& group);
-    void lower_value_term(const Term& term, Group& group);
-    std::optional<ValueRef> lower_field(const Term& term, const Pattern& pattern, Group& group);
-    std::optional<ValueRef> field_of(const Pattern& pattern);
+    bool lower_identity(const Comparison& comparison, Group& group);
+    FieldRef lower_field(const Term& term, const Pattern& pattern, Group& group);
+    std::optional<FieldRef> field_of(const Pattern& pattern);
 
     // ---- Slots and goals (lowering.cpp) ----
     Slot constant(Index entity);

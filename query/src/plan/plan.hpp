@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "expression/binder.hpp"
 #include "plan/facts.hpp"
 #include "plan/goal.hpp"
 
@@ -108,20 +109,6 @@ struct TermSlots {
     std::vector<Index> unless;
 };
 
-/// The value that a stage reads: a field, or else the entity in `value.source`, or else the result.
-struct StageKey {
-    ValueRef value;
-    bool inherits = false;
-    bool is_result = false;
-    SortOrder order = SortOrder::ascending;
-};
-
-struct PlannedStage {
-    const Stage* stage;
-    std::vector<StageKey> keys;
-    std::vector<Slot> by;
-};
-
 struct Cascade {
     Slot source;
     Index via;
@@ -177,9 +164,14 @@ struct Plan {
     /// For each typed field.
     std::vector<TermSlots> typed;
     std::optional<Cascade> cascade;
-    std::vector<PlannedStage> stages;
+    /// Of an edit's own stages it has one at most, whose keys are the values that they set.
+    std::vector<BoundStage> stages;
+    /// The types of the query's columns.
+    std::vector<ValueType> columns;
     /// The slots that are not fixed and that rows or stages read.
     std::vector<Slot> kept;
+    /// Those of them that the stages read or hand on.
+    std::vector<Slot> staged;
     /// The slot of the last step if that scans tables whose columns can be handed out as they are; else 0.
     Slot scanned = 0;
     /// Where ordering puts the target of `group_by`.

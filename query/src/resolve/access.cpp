@@ -24,8 +24,8 @@ public:
         }
         for (const Stage& stage : query_.tree.stages) {
             access_.ordered |= stage.kind == Stage::Kind::sort;
-            access_.ordered_by_depth &= stage.kind == Stage::Kind::limit;
-            for (const syntax::Key& key : stage.keys) read({}, key.pattern);
+            access_.ordered_by_depth &= stage.is_plain_limit();
+            each_field(stage, [&](const Pattern& field) { read({}, field); });
         }
         for (const Term* term : writers_) {
             if (aliases(*term)) access_.aliased_writes.push_back(term->left.first.entity);
@@ -73,7 +73,9 @@ private:
     void find_depth_order() {
         for (const Term& top : query_.tree.terms) {
             each_leaf(top, [&](const Term& term, Context /*context*/) {
-                if (term.left.cascade && from_this(term, term.left)) depth_relation_ = via_of(term.left);
+                each_pattern(term, [&](const Pattern& pattern) {
+                    if (pattern.cascade && from_this(term, pattern)) depth_relation_ = via_of(pattern);
+                });
             });
         }
         access_.ordered_by_depth =
@@ -82,14 +84,10 @@ private:
 
     void visit(const Term& term, Context context) {
         const Pattern& pattern = term.left;
-        access_.ordered |= pattern.cascade;
+        each_pattern(term, [&](const Pattern& matched) { access_.ordered |= matched.cascade; });
         if (!context.negated) leaves_.push_back(&term);
-        if (term.kind == Term::Kind::comparison) {
-            for (const Pattern* side : {&pattern, term.right.data()}) {
-                if (is_member(side->first)) read(term, *side);
-            }
-            return;
-        }
+        if (term.kind == Term::Kind::comparison)
+            return each_field(term, [&](const Pattern& field) { read(term, field); });
         if (is_list(term.prefix)) return;
         const bool declared = term.access == TermAccess::out || term.access == TermAccess::inout;
         if ((query_.writes(term) || declared) && has_data(pattern.first)) {
@@ -111,7 +109,11 @@ private:
             return known(pattern.first) && known(pattern.source) && known(pattern.second);
         };
         const Pattern& pattern = term.left;
-        if (term.kind == Term::Kind::comparison) return all_known(pattern) && all_known(term.right[0]);
+        if (term.kind == Term::Kind::comparison) {
+            bool are_known = true;
+            each_operand(term, [&](const Expression& operand) { are_known &= all_known(operand.pattern); });
+            return are_known;
+        }
         const bool exact = pattern.first.kind != Ref::Kind::entity || pattern.first.self || query_.feeds_data(term) ||
                            !state_.alive(pattern.first.entity) ||
                            state_.sources(pattern.first.entity.index, IsA.index).empty();

@@ -89,6 +89,7 @@ Result<> NameResolver::entity(Ref& ref) {
                          std::string{"expected an entity or a variable, not a string; a name goes in "} +
                              (ref.offset == syntax::nowhere ? "Operand::path" : "backticks"),
                          ErrorCode::type_mismatch);
+        case Ref::Kind::parameter:
         case Ref::Kind::number: return error(ref.offset, "expected an entity or a variable", ErrorCode::type_mismatch);
         default: return {};
     }
@@ -103,6 +104,35 @@ void NameResolver::try_short_target(const Ref& relation, Ref& target) const {
     target.kind = Ref::Kind::entity;
     target.entity = state_.handle(child);
     target.text.clear();
+}
+
+Result<> NameResolver::arguments(Pattern& pattern) {
+    try_short_target(pattern.first, pattern.second);
+    for (Ref* ref : {&pattern.source, &pattern.second}) {
+        if (ref->kind != Ref::Kind::same) {
+            KITH_TRY(entity(*ref));
+        } else if (pattern.first.kind == Ref::Kind::entity) {
+            *ref = {Ref::Kind::entity, ref->self, ref->offset, 0, pattern.first.entity};
+        } else {
+            return error(ref->offset, "'$' stands for the term's id, which must then be a name");
+        }
+    }
+    return traversal(pattern);
+}
+
+Result<> NameResolver::traversal(Pattern& pattern) {
+    const std::uint32_t offset = pattern.first.offset;
+    if (pattern.descending && !pattern.cascade) return error(offset, "'desc' needs 'cascade'");
+    if (pattern.cascade && std::exchange(cascades_, true)) {
+        return error(offset, "only one term can have 'cascade'");
+    }
+    if (!pattern.via) return {};
+    KITH_TRY(entity(pattern.via));
+    const Index via = pattern.via.entity.index;
+    if (pattern.via.kind != Ref::Kind::entity) return error(pattern.via.offset, "expected a relation");
+    if ((state_.traits(via) & bit(Traversable, Transitive)) != 0) return {};
+    return error(pattern.via.offset, state_.quoted(via) + " is neither Traversable nor Transitive",
+                 ErrorCode::constraint);
 }
 
 Result<> NameResolver::entity_or_member(Ref& ref) {

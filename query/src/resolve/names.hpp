@@ -19,6 +19,8 @@ public:
     Result<> entity(Ref& ref);
     /// Resolves a target that is one name, if a `OneOf` relation or an enum has a target of that name in its scope.
     void try_short_target(const Ref& relation, Ref& target) const;
+    /// The source, target and traversal of a pattern whose id is resolved.
+    Result<> arguments(Pattern& pattern);
     /// As `entity`, or else a field of a component.
     Result<> entity_or_member(Ref& ref);
     /// Makes a path a field, if it starts with a component and goes on. Says whether it is one now.
@@ -32,10 +34,12 @@ public:
 
 private:
     Result<> variable(Ref& ref);
+    Result<> traversal(Pattern& pattern);
     [[nodiscard]] Error unknown(const Ref& ref) const;
 
     const State& state_;
     Resolved& query_;
+    bool cascades_ = false;
 };
 
 }  // namespace kith::detail::engine

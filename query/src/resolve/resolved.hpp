@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 
 namespace kith::detail::engine {
 
+using syntax::Expression;
 using syntax::Hops;
 using syntax::Operator;
 using syntax::Pattern;
@@ -27,9 +29,10 @@ using syntax::Term;
 using Variable = std::uint32_t;
 inline constexpr Variable this_variable = 0;
 
+struct Parameters;
 struct RuleBook;
 
-/// In its tree, every path has become an entity, less those that name a constant or `result`. It says nothing that
+/// In its tree, every path has become an entity, less the constants and keywords. It says nothing that
 /// depends on traits, subtypes or counts, which may change: those are for the plan.
 struct Resolved {
     syntax::Tree tree;
@@ -46,13 +49,22 @@ struct Resolved {
     /// Null if it has no `let`. The body of each rule is a `Resolved` too, in which this is null.
     std::shared_ptr<const RuleBook> rules;
 
-    [[nodiscard]] bool aggregates() const;
+    /// Null if it has none. Their values are the one part of a resolved query that changes.
+    std::shared_ptr<Parameters> parameters;
+    /// The names of the columns that its last stage leaves.
+    std::vector<std::string> columns;
+    /// The one of those that `result` names.
+    std::optional<std::uint32_t> result_column;
+    bool is_result_a_number = false;
+    /// The fields that `QueryBase::compared_fields` lists.
+    std::vector<Pattern> compared;
+
+    /// Whether its stages, if any, do no more than end the rows early.
+    [[nodiscard]] bool only_limits() const;
     /// Whether rows show the variable, before any aggregate.
     [[nodiscard]] bool is_visible(Variable variable) const { return outer[variable] && variables[variable][0] != '_'; }
     /// The number of a variable, or the count of variables.
     [[nodiscard]] Variable find(std::string_view name) const;
-    /// The error for a name that is not among the `shown_names`.
-    [[nodiscard]] Error no_such_variable(std::string_view name) const;
     /// Whether the term gives its value to a typed field that has data.
     [[nodiscard]] bool feeds_data(const Term& term) const { return term.typed >= 0 && !typed[term.typed].tag; }
     [[nodiscard]] bool writes(const Term& term) const { return term.typed >= 0 && typed[term.typed].writes; }
@@ -66,8 +78,12 @@ Result<> resolve_body(State& state, Resolved& query, const QueryLimits& limits);
 /// Resolves the query's rules and then its body.
 Result<> resolve_with_rules(State& state, Resolved& query, const QueryLimits& limits);
 
+void list_compared_fields(Resolved& query);
 std::vector<QueryWarning> warnings_of(const State& state, const Resolved& query);
 QueryAccess access_of(const State& state, const Resolved& query);
+
+/// The error for a variable, a column or the like that is not among those that a query has.
+Error no_such(std::string_view what, std::string_view name, std::span<const std::string> known);
 
 /// The path of an entity for printing, even if it has died.
 std::string printed_path(const State& state, Entity entity);

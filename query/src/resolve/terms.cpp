@@ -5,18 +5,17 @@
 
 namespace kith::detail::engine {
 
-bool Resolved::aggregates() const {
-    return std::ranges::any_of(tree.stages, [](const Stage& stage) { return stage.kind == Stage::Kind::aggregate; });
-}
+bool Resolved::only_limits() const { return std::ranges::all_of(tree.stages, &Stage::is_plain_limit); }
 
 Variable Resolved::find(std::string_view name) const {
     return static_cast<Variable>(std::ranges::find(variables, name) - variables.begin());
 }
 
-Error Resolved::no_such_variable(std::string_view name) const {
+Error no_such(std::string_view what, std::string_view name, std::span<const std::string> known) {
     syntax::Suggestion suggestion{name};
-    for (const std::string& known : shown_names) suggestion.consider(known);
-    return {ErrorCode::unknown_name, "the query has no variable '" + std::string{name} + "'" + suggestion.text()};
+    for (const std::string& candidate : known) suggestion.consider(candidate);
+    return {ErrorCode::unknown_name,
+            "the query has no " + std::string{what} + " '" + std::string{name} + "'" + suggestion.text()};
 }
 
 std::string printed_path(const State& state, Entity entity) {
@@ -31,9 +30,6 @@ std::vector<Mention> mentions_of(const State& state, const Term& term) {
         };
         const auto add_pattern = [&](const Pattern& pattern) {
             if (pattern.source.kind == Ref::Kind::nothing) return;
-            if (leaf.kind == Term::Kind::comparison && !is_member(pattern.first)) {
-                return add(pattern.first, &pattern == &leaf.left);
-            }
             if (!pattern.source && !is_singleton(state, leaf, pattern)) {
                 mentions.push_back({this_variable, true, context.negated, leaf.offset});
             }
@@ -41,8 +37,11 @@ std::vector<Mention> mentions_of(const State& state, const Term& term) {
             add(pattern.first, false);
             add(pattern.second, false);
         };
-        add_pattern(leaf.left);
-        for (const Pattern& right : leaf.right) add_pattern(right);
+        if (leaf.kind == Term::Kind::pattern) add_pattern(leaf.left);
+        each_operand(leaf, [&](const Expression& operand) {
+            if (operand.kind == Expression::Kind::field) return add_pattern(operand.pattern);
+            add(operand.pattern.first, &operand == leaf.sides.data());
+        });
     });
     return mentions;
 }

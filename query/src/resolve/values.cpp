@@ -2,9 +2,9 @@
 #include "resolve/values.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 #include "syntax/words.hpp"
@@ -22,13 +22,6 @@ bool parse_number(std::string_view text, T& number) {
     }
 }
 
-template <class T>
-T load(const void* value) {
-    T loaded;
-    std::memcpy(&loaded, value, sizeof loaded);
-    return loaded;
-}
-
 Error mismatch(const Type& type, std::string_view wanted) {
     return {ErrorCode::type_mismatch,
             "a field of type " + std::string{kind_name(type.kind())} + " compares with " + std::string{wanted}};
@@ -44,11 +37,6 @@ Result<Scalar> number_for(const Type& type, const Ref& literal) {
     if (float real = 0; type.kind() == TypeKind::f32 && parse_number(literal.text, real)) return Scalar::of_real(real);
     if (double real = 0; parse_number(literal.text, real)) return Scalar::of_real(real);
     return Error{ErrorCode::limit, "the number is out of range"};
-}
-
-Scalar integer_of(const Type& type, std::int64_t value) {
-    const bool is_signed = (type.is_enum() ? *type.element() : type).is_signed();
-    return is_signed ? Scalar::of_signed(value) : Scalar::of_unsigned(static_cast<std::uint64_t>(value));
 }
 
 Result<Scalar> constant_for(const State& state, const Type& type, const Ref& literal) {
@@ -72,16 +60,15 @@ std::partial_ordering order_integers(const Scalar& a, const Scalar& b) {
 // Rounding keeps the order, so only a tie needs a closer look, and then the real is a whole number.
 std::partial_ordering order_mixed(const Scalar& integer, double real) {
     if (integer.to_real() != real) return integer.to_real() <=> real;
-    if (real >= 0x1p64) return std::partial_ordering::less;
-    return order_integers(integer, real < 0 ? Scalar::of_signed(static_cast<std::int64_t>(real))
-                                            : Scalar::of_unsigned(static_cast<std::uint64_t>(real)));
+    const Scalar whole = Scalar::of_real(real).to_integer();
+    return whole.is_null() ? std::partial_ordering::less : order_integers(integer, whole);
 }
 
 }  // namespace
 
 Result<Place> find_place(const Type& component, std::string_view path) {
     Place place{0, &component};
-    if (path == whole_value && class_of(component) != ValueClass::other) return place;
+    if (path == whole_value && class_of(value_type_of(component)) != ValueClass::other) return place;
     for (std::size_t begin = 0, end = 0; begin < path.size(); begin = end + 1) {
         end = syntax::segment_end(path, begin);
         const std::string name = syntax::unescaped(path.substr(begin, end - begin));
@@ -119,14 +106,53 @@ double Scalar::to_real() const {
     return negative_integer() ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
 }
 
+Scalar Scalar::to_integer() const {
+    if (kind != Kind::real) return *this;
+    if (std::trunc(real) != real || real < -0x1p63 || real >= 0x1p64) return {};
+    return real < 0 ? of_signed(static_cast<std::int64_t>(real)) : of_unsigned(static_cast<std::uint64_t>(real));
+}
+
+std::string text_of_literal(const Scalar& value) {
+    if (value.is_null()) return "null";
+    if (value.kind == Scalar::Kind::string) return '"' + std::string{value.string} + '"';
+    if (value.negative_integer()) return std::to_string(static_cast<std::int64_t>(value.bits));
+    if (value.kind != Scalar::Kind::real) return std::to_string(value.bits);
+    std::array<char, 32> digits{};
+    return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value.real).ptr};
+}
+
+Scalar integer_of(const Type& type, std::int64_t value) {
+    const bool is_signed = (type.is_enum() ? *type.element() : type).is_signed();
+    return is_signed ? Scalar::of_signed(value) : Scalar::of_unsigned(static_cast<std::uint64_t>(value));
+}
+
+Scalar read_length(const Place& place, const void* component) {
+    if (!component) return {};
+    const void* value = at_offset(component, place.offset);
+    if (place.type->kind() != TypeKind::optional) return Scalar::of_unsigned(place.type->length(value));
+    Scalar length;
+    place.type->each(value,
+                     [&](const void*, const void* held) { length = read_length({0, place.type->element()}, held); });
+    return length;
+}
+
 Scalar read_scalar(const State& state, const Place& place, const void* component) {
     if (!component) return {};
     const void* value = at_offset(component, place.offset);
     switch (place.type->kind()) {
+        case TypeKind::optional: {
+            const Type& element = *place.type->element();
+            Scalar held;
+            place.type->each(value, [&](const void* /*key*/, const void* inside) {
+                held = class_of(element) == ValueClass::other ? Scalar::of_unsigned(1)
+                                                              : read_scalar(state, {0, &element}, inside);
+            });
+            return held;
+        }
         case TypeKind::boolean: return Scalar::of_unsigned(load<bool>(value) ? 1 : 0);
         case TypeKind::f32: return Scalar::of_real(load<float>(value));
         case TypeKind::f64: return Scalar::of_real(load<double>(value));
-        case TypeKind::string: return {.kind = Scalar::Kind::string, .string = *static_cast<const std::string*>(value)};
+        case TypeKind::string: return Scalar::of_string(*static_cast<const std::string*>(value));
         case TypeKind::entity: {
             const auto entity = load<Entity>(value);
             return Scalar::of_unsigned(state.alive(entity) ? entity.index : 0);
@@ -141,7 +167,7 @@ Result<Scalar> literal_for(const State& state, const Type& type, const Ref& lite
         case ValueClass::enumeration: return constant_for(state, type, literal);
         case ValueClass::string:
             if (literal.kind != Ref::Kind::string) return mismatch(type, "a string in double quotes");
-            return Scalar{.kind = Scalar::Kind::string, .string = literal.text};
+            return Scalar::of_string(literal.text);
         default:
             if (literal.kind != Ref::Kind::path || (literal.text != "true" && literal.text != "false")) {
                 return mismatch(type, "true or false");
@@ -157,7 +183,7 @@ std::partial_ordering order(const Scalar& a, const Scalar& b) {
 }
 
 bool holds(const Scalar& a, Compare compare, const Scalar& b) {
-    if (a.kind == Scalar::Kind::absent || b.kind == Scalar::Kind::absent) return false;
+    if (a.is_null() || b.is_null()) return false;
     switch (compare) {
         case Compare::equal: return std::is_eq(order(a, b));
         case Compare::not_equal: return std::is_neq(order(a, b));

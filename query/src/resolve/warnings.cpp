@@ -30,13 +30,7 @@ std::vector<Use> uses_of(const State& state, const Resolved& query) {
             for (Use& other : uses) other.group = other.group == from ? to : other.group;
         }
     }
-    for (const Stage& stage : query.tree.stages) {
-        const auto count = [&](const Ref& ref) { uses[ref.variable].count += is_variable(ref) ? 1 : 0; };
-        std::ranges::for_each(stage.by, count);
-        for (const syntax::Key& key : stage.keys) {
-            for (const Ref* ref : {&key.pattern.first, &key.pattern.source, &key.pattern.second}) count(*ref);
-        }
-    }
+    for (const Stage& stage : query.tree.stages) each_variable(stage, [&](Variable used) { ++uses[used].count; });
     return uses;
 }
 
@@ -80,16 +74,9 @@ void check_field(const State& state, const Resolved& query, const Pattern& field
 }
 
 void check_fields(const State& state, const Resolved& query, std::vector<QueryWarning>& warnings) {
-    for (const Term& term : query.tree.terms) {
-        each_leaf(term, [&](const Term& leaf, Context /*context*/) {
-            if (leaf.kind != Term::Kind::comparison) return;
-            check_field(state, query, leaf.left, warnings);
-            check_field(state, query, leaf.right[0], warnings);
-        });
-    }
-    for (const Stage& stage : query.tree.stages) {
-        for (const syntax::Key& key : stage.keys) check_field(state, query, key.pattern, warnings);
-    }
+    const auto check = [&](const Pattern& field) { check_field(state, query, field, warnings); };
+    for (const Term& term : query.tree.terms) each_field(term, check);
+    for (const Stage& stage : query.tree.stages) each_field(stage, check);
 }
 
 }  // namespace

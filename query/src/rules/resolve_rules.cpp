@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "expression/parameters.hpp"
 #include "rules/book.hpp"
 
 namespace kith::detail::engine {
@@ -15,6 +16,7 @@ public:
     RuleResolver(State& state, Resolved& query, const QueryLimits& limits)
         : state_{state}, query_{query}, limits_{limits} {
         for (const Let& let : query.tree.lets) definitions_[let.name.text].lets.push_back(&let);
+        query.parameters = std::make_shared<Parameters>();
     }
 
     /// Marks the uses of rules in the query's terms, and resolves the rules.
@@ -42,6 +44,7 @@ public:
             if (definitions_[let.name.text].number != unlisted) listed.push_back(let);
         }
         query_.tree.lets = std::move(listed);
+        if (query_.parameters->list.empty()) query_.parameters = nullptr;
         if (book_->rules.empty()) return;
         query_.rules = book_;
         note_terms(query_);
@@ -138,6 +141,7 @@ private:
         Clause& clause = rule.clauses.emplace_back();
         clause.shared = let.text != nullptr;
         clause.body.tree.terms = let.terms;
+        clause.body.parameters = query_.parameters;
         // The body borrows the query's text, for the places of errors.
         std::swap(clause.body.text, query_.text);
         const Result<> outcome = resolve_clause(let, clause);
@@ -152,7 +156,9 @@ private:
         Result<> outcome = check_bindings(state_, let, clause);
         for (const Term& top : body.tree.terms) {
             each_leaf(top, [&](const Term& term, Context /*context*/) {
-                if (!term.left.cascade) return;
+                bool cascades = false;
+                each_pattern(term, [&](const Pattern& pattern) { cascades |= pattern.cascade; });
+                if (!cascades) return;
                 outcome = refusal(body.text, term.offset, "a rule's answers have no order; write 'up' for 'cascade'");
             });
         }

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "resolve/terms.hpp"
 #include "run/graph.hpp"
 
 namespace kith::detail {
@@ -51,6 +52,17 @@ void log_rows(const Block& block, WriteLog& log, Index target, std::size_t popul
 }
 
 }  // namespace
+
+Index entity_in(const Block& block, const Ref& word, std::size_t row) {
+    if (is_variable(word)) return value_in(block, block.plan->variable_slots[word.variable], row);
+    return block.plan->state.alive(word.entity) ? word.entity.index : 0;
+}
+
+Index source_in(const Block& block, const Pattern& pattern, std::size_t row) {
+    if (pattern.source) return entity_in(block, pattern.source, row);
+    if (is_singleton(block.plan->state, {}, pattern)) return pattern.first.entity.index;
+    return value_in(block, block.plan->subject(), row);
+}
 
 bool probe(const TermSlots& term_slots, const Table& table) {
     const auto has = [&](Index id) { return table.find(id) != nullptr; };
@@ -210,6 +222,8 @@ bool Streamer::deliver(Block& block) {
 
 bool Streamer::take(const Batch& batch) {
     Block block = gathered_block(plan_, batch.columns, batch.size, fields_.data());
+    block.cells = batch.cells.data();
+    capacity_ = std::max(capacity_, batch.size);  // those of stages are longer
     pointers_.resize(fields_.size() * capacity_);
     for (std::size_t field = 0; field < fields_.size(); ++field) {
         fields_[field] = {.data = static_cast<void*>(&pointers_[field * capacity_]), .indirect = true};

@@ -17,6 +17,11 @@ inline Index value_in(const Block& block, Slot slot, std::size_t row) {
     return block.columns[slot][block.plan->slots[slot].fixed() ? 0 : row];
 }
 
+/// The entity that a word of the query stands for in one row of a block: a variable or a name. Else 0.
+Index entity_in(const Block& block, const Ref& word, std::size_t row);
+/// The same for the source of a pattern, which may be unsaid.
+Index source_in(const Block& block, const Pattern& pattern, std::size_t row);
+
 /// Sets the hints of a block of one table for the loop. `in_a_run` says that its rows follow each other, and `uniform`
 /// that each indirect field has one value for them all.
 void choose_loop(Block& block, bool in_a_run, bool uniform);

@@ -16,6 +16,8 @@ namespace kith::detail::engine {
 struct Batch {
     const Index* const* columns;
     std::size_t size;
+    /// After a stage that makes columns: the values of each.
+    std::span<const Values* const> cells{};
 
     const Index* operator[](Slot slot) const { return columns[slot]; }
 };
@@ -232,6 +234,7 @@ std::unique_ptr<Node> make_reach_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_rule_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_up_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_new_holder_node(RunContext& run, const Step& step);
+std::unique_ptr<Node> make_compare_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_test_node(RunContext& run, const Step& step);
 std::unique_ptr<NestedNode> make_nested_node(RunContext& run, const Step& step);
 

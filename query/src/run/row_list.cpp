@@ -8,8 +8,7 @@
 namespace kith::detail::engine {
 namespace {
 
-template <class T>
-void select_from(FlatArray<T>& values, std::span<const std::uint32_t> rows, FlatArray<T>& selected) {
+void select_from(FlatArray<Index>& values, std::span<const std::uint32_t> rows, FlatArray<Index>& selected) {
     selected.resize(rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) selected[i] = values[rows[i]];
     std::swap(values, selected);
@@ -33,6 +32,8 @@ void RowList::reuse(RowList&& spent) {
 bool RowList::take(const Batch& batch) {
     const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(batch.size, limit_ - size_));
     for (const Slot slot : kept_) std::copy_n(batch[slot], count, columns_[slot].extend(count));
+    cells_.resize(batch.cells.size());
+    for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i].append(*batch.cells[i], 0, count);
     return (size_ += count) < limit_;
 }
 
@@ -61,12 +62,13 @@ void RowList::point_at_columns() {
     std::ranges::transform(columns_, table_.begin(),
                            [](const FlatArray<Index>& column) { return column.empty() ? nullptr : column.data(); });
     block_ = gathered_block(plan_, table_.data(), size_, nullptr);
-    block_.results = results_.empty() ? nullptr : results_.data();
+    cell_columns_.clear();
+    for (const Values& column : cells_) cell_columns_.push_back(&column);
+    block_.cells = cell_columns_.data();
 }
 
 void RowList::select(std::span<const std::uint32_t> rows) {
     for (const Slot slot : kept_) select_from(columns_[slot], rows, spare_);
-    if (FlatArray<QueryNumber> selected; !results_.empty()) select_from(results_, rows, selected);
     size_ = rows.size();
     level_sizes_.clear();
     point_at_columns();
@@ -141,7 +143,7 @@ void RowList::order_by_group(Entity relation) {
     FlatArray<Index>& targets = columns_[plan_.group];
     for (std::size_t row = 0; row < size_; ++row)
         targets.push_back(pairs.target(value_in(block_, plan_.subject(), row)));
-    kept_.push_back(plan_.group);
+    keep_groups();
     sort_by([&](std::uint32_t a, std::uint32_t b) {
         return targets[a] != 0 && (targets[b] == 0 || targets[a] < targets[b]);
     });

@@ -1,8 +1,9 @@
-// All the rows of a run in one list: for ordering, stages, range-for, parallel blocks and replay.
+// All the rows of a run in one list: for ordering, range-for, parallel blocks and replay.
 #pragma once
 
 #include <vector>
 
+#include "expression/values.hpp"
 #include "kith/query/row.hpp"
 #include "run/resort.hpp"
 #include "run/runner.hpp"
@@ -30,6 +31,9 @@ public:
     /// Takes the memory of earlier rows of the same plan, as fresh pages cost more than filling them does.
     void reuse(RowList&& spent);
 
+    /// Also keeps the target of `group_by`, for rows that come from another list.
+    void keep_groups() { kept_.push_back(plan_.group); }
+
     bool take(const Batch& batch) override;
     bool take_run(const Batch& outer, std::size_t row, const Table& table, std::uint32_t begin,
                   std::uint32_t end) override;
@@ -40,9 +44,6 @@ public:
     [[nodiscard]] LastOrders& last_orders() { return last_orders_; }
     /// Applies the comparator, then `cascade`, then the grouping. Each is stable, so the last decides most.
     void order(const Ordering& ordering);
-    void apply(const PlannedStage& stage);
-    /// Becomes the one row of an aggregate without `by`.
-    void set_count(std::uint64_t count);
     void truncate(std::uint64_t rows);
 
     [[nodiscard]] std::size_t size() const { return size_; }
@@ -65,21 +66,14 @@ private:
     void order_by_values(const Ordering& ordering);
     void order_by_depth(const Cascade& cascade);
     void order_by_group(Entity relation);
-    void sort(const PlannedStage& stage);
-    void sort_by_number(const StageKey& key);
-    void aggregate(const PlannedStage& stage);
-    /// Becomes one row for each result, with every other slot unset.
-    void keep_only(const std::vector<Slot>& slots);
-    template <class Take>
-    void each_value(const StageKey& key, Take take) const;
-    [[nodiscard]] std::vector<Scalar> read(const StageKey& key) const;
 
     const Plan& plan_;
     std::uint64_t limit_;
     std::size_t size_ = 0;
     std::vector<Slot> kept_;
     std::vector<FlatArray<Index>> columns_;  // by slot; one element for a fixed one
-    FlatArray<QueryNumber> results_;
+    std::vector<Values> cells_;
+    std::vector<const Values*> cell_columns_;
 
     std::vector<const Index*> table_;
     Memory pointers_;

@@ -35,6 +35,7 @@ std::unique_ptr<Node> make_node(RunContext& run, const Step& step) {
     if (goal.is<RuleGoal>()) return make_rule_node(run, step);
     if (goal.is<UpGoal>()) return make_up_node(run, step);
     if (goal.is<NewHolderGoal>()) return make_new_holder_node(run, step);
+    if (goal.is<CompareGoal>()) return make_compare_node(run, step);
     return make_test_node(run, step);
 }
 
@@ -125,13 +126,18 @@ void Runner::build_bodies(NestedNode& node, const std::vector<Slot>& exports, Li
     }
 }
 
-bool Runner::begin(const RunInput& input, Consumer& consumer) {
+void Runner::fix_slots(const RunInput& input) {
     const Plan& plan = run_.plan;
     for (Slot slot = 1; slot < plan.slots.size(); ++slot) {
         const SlotInfo& info = plan.slots[slot];
         if (info.kind == SlotInfo::Kind::parameter) set_fixed(slot, input.bound[info.variable].index);
         if (info.kind == SlotInfo::Kind::path) set_fixed(slot, plan.state.world().lookup(info.text).index);
     }
+}
+
+bool Runner::begin(const RunInput& input, Consumer& consumer) {
+    const Plan& plan = run_.plan;
+    fix_slots(input);
     begun_at_ = run_.storage.edits();
     const bool remembers = std::exchange(remembered_at_, 0) == begun_at_ && run_.since == input.since;
     run_.meter = &input.meter;

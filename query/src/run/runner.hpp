@@ -50,6 +50,10 @@ public:
     [[nodiscard]] const RuleSolver* solver() const { return solver_.get(); }
     /// The value of a fixed slot in the latest run; 0 for another slot.
     [[nodiscard]] Index fixed_value(Slot slot) const { return *run_.blank[slot]; }
+    /// Where that value is kept, for as long as the runner lives.
+    [[nodiscard]] const Index* fixed_column(Slot slot) const { return run_.blank[slot]; }
+    /// Gives the fixed slots their values, as a run does first.
+    void fix_slots(const RunInput& input);
     /// The rows that a step gave in the latest run.
     [[nodiscard]] std::uint64_t rows_of(const Step& step) const;
 

@@ -1,4 +1,4 @@
-// The steps that compare entities, names and values, one row at a time.
+// The steps that compare entities and names, one row at a time.
 #include "run/changes.hpp"
 #include "run/node.hpp"
 #include "syntax/words.hpp"
@@ -32,9 +32,7 @@ public:
         const auto bind = [&](auto value) {
             return expand(in, [&](std::size_t row, Out& out) { return out(value(row)); });
         };
-        const auto member = [&](std::size_t row) {
-            return static_cast<Index>(read(goal<MemberGoal>().field, in, row).bits);
-        };
+        const auto member = [&](std::size_t row) { return read_entity(goal<MemberGoal>().field, in, row); };
         switch (step_.op) {
             case Op::copy: return bind([&](std::size_t row) { return source[row]; });
             case Op::lookup: return bind([&](std::size_t row) { return look_up(source[row]); });
@@ -48,11 +46,6 @@ public:
             case Op::member:
                 if (step_.out != 0) return bind(member);
                 return filter(in, [&](std::size_t row) { return second[row] != 0 && member(row) == second[row]; });
-            case Op::compare:
-                return filter(in, [&](std::size_t row) {
-                    const auto& test = goal<CompareGoal>();
-                    return holds(read(test.left, in, row), test.compare, read(test.right, in, row));
-                });
             case Op::any_unset:
                 return filter(in, [&](std::size_t row) {
                     return std::ranges::any_of(step_.goal->needs, [&](Slot slot) { return in[slot][row] == 0; });
@@ -62,10 +55,9 @@ public:
     }
 
 private:
-    [[nodiscard]] Scalar read(const ValueRef& ref, const Batch& in, std::size_t row) const {
-        const Index entity = in[ref.source][row];
-        if (ref.component == 0) return entity != 0 ? Scalar::of_unsigned(entity) : ref.literal;
-        return read_scalar(state_, ref.place, run_.storage.value(entity, ref.component, in[ref.target][row]));
+    [[nodiscard]] Index read_entity(const FieldRef& field, const Batch& in, std::size_t row) const {
+        const void* component = run_.storage.value(in[field.source][row], field.component, in[field.target][row]);
+        return read_scalar(state_, field.place, component).entity_index();
     }
 
     [[nodiscard]] Index look_up(Index entity) const {

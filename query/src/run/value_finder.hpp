@@ -1,4 +1,4 @@
-// Finds the values that rows are sorted by or summed over.
+// Finds the values that expressions read, and that rows are ordered by.
 #pragma once
 
 #include "run/holder_search.hpp"
@@ -11,6 +11,12 @@ public:
     ValueFinder(const Storage& storage, Index component, bool inherits)
         : storage_{storage}, component_{component}, inherits_{inherits}, bases_{storage, IsA.index} {
         bases_.forget();
+    }
+
+    /// Call it before a search if the world may have been edited since the last.
+    void refresh() {
+        enter(nullptr);
+        if (inherits_ && std::exchange(edits_, storage_.edits()) != storage_.edits()) bases_.forget();
     }
 
     /// The value of the component, or with a `target` other than 0 that of the pair. Null if there is none, or no
@@ -47,6 +53,7 @@ private:
     const Table* table_ = nullptr;
     const Column* column_ = nullptr;  // of that table, if every row has its value there
     Index target_ = 0;
+    std::uint64_t edits_ = 0;
     HolderSearch bases_;
     Meter unlimited_;
 };

@@ -52,6 +52,15 @@ struct Action<Acting<Rule, Method>> {
     }
 };
 
+/// Matches nothing, if a method of the tree maker agrees. It cannot stand in a look-ahead, which runs no actions.
+template <auto Method>
+struct When : success {};
+
+template <auto Method>
+struct Action<When<Method>> {
+    static bool apply(const auto& /*input*/, const TreeMaker& maker) { return (maker.*Method)(); }
+};
+
 template <Literal What>
 struct Expected : success {};
 
@@ -100,7 +109,8 @@ struct Keyword {
     }
 };
 
-/// The `<...>` of a C++ template's name. It holds no `.` or `$`, so it cannot be mistaken for two comparisons.
+/// The `<...>` of a C++ template's name. It holds no `.` or `$`, and no value follows it, so it cannot be mistaken for
+/// two comparisons such as `n<5, m>2`.
 struct TemplateArguments {
     using rule_t = TemplateArguments;
     using subs_t = peg::empty_list;
@@ -113,12 +123,19 @@ struct TemplateArguments {
             const bool ascii_name = is_name_byte(c) && static_cast<unsigned char>(c) < 0x80;
             if (!ascii_name && std::string_view{"<>,: *"}.find(c) == std::string_view::npos) break;
             depth += c == '<' ? 1 : 0;
-            if (c == '>' && --depth == 0) {
-                consume(input, i + 1);
-                return true;
-            }
+            if (c != '>' || --depth != 0) continue;
+            if (rest.find(',') < i && ends_a_comparison(rest.substr(i + 1))) break;
+            consume(input, i + 1);
+            return true;
         }
         return false;
+    }
+
+    static bool ends_a_comparison(std::string_view rest) {
+        if (rest.starts_with('=')) return !rest.starts_with("==");
+        const std::size_t next = rest.find_first_not_of(' ');
+        if (next == std::string_view::npos) return false;
+        return is_name_byte(rest[next]) || std::string_view{"$@\"-"}.find(rest[next]) != std::string_view::npos;
     }
 };
 
@@ -126,9 +143,10 @@ template <char Quote>
 struct Inside : sor<Escape, seq<not_at<one<Quote>>, Character>> {};
 struct Quoted : seq<one<'`'>, Need<plus<Inside<'`'>>, "a name">, Need<one<'`'>, "'`' to end the name">> {};
 struct Segment : sor<seq<plus<sor<Letter, Escape>>, opt<TemplateArguments>>, Quoted> {};
+struct PlainName : seq<not_at<peg::digit>, Segment> {};
 struct Descent : star<one<'.'>, Need<Segment, "a name after '.'">> {};
 struct Label : seq<one<'#'>, Need<plus<peg::digit>, "a number after '#'">> {};
-struct Path : On<seq<sor<seq<not_at<peg::digit>, Segment>, Label>, Descent>, &Make::path> {};
+struct Path : On<seq<sor<PlainName, Label>, Descent>, &Make::path> {};
 struct Variable : On<seq<one<'$'>, plus<Letter>, Descent>, &Make::variable> {};
 struct Symbol : On<sor<one<'*', '$'>, Keyword<"_">>, &Make::symbol> {};
 struct String : On<seq<one<'"'>, star<Inside<'"'>>, Need<one<'"'>, "'\"' to end the string">>, &Make::string> {};
@@ -165,11 +183,41 @@ struct PairOf
     : seq<Mark<'('>, Need<First, "a relation">, Need<Mark<','>, "',' and a target">, Targets, Need<Mark<')'>, "')'">> {
 };
 
+// ---- Expressions. The rules are flat, and `ExpressionMaker` sees to precedence, so no input makes them recurse. ----
+
+struct FunctionName : sor<Keyword<"abs">, Keyword<"floor">, Keyword<"sqrt">, Keyword<"least">, Keyword<"greatest">,
+                          Keyword<"coalesce">, Keyword<"length">, Keyword<"name">, Keyword<"distance">> {};
+struct AtFunction : at<Token<FunctionName>, one<'('>> {};
+struct AtPair : at<Mark<'('>, First, one<','>> {};
+struct Opener : sor<seq<at<one<'-'>>, not_at<Number>, On<Mark<'-'>, &Make::negate>>,
+                    seq<AtFunction, Token<On<FunctionName, &Make::open_call>>, Mark<'('>>,
+                    seq<not_at<AtPair>, On<Mark<'('>, &Make::open_bracket>>> {};
+struct Closer : seq<When<&Make::in_brackets>, On<Mark<')'>, &Make::close_bracket>> {};
+struct Parameter : On<seq<one<'@'>, Need<plus<Letter>, "a name after '@'">>, &Make::parameter> {};
+struct Atom : seq<On<success, &Make::begin_operand>, sor<On<sor<Value, Token<Parameter>>, &Make::first>, PairOf, Call>,
+                  On<success, &Make::end_operand>> {};
+struct Operand : seq<star<Opener>, Need<Atom, "a value, a field or a variable">, star<Closer>> {};
+struct Sign : one<'+', '-', '*', '/', '%'> {};
+struct Joiner
+    : sor<Token<On<Sign, &Make::arithmetic>>, seq<When<&Make::in_call>, On<Mark<','>, &Make::next_argument>>> {};
+/// What follows the first operand.
+struct Operations : seq<star<Joiner, Operand>, On<success, &Make::end_expression>> {};
+struct Formula : seq<Operand, Operations> {};
+
 // ---- Terms ----
 
 struct Comparator : sor<seq<one<'=', '!', '~'>, one<'='>>, seq<one<'<', '>'>, opt<one<'='>>>> {};
-struct Comparison : seq<Token<On<Comparator, &Make::compare>>,
-                        Need<sor<On<Value, &Make::first>, Call>, "a value, a name or a variable">> {};
+struct Comparison : seq<Need<Token<On<Comparator, &Make::compare>>, "a comparison, such as '< 20', after this value">,
+                        On<Formula, &Make::right_side>> {};
+struct TermEnd : sor<peg::eof, one<',', '}', ';', '|'>> {};
+/// `name($x)` and `(R, t)` are patterns if the term ends with them.
+struct AtFormula
+    : sor<at<one<'-', '@', '"'>>, seq<at<peg::digit>, at<Number>>,
+          seq<at<one<'('>>, not_at<AtPair>, not_at<PairOf, TermEnd>>, seq<AtFunction, not_at<Call, TermEnd>>> {};
+struct PatternOrComparison
+    : sor<seq<AtFormula, Formula, Comparison>,
+          seq<sor<PairOf, Call>,
+              opt<at<sor<Comparator, Sign>>, On<success, &Make::left_operand>, Operations, Comparison>>> {};
 struct PrefixWord
     : sor<Keyword<"and">, Keyword<"or">, Keyword<"not">, Keyword<"toggle">, Keyword<"changed">, Keyword<"added">> {};
 struct Prefixed : seq<at<Token<PrefixWord>, Bar>, Token<On<PrefixWord, &Make::prefix>>, Bar> {};
@@ -178,7 +226,7 @@ struct Modifier : seq<Mark<'['>, Token<On<star<Letter>, &Make::access>>, Need<Ma
 struct Terms;
 struct Scope : seq<On<Mark<'{'>, &Make::open_scope>, Terms, Need<On<Mark<'}'>, &Make::close_scope>, "',' or '}'">> {};
 struct OneTerm : seq<On<success, &Make::begin_term>, opt<Modifier>, opt<Token<On<one<'!', '?'>, &Make::op>>>,
-                     Need<sor<Scope, seq<opt<Prefixed>, Need<sor<PairOf, Call>, "a term">, opt<Comparison>>>, "a term">,
+                     Need<sor<Scope, seq<opt<Prefixed>, Need<PatternOrComparison, "a term">>>, "a term">,
                      On<success, &Make::end_term>> {};
 struct TrailingComma : seq<Mark<','>, at<sor<peg::eof, one<'}', ';'>, peg::string<'|', '>'>>>> {};
 struct Separator : sor<seq<not_at<TrailingComma>, Mark<','>>, On<Token<Or>, &Make::join>> {};
@@ -186,10 +234,9 @@ struct Terms : seq<OneTerm, star<Separator, OneTerm>, opt<TrailingComma>> {};
 
 // ---- Rules. Without a name after it, `let` is the name of an entity. ----
 
-struct RuleName : seq<not_at<peg::digit>, Segment> {};
 struct HeadVariable : Need<On<Token<Variable>, &Make::head>, "a variable"> {};
 struct Head : seq<Mark<'('>, peg::list<HeadVariable, Mark<','>>, Need<Mark<')'>, "',' or ')'">> {};
-struct Definition : seq<Token<Keyword<"let">>, Token<On<RuleName, &Make::begin_let>>, opt<Head>,
+struct Definition : seq<Token<Keyword<"let">>, Token<On<PlainName, &Make::begin_let>>, opt<Head>,
                         Need<Token<seq<one<'='>, not_at<one<'='>>>>, "'=' and the terms of the rule">, Terms,
                         Need<On<Mark<';'>, &Make::end_let>, "',', '||' or ';' to end the rule">> {};
 
@@ -197,16 +244,37 @@ struct Definition : seq<Token<Keyword<"let">>, Token<On<RuleName, &Make::begin_l
 
 template <class... Words>
 struct StageWord : Token<On<sor<Words...>, &Make::stage>> {};
-struct KeyOf : seq<On<success, &Make::begin_key>, Need<Call, "a field, a variable or 'result'">> {};
+struct KeyOf : On<Formula, &Make::key> {};
+struct Naming : seq<Token<Keyword<"as">>, Need<Token<On<PlainName, &Make::name_column>>, "a name after 'as'">> {};
+struct Columns : peg::list<seq<KeyOf, opt<Naming>>, Mark<','>> {};
+struct By : seq<Token<Keyword<"by">>, Columns> {};
+struct Rows : Need<Token<On<Digits, &Make::rows>>, "a number of rows"> {};
+
 struct SortKey : seq<KeyOf, opt<Token<On<sor<Keyword<"asc">, Keyword<"desc">>, &Make::order>>>> {};
 struct Sort : seq<StageWord<Keyword<"sort">>, peg::list<SortKey, Mark<','>>> {};
-struct Limit : seq<StageWord<Keyword<"limit">>, Need<Token<On<Digits, &Make::limit>>, "a number of rows">> {};
-struct By : seq<Token<Keyword<"by">>, peg::list<Need<On<Token<Variable>, &Make::by>, "a variable">, Mark<','>>> {};
-struct Fold : seq<sor<StageWord<Keyword<"count">>,
-                      seq<StageWord<Keyword<"sum">, Keyword<"min">, Keyword<"max">, Keyword<"avg">>, KeyOf>>,
-                  opt<By>> {};
+struct Limit : seq<StageWord<Keyword<"limit">>, Rows, opt<By>> {};
+struct Offset : seq<StageWord<Keyword<"offset">>, Rows> {};
+struct Select : seq<StageWord<Keyword<"select">, Keyword<"distinct">>, Columns> {};
+struct Where : seq<StageWord<Keyword<"where">>, Terms> {};
+
+struct AggregateWord : sor<Keyword<"count">, Keyword<"sum">, Keyword<"min">, Keyword<"max">, Keyword<"avg">> {};
+struct PlainCount : seq<at<Token<Keyword<"count">>, sor<TermEnd, Keyword<"by">, Keyword<"as">>>,
+                        Token<On<Keyword<"count">, &Make::fold>>> {};
+struct KeyedFold : seq<Token<On<AggregateWord, &Make::fold>>, opt<Token<On<Keyword<"distinct">, &Make::distinct>>>,
+                       On<Formula, &Make::fold_key>> {};
+struct OneFold : Need<seq<sor<PlainCount, KeyedFold>, opt<Naming>>, "'count', 'sum', 'min', 'max' or 'avg'"> {};
+struct Folds : seq<at<AggregateWord>, On<success, &Make::stage>, peg::list<OneFold, Mark<','>>, opt<By>> {};
+
+struct Assign : seq<On<Formula, &Make::assigned_field>, Need<Token<seq<one<'='>, not_at<one<'='>>>>, "'=' and a value">,
+                    On<Formula, &Make::assigned_value>> {};
+struct Edit : sor<seq<StageWord<Keyword<"set">>, peg::list<Assign, Mark<','>>>,
+                  seq<StageWord<Keyword<"add">, Keyword<"remove">>, OneTerm>,
+                  seq<StageWord<Keyword<"delete">>, opt<not_at<TermEnd>, KeyOf>>> {};
+
 struct Pipe : Token<peg::string<'|', '>'>> {};
-struct OneStage : seq<Pipe, Need<sor<Sort, Limit, Fold>, "'sort', 'limit', 'count', 'sum', 'min', 'max' or 'avg'">> {};
+struct OneStage : seq<Pipe, Need<sor<Sort, Limit, Offset, Select, Where, Folds, Edit>,
+                                 "a stage: 'sort', 'limit', 'offset', 'select', 'distinct', 'where', 'count', 'sum', "
+                                 "'min', 'max' or 'avg'; or in an edit 'set', 'add', 'remove' or 'delete'">> {};
 
 struct Grammar
     : seq<Space, star<Definition>, sor<at<sor<peg::eof, Pipe>>, Terms>,

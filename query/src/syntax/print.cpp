@@ -36,18 +36,42 @@ public:
             case Term::Kind::scope: return text + "{ " + list(term.children, ", ") + " }";
             case Term::Kind::either: return text + list(term.children, " || ");
             case Term::Kind::comparison:
-                return text + call(term.left) + ' ' + word(compare_words, term.compare) + ' ' + call(term.right[0]);
+                return text + print(term.sides[0]) + ' ' + word(compare_words, term.compare) + ' ' +
+                       print(term.sides[1]);
             case Term::Kind::pattern: break;
         }
         if (!term.left.second || !source(term.left).empty()) return text + call(term.left);
         return text + '(' + id(term.left) + ", " + print(term.left.second) + ')';
     }
 
+    [[nodiscard]] std::string print(const Expression& expression) const {
+        const std::vector<Expression>& arguments = expression.arguments;
+        const int precedence = precedence_of(expression);
+        switch (expression.kind) {
+            case Expression::Kind::negation: return '-' + bracketed_below(precedence, arguments[0]);
+            case Expression::Kind::arithmetic:
+                return bracketed_below(precedence, arguments[0]) + ' ' + word(arithmetic_words, expression.arithmetic) +
+                       ' ' + bracketed_below(precedence + 1, arguments[1]);
+            case Expression::Kind::call:
+                return word(function_words, expression.function) + '(' + list(arguments, ", ") + ')';
+            default: return operand(expression.pattern);
+        }
+    }
+
+    [[nodiscard]] std::string unnamed(const Fold& fold) const {
+        const std::string text = word(aggregate_words, fold.aggregate) + (fold.distinct ? " distinct" : "");
+        return fold.key.value ? text + ' ' + print(fold.key.value) : text;
+    }
+
     [[nodiscard]] std::string print(const Stage& stage) const {
-        if (stage.kind == Stage::Kind::limit) return "limit " + std::to_string(stage.limit);
-        std::string text = stage.kind == Stage::Kind::sort ? "sort" : word(aggregate_words, stage.aggregate);
-        if (!stage.keys.empty()) text += ' ' + list(stage.keys, ", ");
-        return stage.by.empty() ? text : text + " by " + list(stage.by, ", ");
+        const std::string by = stage.keys.empty() ? "" : " by " + list(stage.keys, ", ");
+        if (stage.kind == Stage::Kind::aggregate) return list(stage.folds, ", ") + by;
+        const std::string name = word(stage_words, stage.kind);
+        if (stage.kind == Stage::Kind::limit || stage.kind == Stage::Kind::offset)
+            return name + ' ' + std::to_string(stage.rows) + by;
+        // A stage has one of these lists at most.
+        const std::string rest = list(stage.keys, ", ") + list(stage.terms, ", ") + list(stage.assignments, ", ");
+        return rest.empty() ? name : name + ' ' + rest;
     }
 
     [[nodiscard]] std::string print(const Let& let) const {
@@ -63,8 +87,30 @@ private:
         return print(pattern.first) + '{' + std::to_string(least) + end + '}';
     }
 
+    [[nodiscard]] std::string bracketed_below(int precedence, const Expression& expression) const {
+        return precedence_of(expression) < precedence ? '(' + print(expression) + ')' : print(expression);
+    }
+
+    // Some names would read as a keyword or a function where a value stands.
+    [[nodiscard]] std::string operand(const Pattern& pattern) const {
+        std::string text = call(pattern);
+        const std::string name = text.substr(0, text.find('('));
+        const bool is_function = name != text && place_of(function_words, name) != function_words.size();
+        const bool is_infinity = name == "Infinity" && pattern.first.kind != Ref::Kind::number;
+        if (!is_function && !is_infinity && name != "as" && name != "distinct") return text;
+        return '`' + name + '`' + text.substr(name.size());
+    }
+
+    [[nodiscard]] std::string as(const Key& key) const { return key.name ? " as " + bare(key.name) : ""; }
+
     [[nodiscard]] std::string print(const Key& key) const {
-        return call(key.pattern) + (key.order == SortOrder::descending ? " desc" : "");
+        return print(key.value) + as(key) + (key.order == SortOrder::descending ? " desc" : "");
+    }
+
+    [[nodiscard]] std::string print(const Fold& fold) const { return unnamed(fold) + as(fold.key); }
+
+    [[nodiscard]] std::string print(const Assignment& assignment) const {
+        return print(assignment.field) + " = " + print(assignment.value);
     }
 
     [[nodiscard]] std::string print(const Ref& ref) const { return bare(ref) + (ref.self ? "|self" : ""); }
@@ -72,6 +118,8 @@ private:
     [[nodiscard]] std::string bare(const Ref& ref) const {
         switch (ref.kind) {
             case Ref::Kind::none: return "";
+            case Ref::Kind::parameter: return '@' + ref.text;
+            case Ref::Kind::column:
             case Ref::Kind::rule:
             case Ref::Kind::path: return spelling_of_path(ref.text);
             case Ref::Kind::entity:
@@ -115,6 +163,12 @@ private:
 }  // namespace
 
 std::string print(const Term& term, FunctionRef<std::string(Entity)> path_of) { return Printer{path_of}.print(term); }
+
+std::string print(const Expression& expression, FunctionRef<std::string(Entity)> path_of) {
+    return Printer{path_of}.print(expression);
+}
+
+std::string print(const Fold& fold, FunctionRef<std::string(Entity)> path_of) { return Printer{path_of}.unnamed(fold); }
 
 std::string print(const Stage& stage, FunctionRef<std::string(Entity)> path_of) {
     return Printer{path_of}.print(stage);

@@ -46,7 +46,9 @@ void TreeMaker::fail(std::uint32_t at, ErrorCode code, std::string message) {
 
 void TreeMaker::expected(Text place, Text what) {
     const std::uint32_t at = offset(place);
-    fail(at, ErrorCode::syntax, "expected " + std::string{what} + std::string{advice(text_.substr(at))});
+    const std::string_view hint =
+        formula_.is_hyphenated_name() ? "; a name with a hyphen goes in backticks" : advice(text_.substr(at));
+    fail(at, ErrorCode::syntax, "expected " + std::string{what} + std::string{hint});
 }
 
 Result<Tree> TreeMaker::finish() && {
@@ -95,7 +97,7 @@ void TreeMaker::via(Text text) {
 
 void TreeMaker::further_target(Text separator) {
     const bool either = separator == "||";
-    if (!tree_.stages.empty() || term_.kind != Term::Kind::pattern) return expected(separator, "')'");
+    if (pattern_ != &term_.left) return expected(separator, "')'");
     if (!targets_.empty() && either != either_target_) {
         return fail(offset(separator), ErrorCode::syntax, "a term's targets are joined by ',' or by '||', not both");
     }
@@ -122,6 +124,47 @@ void TreeMaker::count_term(Text text) {
     fail(offset(text), ErrorCode::limit, "the query has more than " + std::to_string(limits_.terms) + " terms");
 }
 
+void TreeMaker::begin_operand(Text /*text*/) {
+    operand_ = {};
+    pattern_ = &operand_;
+}
+
+void TreeMaker::negate(Text text) {
+    count_term(text);
+    formula_.negate(offset(text));
+}
+
+void TreeMaker::arithmetic(Text text) {
+    count_term(text);
+    formula_.arithmetic(static_cast<Arithmetic>(place_of(arithmetic_words, text)), offset(text));
+}
+
+void TreeMaker::check_brackets(Text text) {
+    if (formula_.open_brackets() <= limits_.nesting) return;
+    fail(offset(text), ErrorCode::limit,
+         "an expression nests deeper than " + std::to_string(limits_.nesting) + " brackets");
+}
+
+void TreeMaker::open_bracket(Text text) {
+    formula_.open_bracket();
+    check_brackets(text);
+}
+
+void TreeMaker::open_call(Text text) {
+    count_term(text);
+    formula_.open_call(static_cast<Function>(place_of(function_words, text)), offset(text));
+    check_brackets(text);
+}
+
+void TreeMaker::next_argument(Text text) {
+    count_term(text);
+    formula_.next_argument();
+}
+
+void TreeMaker::end_expression(Text text) {
+    if (in_brackets()) expected(text, in_call() ? "',' or ')'" : "')'");
+}
+
 void TreeMaker::begin_term(Text text) {
     count_term(text);
     if (tree_.terms.empty()) tree_.terms.reserve(8);
@@ -139,11 +182,16 @@ void TreeMaker::op(Text text) { term_.op = text == "!" ? Operator::negated : Ope
 
 void TreeMaker::prefix(Text text) { term_.prefix = static_cast<Prefix>(place_of(prefix_words, text)); }
 
-void TreeMaker::compare(Text text) {
+void TreeMaker::left_operand(Text text) {
     if (!targets_.empty()) return fail(offset(text), ErrorCode::syntax, "a comparison takes one target only");
+    formula_.operand(std::exchange(term_.left, {}));
+}
+
+void TreeMaker::compare(Text text) {
     term_.kind = Term::Kind::comparison;
     term_.compare = static_cast<Compare>(place_of(compare_words, text));
-    pattern_ = &term_.right.emplace_back();
+    term_.sides.reserve(2);
+    term_.sides.push_back(formula_.take());
 }
 
 void TreeMaker::open_scope(Text text) {
@@ -178,7 +226,8 @@ void TreeMaker::expand_targets() {
 
 void TreeMaker::end_term(Text /*text*/) {
     if (!targets_.empty()) expand_targets();
-    append_term(scopes_.empty() ? tree_.terms : scopes_.back().term.children, std::move(term_),
+    std::vector<Term>& outermost = tree_.stages.empty() ? tree_.terms : tree_.stages.back().terms;
+    append_term(scopes_.empty() ? outermost : scopes_.back().term.children, std::move(term_),
                 std::exchange(joining_, false));
 }
 
@@ -189,25 +238,45 @@ void TreeMaker::begin_let(Text name) {
 
 void TreeMaker::stage(Text text) {
     count_term(text);
-    Stage& stage = tree_.stages.emplace_back();
-    stage.offset = offset(text);
-    stage.kind = text == "sort" ? Stage::Kind::sort : text == "limit" ? Stage::Kind::limit : Stage::Kind::aggregate;
-    if (stage.kind == Stage::Kind::aggregate) stage.aggregate = static_cast<Aggregate>(place_of(aggregate_words, text));
+    tree_.stages.push_back({static_cast<Stage::Kind>(place_of(stage_words, text)), offset(text)});
 }
 
-void TreeMaker::begin_key(Text text) {
+void TreeMaker::key(Text text) {
     std::vector<Key>& keys = tree_.stages.back().keys;
     if (!keys.empty()) count_term(text);
-    pattern_ = &keys.emplace_back().pattern;
+    keys.push_back({formula_.take()});
+}
+
+void TreeMaker::name_column(Text text) {
+    Stage& stage = tree_.stages.back();
+    path(text);
+    (stage.keys.empty() ? stage.folds.back().key : stage.keys.back()).name = std::move(word_);
+}
+
+void TreeMaker::fold(Text text) {
+    std::vector<Fold>& folds = tree_.stages.back().folds;
+    if (!folds.empty()) count_term(text);
+    folds.push_back({static_cast<Aggregate>(place_of(aggregate_words, text))});
+}
+
+void TreeMaker::distinct(Text text) {
+    Fold& latest = tree_.stages.back().folds.back();
+    if (latest.aggregate != Aggregate::count) fail(offset(text), ErrorCode::syntax, "only 'count' takes 'distinct'");
+    latest.distinct = true;
+}
+
+void TreeMaker::assigned_field(Text text) {
+    count_term(text);
+    tree_.stages.back().assignments.push_back({formula_.take()});
 }
 
 void TreeMaker::order(Text text) {
     tree_.stages.back().keys.back().order = text == "desc" ? SortOrder::descending : SortOrder::ascending;
 }
 
-void TreeMaker::limit(Text text) {
-    if (std::from_chars(text.data(), text.data() + text.size(), tree_.stages.back().limit).ec != std::errc{}) {
-        fail(offset(text), ErrorCode::limit, "the limit does not fit in 64 bits");
+void TreeMaker::rows(Text text) {
+    if (std::from_chars(text.data(), text.data() + text.size(), tree_.stages.back().rows).ec != std::errc{}) {
+        fail(offset(text), ErrorCode::limit, "the number of rows does not fit in 64 bits");
     }
 }
 

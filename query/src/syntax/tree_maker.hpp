@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kith/query/detail/syntax.hpp"
+#include "syntax/expression_maker.hpp"
 
 namespace kith::detail::syntax {
 
@@ -28,6 +29,7 @@ public:
     void symbol(Text text);
     void string(Text text);
     void number(Text text);
+    void parameter(Text text) { set_word(Ref::Kind::parameter, text, std::string{text.substr(1)}); }
     void self(Text /*text*/) { word_.self = true; }
 
     // Patterns.
@@ -42,12 +44,28 @@ public:
     void open_hops(Text /*text*/) { pattern_->hops = Hops{least_hops_, Hops::unbounded}; }
     void most_hops(Text text) { pattern_->hops = Hops{least_hops_, number_of_hops(text)}; }
 
+    // Expressions. Each is kept, as a word is.
+    [[nodiscard]] bool in_brackets() const { return formula_.open_brackets() != 0; }
+    [[nodiscard]] bool in_call() const { return formula_.in_call(); }
+    void begin_operand(Text text);
+    void end_operand(Text /*text*/) { formula_.operand(std::move(operand_)); }
+    void negate(Text text);
+    void arithmetic(Text text);
+    void open_bracket(Text text);
+    void open_call(Text text);
+    void next_argument(Text text);
+    void close_bracket(Text /*text*/) { formula_.close(); }
+    void end_expression(Text text);
+
     // Terms.
     void begin_term(Text text);
     void access(Text text);
     void op(Text text);
     void prefix(Text text);
+    /// The term's pattern has turned out to start an expression.
+    void left_operand(Text text);
     void compare(Text text);
+    void right_side(Text /*text*/) { term_.sides.push_back(formula_.take()); }
     void open_scope(Text text);
     void close_scope(Text text);
     void end_term(Text text);
@@ -60,10 +78,15 @@ public:
 
     // Stages.
     void stage(Text text);
-    void begin_key(Text text);
+    void key(Text text);
+    void name_column(Text text);
     void order(Text text);
-    void limit(Text text);
-    void by(Text /*text*/) { tree_.stages.back().by.push_back(std::move(word_)); }
+    void rows(Text text);
+    void fold(Text text);
+    void distinct(Text text);
+    void fold_key(Text /*text*/) { tree_.stages.back().folds.back().key.value = formula_.take(); }
+    void assigned_field(Text text);
+    void assigned_value(Text /*text*/) { tree_.stages.back().assignments.back().value = formula_.take(); }
 
 private:
     struct Scope {
@@ -77,6 +100,7 @@ private:
     void fail(std::uint32_t at, ErrorCode code, std::string message);
     void set_word(Ref::Kind kind, Text text, std::string content);
     void count_term(Text text);
+    void check_brackets(Text text);
     void expand_targets();
     std::uint32_t number_of_hops(Text text);
 
@@ -86,6 +110,8 @@ private:
     std::optional<Error> error_;
 
     Ref word_;
+    Pattern operand_;
+    ExpressionMaker formula_;
     Term term_;
     Pattern* pattern_ = nullptr;
     std::vector<Scope> scopes_;

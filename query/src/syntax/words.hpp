@@ -17,6 +17,18 @@ inline constexpr std::array<std::string_view, 7> compare_words{"==", "!=", "<", 
 inline constexpr std::array<std::string_view, 6> access_words{"default", "in", "out", "inout", "none", "filter"};
 inline constexpr std::array<std::string_view, 7> prefix_words{"", "and", "or", "not", "toggle", "changed", "added"};
 inline constexpr std::array<std::string_view, 5> aggregate_words{"count", "sum", "min", "max", "avg"};
+inline constexpr std::array<std::string_view, 5> arithmetic_words{"+", "-", "*", "/", "%"};
+inline constexpr std::array<std::string_view, 9> function_words{"abs",      "floor",  "sqrt", "least",   "greatest",
+                                                                "coalesce", "length", "name", "distance"};
+/// An aggregate has no word of its own.
+inline constexpr std::array<std::string_view, 11> stage_words{"sort", "limit", "offset", "select", "distinct", "where",
+                                                              "",     "set",   "add",    "remove", "delete"};
+
+/// The higher binds tighter.
+constexpr int precedence_of(const Expression& expression) {
+    if (expression.kind != Expression::Kind::arithmetic) return 3;
+    return expression.arithmetic >= Arithmetic::multiply ? 2 : 1;
+}
 
 /// The place of a word in a list, or the list's size.
 template <std::size_t N>

@@ -4,6 +4,7 @@
 #include "kith/core/buffer.hpp"
 #include "kith/core/reflect.hpp"
 #include "kith/query/builder.hpp"
+#include "kith/query/edit.hpp"
 #include "kith/query/observer.hpp"
 #include "kith/query/query.hpp"
 #include "kith/query/rules.hpp"

@@ -4,67 +4,15 @@
 #include <cstdint>
 #include <initializer_list>
 #include <string_view>
-#include <type_traits>
 
-#include "kith/query/detail/syntax.hpp"
+#include "kith/query/edit.hpp"
+#include "kith/query/operand.hpp"
 #include "kith/query/query.hpp"
 
 // Last, and undone at the end.
 #include "kith/core/detail/hide_macros.hpp"
 
 namespace kith {
-
-/// A variable, named without its `$`. `Var{"this.hull"}` is a lookup.
-struct Var {
-    std::string_view name;
-};
-
-/// A reflected field of a component, by its path: `Member{transform, "at.x"}`.
-struct Member {
-    Entity component;
-    std::string_view path;
-};
-
-/// One word of a term: an entity (`Any` is `*`), a variable, a field, `_`, or a value to compare with.
-class Operand {
-public:
-    Operand() = default;
-    Operand(Entity entity);
-    template <class E>
-        requires(std::is_convertible_v<const E&, Entity>)
-    Operand(const E& entity) : Operand{static_cast<Entity>(entity)} {}
-    Operand(Var variable);
-    Operand(Member member);
-    Operand(std::string_view string);
-    Operand(const char* string) : Operand{std::string_view{string}} {}
-    template <class N>
-        requires(std::is_arithmetic_v<N> || std::is_enum_v<N>)
-    Operand(N value) {
-        if constexpr (std::is_enum_v<N>) {
-            *this = Operand{static_cast<std::underlying_type_t<N>>(value)};
-        } else if constexpr (std::is_same_v<N, bool>) {
-            *this = path(value ? "true" : "false");
-        } else if constexpr (std::is_floating_point_v<N>) {
-            set_number(static_cast<double>(value));
-        } else {
-            set_number(static_cast<std::conditional_t<std::is_signed_v<N>, std::int64_t, std::uint64_t>>(value));
-        }
-    }
-
-    /// `_`: any one match.
-    static Operand any();
-    /// A path, looked up when the query is built; also an enum's constant, or `result`.
-    static Operand path(std::string_view path);
-
-private:
-    friend class QueryBuilder;
-
-    void set_number(double value);
-    void set_number(std::int64_t value);
-    void set_number(std::uint64_t value);
-
-    detail::syntax::Ref ref_;
-};
 
 /// Adds terms one by one; each modifier changes the latest. Mistakes are reported by `build`.
 class QueryBuilder {
@@ -87,7 +35,7 @@ public:
     }
     /// Adds `!{ ... }` around the terms of another builder.
     QueryBuilder& without(const QueryBuilder& scope);
-    /// Adds a comparison of a variable or a field.
+    /// Adds a comparison of variables, fields or other expressions.
     QueryBuilder& where(const Operand& left, Compare compare, const Operand& right);
     /// Adds a comparison of a field of `T`.
     template <class T>
@@ -134,8 +82,31 @@ public:
     QueryBuilder& sort(const Operand& key, SortOrder order = SortOrder::ascending);
     /// Adds `|> limit rows`.
     QueryBuilder& limit(std::uint64_t rows);
-    /// Adds an aggregate of a field; `count` takes none.
+    /// Adds `|> limit rows by keys`.
+    QueryBuilder& limit(std::uint64_t rows, std::initializer_list<Operand> by);
+    /// Adds `|> offset rows`.
+    QueryBuilder& offset(std::uint64_t rows);
+    /// Adds `|> select columns`.
+    QueryBuilder& select(std::initializer_list<Operand> columns);
+    /// Adds `|> distinct columns`.
+    QueryBuilder& distinct(std::initializer_list<Operand> columns);
+    /// Adds `|> where`, with the comparisons of another builder.
+    QueryBuilder& filter(const QueryBuilder& condition);
+    /// Adds one aggregate, by variables. A `count` needs no key.
     QueryBuilder& aggregate(Aggregate aggregate, const Operand& key = {}, std::initializer_list<Var> by = {});
+    /// Adds a stage of several aggregates, by any keys.
+    QueryBuilder& aggregates(std::initializer_list<Aggregated> each, std::initializer_list<Operand> by = {});
+
+    /// Adds `|> set field = value`, or a further field if the latest stage is a `set`.
+    QueryBuilder& then_set(const Operand& field, const Operand& value);
+    /// Adds `|> add id`, or `|> add (id, target)`. `Operand::of` gives the id another source.
+    QueryBuilder& then_add(const Operand& id, const Operand& target = {});
+    /// Adds `|> remove`, likewise.
+    QueryBuilder& then_remove(const Operand& id, const Operand& target = {});
+    /// Adds `|> delete`, of `$this` unless a variable is given.
+    QueryBuilder& then_delete(const Operand& variable = {});
+    /// The edit of these terms and stages, or what is wrong with it.
+    [[nodiscard]] Result<EditQuery> build_edit(const QueryLimits& limits = {}) const;
 
     /// The query of these terms and the field types, or what is wrong with it.
     template <class... T>
@@ -148,6 +119,8 @@ public:
 private:
     [[nodiscard]] Result<> check() const;
     QueryBuilder& add(detail::syntax::Term term);
+    detail::syntax::Stage& add_stage(detail::syntax::Stage::Kind kind, std::initializer_list<Operand> keys = {});
+    QueryBuilder& add_edit(detail::syntax::Stage::Kind kind, const Operand& id, const Operand& target);
     QueryBuilder& set_prefix(detail::syntax::Prefix prefix);
     detail::syntax::Term& latest();
     detail::syntax::Pattern& latest_pattern();

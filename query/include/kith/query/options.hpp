@@ -14,7 +14,9 @@ namespace kith {
 /// The largest query that is accepted. Past a limit the refusal is immediate.
 struct QueryLimits {
     std::size_t text_bytes = std::size_t{64} * 1024;
+    /// Each stage, key and operator counts as a term.
     std::size_t terms = 256;
+    /// Of scopes, and of brackets. The operations of an expression may nest twice as deep.
     std::size_t nesting = 32;
 };
 
@@ -46,6 +48,9 @@ enum class SortOrder : std::uint8_t { ascending, descending };
 
 /// A stage that folds rows into one for each group.
 enum class Aggregate : std::uint8_t { count, sum, min, max, avg };
+
+/// The functions of expressions.
+enum class Function : std::uint8_t { abs, floor, sqrt, least, greatest, coalesce, length, name, distance };
 
 /// One step of a plan.
 struct PlanStep {

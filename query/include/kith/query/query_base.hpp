@@ -55,6 +55,13 @@ public:
     Result<> try_bind(std::string_view variable, Entity entity);
     /// Frees a variable that `bind` has fixed.
     void unbind(std::string_view variable);
+    /// Gives a parameter, named without its `@`, a value for later runs: a number, a bool, a string, an enum, an entity
+    /// or null. A string may name a constant of an enum, or be the path of an entity. Nothing is compiled again.
+    void set_parameter(std::string_view name, const Cell& value);
+    /// As `set_parameter`, with an error for a name that the query does not have, or a value that does not fit.
+    Result<> try_set_parameter(std::string_view name, const Cell& value);
+    /// An error if a parameter has no value yet. A run would give the same error.
+    [[nodiscard]] Result<> check_parameters() const;
     /// Orders later runs, stably, by a strict weak order on rows. It applies before any stage.
     void order_by(Callback<bool(Row, Row)> less);
     /// Brings together the rows whose `$this` has the same first target of the relation; see `Row::group`.
@@ -74,8 +81,16 @@ public:
     [[nodiscard]] const std::vector<std::string>& variables() const;
     /// The text of each term that `Row::field` reports on.
     [[nodiscard]] std::vector<std::string> field_names() const;
-    /// Whether it has an aggregate, so that rows have a `result` and no fields.
+    /// The names of its parameters, without their `@`.
+    [[nodiscard]] std::vector<std::string> parameters() const;
+    /// The names of the columns that `select`, `distinct` or an aggregate leave. Rows then have cells, and no fields.
+    [[nodiscard]] const std::vector<std::string>& columns() const;
+    /// For a query without columns: the text of each field that it compares or sorts by, unless a term shows its value.
+    [[nodiscard]] std::vector<std::string> compared_fields() const;
+    /// Whether one of its columns is the `result` of an aggregate.
     [[nodiscard]] bool has_result() const;
+    /// Whether its `variables()` and its `result` are all of its columns, and none has a name or came from a `select`.
+    [[nodiscard]] bool has_plain_aggregate() const;
     /// The world that it asks.
     [[nodiscard]] World& world() const;
 
@@ -86,6 +101,8 @@ public:
 
 protected:
     using Fields = std::span<const detail::TypedField>;
+
+    explicit QueryBase(detail::engine::QueryState* state) : state_{state} {}
 
     static QueryBase compile(World& world, Fields fields);
     static Result<QueryBase> compile(World& world, std::string_view text, Fields fields, const QueryLimits& limits);
@@ -99,8 +116,6 @@ protected:
 
 private:
     friend detail::engine::QueryState;
-
-    explicit QueryBase(detail::engine::QueryState* state) : state_{state} {}
 
     detail::engine::QueryState* state_;
 };

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "kith/core/entity.hpp"
+#include "kith/query/cell.hpp"
 #include "kith/query/detail/block.hpp"
 
 namespace kith {
@@ -54,7 +55,13 @@ public:
     [[nodiscard]] std::size_t field_count() const;
     /// What the term found, for an index below `field_count()`.
     [[nodiscard]] QueryField field(std::size_t index) const;
-    /// The result of the query's aggregate; null without one.
+    /// The value of one of the query's `columns()`. Any other name goes to the error handler.
+    [[nodiscard]] Cell cell(std::string_view column) const;
+    /// The same by its place in `columns()`.
+    [[nodiscard]] Cell cell(std::size_t index) const;
+    /// The value of one of the query's `compared_fields()`, or null if its source lacks it.
+    [[nodiscard]] Cell compared(std::size_t index) const;
+    /// The query's first aggregate; null without one, or if it is no number.
     [[nodiscard]] QueryNumber result() const;
     /// The target that `group_by` filed this row under, or null.
     [[nodiscard]] Entity group() const;

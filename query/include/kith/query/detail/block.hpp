@@ -11,7 +11,6 @@
 
 namespace kith {
 class World;
-struct QueryNumber;
 }  // namespace kith
 
 namespace kith::detail {
@@ -21,6 +20,7 @@ struct NativeType;
 namespace engine {
 struct Plan;
 class QueryState;
+class Values;
 }  // namespace engine
 
 /// One of the `T...` of a typed query.
@@ -85,8 +85,8 @@ struct Block {
     /// The plan's other slots: either one value of each for all rows, or a column for each.
     const Index* values = nullptr;
     const Index* const* columns = nullptr;
-    /// Gathered only: the `result` of each row, if there is one.
-    const QueryNumber* results = nullptr;
+    /// Gathered only: the values of each column, if the query has columns.
+    const engine::Values* const* cells = nullptr;
 };
 
 using BlockSink = FunctionRef<void(const Block&)>;

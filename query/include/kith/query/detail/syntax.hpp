@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "kith/core/entity.hpp"
@@ -31,7 +32,9 @@ struct Ref {
         nothing,   ///< `#0`, or the source of `A()`.
         string,
         number,
-        rule,  ///< Set by the resolver: `text` is the name of a rule, and `variable` its number.
+        parameter,  ///< `text` is its name. The resolver puts its number in `variable`.
+        column,     ///< Set by the resolver: `text` is the name of a column, and `variable` its number.
+        rule,       ///< Set by the resolver: `text` is the name of a rule, and `variable` its number.
     };
 
     Kind kind = Kind::none;
@@ -68,6 +71,32 @@ struct Pattern {
     std::optional<Hops> hops;
 };
 
+enum class Arithmetic : std::uint8_t { add, subtract, multiply, divide, remainder };
+
+/// A tree of operations on operands.
+struct Expression {
+    enum class Kind : std::uint8_t {
+        none,
+        operand,     ///< `pattern`. Once it is resolved, that is one word: a literal, a variable or the like.
+        field,       ///< Set by the resolver: an operand that reads a value. An empty path is the whole component.
+        negation,    ///< Of one argument.
+        arithmetic,  ///< Of two.
+        call,
+    };
+
+    Kind kind = Kind::none;
+    Arithmetic arithmetic = Arithmetic::add;
+    Function function = Function::abs;
+    std::uint32_t offset = nowhere;
+    Pattern pattern;
+    std::vector<Expression> arguments;
+
+    static Expression of(Pattern operand) {
+        return {.kind = Kind::operand, .offset = operand.first.offset, .pattern = std::move(operand)};
+    }
+    explicit operator bool() const { return kind != Kind::none; }
+};
+
 enum class Operator : std::uint8_t { required, optional, negated };
 
 /// The word before a `|` that opens a term.
@@ -84,27 +113,66 @@ struct Term {
     std::uint32_t offset = nowhere;
     /// Set by the resolver: the typed field that takes its value from this term, or -1.
     int typed = -1;
+    /// Empty unless the term is a pattern.
     Pattern left;
-    /// The right side of a comparison; empty otherwise. A vector keeps the common term small.
-    std::vector<Pattern> right;
+    /// The two sides of a comparison. A vector keeps the common term small.
+    std::vector<Expression> sides;
     /// The terms of a scope, or the alternatives of a `||` chain.
     std::vector<Term> children;
 };
 
 struct Key {
-    Pattern pattern;
+    Expression value;
     SortOrder order = SortOrder::ascending;
+    /// What follows `as`, as a path of one name.
+    Ref name;
+};
+
+/// One aggregate of a stage. A plain `count` has no value.
+struct Fold {
+    Aggregate aggregate = Aggregate::count;
+    bool distinct = false;
+    Key key;
+};
+
+struct Assignment {
+    Expression field;
+    Expression value;
 };
 
 struct Stage {
-    enum class Kind : std::uint8_t { sort, limit, aggregate };
+    /// Those from `set` on are edits.
+    enum class Kind : std::uint8_t {
+        sort,
+        limit,
+        offset,
+        select,
+        distinct,
+        where,
+        aggregate,
+        set,
+        add,
+        remove,
+        destroy
+    };
 
     Kind kind = Kind::sort;
-    Aggregate aggregate = Aggregate::count;
     std::uint32_t offset = nowhere;
-    std::uint64_t limit = 0;
+    /// Of `limit` and `offset`.
+    std::uint64_t rows = 0;
+    /// What it sorts by, selects or groups by; the variable of `delete`.
     std::vector<Key> keys;
-    std::vector<Ref> by;
+    std::vector<Fold> folds;
+    /// The condition of `where`; the one term of `add` and `remove`.
+    std::vector<Term> terms;
+    std::vector<Assignment> assignments;
+
+    /// Whether only its columns remain after it.
+    [[nodiscard]] bool makes_columns() const {
+        return kind == Kind::select || kind == Kind::distinct || kind == Kind::aggregate;
+    }
+    [[nodiscard]] bool is_plain_limit() const { return kind == Kind::limit && keys.empty(); }
+    [[nodiscard]] bool is_edit() const { return kind >= Kind::set; }
 };
 
 /// `let name(head) = terms;`
