@@ -106,15 +106,26 @@ void Relation::unpin(Index target) {
 
 // The removal moved the last pair into the gap, so trading places with the newest reverses it.
 void Relation::put_back_in_targets(Index source, Position position) {
+    const auto last = static_cast<std::uint32_t>(targets_.get(source).size() - 1);
+    if (position.in_targets < last) swap_targets(source, position.in_targets, last);
+}
+
+void Relation::move_among_sources(Index source, Index target, std::uint32_t position) {
+    close_holes(target);
+    const std::span<Link> links = sources_.get(target);
+    const std::uint32_t traded[] = {targets_.at(source, find(source, target)).twin, position};
+    std::swap(links[traded[0]], links[traded[1]]);
+    for (const std::uint32_t place : traded) targets_.at(links[place].entity, links[place].twin).twin = place;
+}
+
+void Relation::swap_targets(Index source, std::uint32_t a, std::uint32_t b) {
     const std::span<Link> links = targets_.get(source);
-    const auto last = static_cast<std::uint32_t>(links.size() - 1);
-    if (position.in_targets >= last) return;
-    const std::uint32_t traded[] = {position.in_targets, last};
+    const std::uint32_t traded[] = {a, b};
     for (const std::uint32_t place : traded) {
         if (place >= scanned) overflow_.erase(overflow_.find(pack(source, links[place].entity)));
     }
-    std::swap(links[position.in_targets], links[last]);
-    if (values) std::swap(slots_.at(source, position.in_targets), slots_.at(source, last));
+    std::swap(links[a], links[b]);
+    if (values) std::swap(slots_.at(source, a), slots_.at(source, b));
     for (const std::uint32_t place : traded) {
         sources_.at(links[place].entity, links[place].twin).twin = place;
         if (place >= scanned) overflow_.insert(pack(source, links[place].entity), place);

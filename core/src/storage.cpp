@@ -132,6 +132,23 @@ void Storage::put_back(Index source, IdRecord& record, Index target, Relation::P
     log_change(record, {Change::Kind::reordered, target, 0});
 }
 
+void Storage::swap_targets(IdRecord& record, Index source, std::uint32_t a, std::uint32_t b) {
+    record.relation->edited = ++edits_;
+    record.relation->swap_targets(source, a, b);
+    // Readers know an order of targets only by their coming and going.
+    for (const std::uint32_t place : {a, b}) {
+        const Index target = record.relation->targets(source)[place].entity;
+        log_change(record, {Change::Kind::lost, source, target});
+        log_change(record, {Change::Kind::gained, source, target});
+    }
+}
+
+void Storage::move_among_sources(IdRecord& record, Index source, Index target, std::uint32_t position) {
+    record.relation->edited = ++edits_;
+    record.relation->move_among_sources(source, target, position);
+    log_change(record, {Change::Kind::reordered, target, 0});
+}
+
 void Storage::reorder(IdRecord& record, Index target, std::span<const Index> sources) {
     if (sources.empty()) return;
     record.relation->edited = ++edits_;

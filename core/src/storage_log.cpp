@@ -70,6 +70,13 @@ void Storage::drop_unread_write_logs() {
     std::erase_if(write_logs_, is_unread);
 }
 
+void Storage::listen_to_moves(Callback<void(Index)> listener) noexcept {
+    move_listener_ = std::move(listener);
+    for (const Table* table : tables) {
+        if (table && move_listener_) table->logs_ |= Table::logs_ids;
+    }
+}
+
 void Storage::note_rename(Index entity) {
     ++edits_;
     entity_log_.append({Kind::renamed, entity, 0}, entities.count());
@@ -98,6 +105,10 @@ void Storage::log_change(const IdRecord& record, Change change) const {
 }
 
 void Storage::log_move(Index entity, Location from, Location to) const {
+    if (from.table && move_listener_) {
+        move_listener_(entity);
+        move_listener_(from.table->entities().back());
+    }
     if (from.table) log_row(*from.table, {Kind::left, entity, from.row}, to.table);
     if (to.table) log_row(*to.table, {Kind::arrived, entity, to.row}, from.table);
 }
@@ -111,7 +122,7 @@ void Storage::log_row(const Table& table, Change change, const Table* other) con
 
     const bool arrives = change.kind == Kind::arrived;
     if (!other) entity_log_.append({arrives ? Kind::made : Kind::destroyed, change.entity, 0}, entities.count());
-    bool is_read = entity_log_.is_read();
+    bool is_read = entity_log_.is_read() || move_listener_;
     for (const Column& column : table.columns()) {
         const IdRecord& record = *id(column.id);
         if (!record.log.is_read()) continue;

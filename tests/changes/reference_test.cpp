@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <set>
 
 #include "changes/support.hpp"
 #include "reference/scenario.hpp"
@@ -15,11 +16,20 @@ using reference::Scenario;
 
 namespace {
 
-// What an undo must bring back. Only the sources of an `Ordered` target have an order that it keeps.
+// What an undo must bring back.
 struct Moment {
     explicit Moment(const Scenario& scenario) : contents{scenario.real.contents()}, file{saved(scenario.real.world)} {
+        const World& world = scenario.real.world;
+        for (const auto& [entity, node] : contents) {
+            labels.push_back(world.label(entity));
+            rows.push_back(detail::state_of(world).storage().row_of(entity.index));
+        }
+    }
+
+    // A delta keeps no order but that of the sources of an `Ordered` target.
+    void forget_unsaved_orders() {
+        rows.clear();
         for (auto& [entity, node] : contents) {
-            labels.push_back(scenario.real.world.label(entity));
             for (auto& [relation, targets] : node.targets) std::ranges::sort(targets);
             if (node.ids.contains(Ordered)) continue;
             for (auto& [relation, sources] : node.sources) std::ranges::sort(sources);
@@ -28,6 +38,7 @@ struct Moment {
 
     Contents contents;
     std::vector<std::uint64_t> labels;
+    std::vector<std::uint32_t> rows;
     std::string file;
 };
 
@@ -61,9 +72,11 @@ void check_events(const Scenario& scenario, const Contents& before, const Conten
 void check_arrival(Scenario& scenario, const Result<>& outcome, const Moment& from, const Moment& expected) {
     REQUIRE(message_of(outcome) == "");
     REQUIRE(message_of(scenario.real.world.validate()) == "");
-    const Moment reached{scenario};
+    Moment reached{scenario};
+    if (expected.rows.empty()) reached.forget_unsaved_orders();
     REQUIRE(reference::difference(reached.contents, expected.contents) == "");
     REQUIRE(reached.labels == expected.labels);
+    REQUIRE(reached.rows == expected.rows);
     REQUIRE(reached.file == expected.file);
     if (scenario.observed == reference::Observed::everything) check_events(scenario, from.contents, expected.contents);
     scenario.real.heard.clear();
@@ -111,6 +124,33 @@ TEST_CASE("random edits are undone and redone with the same handles, labels, val
     }
 }
 
+TEST_CASE("after a rollback of random edits, new entities get the handles that they would have had") {
+    for (const unsigned seed : reference::seeds(4)) {
+        CAPTURE(seed);
+        Scenario scenario{seed};
+        World& world = scenario.real.world;
+        for (int times = 0; times < 10; ++times) edit_a_little(scenario);
+        Snapshot snapshot;
+        REQUIRE(snapshot.take(world));
+        const Moment first{scenario};
+        History history{world};
+        for (int frame = 0; frame < 8; ++frame) {
+            for (int edits = 0; edits < 8; ++edits) REQUIRE(scenario.step(scenario.editor.next()) == "");
+            REQUIRE(history.commit());
+        }
+        const Moment last{scenario};
+        scenario.real.heard.clear();
+        check_arrival(scenario, history.roll_back(8), last, first);
+        CHECK_FALSE(history.redo());
+
+        // A load that is rolled back has still used up its ids, and so may have made slots skip generations.
+        const bool skips = detail::state_of(world).labels().skips_generations();
+        const std::vector<Entity> made = world.spawn_many(40, reference::Plain{});
+        REQUIRE(snapshot.restore(world));
+        if (!skips) CHECK(world.spawn_many(40, reference::Plain{}) == made);
+    }
+}
+
 TEST_CASE("the diff of two saves of random edits patches each into the other, alone and joined to the next") {
     for (const unsigned seed : reference::seeds(4)) {
         CAPTURE(seed);
@@ -138,15 +178,21 @@ TEST_CASE("a recording of random edits makes the same of a world that was loaded
         Scenario scenario{seed};
         edit_a_little(scenario);
         Recorder recorder{scenario.real.world};
-        const Moment first{scenario};
+        Moment first{scenario};
+        first.forget_unsaved_orders();
+        std::set<Entity> dead;
         std::string before = first.file;
         Delta whole;
         for (int round = 0; round < 20; ++round) {
+            const std::vector<Entity> earlier = scenario.real.world.entities();
             edit_a_little(scenario);
             const Delta delta = unwrapped(recorder.take());
             whole = unwrapped(whole.then(delta));
             const std::string after = saved(scenario.real.world);
-            REQUIRE(patched(before, in_random_form(scenario, delta)) == after);
+            // A field that held a dead entity is null in a file, and stays so when a restore brings that back.
+            const auto is_alive = [&](Entity entity) { return scenario.real.world.alive(entity); };
+            if (std::erase_if(dead, is_alive) == 0) REQUIRE(patched(before, in_random_form(scenario, delta)) == after);
+            std::ranges::remove_copy_if(earlier, std::inserter(dead, dead.end()), is_alive);
             before = after;
         }
         const Moment last{scenario};

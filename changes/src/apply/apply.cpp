@@ -323,6 +323,7 @@ private:
 std::vector<Error> apply_delta(State& state, const DeltaData& delta, const ApplyOptions& options) {
     if (const Result<> unlocked = state.check_unlocked(); !unlocked) return {unlocked.error()};
     EditPlan plan{state};
+    plan.rewinds_handles = options.rewinds_handles;
     if (const Result<> planned = DeltaPlanner{plan, delta, options}.run(); !planned) return {planned.error()};
     std::vector<Error> errors = plan.check(options.most_errors);
     if (!errors.empty() || options.is_trial) return errors;

@@ -15,6 +15,8 @@ struct ApplyOptions {
     std::size_t most_errors = 1;
     /// Whether to stop after the checks.
     bool is_trial = false;
+    /// See `Gate::revive`.
+    bool rewinds_handles = false;
 };
 
 /// Makes the changes and returns nothing, or makes none and returns why. The caller then calls `State::finish`.

@@ -81,6 +81,8 @@ public:
 
     TypeRegistry new_types;
     ValueStore values;
+    /// See `Gate::revive`.
+    bool rewinds_handles = false;
 
     // ---- Ending ----
 

@@ -139,7 +139,7 @@ private:
             if (edit.label) state_.reserve_label(*edit.label);
             if (edit.revived) revived.push_back(edit.revived);
         }
-        state_.revive(revived);
+        state_.revive(revived, plan_.rewinds_handles);
         for (const EntityEdit& edit : plan_.entities_) {
             if (plan_.is_new(edit.entity))
                 plan_.made_[edit.entity - plan_.first_new_] = edit.revived ? edit.revived.index : state_.create();

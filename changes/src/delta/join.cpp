@@ -101,7 +101,12 @@ private:
             if (!shared || !next.before.type || !same_shape(*shared, *next.before.type)) return false;
             same_types_.emplace(next.before.type, shared);
         }
+        // JSON gives a named entity's id only if its path or id changes.
+        const bool next_keeps_path = next.before.has_same_path(next.after);
+        if (known.before.has_same_path(known.after) && !next_keeps_path) known.before.label = next.before.label;
+        const std::optional<std::uint64_t> label = (next_keeps_path ? known : next).after.label;
         known.after = next.after;
+        known.after.label = label;
         known.after.name = builder_.values().keep(next.after.name);
         if (next.before.type == next.after.type) known.after.type = shared;
         return true;

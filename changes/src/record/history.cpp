@@ -11,6 +11,7 @@
 #include "apply/apply.hpp"
 #include "kith/core/detail/failure.hpp"
 #include "record/edit_notes.hpp"
+#include "record/places.hpp"
 
 namespace kith {
 
@@ -23,12 +24,10 @@ public:
 
     Result<> commit(std::string name) {
         KITH_TRY(collect());
-        const std::size_t step_bytes = sizeof(Step) + name.size() + uncommitted_.memory();
-        while (steps_.size() > done_) {
-            bytes_ -= steps_.back().bytes;
-            steps_.pop_back();
-        }
-        steps_.push_back({std::move(name), uncommitted_, step_bytes});
+        Moves moves = places_ ? places_->take() : Moves{};
+        const std::size_t step_bytes = sizeof(Step) + name.size() + uncommitted_.memory() + moves.bytes();
+        forget_undone_steps();
+        steps_.push_back({std::move(name), uncommitted_, std::move(moves), step_bytes});
         uncommitted_ = {};
         bytes_ += step_bytes;
         ++done_;
@@ -40,13 +39,13 @@ public:
         return {};
     }
 
-    Result<> undo(std::size_t count) {
+    Result<> undo(std::size_t count, bool is_for_good) {
         if (count > done_) return too_few("undo", done_);
         KITH_TRY(collect());
         Result<Delta> made = joined(done_ - count, done_);
         if (made) made = made->then(uncommitted_);
         KITH_TRY(made);
-        return go_to(done_ - count, made->inverted());
+        return go_to(done_ - count, made->inverted(), is_for_good);
     }
 
     Result<> redo(std::size_t count) {
@@ -55,7 +54,7 @@ public:
         Result<Delta> way = joined(done_, done_ + count);
         if (way) way = uncommitted_.inverted().then(*way);
         KITH_TRY(way);
-        return go_to(done_ + count, *way);
+        return go_to(done_ + count, *way, false);
     }
 
     [[nodiscard]] std::vector<std::string> names(bool of_done, std::size_t most) const {
@@ -68,6 +67,7 @@ public:
     Result<> pause() {
         KITH_TRY(collect());
         notes_.reset();
+        places_.reset();
         retire_slots();
         return {};
     }
@@ -84,6 +84,7 @@ private:
     struct Step {
         std::string name;
         Delta delta;
+        Moves moves;
         std::size_t bytes;
     };
 
@@ -92,7 +93,12 @@ private:
         return {ErrorCode::invalid, "cannot " + verb + " so many steps: the history has " + std::to_string(left)};
     }
 
+    void forget_undone_steps() {
+        for (; steps_.size() > done_; steps_.pop_back()) bytes_ -= steps_.back().bytes;
+    }
+
     void listen() {
+        if (!places_) places_.emplace(state_);
         notes_.emplace(state_, false).is_remembered = [this](Entity entity) {
             const auto lists_it = [&](const Step& step) { return step.delta.data().find(entity) != nullptr; };
             return uncommitted_.data().find(entity) || std::ranges::any_of(steps_, lists_it);
@@ -127,18 +133,35 @@ private:
     }
 
     // The way there is no edit of the user's, but what observers do about it is.
-    Result<> go_to(std::size_t done, const Delta& way) {
-        const std::vector<Error> errors = apply_delta(state_, way.data(), {.checks_values = false});
+    Result<> go_to(std::size_t done, const Delta& way, bool is_for_good) {
+        std::optional<PlaceNotes> during_pause;
+        PlaceNotes& places = places_ ? *places_ : during_pause.emplace(state_);
+        const std::vector<Error> errors =
+            apply_delta(state_, way.data(), {.checks_values = false, .rewinds_handles = is_for_good});
         if (!errors.empty()) return errors.front();
+        state_.irreversibly([&] {
+            restore_places(done, places.take(), is_for_good);
+            static_cast<void>(places.take());
+            if (notes_) notes_->discard();
+        });
+        during_pause.reset();
         done_ = done;
         uncommitted_ = {};
-        if (notes_) {
-            notes_->discard();
-        } else {
-            retire_slots();
-        }
+        if (is_for_good) forget_undone_steps();
+        if (!notes_) retire_slots();
         state_.finish();
         return {};
+    }
+
+    // The step nearest to the destination knows best where an item was. `latest` has what no step does: the moves that
+    // were not committed, and those of the way there.
+    void restore_places(std::size_t done, const Moves& latest, bool gives_slots_back) {
+        std::vector<MovesOnSide> wanted;
+        for (std::size_t i = done; i < done_; ++i) wanted.push_back({&steps_[i].moves, Side::before});
+        for (std::size_t i = done; i > done_; --i) wanted.push_back({&steps_[i - 1].moves, Side::after});
+        wanted.push_back({&latest, Side::before});
+        put_back(state_, wanted);
+        if (gives_slots_back) give_slots_back(state_, wanted);
     }
 
     // An undo frees the slots of all that was made since its step, but not of what was made during a pause. So the
@@ -163,7 +186,9 @@ private:
     std::size_t done_ = 0;
     std::size_t bytes_ = 0;  // of the steps
     Delta uncommitted_;
-    std::optional<EditNotes> notes_;  // absent during a pause
+    // Both are absent during a pause.
+    std::optional<EditNotes> notes_;
+    std::optional<PlaceNotes> places_;
 };
 
 History::History(World& world, const HistoryOptions& options)
@@ -174,7 +199,8 @@ History& History::operator=(History&& other) noexcept = default;
 History::~History() = default;
 
 Result<> History::commit(std::string name) { return steps_->commit(std::move(name)); }
-Result<> History::undo(std::size_t steps) { return steps_->undo(steps); }
+Result<> History::undo(std::size_t steps) { return steps_->undo(steps, false); }
+Result<> History::roll_back(std::size_t steps) { return steps_->undo(steps, true); }
 Result<> History::redo(std::size_t steps) { return steps_->redo(steps); }
 std::vector<std::string> History::undo_steps(std::size_t most) const { return steps_->names(true, most); }
 std::vector<std::string> History::redo_steps(std::size_t most) const { return steps_->names(false, most); }

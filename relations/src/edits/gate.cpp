@@ -518,6 +518,7 @@ void Gate::assign(const Contents& contents) {
     std::vector<Index> ids;
     storage().all_ids(ids);
     for (const Index id : ids) refresh_attention(writable(id));
+    if (has_witnesses()) listen_to_moves();  // in the new tables too
     tell_witnesses(&Witness::after_restore);
 }
 

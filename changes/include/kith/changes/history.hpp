@@ -19,7 +19,8 @@ struct HistoryOptions {
     std::size_t max_steps = SIZE_MAX;
 };
 
-/// Records a world's edits as named steps. An undo brings back the same handles, labels, values and order.
+/// Records a world's edits as named steps. An undo brings back the same handles, labels, values and orders, those of
+/// rows included.
 ///
 /// It must not outlive the world. Starting it, and each call that returns a `Result`, is refused during iteration,
 /// inside observers and inside a transaction.
@@ -37,6 +38,9 @@ public:
     Result<> undo(std::size_t steps = 1);
     /// Takes back any edits that are not committed, and makes again the steps that were undone last.
     Result<> redo(std::size_t steps = 1);
+    /// As `undo`, but as if the steps had never been: they cannot be redone, and the entities made next get the handles
+    /// that theirs had, as after `Snapshot::restore`. So the same edits then give the same world.
+    Result<> roll_back(std::size_t steps = 1);
 
     /// The names of the steps that `undo` and `redo` would take, the next one first.
     [[nodiscard]] std::vector<std::string> undo_steps(std::size_t most = SIZE_MAX) const;

@@ -114,6 +114,10 @@ public:
     void put_back_in_targets(Index source, Position position);
     /// The same among its target's sources. It stays last if their list is not as the removal left it.
     void put_back_in_sources(Index target, Position position);
+    /// Has the pairs at two positions of a source's targets trade places.
+    void swap_targets(Index source, std::uint32_t a, std::uint32_t b);
+    /// Closes the holes among a target's sources, and has one trade places with the one at a position.
+    void move_among_sources(Index source, Index target, std::uint32_t position);
     /// Closes the holes that pinned positions have kept open, if they are many.
     void unpin(Index target);
     /// Puts a target's sources in the given order, which lists each of them once.

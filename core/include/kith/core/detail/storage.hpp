@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "kith/core/callback.hpp"
 #include "kith/core/detail/edit_lock.hpp"
 #include "kith/core/detail/id_record.hpp"
 #include "kith/core/detail/memberships.hpp"
@@ -207,6 +208,9 @@ public:
     [[nodiscard]] Relation::Position position_of(Index source, const IdRecord& record, Index target) const;
     /// Moves a pair that has just been linked again to where it was. An end that is 0 keeps it last.
     void put_back(Index source, IdRecord& record, Index target, Relation::Position position);
+    /// As those of `Relation`.
+    void swap_targets(IdRecord& record, Index source, std::uint32_t a, std::uint32_t b);
+    void move_among_sources(IdRecord& record, Index source, Index target, std::uint32_t position);
     /// While it is set, lists of sources keep their holes.
     bool pins_positions = false;
 
@@ -268,6 +272,8 @@ public:
     [[nodiscard]] ChangeCursor follow_entities() const;
     /// The tables that are made and deleted.
     [[nodiscard]] ChangeCursor follow_tables() const;
+    /// Sets what is called for each entity that is about to leave its row, or to fill the gap. It must not throw.
+    void listen_to_moves(Callback<void(Index)> listener) noexcept;
     /// Logs a change of name, which the layer above keeps.
     void note_rename(Index entity);
 
@@ -418,6 +424,7 @@ private:
     mutable std::mutex following_;
     mutable ChangeTopic entity_log_;
     mutable ChangeTopic table_log_;
+    Callback<void(Index)> move_listener_;  // while there is one, every table logs its ids
 
     std::uint64_t edits_ = 0;
     std::uint64_t last_sweep_ = 0;

@@ -267,9 +267,19 @@ public:
     void announce_erasure(Index entity) { tell_witnesses(&Witness::before_erasure, entity); }
     /// Brings entities back with no ids, under their old handles. Their slots are empty, and no savepoint is open. It
     /// needs `irreversibly`, and costs as much as there are slots that were freed after theirs.
-    void revive(std::span<const Entity> dead);
+    /// Unless it `rewinds`, no later entity of such a slot gets a handle that has been given out.
+    void revive(std::span<const Entity> dead, bool rewinds);
+    /// Makes these the handles of the next entities, in this order. Their slots are empty, distinct and not reserved.
+    void reissue(std::span<const Entity> dead);
     /// Keeps those empty slots from any new entity, for good, so that `revive` will find them empty.
     void retire_slots(std::span<const Entity> dead);
+    // Each of these three changes an order that no file keeps, and is not journaled.
+    /// Has two entities of one table trade rows. It needs `irreversibly`.
+    void swap_rows(Index a, Index b);
+    /// Has a pair trade places with its source's pair to another target.
+    void swap_targets(Attachment at, Index other_target);
+    /// Has a pair trade places with the one at a position among its target's sources.
+    void move_among_sources(Attachment at, std::uint32_t position);
 
     // ---- Memory (upkeep.cpp) ----
 
@@ -378,6 +388,7 @@ private:
         tell_each_witness([&](Witness& witness) { (witness.*news)(arguments...); });
     }
     void tell_each_witness(FunctionRef<void(Witness&)> news);
+    void listen_to_moves();
     void take_off_free_list(std::span<const Entity> dead);
     void change_type(Index entity, const Type* type);
 
