@@ -5,6 +5,7 @@
 #include <iostream>
 #include <kith/kith.hpp>
 #include <map>
+#include <random>
 
 #include "kith/serialization/detail/bytes.hpp"
 
@@ -81,7 +82,37 @@ void edit(kith::World& world) {
     require(world.validate());
 }
 
+// The places that seem to hold the index of an entity: as a `u32`, or else as a varint of two bytes.
+std::vector<std::uint8_t*> likely_indexes(std::uint8_t* data, std::size_t size, bool as_varint) {
+    std::vector<std::uint8_t*> places;
+    for (std::uint8_t* at = data + header_size; at + 4 <= data + size; ++at) {
+        const auto number = kith::detail::load_fixed<std::uint32_t>(reinterpret_cast<const char*>(at));
+        if (as_varint ? at[0] >= 0x80 && at[1] == 4 : at[0] != 0 && number < 1024) places.push_back(at);
+    }
+    return places;
+}
+
 }  // namespace
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
+
+// Changing bytes seldom leaves the structure whole, so most mutations put one entity in place of another, or swap two.
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t max_size,
+                                               unsigned seed) {
+    std::minstd_rand random{seed};
+    if (size < header_size || random() % 3 == 0) return LLVMFuzzerMutate(data, size, max_size);
+    if (random() % 8 == 0) data[0] = static_cast<std::uint8_t>(random());
+    const std::vector<std::uint8_t*> places = likely_indexes(data, size, random() % 3 == 0);
+    if (places.empty()) return LLVMFuzzerMutate(data, size, max_size);
+    std::uint8_t* const from = places[random() % places.size()];
+    std::uint8_t* const to = places[random() % places.size()];
+    const bool swaps = random() % 2 == 0;
+    for (int i = 0; i < 2; ++i) {
+        const std::uint8_t old = std::exchange(to[i], from[i]);
+        if (swaps) from[i] = old;
+    }
+    return size;
+}
 
 // The first byte of the header, which is not otherwise used, chooses what the world has before the load.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
