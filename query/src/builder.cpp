@@ -1,6 +1,7 @@
 // The builder writes the same syntax tree as the parser.
 #include "kith/query/builder.hpp"
 
+#include "kith/query/rules.hpp"
 #include "kith/relations/world.hpp"
 #include "syntax/tree_maker.hpp"
 
@@ -75,6 +76,12 @@ QueryBuilder& QueryBuilder::let(std::string_view name, std::initializer_list<Var
     Let rule{.name = Operand::path(name).word(), .terms = body.tree_.terms};
     for (const Var variable : head) rule.head.push_back(Operand{variable}.word());
     tree_.lets.push_back(std::move(rule));
+    return *this;
+}
+
+QueryBuilder& QueryBuilder::use(const Rules& rules) {
+    if (rules.world_ != world_) mistake_ = "the rules are those of another world";
+    tree_.lets.insert(tree_.lets.begin(), rules.lets_.begin(), rules.lets_.end());
     return *this;
 }
 

@@ -40,6 +40,7 @@ Result<> check_single_source(const State& state, const Resolved& query) {
         const bool on_this = pattern.source ? is_variable(pattern.source) && pattern.source.variable == this_variable
                                             : !is_singleton(state, term, pattern);
         if (by_name(pattern)) result = refuse(term.offset, "cannot depend on names");
+        if (uses_rule(term) || pattern.hops) result = refuse(term.offset, "cannot have rules or hops");
         if (!on_this) result = refuse(term.offset, "must have $this as the source of every term");
         if (is_list(term.prefix) || is_change(term.prefix)) result = refuse(term.offset, "cannot have this prefix");
     };

@@ -4,6 +4,7 @@
 #include "expression/parameters.hpp"
 #include "held_blocks.hpp"
 #include "resolve/terms.hpp"
+#include "rules/solver.hpp"
 #include "run/loop_writes.hpp"
 #include "syntax/parse.hpp"
 
@@ -332,6 +333,13 @@ Explanation QueryState::explain(Meter& meter) {
     runner.run({bound_, since_, meter}, matches);
     Explanation explanation{.hints = hints_for(plan)};
     list_steps(plan, plan.steps, runner, 0, explanation);
+    // The stages run the steps again, which would count the rows of the rules twice.
+    Explanation of_rules;
+    if (const RuleSolver* solver = runner.solver()) {
+        solver->explain(of_rules, [&](const Plan& body, const Runner& body_runner, std::size_t depth) {
+            list_steps(body, body.steps, body_runner, depth, of_rules);
+        });
+    }
     const auto add = [&](std::string description, std::uint64_t rows) {
         explanation.steps.push_back({std::move(description), 0, static_cast<double>(rows), rows});
     };
@@ -343,6 +351,7 @@ Explanation QueryState::explain(Meter& meter) {
         add(syntax::print(*plan.stages[i].stage, [&](Entity entity) { return printed_path(state_, entity); }),
             prepared->stages->rows_of(i));
     }
+    explanation.steps.insert(explanation.steps.end(), of_rules.steps.begin(), of_rules.steps.end());
     explanation.rows = plan.stages.empty() ? std::min(matches.rows(), limit_) : answer.rows();
     return explanation;
 }

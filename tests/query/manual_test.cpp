@@ -1,4 +1,4 @@
-// Runs the examples of docs/queries.md.
+// Runs the examples of docs/queries.md and docs/rules.md.
 #include <fstream>
 
 #include "query/fleet.hpp"
@@ -12,8 +12,8 @@ struct Example {
 };
 
 // In a `kith` block, a query starts at the margin and each of its rows is indented.
-std::vector<Example> examples() {
-    std::ifstream page{KITH_SOURCE_DIR "/docs/queries.md"};
+std::vector<Example> examples_of(const std::string& name) {
+    std::ifstream page{KITH_SOURCE_DIR "/docs/" + name};
     std::vector<Example> found;
     bool inside = false;
     for (std::string line; std::getline(page, line);) {
@@ -31,8 +31,9 @@ std::vector<Example> examples() {
 }  // namespace
 
 TEST_CASE_FIXTURE(Fleet, "each example of the reference gives the rows shown, also once printed and parsed again") {
-    const std::vector<Example> all = examples();
-    REQUIRE(all.size() > 30);
+    std::vector<Example> all = examples_of("queries.md");
+    std::ranges::copy(examples_of("rules.md"), std::back_inserter(all));
+    REQUIRE(all.size() > 40);
     for (const Example& example : all) {
         INFO(example.query);
         const bool sorted = example.query.find("|> sort") != std::string::npos;

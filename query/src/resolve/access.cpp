@@ -1,27 +1,62 @@
 // Works out which values a query reads and writes.
 #include <algorithm>
 
-#include "resolve/terms.hpp"
+#include "rules/book.hpp"
 
 namespace kith::detail::engine {
 namespace {
-
-bool is_this(const Ref& ref) { return is_variable(ref) && ref.variable == this_variable && !is_lookup(ref); }
 
 void sort_unique(std::vector<Entity>& ids) {
     std::ranges::sort(ids);
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
+void append(std::vector<Entity>& ids, const std::vector<Entity>& more) {
+    ids.insert(ids.end(), more.begin(), more.end());
+}
+
+bool has_source(const Pattern& pattern, Variable variable) {
+    if (!pattern.source) return variable == this_variable;
+    return is_variable(pattern.source) && pattern.source.variable == variable && !is_lookup(pattern.source);
+}
+
+// By rule, whether it may be asked about a source other than the query's `$this`.
+std::vector<bool> rules_used_elsewhere(const Resolved& query) {
+    const RuleBook& book = *query.rules;
+    std::vector<bool> elsewhere(book.rules.size());
+    bool found_more = true;
+    const auto note_uses = [&](const Resolved& body, Variable subject) {
+        for (const Term& top : body.tree.terms) {
+            each_leaf(top, [&](const Term& term, Context /*context*/) {
+                const Pattern& use = term.left;
+                if (!uses_rule(term) || elsewhere[use.first.variable]) return;
+                if (use.up || use.hops || !has_source(use, subject)) elsewhere[use.first.variable] = found_more = true;
+            });
+        }
+    };
+    note_uses(query, this_variable);
+    while (std::exchange(found_more, false)) {
+        for (std::size_t number = 0; number < book.rules.size(); ++number) {
+            if (!book.rules[number].used) continue;
+            for (const Clause& clause : book.rules[number].clauses)
+                note_uses(clause.body, elsewhere[number] ? no_variable : clause.source());
+        }
+    }
+    return elsewhere;
+}
+
 class AccessFinder {
 public:
-    AccessFinder(const State& state, const Resolved& query) : state_{state}, query_{query} {}
+    /// `subject` is the variable that stands for the query's `$this`, if any does.
+    AccessFinder(const State& state, const Resolved& query, Variable subject)
+        : state_{state}, query_{query}, subject_{subject} {}
 
     QueryAccess run() && {
         find_depth_order();
         for (const Term& top : query_.tree.terms) {
             each_leaf(top, [&](const Term& term, Context context) { visit(term, context); });
         }
+        if (query_.rules) read_rules(*query_.rules);
         for (const Stage& stage : query_.tree.stages) {
             access_.ordered |= stage.kind == Stage::Kind::sort;
             access_.ordered_by_depth &= stage.is_plain_limit();
@@ -48,7 +83,22 @@ private:
     }
 
     [[nodiscard]] bool from_this(const Term& term, const Pattern& pattern) const {
-        return pattern.source ? is_this(pattern.source) : !is_singleton(state_, term, pattern);
+        return has_source(pattern, subject_) && !is_singleton(state_, term, pattern);
+    }
+
+    void read_rules(const RuleBook& book) {
+        const std::vector<bool> elsewhere = rules_used_elsewhere(query_);
+        for (std::size_t number = 0; number < book.rules.size(); ++number) {
+            if (!book.rules[number].used) continue;
+            for (const Clause& clause : book.rules[number].clauses) {
+                const Variable subject = elsewhere[number] ? no_variable : clause.source();
+                const QueryAccess body = AccessFinder{state_, clause.body, subject}.run();
+                // No row shows what a rule has matched, so an `[out]` in it writes nothing.
+                for (const auto* ids : {&body.reads, &body.writes}) append(access_.reads, *ids);
+                append(access_.reads_elsewhere, body.reads_elsewhere);
+                append(access_.reads_beside, body.reads_elsewhere);
+            }
+        }
     }
 
     [[nodiscard]] bool owned_by_this(const Term& term, const Pattern& pattern) const {
@@ -88,7 +138,7 @@ private:
         if (!context.negated) leaves_.push_back(&term);
         if (term.kind == Term::Kind::comparison)
             return each_field(term, [&](const Pattern& field) { read(term, field); });
-        if (is_list(term.prefix)) return;
+        if (is_list(term.prefix) || uses_rule(term)) return;
         const bool declared = term.access == TermAccess::out || term.access == TermAccess::inout;
         if ((query_.writes(term) || declared) && has_data(pattern.first)) {
             access_.writes.push_back(pattern.first.entity);
@@ -119,8 +169,8 @@ private:
                            state_.sources(pattern.first.entity.index, IsA.index).empty();
         if (!exact || !known(pattern.first) || !known(pattern.source)) return false;
         const Traits relation = traits(pattern.first);
-        const bool direct =
-            pattern.second.self || query_.feeds_data(term) || (relation & bit(Transitive, Reflexive)) == 0;
+        const bool has_paths = pattern.hops || (relation & bit(Transitive, Reflexive)) != 0;
+        const bool direct = pattern.second.self || query_.feeds_data(term) || !has_paths;
         const bool one_target = is_member(pattern.first) || ((relation & bit(Exclusive)) != 0 && direct);
         if (one_target && is_variable(pattern.second) && !is_lookup(pattern.second))
             fixed[pattern.second.variable] = true;
@@ -143,6 +193,7 @@ private:
 
     const State& state_;
     const Resolved& query_;
+    Variable subject_;
     QueryAccess access_;
     Entity depth_relation_;
     std::vector<const Term*> leaves_;
@@ -151,6 +202,8 @@ private:
 
 }  // namespace
 
-QueryAccess access_of(const State& state, const Resolved& query) { return AccessFinder{state, query}.run(); }
+QueryAccess access_of(const State& state, const Resolved& query) {
+    return AccessFinder{state, query, this_variable}.run();
+}
 
 }  // namespace kith::detail::engine

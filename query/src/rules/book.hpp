@@ -51,6 +51,8 @@ struct Clause {
     std::size_t terms = 0;
     std::size_t deepest_scope = 0;
 
+    /// The variable that a use's source stands for.
+    [[nodiscard]] Variable source() const { return head[head[0] == no_variable ? 1 : 0]; }
     [[nodiscard]] bool binds_plainly(Variable variable) const { return certainty[variable] == Certainty::plainly; }
 };
 
@@ -85,7 +87,7 @@ struct RuleBook {
     bool filters_changes = false;
 };
 
-/// The arguments of a use that are variables without a lookup; `no_variable` for the others.
+/// The arguments of a use that are variables without a lookup or `up`; `no_variable` for the others.
 Places places_of(const Term& use);
 /// How many times the body mentions a variable.
 std::size_t mention_count(const State& state, const Clause& clause, Variable variable);

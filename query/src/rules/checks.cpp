@@ -134,6 +134,7 @@ Places places_of(const Term& use) {
     const auto variable = [](const Ref& ref) {
         return is_variable(ref) && !is_lookup(ref) ? ref.variable : no_variable;
     };
+    if (use.left.up) return {no_variable, no_variable};
     const Variable source = use.left.source ? variable(use.left.source) : this_variable;
     return use.left.second ? Places{source, variable(use.left.second)} : Places{no_variable, source};
 }

@@ -78,7 +78,7 @@ void Lowering::lower_rule_use(const Term& term, Group& group) {
     if (derivation_ && derivation_->met == &term) return;
     const Pattern& pattern = term.left;
     const auto is_dead = [&](const Ref& ref) { return ref.kind == Ref::Kind::entity && !facts_.alive(ref.entity); };
-    if (is_dead(pattern.source) || is_dead(pattern.second)) return add_never(group);
+    if (is_dead(pattern.source) || is_dead(pattern.second) || is_dead(pattern.via)) return add_never(group);
 
     // A rule shows in no field, so `*` means `_`. Each gets a slot whose values must not tell rows apart.
     const auto is_any = [&](const Ref& ref) { return is_open(ref) || means_any(term, ref); };
@@ -88,12 +88,20 @@ void Lowering::lower_rule_use(const Term& term, Group& group) {
     const Slot begin = next_slot();
     if (source == 0) source = fresh(SlotInfo::Kind::variable);
     if (target == 0 && pattern.second) target = fresh(SlotInfo::Kind::variable);
+    const Slot holder = pattern.up ? fresh(SlotInfo::Kind::variable) : source;
     std::vector<Slot> hidden;
     for (Slot slot = begin; slot < next_slot(); ++slot) hidden.push_back(slot);
 
     Group alone;
     Group& goals = is_one_test && !hidden.empty() ? alone : group;
-    add_rule_goals(pattern, pattern.second ? std::array{source, target} : std::array{Slot{0}, source}, goals, hidden);
+    if (pattern.up) {
+        // No field shows the holder, so it need not be the nearest.
+        const Index via = pattern.via ? pattern.via.entity.index : ChildOf.index;
+        const Reflexivity itself = pattern.source.self ? Reflexivity::always : Reflexivity::never;
+        depend_on(via);
+        add(goals, ReachGoal{{source, constant(via), holder, {.pair = true, .transitive = true, .reflexive = itself}}});
+    }
+    add_rule_goals(pattern, pattern.second ? std::array{holder, target} : std::array{Slot{0}, holder}, goals, hidden);
     if (&goals == &alone) {
         add_nested(group, begin, DistinctGoal{nest(begin, {std::move(alone)})});
     } else if (!around_.context.negated) {
@@ -139,7 +147,7 @@ double estimated_answers(Facts& facts, const RuleBook& book, std::uint32_t wante
         double most_pairs = 0;
         for (const Term& term : clause.body.tree.terms) {
             if (term.op != Operator::required || !term.children.empty()) continue;
-            const auto count = [&](const Pattern& pattern) {
+            each_pattern(term, [&](const Pattern& pattern) {
                 const Entity id = pattern.first.entity;
                 const bool is_rule = pattern.first.kind == Ref::Kind::rule;
                 if (is_rule ? book.rules[pattern.first.variable].group == rule.group : !id || !facts.alive(id)) return;
@@ -148,8 +156,7 @@ double estimated_answers(Facts& facts, const RuleBook& book, std::uint32_t wante
                                                      : facts.holders(id.index);
                 fewest = std::min(fewest, size);
                 if (pattern.second) most_pairs = std::max(most_pairs, size);
-            };
-            count(term.left);
+            });
         }
         return rule.binary ? std::max(most_pairs, fewest) : fewest;
     };

@@ -22,7 +22,7 @@ public:
     /// Marks the uses of rules in the query's terms, and resolves the rules.
     Result<> resolve_rules() {
         for (const Let& let : query_.tree.lets) {
-            if (!let.text) number_of(definitions_[let.name.text]);
+            if (!let.shared) number_of(definitions_[let.name.text]);
         }
         for (std::uint32_t rule = 0; rule < listed_.size(); ++rule) KITH_TRY(check_heads(rule));
         for (Term& term : query_.tree.terms) KITH_TRY(mark(term, {}, query_.text, top_));
@@ -77,7 +77,7 @@ private:
     [[nodiscard]] Result<> check_heads(std::uint32_t number) const {
         const Rule& rule = book_->rules[number];
         for (const Let* let : listed_[number]->lets) {
-            if (let->text) continue;
+            if (let->shared) continue;
             const Ref& name = let->name;
             if (name.text.empty() || syntax::segment_end(name.text) != name.text.size() || name.text[0] == '#')
                 return refusal(query_.text, name.offset, "a rule needs a name, which cannot be a path");
@@ -132,14 +132,15 @@ private:
             return refuse(rule.binary ? " takes two entities, as in '" + rule.name + "($a, $b)'"
                                       : " takes one entity, as in '" + rule.name + "($a)'");
         }
-        if (climbs(use)) return refuse(" cannot be sought with 'up' or 'cascade'; put those in its body");
+        if (use.cascade) return refuse(" has no order; write 'up' for 'cascade'");
+        if (use.up && rule.binary) return refuse(" has two variables, so it takes no 'up'; put that in its body");
         if (term.prefix != Prefix::none) return refuse(" cannot follow a prefix; put that in its body");
         return {};
     }
 
     Result<> resolve_let(Rule& rule, const Let& let) {
         Clause& clause = rule.clauses.emplace_back();
-        clause.shared = let.text != nullptr;
+        clause.shared = let.shared;
         clause.body.tree.terms = let.terms;
         clause.body.parameters = query_.parameters;
         // The body borrows the query's text, for the places of errors.

@@ -22,7 +22,7 @@ Result<> Rules::add(std::string_view text, const QueryLimits& limits) {
         return detail::syntax::error_at(text, offset, ErrorCode::syntax, "expected 'let' or the end");
     }
     KITH_TRY(detail::engine::check_rules(detail::state_of(*world_), *tree, text, limits));
-    for (detail::syntax::Let& let : tree->lets) let.text = std::make_shared<const std::string>();
+    for (detail::syntax::Let& let : tree->lets) let.shared = true;
     lets_ = std::move(tree->lets);
     return {};
 }

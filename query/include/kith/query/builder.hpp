@@ -50,6 +50,8 @@ public:
     QueryBuilder& none_from(Entity list);
     /// Adds `let name(head) = body;`, with `$this` for an empty head. A term names the rule by `Operand::path(name)`.
     QueryBuilder& let(std::string_view name, std::initializer_list<Var> head, const QueryBuilder& body);
+    /// Lets terms name these rules, as they are now.
+    QueryBuilder& use(const Rules& rules);
     /// Joins the latest term and the next with `||`.
     QueryBuilder& or_else();
 

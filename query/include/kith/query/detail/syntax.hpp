@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -182,8 +181,8 @@ struct Let {
     /// Empty for `$this`.
     std::vector<Ref> head;
     std::vector<Term> terms;
-    /// For one from a set of rules, the text that its offsets refer to. Null for one of the query's own.
-    std::shared_ptr<const std::string> text;
+    /// It comes from a set of rules, so its offsets are not those of the query's text.
+    bool shared = false;
 };
 
 struct Tree {
