@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "kith/query/detail/keywords.hpp"
 #include "kith/query/detail/spelling.hpp"
 #include "kith/query/detail/syntax.hpp"
 
@@ -16,13 +17,7 @@ namespace kith::detail::syntax {
 inline constexpr std::array<std::string_view, 7> compare_words{"==", "!=", "<", "<=", ">", ">=", "~="};
 inline constexpr std::array<std::string_view, 6> access_words{"default", "in", "out", "inout", "none", "filter"};
 inline constexpr std::array<std::string_view, 7> prefix_words{"", "and", "or", "not", "toggle", "changed", "added"};
-inline constexpr std::array<std::string_view, 5> aggregate_words{"count", "sum", "min", "max", "avg"};
 inline constexpr std::array<std::string_view, 5> arithmetic_words{"+", "-", "*", "/", "%"};
-inline constexpr std::array<std::string_view, 9> function_words{"abs",      "floor",  "sqrt", "least",   "greatest",
-                                                                "coalesce", "length", "name", "distance"};
-/// An aggregate has no word of its own.
-inline constexpr std::array<std::string_view, 11> stage_words{"sort", "limit", "offset", "select", "distinct", "where",
-                                                              "",     "set",   "add",    "remove", "delete"};
 
 /// The higher binds tighter.
 constexpr int precedence_of(const Expression& expression) {

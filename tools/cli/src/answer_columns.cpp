@@ -26,6 +26,12 @@ TextCell value_cell(const World& world, const Type& type, const void* value) {
     return json_cell(value_to_json(world, type, value));
 }
 
+TextCell text_of_cell(const World& world, const Cell& cell) {
+    if (cell.kind == Cell::Kind::string) return {std::string{cell.string}};
+    if (cell.kind == Cell::Kind::entity) return {world.path(cell.entity)};
+    return json_cell(cell_to_json(world, cell));
+}
+
 // Notes where a term has a `$_x`. It is printed as `First`, `First(source)`, `First(source, second)` or
 // `(First, second)`, so what comes just before the variable tells its place.
 void find_hidden_parts(ColumnSurvey::Term& term) {
@@ -86,19 +92,27 @@ void add_term_columns(AnswerColumns& columns, const World& world, const ColumnSu
 
 }  // namespace
 
-void KeptRow::assign(const Query<>& query, Row row) {
-    variables.resize(query.variables().size());
-    for (std::size_t i = 0; i < variables.size(); ++i) variables[i] = row.var(i);
-    fields.resize(row.field_count());
-    for (std::size_t i = 0; i < fields.size(); ++i) fields[i] = row.field(i);
-    result = row.result();
-}
-
-ColumnSurvey::ColumnSurvey(const Query<>& query, bool for_people) : query_{query} {
+ColumnSurvey::ColumnSurvey(const Query<>& query, bool for_people) : query_{query}, cell_headings_{query.columns()} {
+    if (query.has_plain_aggregate()) cell_headings_.back() = "result";
+    if (!cell_headings_.empty()) return;
+    if (for_people) cell_headings_ = query.compared_fields();
     for (std::string& text : query.field_names()) {
         terms_.push_back({std::move(text)});
         if (for_people) find_hidden_parts(terms_.back());
     }
+}
+
+void ColumnSurvey::copy(Row row, KeptRow& kept) const {
+    const bool has_columns = !query_.columns().empty();
+    kept.cells.resize(cell_headings_.size());
+    for (std::size_t i = 0; i < kept.cells.size(); ++i) {
+        kept.cells[i] = text_of_cell(query_.world(), has_columns ? row.cell(i) : row.compared(i));
+    }
+    if (has_columns) return;
+    kept.variables.resize(query_.variables().size());
+    for (std::size_t i = 0; i < kept.variables.size(); ++i) kept.variables[i] = row.var(i);
+    kept.fields.resize(terms_.size());
+    for (std::size_t i = 0; i < kept.fields.size(); ++i) kept.fields[i] = row.field(i);
 }
 
 void ColumnSurvey::add(const KeptRow& row) {
@@ -129,14 +143,14 @@ bool ColumnSurvey::is_news(const Term& term, const KeptRow& row, Entity entity) 
 std::vector<AnswerColumn> ColumnSurvey::columns() const {
     const World& world = query_.world();
     AnswerColumns all;
-    for (std::size_t i = 0; i < query_.variables().size(); ++i) {
+    for (std::size_t i = 0; i < query_.variables().size() && query_.columns().empty(); ++i) {
         all.push_back({query_.variables()[i],
                        [&world, i](const KeptRow& row) { return TextCell{world.path(row.variables[i])}; }});
     }
-    if (query_.has_result()) {
-        all.push_back({"result", [](const KeptRow& row) { return json_cell(number_to_json(row.result)); }});
-    }
     for (std::size_t i = 0; i < terms_.size(); ++i) add_term_columns(all, world, terms_[i], i);
+    for (std::size_t i = 0; i < cell_headings_.size(); ++i) {
+        all.push_back({cell_headings_[i], [i](const KeptRow& row) { return row.cells[i]; }});
+    }
     return all;
 }
 

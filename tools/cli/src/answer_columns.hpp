@@ -14,9 +14,8 @@ namespace kith::cli {
 struct KeptRow {
     std::vector<Entity> variables;
     std::vector<QueryField> fields;
-    QueryNumber result;
-
-    void assign(const Query<>& query, Row row);
+    /// The query's columns if it has any, and else the compared fields that are shown.
+    std::vector<TextCell> cells;
 };
 
 struct AnswerColumn {
@@ -24,14 +23,16 @@ struct AnswerColumn {
     std::function<TextCell(const KeptRow&)> cell;
 };
 
-/// Chooses a column for each variable, and for each member of a term's value. A term's id and source get one only if
-/// they are news in some row, so a query with terms to show must have all its rows surveyed first.
+/// A query with `columns()` shows just those. Any other gets a column for each variable, and for each member of a
+/// term's value. A term's id and source get one only if they are news in some row, so all its rows must be surveyed
+/// first.
 class ColumnSurvey {
 public:
-    /// A table for people leaves out the entities in variables such as `$_x`.
+    /// A table for people adds the fields that the query compares or sorts by, and leaves out the entity in a `$_x`.
     ColumnSurvey(const Query<>& query, bool for_people);
 
     [[nodiscard]] bool needs_rows() const { return !terms_.empty(); }
+    void copy(Row row, KeptRow& kept) const;
     void add(const KeptRow& row);
     /// There are none for a query that is only true or false.
     [[nodiscard]] std::vector<AnswerColumn> columns() const;
@@ -53,6 +54,7 @@ private:
 
     const Query<>& query_;
     std::vector<Term> terms_;
+    std::vector<std::string> cell_headings_;
 };
 
 }  // namespace kith::cli

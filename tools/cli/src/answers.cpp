@@ -6,23 +6,11 @@
 #include <optional>
 
 #include "answer_columns.hpp"
-#include "kith/console/detail/arguments.hpp"
 #include "kith/console/detail/browse.hpp"
 #include "kith/serialization/json.hpp"
 
 namespace kith::cli {
 namespace {
-
-std::string_view variable_of(std::string_view binding) {
-    if (binding.starts_with('$')) binding.remove_prefix(1);
-    return binding.substr(0, binding.find('='));
-}
-
-Result<> bind_variable(Query<>& query, std::string_view binding) {
-    const auto entity = detail::find_entity(query.world(), binding.substr(binding.find('=') + 1));
-    if (!entity) return entity.error();
-    return query.try_bind(variable_of(binding), *entity);
-}
 
 std::string step_json(const PlanStep& step) {
     const QueryNumber estimate{.kind = QueryNumber::Kind::real, .real = std::round(step.estimated_rows)};
@@ -56,7 +44,7 @@ Result<std::optional<std::vector<KeptRow>>> survey_rows(ColumnSurvey& survey, co
     std::optional<std::vector<KeptRow>> all{std::in_place};
     KeptRow kept;
     KITH_TRY(query.try_each(until_interrupted(), [&](Row row) {
-        kept.assign(query, row);
+        survey.copy(row, kept);
         survey.add(kept);
         if (all && all->size() == most_kept && !runs_once) all.reset();
         if (all) all->push_back(kept);
@@ -89,7 +77,7 @@ Result<> print_table_rows(const Streams& streams, const Query<>& query) {
     } else {
         KeptRow kept;
         KITH_TRY(query.try_each(while_wanted(streams), [&](Row row) {
-            kept.assign(query, row);
+            survey.copy(row, kept);
             print(kept);
         }));
     }
@@ -100,16 +88,9 @@ Result<> print_table_rows(const Streams& streams, const Query<>& query) {
 
 }  // namespace
 
-Result<Query<>> compile_query(const Rules& rules, std::string_view text, const std::vector<std::string>& bindings) {
-    auto query = rules.query<>(text);
-    if (!query) return query;
-    for (const std::string& binding : bindings) KITH_TRY(bind_variable(*query, binding));
-    return query;
-}
-
-void print_warnings(const Streams& streams, const Query<>& query, const std::vector<std::string>& bindings) {
+void print_warnings(const Streams& streams, const QueryBase& query, const std::vector<std::string>& fixed) {
     for (const QueryWarning& warning : query.warnings()) {
-        if (std::ranges::count(bindings, warning.variable, variable_of) != 0) continue;
+        if (std::ranges::count(fixed, warning.variable) != 0) continue;
         streams.warn(Error{.message = warning.message, .position = warning.position}.text());
     }
 }
@@ -127,7 +108,7 @@ Result<> print_count(const Streams& streams, const Query<>& query) {
     return {};
 }
 
-Result<> print_plan(const Streams& streams, const Query<>& query) {
+Result<> print_plan(const Streams& streams, const QueryBase& query) {
     const auto plan = query.try_explain(until_interrupted());
     if (!plan) return plan.error();
     if (!streams.json()) {
@@ -137,6 +118,14 @@ Result<> print_plan(const Streams& streams, const Query<>& query) {
     streams.out << R"({"count":)" << plan->rows << R"(,"steps":)" << detail::json_array(plan->steps, step_json)
                 << R"(,"hints":)" << detail::json_array(plan->hints, json_string) << "}\n";
     return {};
+}
+
+void print_edited(const Streams& streams, std::size_t rows) {
+    if (streams.json()) {
+        streams.out << R"({"ok":true,"edited":)" << rows << "}\n";
+    } else {
+        streams.out << streams.styled(Style::faint, '(' + counted(rows, "row") + " edited)") << '\n';
+    }
 }
 
 }  // namespace kith::cli

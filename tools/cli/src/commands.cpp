@@ -5,6 +5,8 @@
 
 #include "answers.hpp"
 #include "kith/console/detail/arguments.hpp"
+#include "kith/query/edit.hpp"
+#include "query_inputs.hpp"
 #include "rules_file.hpp"
 #include "shell/shell.hpp"
 #include "views.hpp"
@@ -16,36 +18,54 @@ namespace {
 using detail::find_entity;
 
 Result<> load_and_run(Command command, const Options& options, const Streams& streams) {
+    detail::ParameterValues parameters;
+    for (const std::string& assignment : options.parameters) KITH_TRY(parameters.assign(assignment));
     World world;
     const auto loaded = options.world.empty() ? LoadReport{} : open_world(streams, world, options.world);
     if (!loaded) return loaded.error();
     Rules rules{world};
     if (!options.rules.empty()) KITH_TRY(read_rules(rules, options.rules));
-    KITH_TRY(command({streams, options, world, *loaded, rules}));
+    KITH_TRY(command({streams, options, world, *loaded, rules, parameters}));
     if (!streams.out.flush()) return Error{ErrorCode::io, "could not write the output"};
     return {};
 }
 
-Result<> answer(const Invocation& call, Result<> (*print)(const Streams&, const Query<>&)) {
-    auto query = compile_query(call.rules, call.options.query, call.options.bindings);
-    if (!query) return query.error();
-    if (call.options.limit) query->limit(*call.options.limit);
-    print_warnings(call.streams, *query, call.options.bindings);
-    return print(call.streams, *query);
-}
-
 }  // namespace
 
-Result<> query_command(const Invocation& call) { return answer(call, call.options.count ? print_count : print_rows); }
+Result<> query_command(const Invocation& call) {
+    auto query = compile_query(call);
+    if (!query) return query.error();
+    if (call.options.limit) query->limit(*call.options.limit);
+    return call.options.count ? print_count(call.streams, *query) : print_rows(call.streams, *query);
+}
 
-Result<> explain_command(const Invocation& call) { return answer(call, print_plan); }
+// An edit is explained without being applied.
+Result<> explain_command(const Invocation& call) {
+    if (auto edit_query = EditQuery::make(call.rules, call.options.query)) {
+        KITH_TRY(give_inputs(call, *edit_query));
+        return print_plan(call.streams, *edit_query);
+    }
+    const auto query = compile_query(call);
+    return query ? print_plan(call.streams, *query) : query.error();
+}
+
+Result<> edit_command(const Invocation& call) {
+    auto query = EditQuery::make(call.rules, call.options.query);
+    if (!query) return query.error();
+    KITH_TRY(give_inputs(call, *query));
+    const auto rows = query->apply();
+    if (!rows) return rows.error();
+    KITH_TRY(write_world(call.streams, call.world, call.options.output, {.indent = call.options.indent}));
+    if (call.options.output != "-") print_edited(call.streams, *rows);
+    return {};
+}
 
 Result<> shell_command(const Invocation& call) {
     Streams streams = call.streams;
     if (call.options.world == "-" && !reopen_terminal(streams)) {
         return Error{ErrorCode::io, "the world took standard input, and there is no terminal to read commands from"};
     }
-    if (!run_shell(streams, call.rules)) return Error{};
+    if (!run_shell(streams, call.rules, call.parameters)) return Error{};
     return {};
 }
 

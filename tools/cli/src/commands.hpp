@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kith/console/detail/parameter_values.hpp"
 #include "kith/query/rules.hpp"
 #include "kith/relations/world.hpp"
 #include "kith/serialization/load.hpp"
@@ -20,6 +21,7 @@ struct Options {
     std::string format;
     std::string query;
     std::vector<std::string> bindings;
+    std::vector<std::string> parameters;
     std::string rules;
     std::optional<std::size_t> limit;
     bool count = false;
@@ -49,6 +51,8 @@ struct Invocation {
     const LoadReport& loaded;
     /// Those of `--rules`.
     const Rules& rules;
+    /// Those of `--param`.
+    const detail::ParameterValues& parameters;
 };
 
 /// An error without a message has been reported already.
@@ -56,6 +60,7 @@ using Command = Result<> (*)(const Invocation&);
 
 Result<> query_command(const Invocation& call);
 Result<> explain_command(const Invocation& call);
+Result<> edit_command(const Invocation& call);
 Result<> shell_command(const Invocation& call);
 Result<> path_command(const Invocation& call);
 Result<> rollup_command(const Invocation& call);

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "kith/console/detail/browse.hpp"
+#include "kith/query/detail/keywords.hpp"
 #include "kith/query/detail/spelling.hpp"
 #include "kith/relations/detail/names.hpp"
 #include "shell/command.hpp"
@@ -37,12 +38,19 @@ Completion complete_file(std::string_view line, std::string_view typed) {
     return matching(std::move(names), typed, line.size() - typed.size());
 }
 
-// The variables that the line has used before the one at `start`.
-Words variables_in(std::string_view line, std::size_t start) {
-    Words names{"this"};
-    for (std::size_t at = line.find('$'); at + 1 < start; at = line.find('$', at + 1)) {
-        names.emplace_back(line.begin() + at + 1, std::find_if_not(line.begin() + at + 1, line.end(), is_name_byte));
+// Adds each name that follows the marker, such as "$" or " as ".
+void add_names_after(std::string_view marker, std::string_view text, Words& names) {
+    for (std::size_t at = text.find(marker); at != std::string_view::npos; at = text.find(marker, at + 1)) {
+        const std::string_view rest = text.substr(at + marker.size());
+        names.emplace_back(rest.begin(), std::ranges::find_if_not(rest, is_name_byte));
     }
+}
+
+Words stage_names(bool edits) {
+    using detail::syntax::stage_words;
+    const auto first_edit = static_cast<std::ptrdiff_t>(detail::syntax::Stage::Kind::set);
+    Words names{stage_words.begin(), edits ? stage_words.end() : stage_words.begin() + first_edit};
+    names.insert(names.end(), detail::syntax::aggregate_words.begin(), detail::syntax::aggregate_words.end());
     return names;
 }
 
@@ -90,18 +98,38 @@ Words names_under(const World& world, std::string_view path) {
     return names;
 }
 
-Completion complete_path(const World& world, std::string_view line, std::size_t start, bool starts_line,
-                         const Words& rules) {
+// The constants of an enum, after a text that ends as `Orders.stance ==` does.
+void add_constants(const World& world, std::string_view before, Words& names) {
+    if (!before.ends_with('=')) return;
+    before = before.substr(0, before.find_last_not_of("=!~<> ") + 1);
+    if (before.ends_with(')')) before = before.substr(0, before.rfind('('));
+    if (const Type* type = type_at(world, detail::read_path(before.substr(last_path(before))).path)) {
+        for (const Constant& constant : type->constants()) names.push_back(constant.name);
+    }
+}
+
+// What may come next in a query, other than an entity.
+Words query_words(const World& world, std::string_view before, const KeptNames& kept) {
+    Words words{"false", "null", "true"};
+    words.insert(words.end(), detail::syntax::function_words.begin(), detail::syntax::function_words.end());
+    for (const std::string& rule : kept.rules) words.push_back(detail::read_path(rule).last_name);
+    add_names_after("let ", before, words);
+    add_constants(world, before, words);
+    if (before.find("|>") != std::string_view::npos) {
+        words.insert(words.end(), {"as", "by", "desc", "distinct", "result"});
+        words.insert(words.end(), detail::syntax::aggregate_words.begin(), detail::syntax::aggregate_words.end());
+        add_names_after(" as ", before, words);
+    }
+    return words;
+}
+
+// `words` may stand where a path does.
+Completion complete_path(const World& world, std::string_view line, std::size_t start, const Words& words) {
     const detail::TypedPath typed = detail::read_path(line.substr(start));
     const bool first_segment = typed.last_typed == 0;
     Words names =
         names_under(world, std::string_view{typed.path}.substr(0, first_segment ? 0 : typed.last_in_path - 1));
-    for (const std::string& rule : rules) {
-        if (first_segment) names.push_back(detail::read_path(rule).last_name);
-    }
-    if (starts_line && first_segment) {
-        for (const ShellCommand& command : shell_commands) names.emplace_back(command.name);
-    }
+    if (first_segment) names.insert(names.end(), words.begin(), words.end());
     Completion completion = matching(std::move(names), typed.last_name, start + typed.last_typed);
     if (completion.replacement.empty()) return {completion.candidates, line.size()};
     std::string segment;
@@ -117,7 +145,7 @@ Completion complete_path(const World& world, std::string_view line, std::size_t 
 
 }  // namespace
 
-Completion complete(const World& world, std::string_view line, const std::vector<std::string>& rules) {
+Completion complete(const World& world, std::string_view line, const KeptNames& kept) {
     detail::Arguments arguments{line};
     const std::string_view command = arguments.word();
     const ShellCommand* known = find_shell_command(command);
@@ -128,11 +156,21 @@ Completion complete(const World& world, std::string_view line, const std::vector
     }
     const std::size_t start = last_path(line);
     const std::string_view before = detail::Arguments{line.substr(0, start)}.rest();
-    if (line.substr(0, start).ends_with('$')) return matching(variables_in(line, start), line.substr(start), start);
-    if (before.ends_with("|>")) {
-        return matching({"avg", "count", "limit", "max", "min", "sort", "sum"}, line.substr(start), start);
+    const std::string_view typed = line.substr(start);
+    const std::string_view sigil = start == 0 ? "" : line.substr(start - 1, 1);
+    if (sigil == "$" || sigil == "@") {
+        Words names = sigil == "$" ? Words{"this"} : kept.parameters;
+        add_names_after(sigil, before, names);
+        return matching(std::move(names), typed, start);
     }
-    return complete_path(world, line, start, before.empty(), rules);
+    if (before == "param") return matching(kept.parameters, typed, start);
+    if (before.ends_with("|>")) return matching(stage_names(command == "edit" || command == "explain"), typed, start);
+    const bool in_query = !known || known->arguments.ends_with("QUERY") || command == "let" || command == "unlet";
+    Words words = in_query ? query_words(world, before, kept) : Words{};
+    if (before.empty()) {
+        for (const ShellCommand& each : shell_commands) words.emplace_back(each.name);
+    }
+    return complete_path(world, line, start, words);
 }
 
 }  // namespace kith::cli

@@ -18,8 +18,14 @@ struct Completion {
     std::string replacement;
 };
 
-/// Completes the command, entity, rule, field, variable, stage or file that `line` ends with.
-[[nodiscard]] Completion complete(const World& world, std::string_view line,
-                                  const std::vector<std::string>& rules = {});
+/// The names that earlier commands have defined.
+struct KeptNames {
+    /// As a query spells them.
+    std::vector<std::string> rules;
+    std::vector<std::string> parameters;
+};
+
+/// Completes the command, file, entity, field or other word of a query that `line` ends with.
+[[nodiscard]] Completion complete(const World& world, std::string_view line, const KeptNames& kept = {});
 
 }  // namespace kith::cli

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <map>
 
-#include "answers.hpp"
 #include "commands.hpp"
 #include "dot.hpp"
 #include "kith/console/detail/arguments.hpp"
+#include "query_inputs.hpp"
 
 namespace kith::cli {
 namespace {
@@ -29,11 +29,10 @@ Result<Drawing> of_relations(const World& world, const std::vector<std::string>&
 }
 
 Result<Drawing> of_query(const Invocation& call) {
-    const auto query = compile_query(call.rules, call.options.query, call.options.bindings);
+    const auto query = compile_query(call);
     if (!query) return query.error();
-    print_warnings(call.streams, *query, call.options.bindings);
     Drawing drawing;
-    query->each([&](Row row) {
+    const Result<> ran = query->try_each({}, [&](Row row) {
         for (std::size_t i = 0; i < query->variables().size(); ++i) {
             if (const Entity entity = row.var(i)) drawing.nodes.insert(entity);
         }
@@ -43,6 +42,7 @@ Result<Drawing> of_query(const Invocation& call) {
             if (field && whole_pair) drawing.add({field.source, field.id.first, field.id.second});
         }
     });
+    if (!ran) return ran.error();
     return drawing;
 }
 

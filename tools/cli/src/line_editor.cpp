@@ -46,7 +46,7 @@ void list_candidates(const std::vector<std::string>& candidates) {
 
 class LineEditor final : public LineReader {
 public:
-    explicit LineEditor(const Rules& rules) : rules_{rules} {
+    explicit LineEditor(Completer completer) : completer_{std::move(completer)} {
         // Names are UTF-8, and in the C locale libedit would drop all but ASCII.
         std::setlocale(LC_CTYPE, "");
         if (MB_CUR_MAX == 1) std::setlocale(LC_CTYPE, "C.UTF-8");
@@ -112,7 +112,7 @@ private:
         el_get(editor, EL_CLIENTDATA, &self);
         const LineInfo* info = el_line(editor);
         const std::string line{info->buffer, info->cursor};
-        const Completion completion = complete(self->rules_.world(), line, self->rules_.names());
+        const Completion completion = self->completer_(line);
         if (completion.candidates.empty()) return CC_ERROR;
         const std::string replaced = line.substr(completion.start);
         if (replaced == completion.replacement && completion.candidates.size() > 1) {
@@ -124,7 +124,7 @@ private:
         return CC_REFRESH;
     }
 
-    const Rules& rules_;
+    Completer completer_;
     std::filesystem::path file_ = history_file();
     ::History* history_ = history_init();
     EditLine* editor_ = nullptr;
@@ -132,7 +132,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<LineReader> make_line_editor(const Rules& rules) { return std::make_unique<LineEditor>(rules); }
+std::unique_ptr<LineReader> make_line_editor(const Completer& completer) {
+    return std::make_unique<LineEditor>(completer);
+}
 
 }  // namespace kith::cli
 

@@ -21,9 +21,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<LineReader> make_line_reader(const Streams& streams, [[maybe_unused]] const Rules& rules) {
+std::unique_ptr<LineReader> make_line_reader(const Streams& streams, [[maybe_unused]] const Completer& completer) {
 #if KITH_HAS_LIBEDIT
-    if (streams.interactive) return make_line_editor(rules);
+    if (streams.interactive) return make_line_editor(completer);
 #endif
     return std::make_unique<PlainReader>(streams);
 }

@@ -1,16 +1,20 @@
 // Where the shell's lines come from: a stream, or a line editor.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "kith/query/rules.hpp"
+#include "completion.hpp"
 #include "terminal.hpp"
 
 namespace kith::cli {
 
 inline constexpr const char* prompt = "kith> ";
+
+/// Gives what Tab does to the line so far.
+using Completer = std::function<Completion(std::string_view)>;
 
 class LineReader {
 public:
@@ -21,8 +25,8 @@ public:
 };
 
 /// An editor with history and completion if a person is typing and libedit is built in; else plain lines.
-[[nodiscard]] std::unique_ptr<LineReader> make_line_reader(const Streams& streams, const Rules& rules);
+[[nodiscard]] std::unique_ptr<LineReader> make_line_reader(const Streams& streams, const Completer& completer);
 /// That editor, on the process's own terminal. It exists only in a build with libedit.
-[[nodiscard]] std::unique_ptr<LineReader> make_line_editor(const Rules& rules);
+[[nodiscard]] std::unique_ptr<LineReader> make_line_editor(const Completer& completer);
 
 }  // namespace kith::cli

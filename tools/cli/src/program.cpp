@@ -20,6 +20,10 @@ std::string check_binding(const std::string& text) {
     return text.find('=') == std::string::npos ? "expected NAME=PATH, not '" + text + "'" : "";
 }
 
+std::string check_parameter(const std::string& text) {
+    return text.find('=') == std::string::npos ? "expected NAME=JSON, not '" + text + "'" : "";
+}
+
 class CommandLine {
 public:
     CommandLine() {
@@ -27,6 +31,7 @@ public:
         app_.footer("Example:\n  kith query fleet.json 'Ship, (DockedTo, *)'\n\nEach command has a --help of its own.");
         app_.require_subcommand(0, 1);
         add_query();
+        add_edit();
         add_shell();
         add_explain();
         add_path();
@@ -102,6 +107,13 @@ private:
             ->allow_extra_args(false);
     }
 
+    CLI::Option* add_parameters(CLI::App& command) {
+        return command.add_option("--param", options_.parameters, "Give @NAME a value; may be repeated")
+            ->check(check_parameter)
+            ->type_name("NAME=JSON")
+            ->allow_extra_args(false);
+    }
+
     CLI::Option* add_rules(CLI::App& command) {
         return command.add_option("--rules", options_.rules, "Read rules ('let ...;') that queries may use")
             ->type_name("FILE");
@@ -115,6 +127,19 @@ private:
         command.add_flag("--count", options_.count, "Print only the number of rows");
         add_count(command, "--limit", options_.limit, "Keep only the first rows");
         add_bindings(command);
+        add_parameters(command);
+        add_rules(command);
+    }
+
+    void add_edit() {
+        CLI::App& command = add("edit", edit_command, "Change what a query finds, and write the world",
+                                "fleet.json 'Ship |> set Health.value = Health.max' repaired.json");
+        command.add_option("query", options_.query, "A query that ends in set, add, remove or delete")->required();
+        command.add_option("output", options_.output, "The file to write, or - for standard output")->required();
+        command.add_flag("--indent", options_.indent, "Give each value a line of its own");
+        add_format(command);
+        add_bindings(command);
+        add_parameters(command);
         add_rules(command);
     }
 
@@ -123,6 +148,7 @@ private:
             add("shell", shell_command, "Query and edit a world, from a terminal or a pipe", "fleet.json");
         command.get_option("world")->required(false);
         add_format(command);
+        add_parameters(command);
         add_rules(command);
     }
 
@@ -132,6 +158,7 @@ private:
         command.add_option("query", options_.query, "The query")->required();
         add_format(command);
         add_bindings(command);
+        add_parameters(command);
         add_rules(command);
     }
 
@@ -182,6 +209,7 @@ private:
         auto* query = command.add_option("--query", options_.query, "Draw the entities and pairs that a query finds");
         query->excludes(relations);
         add_bindings(command)->needs(query);
+        add_parameters(command)->needs(query);
         add_rules(command)->needs(query);
         auto* from = command.add_option("--from", options_.from, "Draw only what is linked to this entity");
         from->type_name("PATH");

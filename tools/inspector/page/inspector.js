@@ -4,7 +4,7 @@ const rowsPerPage = 50;
 const childrenPerPage = 200;
 const byId = (id) => document.getElementById(id);
 
-// ---- The address holds the query and the chosen entity, so that links and the Back button work ----
+// ---- The address holds the query, its parameters and the chosen entity, so that links and Back work ----
 
 const state = () => new URLSearchParams(location.hash.slice(1));
 
@@ -141,25 +141,42 @@ function pager(count, shown) {
 const foundField = (field, vars) => html("div", {}, faint(field.id),
   field.source !== vars.this && [faint(" on "), link(field.source)], " ", valueOf(field));
 
-function resultTable({ variables, rows }) {
-  const aggregate = "result" in rows[0];
-  const last = (found) => aggregate ? html("code", {}, valueText(found.result))
-    : found.fields.map((field) => foundField(field, found.vars));
+function cellTable({ columns, entity_columns: entityColumns, rows }) {
+  const cell = (value, index) => value === null ? faint("null")
+    : entityColumns.includes(columns[index]) ? link(value) : html("code", {}, valueText(value));
+  return html("table", {}, html("thead", {}, row("th", ...columns)),
+    html("tbody", {}, rows.map(({ cells }) => row("td", ...cells.map(cell)))));
+}
+
+function matchTable({ variables, rows }) {
+  const last = (found) => found.fields.map((field) => foundField(field, found.vars));
   const bound = ({ vars }) => variables.map((name) => Object.hasOwn(vars, name) && link(vars[name]));
   return html("table", {},
-    html("thead", {}, row("th", ...variables.map((name) => `$${name}`), aggregate ? "result" : "found")),
+    html("thead", {}, row("th", ...variables.map((name) => `$${name}`), "found")),
     html("tbody", {}, rows.map((found) => row("td", ...bound(found), last(found)))));
+}
+
+const givenParameters = () => Object.fromEntries([...state()].filter(([key]) => key.startsWith("@")));
+const parameterInputs = () => [...byId("parameters").querySelectorAll("input")];
+
+/** Offers a box for each parameter. Boxes that are there already stay, as one may be half typed. */
+function askFor(names) {
+  const keys = names.map((name) => `@${name}`);
+  if (String(keys) === String(parameterInputs().map((input) => input.name))) return;
+  byId("parameters").replaceChildren(...keys.map((name) => html("label", {}, name,
+    html("input", { name, value: state().get(name) ?? "", placeholder: '12.5 or "text"', spellcheck: "false" }))));
 }
 
 const drawResults = pane("results", async () => {
   const query = state().get("query");
+  const reply = query ? await api("query", { offset: firstRow(), limit: rowsPerPage, ...givenParameters() }, query) : {};
+  if (query === state().get("query")) askFor(reply.parameters ?? []);
   if (!query) return null;
-  const reply = await api("query", { offset: firstRow(), limit: rowsPerPage }, query);
   if (reply.error) return errorBox(reply);
   return [
     reply.warnings.map((warning) => html("div", { class: "warning" }, warning)),
     pager(reply.count, reply.rows.length),
-    reply.rows.length > 0 && resultTable(reply),
+    reply.rows.length > 0 && (reply.columns ? cellTable(reply) : matchTable(reply)),
   ];
 });
 
@@ -244,20 +261,27 @@ async function drawHistory() {
 const drawAll = () => Promise.all([drawStatus(), drawHistory(), drawTree(), drawResults(), drawEntity()]);
 
 let queryInAddress = "";
+let parametersInAddress = {};
 
 function followAddress() {
   takeToken();
   // Choosing an entity must not wipe a query that is half typed.
   const query = state().get("query") ?? "";
   if (query !== queryInAddress) byId("query").value = queryInAddress = query;
+  for (const input of parameterInputs()) {
+    const value = state().get(input.name) ?? "";
+    if (value !== (parametersInAddress[input.name] ?? "")) input.value = value;
+  }
+  parametersInAddress = givenParameters();
   reveal(state().get("entity") ?? "");
   drawAll();
 }
 
 /** Gives whether the command was accepted. */
 async function edit(command) {
-  const reply = await api("edit", {}, command);
-  byId("edit-outcome").replaceChildren(reply.error ? errorBox(reply) : "");
+  const reply = await api("edit", givenParameters(), command);
+  byId("edit-outcome").replaceChildren(
+    reply.error ? errorBox(reply) : "edited" in reply ? faint(`${counted(reply.edited, "row")} edited`) : "");
   drawAll();
   return !reply.error;
 }
@@ -269,7 +293,8 @@ async function keepLive() {
 
 byId("query-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  history.pushState(null, "", address({ query: byId("query").value.trimEnd(), offset: 0 }));
+  const parameters = Object.fromEntries(parameterInputs().map(({ name, value }) => [name, value.trim()]));
+  history.pushState(null, "", address({ query: byId("query").value.trimEnd(), offset: 0, ...parameters }));
   followAddress();
 });
 byId("query").addEventListener("keydown", (event) => {

@@ -3,11 +3,14 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "kith/console/detail/arguments.hpp"
 #include "kith/console/detail/browse.hpp"
+#include "kith/console/detail/parameter_values.hpp"
 #include "kith/console/edit.hpp"
 #include "kith/core/detail/failure.hpp"
+#include "kith/query/edit.hpp"
 #include "kith/query/rules.hpp"
 #include "kith/relations/detail/state.hpp"
 
@@ -18,6 +21,7 @@ using detail::json_array;
 
 // Sorting a longer list would hold up a frame, so it keeps the world's order.
 constexpr std::size_t most_sorted = 20'000;
+constexpr std::string_view accepted = R"({"ok":true})";
 
 std::span<const Entity> part(const std::vector<Entity>& entities, Page page) {
     const std::size_t first = std::min(page.offset, entities.size());
@@ -76,6 +80,18 @@ std::string sources_json(const World& world, Entity target) {
     });
 }
 
+Result<> set_parameters(QueryBase& query, const Assignments& assignments) {
+    detail::ParameterValues values;
+    for (const std::string& assignment : assignments) KITH_TRY(values.assign(assignment));
+    return values.give_to(query);
+}
+
+// Adds the names of the query's parameters to a reply, so that a client can ask its user for them.
+Reply naming_parameters(Reply reply, const QueryBase& query) {
+    reply.json.insert(reply.json.size() - 1, R"(,"parameters":)" + json_array(query.parameters(), json_string));
+    return reply;
+}
+
 }  // namespace
 
 Reply Api::summary() const {
@@ -83,19 +99,33 @@ Reply Api::summary() const {
             detail::counts_json(world_) + '}'};
 }
 
-Reply Api::query(std::string_view text, Page page) const {
-    const auto compiled = options_.rules ? options_.rules->query<>(text) : Query<>::make(world_, text);
+Reply Api::query(std::string_view text, const Assignments& parameters, Page page) const {
+    auto compiled = options_.rules ? options_.rules->query<>(text) : Query<>::make(world_, text);
     if (!compiled) return refusal(Status::bad_request, compiled.error());
+    const std::vector<std::string>& columns = compiled->columns();
     std::size_t count = 0;
     std::string rows;
-    const auto ran = compiled->try_each({options_.query_steps, options_.query_seconds}, [&](Row row) {
-        if (page.holds(count++)) rows.append(rows.empty() ? "" : ",").append(row_to_json(*compiled, row));
-    });
-    if (!ran) return refusal(Status::bad_request, ran.error());
+    std::set<std::string> entity_columns;
+    const auto add_row = [&](Row row) {
+        if (!page.holds(count++)) return;
+        rows.append(rows.empty() ? "" : ",").append(row_to_json(*compiled, row));
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+            if (row.cell(i).kind == Cell::Kind::entity) entity_columns.insert(columns[i]);
+        }
+    };
+    Result<> ran = set_parameters(*compiled, parameters);
+    if (ran) ran = compiled->try_each(budget(), add_row);
+    if (!ran) return naming_parameters(refusal(Status::bad_request, ran.error()), *compiled);
+
     const auto warning_json = [](const QueryWarning& warning) { return json_string(warning.message); };
-    return {R"({"count":)" + std::to_string(count) + R"(,"variables":)" +
-            json_array(compiled->variables(), json_string) + R"(,"warnings":)" +
-            json_array(compiled->warnings(), warning_json) + R"(,"rows":[)" + rows + "]}"};
+    std::string json = R"({"count":)" + std::to_string(count) + R"(,"variables":)" +
+                       json_array(compiled->variables(), json_string) + R"(,"warnings":)" +
+                       json_array(compiled->warnings(), warning_json);
+    if (!columns.empty()) {
+        json += R"(,"columns":)" + json_array(columns, json_string) + R"(,"entity_columns":)" +
+                json_array(entity_columns, json_string);
+    }
+    return naming_parameters({json + R"(,"rows":[)" + rows + "]}"}, *compiled);
 }
 
 Reply Api::entity(std::string_view path) const {
@@ -126,32 +156,48 @@ Reply Api::steps() const {
     return {R"({"undo":)" + list(&History::undo_steps) + R"(,"redo":)" + list(&History::redo_steps) + '}'};
 }
 
+Result<std::string> Api::apply_command(std::string_view command, const Assignments& parameters) {
+    detail::Arguments arguments{command};
+    if (arguments.word() != "edit") {
+        KITH_TRY(apply_edit(world_, command));
+        return std::string{accepted};
+    }
+    const std::string_view text = arguments.rest();
+    auto query = options_.rules ? EditQuery::make(*options_.rules, text) : EditQuery::make(world_, text);
+    if (!query) return query.error();
+    KITH_TRY(set_parameters(*query, parameters));
+    const auto rows = query->apply(budget());
+    if (!rows) return rows.error();
+    return R"({"ok":true,"edited":)" + std::to_string(*rows) + '}';
+}
+
 // Only the edit itself is recorded, so the game runs at full speed, and an undo leaves what it has done since.
-Result<> Api::run_edit(std::string_view command) {
+Result<std::string> Api::run_edit(std::string_view command, const Assignments& parameters) {
     const std::string_view text = detail::Arguments{command}.rest();
     const detail::State& state = detail::state_of(world_);
     const bool can_record = !state.locked() && !state.journal().is_open();
     if (can_record && !history_) world_.check(history_.emplace(world_).pause());
     if (text == "undo" || text == "redo") {
         if (!history_) return Error{ErrorCode::invalid, "there is nothing to " + std::string{text}};
-        return text == "undo" ? history_->undo() : history_->redo();
+        KITH_TRY(text == "undo" ? history_->undo() : history_->redo());
+        return std::string{accepted};
     }
     if (can_record) world_.check(history_->resume());
     detail::OnFailure failure{[&] { history_.reset(); }};
-    const Result<EditScope> applied = apply_edit(world_, command);
+    Result<std::string> applied = apply_command(command, parameters);
     if (can_record && applied) world_.check(history_->commit(std::string{text}));
     if (can_record) world_.check(history_->pause());
     failure.succeed();
-    KITH_TRY(applied);
-    return {};
+    return applied;
 }
 
-Reply Api::edit(std::string_view command) {
-    if (const Result<> done = run_edit(command); !done) return refusal(Status::bad_request, done.error());
+Reply Api::edit(std::string_view command, const Assignments& parameters) {
+    const Result<std::string> done = run_edit(command, parameters);
+    if (!done) return refusal(Status::bad_request, done.error());
     ++edits_;
     if (const Result<> followed = after_edit ? after_edit() : Result<>{}; !followed)
         return refusal(Status::failed, "the edit was made, but " + followed.error().message);
-    return {R"({"ok":true})"};
+    return {*done};
 }
 
 }  // namespace kith::inspector

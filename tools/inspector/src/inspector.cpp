@@ -117,6 +117,15 @@ std::optional<Page> page_of(const Request& request) {
     return std::nullopt;
 }
 
+// Each `@NAME=JSON` of the address.
+inspector::Assignments parameters_of(const Request& request) {
+    inspector::Assignments assignments;
+    for (const auto& [key, value] : request.params) {
+        if (key.starts_with('@')) assignments.push_back(std::string{key}.append("=").append(value));
+    }
+    return assignments;
+}
+
 // By default cpp-httplib lets two servers share a port, and each would get some of the requests.
 void reuse_address_only([[maybe_unused]] socket_t socket) {
 #ifndef _WIN32
@@ -192,8 +201,9 @@ private:
                       [&file](const Request&, Response& response) { response.set_content(file.text, file.type); });
         }
         http_.Get("/api/world", polled([this](const Request&, Page) { return api.summary(); }));
-        http_.Post("/api/query",
-                   polled([this](const Request& request, Page page) { return api.query(request.body, page); }));
+        http_.Post("/api/query", polled([this](const Request& request, Page page) {
+                       return api.query(request.body, parameters_of(request), page);
+                   }));
         http_.Get("/api/entity",
                   polled([this](const Request& request, Page) { return api.entity(request.get_param_value("path")); }));
         http_.Get("/api/children", polled([this](const Request& request, Page page) {
@@ -221,7 +231,7 @@ private:
             return refusal(Status::unauthorized,
                            "an edit needs the header 'Authorization: Bearer TOKEN', with this run's token");
         }
-        return ask([&] { return api.edit(request.body); });
+        return ask([&] { return api.edit(request.body, parameters_of(request)); });
     }
 
     Reply ask(FunctionRef<Reply()> work) {

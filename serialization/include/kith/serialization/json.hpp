@@ -26,6 +26,12 @@ class World;
 /// An aggregate's result.
 [[nodiscard]] std::string number_to_json(const QueryNumber& number);
 
+/// A cell of a row: an entity as its path, and an enum by name.
+[[nodiscard]] std::string cell_to_json(const World& world, const Cell& cell);
+
+/// Reads a number, a string, `true`, `false` or `null`, as for a parameter. The cell borrows a string from `storage`.
+Result<Cell> cell_from_json(std::string_view json, std::string& storage);
+
 /// Adds the id if the entity lacks it, and writes the fields that `json` gives. An error changes nothing.
 Result<> set_json(World& world, Entity entity, Id id, std::string_view json);
 
@@ -34,6 +40,7 @@ Result<> set_json(World& world, Entity entity, Id id, std::string_view json);
 Result<std::string> entity_to_json(const World& world, Entity entity);
 
 /// Runs a query and gives `{"count":N,"rows":[...]}` on one line, or an error if the budget runs out.
+/// A query with columns adds `"columns"`, and to each row `"cells"`.
 Result<std::string> query_to_json(const QueryBase& query, const Budget& budget = {});
 
 /// The same in pieces, in memory that does not grow with the rows. An answer of over 1 MiB has its `"count"` last. If

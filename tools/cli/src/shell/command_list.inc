@@ -2,6 +2,7 @@
 // and give it a line here: COMMAND(function, name, arguments, effect). Completion knows an argument called FILE.
 COMMAND(run_query, "query", "QUERY", "runs a query; the word 'query' may be left out")
 COMMAND(run_explain, "explain", "QUERY", "shows its plan, with estimated and actual rows")
+COMMAND(run_param, "param", "NAME JSON", "gives @NAME a value for later queries")
 COMMAND(run_let, "let", "NAME($a, $b) = TERMS;", "keeps a rule for later queries, unless a query follows it")
 COMMAND(run_rules, "rules", "", "lists the rules that are kept")
 COMMAND(run_unlet, "unlet", "NAME", "drops one")
@@ -20,6 +21,7 @@ COMMAND(run_plain_edit, "set", "PATH ID JSON", R"(adds it if needed, and writes 
 COMMAND(run_plain_edit, "toggle", "PATH ID on|off", "switches a CanToggle id")
 COMMAND(run_plain_edit, "rename", "PATH NAME", "gives an entity another name, under the same parent")
 COMMAND(run_plain_edit, "delete", "PATH", "deletes an entity, with its children and what its policies add")
+COMMAND(run_edit, "edit", "QUERY", "runs a query that ends in set, add, remove or delete")
 
 COMMAND(run_undo, "undo", "", "takes back the last edit or load")
 COMMAND(run_redo, "redo", "", "makes it again")

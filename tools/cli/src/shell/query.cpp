@@ -1,5 +1,6 @@
 // The shell's `query` and `explain`.
 #include "answers.hpp"
+#include "kith/query/edit.hpp"
 #include "shell/command.hpp"
 
 namespace kith::cli {
@@ -11,9 +12,15 @@ Result<> run_query(Session& session, Arguments& arguments) {
     return print_rows(session.streams, **compiled);
 }
 
+// An edit is explained without being applied.
 Result<> run_explain(Session& session, Arguments& arguments) {
-    const auto compiled = session.cached_query(arguments.rest());
-    return compiled ? print_plan(session.streams, **compiled) : compiled.error();
+    const std::string_view text = arguments.rest();
+    const auto compiled = session.cached_query(text);
+    if (compiled) return print_plan(session.streams, **compiled);
+    auto edit_query = EditQuery::make(session.rules, text);
+    if (!edit_query) return compiled.error();
+    KITH_TRY(session.parameters.give_to(*edit_query));
+    return print_plan(session.streams, *edit_query);
 }
 
 }  // namespace kith::cli

@@ -3,7 +3,11 @@
 
 namespace kith::cli {
 
-Result<Query<>> Session::compile(std::string_view text) { return rules.query<>(text); }
+Result<Query<>> Session::compile(std::string_view text) {
+    Result<Query<>> query = rules.query<>(text);
+    if (query) KITH_TRY(parameters.give_to(*query));
+    return query;
+}
 
 Result<const Query<>*> Session::cached_query(std::string_view text) {
     return queries_.get(text, [&] { return compile(text); });

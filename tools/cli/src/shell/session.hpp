@@ -7,6 +7,7 @@
 #include <typeindex>
 
 #include "kith/changes/history.hpp"
+#include "kith/console/detail/parameter_values.hpp"
 #include "kith/query/rules.hpp"
 #include "shell/query_cache.hpp"
 #include "terminal.hpp"
@@ -20,6 +21,7 @@ public:
 
     const Streams streams;
     World& world;
+    detail::ParameterValues parameters;
     /// Whoever changes them calls `forget_queries`.
     Rules rules;
     History history{world, {.max_bytes = std::size_t{1} << 30U}};

@@ -72,9 +72,12 @@ Result<> run_quit(Session& session, Arguments& arguments) {
     return {};
 }
 
-bool run_shell(const Streams& streams, const Rules& rules) {
+bool run_shell(const Streams& streams, const Rules& rules, const detail::ParameterValues& parameters) {
     Session session{streams, rules};
-    const auto reader = make_line_reader(streams, session.rules);
+    session.parameters = parameters;
+    const auto reader = make_line_reader(streams, [&](std::string_view line) {
+        return complete(session.world, line, {session.rules.names(), session.parameters.names()});
+    });
     if (streams.interactive) streams.err << "Type a query, or 'help'. Tab completes names.\n";
     bool all_accepted = true;
     while (!session.done() && streams.out.flush()) {

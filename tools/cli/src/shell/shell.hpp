@@ -1,12 +1,13 @@
 // The loop of `kith shell`.
 #pragma once
 
+#include "kith/console/detail/parameter_values.hpp"
 #include "kith/query/rules.hpp"
 #include "terminal.hpp"
 
 namespace kith::cli {
 
 /// Runs lines until the input ends or says `quit`. False if a line that came from a pipe was refused.
-bool run_shell(const Streams& streams, const Rules& rules);
+bool run_shell(const Streams& streams, const Rules& rules, const detail::ParameterValues& parameters);
 
 }  // namespace kith::cli
