@@ -18,6 +18,12 @@ bool is_bare_name(const Expression& expression) {
     return expression.kind == Expression::Kind::operand && expression.pattern.first.kind == Ref::Kind::path;
 }
 
+bool is_fixed_name(const Expression& expression) {
+    const Ref::Kind kind = expression.pattern.first.kind;
+    return expression.kind == Expression::Kind::operand &&
+           (kind == Ref::Kind::entity || kind == Ref::Kind::nothing || kind == Ref::Kind::string);
+}
+
 bool is_keyword(const Ref& name) {
     return is_null_word(name) || name.text == "true" || name.text == "false" || name.text == "NaN";
 }
@@ -31,6 +37,10 @@ Result<> ExpressionResolver::comparison(Term& term) {
     }
     if (term.prefix != Prefix::none) return names_.error(term.offset, "only an id can follow this prefix");
     KITH_TRY(resolve_alike(term.sides, 0));
+    if (is_fixed_name(term.sides[0]) && (is_fixed_name(term.sides[1]) || is_variable(term.sides[1].pattern.first))) {
+        return names_.error(term.offset, "a name or a string goes on the right, and a variable or a field on the left",
+                            ErrorCode::type_mismatch);
+    }
     KITH_TRY(checker_.bind(term));
     // The field goes first, as it is that which binds the variable.
     const bool is_backwards = is_variable(term.sides[0].pattern.first) && term.sides[1].kind == Expression::Kind::field;
