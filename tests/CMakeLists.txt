@@ -87,7 +87,9 @@ if(TARGET kith_cli)
     if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
         add_test(NAME schema
             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tools/schema_test.py $<TARGET_FILE:kith_cli>)
-        set_tests_properties(schema PROPERTIES SKIP_RETURN_CODE 77)
+        add_test(NAME sqlite
+            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sqlite/compare.py $<TARGET_FILE:kith_cli>)
+        set_tests_properties(schema sqlite PROPERTIES SKIP_RETURN_CODE 77)
     endif()
     if(Python3_FOUND AND UNIX)
         add_test(NAME program

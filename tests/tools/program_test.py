@@ -28,6 +28,10 @@ def cross_product(terms: int) -> str:
     return ", ".join(f"Ship($s{i})" for i in range(terms))
 
 
+def read_page(name: str) -> str:
+    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+
+
 class Terminal:
     """kith on a pseudo-terminal."""
 
@@ -123,14 +127,23 @@ class Pipes(unittest.TestCase):
         self.assertIn(b"install graphviz", done.stderr)
 
     def test_the_manual_shows_what_the_program_prints(self) -> None:
-        manual = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
-        examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", manual, re.MULTILINE)
-        self.assertGreater(len(examples), 5)
+        manual = read_page("command-line") + read_page("query-tutorial")
+        # A command goes on to the next line while it has an open quote, or ends with a pipe.
+        examples = re.findall(r"^\$ ((?:'[^']*'|\|\n|[^'\n])*)\n((?:(?!\$ |```).*\n)*)", manual, re.MULTILINE)
+        self.assertGreater(len(examples), 15)
         for command, shown in examples:
             with self.subTest(command):
                 done = subprocess.run(["sh", "-c", f'kith() {{ "$0" "$@"; }}; {command}', KITH], encoding="utf-8",
                                       cwd=Path(FLEET).parent, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
                 self.assertEqual(done.stdout, shown)
+
+    def test_each_query_in_the_table_for_sql_users_runs(self) -> None:
+        queries = re.findall(r"^\| .* \| `([^`]*)`[^|]*\|$", read_page("query-tutorial"), re.MULTILINE)
+        self.assertGreater(len(queries), 15)
+        for query in queries:
+            command = [KITH, "explain", FLEET, query.replace("\\|", "|"), "--param", "least=20"]
+            done = subprocess.run(command, capture_output=True)
+            self.assertEqual(done.returncode, 0, done.stderr)
 
 
 class Terminals(unittest.TestCase):
