@@ -55,6 +55,10 @@ Lowering::Lowering(Plan& plan, const std::vector<bool>& bound) : Lowering{plan, 
         const Slot slot = plan.add_slot({SlotInfo::Kind::parameter, 0, variable, query_.variables[variable]});
         bindings_[variable] = {slot, Binding::Kind::certain, true};
     }
+    for (const Variable variable : query_.given) {
+        const Slot slot = plan.add_slot({SlotInfo::Kind::given, 0, variable, query_.variables[variable]});
+        bindings_[variable] = {slot, Binding::Kind::certain, true};
+    }
     field_terms_ = field_terms(query_.tree.terms);
     plan.fields.resize(field_terms_.size());
     plan.typed.resize(query_.typed.size());
@@ -183,7 +187,7 @@ TableFilter& Lowering::filter_of(Group& group, Slot source) {
 Nesting Lowering::nest(Slot begin, std::vector<Group> bodies) const {
     Nesting nesting{std::move(bodies)};
     for (Slot slot = begin; slot < next_slot(); ++slot) {
-        if (!plan_.slots[slot].fixed()) nesting.gives.push_back(slot);
+        if (!plan_.slots[slot].bound_at_start()) nesting.gives.push_back(slot);
     }
     return nesting;
 }

@@ -55,6 +55,8 @@ struct Resolved {
     std::vector<std::string> columns;
     /// The one of those that `result` names.
     std::optional<std::uint32_t> result_column;
+    /// In a watch's copy of a query, the variables that come with the rows that `Runner::run_for` starts from.
+    std::vector<Variable> given;
     bool is_result_a_number = false;
     /// The fields that `QueryBase::compared_fields` lists.
     std::vector<Pattern> compared;

@@ -21,6 +21,7 @@ public:
     bool spend(std::uint64_t steps) { return (spent_ += steps) < next_check_ || check(); }
     /// Checks the budget now.
     bool poll() { return !budget_ || check(); }
+    [[nodiscard]] std::uint64_t spent() const { return spent_; }
     [[nodiscard]] bool has_budget() const { return budget_ != nullptr; }
     [[nodiscard]] bool stopped() const { return stop_ != Stop::none; }
     /// Why it stopped, if it did.
