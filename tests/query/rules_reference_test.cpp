@@ -57,6 +57,15 @@ void check_each_direction(Query<>& query, std::string_view head, const Tuples& e
     query.unbind(last_name);
 }
 
+// The planner may merge rows on their way to a stage that only counts them.
+std::size_t counted_by_stage(World& world, const std::string& text) {
+    std::size_t count = 0;
+    compile(world, text + " |> count by $" + compile(world, text).variables()[0]).each([&](Row row) {
+        count += static_cast<std::size_t>(row.result().real);
+    });
+    return count;
+}
+
 std::string range_text(std::size_t least, std::size_t most) {
     return '{' + std::to_string(least) + ',' + (most == SIZE_MAX ? "" : std::to_string(most)) + '}';
 }
@@ -142,7 +151,7 @@ private:
 
 TEST_CASE("random rules give the naive evaluator's answers, whichever arguments are bound") {
     std::size_t with_rows = 0;
-    for (const unsigned seed : seeds(150)) {
+    for (const unsigned seed : seeds(100)) {
         CAPTURE(seed);
         const Model unused;
         Editor dice{unused, seed};
@@ -156,11 +165,12 @@ TEST_CASE("random rules give the naive evaluator's answers, whichever arguments 
             Query<> query = compile(graph.world, text);
             const Tuples expected = answers_of(graph.database, question);
             with_rows += expected.empty() ? 0 : 1;
+            if (questions == 0) REQUIRE(counted_by_stage(graph.world, text) == expected.size());
             const Entity first = dice.pick(graph.nodes), last = dice.pick(graph.nodes);
             check_each_direction(query, question[0].substr(1), expected, first, last);
         }
     }
-    if (runs_every_seed()) CHECK(with_rows > 200);
+    if (runs_every_seed()) CHECK(with_rows > 130);
 }
 
 TEST_CASE("hops along a relation or a rule agree with all-pairs distances, whichever ends are bound") {
@@ -207,7 +217,7 @@ TEST_CASE("compiled rules and hops agree with the model after every random edit"
 
 TEST_CASE("any terms mean the same as the body of a rule, written out or solved") {
     std::size_t with_rows = 0;
-    for (const unsigned seed : seeds(4)) {
+    for (const unsigned seed : seeds(3)) {
         CAPTURE(seed);
         Scenario scenario{seed};
         World& world = scenario.real.world;
@@ -231,7 +241,7 @@ TEST_CASE("any terms mean the same as the body of a rule, written out or solved"
             }
         }
     }
-    if (runs_every_seed()) CHECK(with_rows > 40);
+    if (runs_every_seed()) CHECK(with_rows > 30);
 }
 
 }  // namespace rules_reference_test

@@ -141,6 +141,7 @@ TEST_CASE_FIXTURE(Fleet, "rules without a clear meaning are refused, with the ca
         {"let A = Ship; changed|A", "prefix"},
         {"let A = Lit(cascade); A", "no order"},
         {"let A = Shp; Ship", "unknown name 'Shp'"},
+        {"let Hurt = Ship; Hurr", "did you mean 'Hurt'"},
         {"let A = Ship", "';' to end the rule"},
         {"let A Ship; A", "'=' and the terms"},
         {"let A = Ship;", "expected a term"},

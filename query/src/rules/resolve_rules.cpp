@@ -113,12 +113,24 @@ private:
         Ref& id = term.left.first;
         if (term.kind != Term::Kind::pattern || id.kind != Ref::Kind::path) return {};
         const auto definition = definitions_.find(id.text);
-        if (definition == definitions_.end()) return {};
+        if (definition == definitions_.end()) return check_spelling(id, text);
         id.kind = Ref::Kind::rule;
         id.variable = place.rule = number_of(definition->second);
         place.term = &term;
         clause.uses.push_back(std::move(place));
         return check_use(term, text);
+    }
+
+    // The resolver of names knows only entities, so it could not suggest a rule.
+    [[nodiscard]] Result<> check_spelling(const Ref& id, std::string_view text) const {
+        if (syntax::segment_end(id.text) != id.text.size() || state_.world().lookup(id.text)) return {};
+        syntax::Suggestion suggestion{id.text};
+        for (const auto& [name, definition] : definitions_) {
+            if (suggestion.consider(name)) suggestion.show(syntax::spelling_of_path(name));
+        }
+        if (suggestion.text().empty()) return {};
+        return syntax::error_at(text, id.offset, ErrorCode::unknown_name,
+                                "unknown name '" + syntax::spelling_of_path(id.text) + "'" + suggestion.text());
     }
 
     [[nodiscard]] Result<> check_use(const Term& term, std::string_view text) const {
