@@ -3,16 +3,12 @@
 #include <algorithm>
 
 namespace kith::detail::engine {
-namespace {
 
-bool is_hidden_from_indexes(const Table& table) { return table.find(Prefab.index) || table.find(Disabled.index); }
-
-}  // namespace
-
-IndexedValues::IndexedValues(State& state, Entity component, Pairs pairs)
+IndexedValues::IndexedValues(State& state, Entity component, Pairs pairs, Visibility visibility)
     : state_{state},
       storage_{state.storage()},
       pairs_{pairs},
+      visibility_{visibility},
       own_{state.follow_values(component)},
       prefabs_{state.follow_values(Prefab)},
       disabled_{state.follow_values(Disabled)},
@@ -36,12 +32,15 @@ bool IndexedValues::pull(std::vector<Touched>& out) {
     if (inherits_) base_search_.forget();
 
     std::vector<Index> entities;  // any of whose values may have changed
+    const std::size_t earlier = out.size();
     const bool knows_values = own_.is_current() || own_.pull(out);
     const bool knows_entities = pull_entities(entities);
     if (!knows_values || !knows_entities || !is_as_before) return false;
 
-    if (pairs_ == Pairs::left_out) std::erase_if(out, [](Touched value) { return value.target != 0; });
-    if (inherits_) add_instances(out, entities);
+    const auto is_pair = [](Touched value) { return value.target != 0; };
+    if (pairs_ == Pairs::left_out)
+        out.erase(std::remove_if(out.begin() + static_cast<std::ptrdiff_t>(earlier), out.end(), is_pair), out.end());
+    if (inherits_) add_instances(std::span{out}.subspan(earlier), entities);
     for (const Index entity : entities) list_values(entity, out);
     return true;
 }
@@ -99,14 +98,18 @@ void IndexedValues::list_inherited_pairs(Index entity, std::vector<Touched>& out
 
 // ---- Finding values ----
 
+bool IndexedValues::covers(const Table& table) const {
+    return (table.find(Prefab.index) || table.find(Disabled.index)) == (visibility_ == Visibility::hidden);
+}
+
 void IndexedValues::enter(const Table* table) {
     table_ = table;
-    column_ = table && type_ && !is_hidden_from_indexes(*table) ? table->find(record_->id) : nullptr;
+    column_ = table && type_ && covers(*table) ? table->find(record_->id) : nullptr;
     if (column_ && column_->enabled) column_ = nullptr;
 }
 
 const void* IndexedValues::search(Touched value) {
-    if (!table_ || !type_ || is_hidden_from_indexes(*table_) || (value.target != 0 && !pairs())) return nullptr;
+    if (!table_ || !type_ || !covers(*table_) || (value.target != 0 && !pairs())) return nullptr;
     const auto if_holder = [&](Index entity) {
         const bool holds =
             value.target != 0 ? storage_.has(entity, *record_, value.target) : storage_.enabled(entity, record_->id);
@@ -137,9 +140,16 @@ void IndexedValues::each_run(FunctionRef<void(const ValueRun&)> visit) {
 // Lists, once each, all that may be sparse, toggled, inherited or a pair's.
 std::vector<Touched> IndexedValues::values_outside_columns() {
     std::vector<Index> entities;
-    if (record_->layout.sparse || record_->layout.toggled) storage_.holders(record_->id, entities);
-    if (pairs()) pairs()->all_sources(entities);
-    if (const Relation* bases = inherits_ ? storage_.relation(IsA.index) : nullptr) bases->all_sources(entities);
+    const bool is_outside = record_->layout.sparse || record_->layout.toggled;
+    const Relation* bases = inherits_ ? storage_.relation(IsA.index) : nullptr;
+    if (visibility_ == Visibility::shown) {
+        if (is_outside) storage_.holders(record_->id, entities);
+        if (pairs()) pairs()->all_sources(entities);
+        if (bases) bases->all_sources(entities);
+    } else if (is_outside || pairs() || bases) {
+        storage_.holders(Prefab.index, entities);
+        storage_.holders(Disabled.index, entities);
+    }
 
     IndexSet seen;
     std::vector<Touched> values;

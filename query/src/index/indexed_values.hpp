@@ -20,13 +20,16 @@ struct ValueRun {
     [[nodiscard]] const void* at(std::size_t i) const { return at_offset(first, i * stride); }
 };
 
-/// A component's values as a query's term sees them. One that is switched off is absent, an instance has its base's
-/// if the component is inherited, and entities that are `Prefab` or `Disabled` have none.
+/// Entities that are `Prefab` or `Disabled` are hidden from a query's `$this`, but not from its other variables.
+enum class Visibility : std::uint8_t { shown, hidden };
+
+/// A component's values as a query's term sees them, on the entities of one visibility. One that is switched off is
+/// absent, and an instance has its base's if the component is inherited.
 class IndexedValues {
 public:
     enum class Pairs : std::uint8_t { left_out, included };
 
-    IndexedValues(State& state, Entity component, Pairs pairs);
+    IndexedValues(State& state, Entity component, Pairs pairs, Visibility visibility);
 
     [[nodiscard]] const WriteLog& writes() const { return own_.writes(); }
     /// Null while the component is dead, or has no values.
@@ -52,6 +55,7 @@ private:
     void list_inherited_pairs(Index entity, std::vector<Touched>& out);
     [[nodiscard]] std::vector<Touched> values_outside_columns();
 
+    [[nodiscard]] bool covers(const Table& table) const;
     void enter(const Table* table);
     [[nodiscard]] const void* search(Touched value);
     [[nodiscard]] const Relation* pairs() const;
@@ -59,6 +63,7 @@ private:
     const State& state_;
     const Storage& storage_;
     Pairs pairs_;
+    Visibility visibility_;
     ValueCursor own_;
     ValueCursor prefabs_;
     ValueCursor disabled_;

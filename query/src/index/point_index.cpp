@@ -13,20 +13,6 @@
 namespace kith::detail::engine {
 namespace {
 
-// The two or three numbers that a value consists of; else nothing.
-std::vector<Place> coordinates_in(const Place& whole) {
-    std::vector<Place> parts;
-    const Type& type = *whole.type;
-    for (const Field& part : type.fields()) parts.push_back({whole.offset + part.offset, part.type});
-    for (std::size_t i = 0; type.kind() == TypeKind::array && type.count() <= 3 && i < type.count(); ++i)
-        parts.push_back({whole.offset + i * type.element()->size(), type.element()});
-    const auto is_number = [](const Place& part) {
-        return part.type->is_integer() || part.type->kind() == TypeKind::f32 || part.type->kind() == TypeKind::f64;
-    };
-    if (parts.size() < 2 || parts.size() > 3 || !std::ranges::all_of(parts, is_number)) parts.clear();
-    return parts;
-}
-
 bool are_all(std::span<const Place> places, TypeKind kind) {
     return std::ranges::all_of(places, [&](const Place& place) { return place.type->kind() == kind; });
 }
@@ -35,8 +21,8 @@ bool are_all(std::span<const Place> places, TypeKind kind) {
 template <class Real, std::size_t axes>
 class GridIndex final : public PointIndex {
 public:
-    GridIndex(State& world_state, IndexedField indexed)
-        : PointIndex{Kind::points, world_state, std::move(indexed), price_of_move} {
+    GridIndex(State& world_state, IndexedField indexed, Visibility visibility)
+        : PointIndex{Kind::points, world_state, std::move(indexed), visibility, price_of_move} {
         clear();
     }
 
@@ -293,14 +279,28 @@ private:
 };
 
 template <class Real>
-std::unique_ptr<PointIndex> make_grid_index(State& state, IndexedField field, std::size_t axes) {
-    if (axes == 2) return std::make_unique<GridIndex<Real, 2>>(state, std::move(field));
-    return std::make_unique<GridIndex<Real, 3>>(state, std::move(field));
+std::unique_ptr<PointIndex> make_grid_index(State& state, const IndexedField& field, std::size_t axes,
+                                            Visibility visibility) {
+    if (axes == 2) return std::make_unique<GridIndex<Real, 2>>(state, field, visibility);
+    return std::make_unique<GridIndex<Real, 3>>(state, field, visibility);
 }
 
 }  // namespace
 
-Result<std::unique_ptr<PointIndex>> PointIndex::make(State& state, IndexedField field) {
+std::vector<Place> coordinates_in(const Place& whole) {
+    std::vector<Place> parts;
+    const Type& type = *whole.type;
+    for (const Field& part : type.fields()) parts.push_back({whole.offset + part.offset, part.type});
+    for (std::size_t i = 0; type.kind() == TypeKind::array && type.count() <= 3 && i < type.count(); ++i)
+        parts.push_back({whole.offset + i * type.element()->size(), type.element()});
+    const auto is_number = [](const Place& part) {
+        return part.type->is_integer() || part.type->kind() == TypeKind::f32 || part.type->kind() == TypeKind::f64;
+    };
+    if (parts.size() < 2 || parts.size() > 3 || !std::ranges::all_of(parts, is_number)) parts.clear();
+    return parts;
+}
+
+Result<std::unique_ptr<PointIndex>> PointIndex::make(State& state, const IndexedField& field) {
     const Result<Place> whole = field.place_for_new_index(state);
     KITH_TRY(whole);
     const std::vector<Place> places = coordinates_in(*whole);
@@ -309,10 +309,9 @@ Result<std::unique_ptr<PointIndex>> PointIndex::make(State& state, IndexedField 
         return Error{ErrorCode::type_mismatch,
                      "a spatial index takes two or three numbers, which " + field.quoted(state) + " is not" + hint};
     }
-    std::unique_ptr<PointIndex> index = are_all(places, TypeKind::f32)
-                                            ? make_grid_index<float>(state, std::move(field), places.size())
-                                            : make_grid_index<double>(state, std::move(field), places.size());
-    index->refresh();
+    const auto make_one = are_all(places, TypeKind::f32) ? make_grid_index<float> : make_grid_index<double>;
+    std::unique_ptr<PointIndex> index = make_one(state, field, places.size(), Visibility::shown);
+    index->start(state, make_one(state, field, places.size(), Visibility::hidden));
     return index;
 }
 

@@ -10,6 +10,9 @@
 
 namespace kith::detail::engine {
 
+/// The two or three numbers that a value consists of; else nothing.
+std::vector<Place> coordinates_in(const Place& whole);
+
 /// Searches need a `refresh` first. They find only finite positions, and ignore a third axis that the index lacks.
 class PointIndex : public WorldIndex {
 public:
@@ -26,7 +29,7 @@ public:
         }
     };
 
-    static Result<std::unique_ptr<PointIndex>> make(State& state, IndexedField field);
+    static Result<std::unique_ptr<PointIndex>> make(State& state, const IndexedField& field);
 
     /// Where the coordinates lie in the component. Empty while it has no type that suits the index.
     [[nodiscard]] std::span<const Place> coordinates() const { return coordinates_; }

@@ -42,20 +42,25 @@ std::string IndexedField::quoted(const State& state) const {
     return '\'' + state.world().path(component) + (path.empty() ? "" : ".") + path + '\'';
 }
 
-WorldIndex::WorldIndex(Kind kind, State& state, IndexedField field, Price price_of_change)
+WorldIndex::WorldIndex(Kind kind, State& state, IndexedField field, Visibility visibility, Price price_of_touch)
     : values_{state, field.component,
-              kind == Kind::keys ? IndexedValues::Pairs::included : IndexedValues::Pairs::left_out},
+              kind == Kind::keys ? IndexedValues::Pairs::included : IndexedValues::Pairs::left_out, visibility},
       state_{state},
       writes_{values_.writes()},
       kind_{kind},
       field_{std::move(field)},
-      list_{IndexList::ensure(state)},
-      price_of_change_{price_of_change} {
+      price_of_touch_{price_of_touch} {}
+
+void WorldIndex::start(State& world_state, std::unique_ptr<WorldIndex> twin) {
+    twin_ = std::move(twin);
+    catch_up();
+    list_ = IndexList::ensure(world_state);
     list_->indexes.push_back(this);
     ++list_->version;
 }
 
 WorldIndex::~WorldIndex() {
+    if (!list_) return;
     std::erase(list_->indexes, this);
     ++list_->version;
 }
@@ -73,34 +78,48 @@ KITH_NOINLINE void WorldIndex::catch_up() {
 
     const std::scoped_lock one_at_a_time{catching_up_};
     if (is_fresh() || (loop != 0 && loop == frozen_in_.load(std::memory_order_relaxed))) return;
-    const std::uint64_t present = version();
-    const bool was_whole = std::exchange(is_whole_, false);
-    if (!was_whole) clear();
-    touched_.clear();
-    if (!values_.pull(touched_) || !was_whole) {
-        price_of_rebuild_.store(rebuild(), std::memory_order_relaxed);
-    } else if (!touched_.empty()) {
-        update(touched_);
-    }
-    is_whole_ = true;
-    spent_on_scans_.store(0, std::memory_order_relaxed);
+    take_in_changes();
+    apply_changes();
     if (loop != 0) {
         frozen_in_.store(loop, std::memory_order_release);
     } else {
-        fresh_at_.store(present, std::memory_order_release);
+        fresh_at_.store(version(), std::memory_order_release);
     }
 }
 
 // One query after a frame in which every value changed is better off scanning; a thousand are not. So queries scan
 // until they have spent what catching up would cost, which wastes at most as much again.
 bool WorldIndex::catch_up_if_it_pays(std::size_t rows) {
-    if (state_.storage().is_in_flux()) return false;
-    const std::uint64_t most_changes = version() - fresh_at_.load(std::memory_order_relaxed);
-    const Price whole = price_of_rebuild_.load(std::memory_order_relaxed);
-    const Price price = writes_.has_lapsed() ? whole : std::min(whole, most_changes * price_of_change_);
-    if (spent_on_scans_.fetch_add(rows, std::memory_order_relaxed) + rows < price) return false;
-    catch_up();
+    if (state_.storage().is_in_flux() || writes_.has_open_loop()) return false;
+    const std::scoped_lock one_at_a_time{catching_up_};
+    if (is_fresh()) return true;
+    take_in_changes();
+    spent_on_scans_ += rows;
+    if (spent_on_scans_ < (backlog_ == Backlog::touched ? touched_.size() * price_of_touch_ : price_of_rebuild_))
+        return false;
+    apply_changes();
+    fresh_at_.store(version(), std::memory_order_release);
     return true;
+}
+
+void WorldIndex::take_in_changes() {
+    const Backlog before = std::exchange(backlog_, Backlog::damage);
+    const bool is_listed = values_.pull(touched_) && touched_.size() <= state_.storage().entities.count();
+    backlog_ = is_listed ? before : std::max(before, Backlog::everything);
+    if (backlog_ != Backlog::touched) touched_.clear();
+}
+
+void WorldIndex::apply_changes() {
+    const Backlog backlog = std::exchange(backlog_, Backlog::damage);
+    if (backlog == Backlog::damage) clear();
+    if (backlog != Backlog::touched) {
+        price_of_rebuild_ = rebuild();
+    } else if (!touched_.empty()) {
+        update(touched_);
+    }
+    touched_.clear();
+    spent_on_scans_ = 0;
+    backlog_ = Backlog::touched;
 }
 
 }  // namespace kith::detail::engine

@@ -52,16 +52,21 @@ public:
     /// Every lookup starts with this, unless the index `is_ready`.
     void refresh();
     [[nodiscard]] KITH_INLINE bool is_ready() const { return is_fresh() && !checks_access(); }
-    /// For a query that could visit this many rows instead: refreshes it if it can then be trusted, and if that pays.
-    [[nodiscard]] KITH_INLINE bool refresh_instead_of_scan(std::size_t rows) {
-        return !writes_.has_open_loop() && (KITH_LIKELY(is_fresh()) || catch_up_if_it_pays(rows));
-    }
+    /// Whether a query can trust it as it is.
+    [[nodiscard]] KITH_INLINE bool is_exact() const { return is_fresh() && !writes_.has_open_loop(); }
+    /// For a query that could scan this many rows instead: makes it exact, unless that is impossible or does not pay.
+    [[nodiscard]] bool catch_up_if_it_pays(std::size_t rows);
+
+    /// An index of the same class on the hidden entities. Only queries ask it, and it is empty until one does.
+    [[nodiscard]] WorldIndex& twin() const { return *twin_; }
 
 protected:
     /// Prices are in the time that a query takes to scan one row.
     using Price = std::uint64_t;
 
-    WorldIndex(Kind kind, State& state, IndexedField field, Price price_of_change);
+    WorldIndex(Kind kind, State& state, IndexedField field, Visibility visibility, Price price_of_touch);
+    /// Fills a new index of the shown entities, and lets queries find it.
+    void start(State& world_state, std::unique_ptr<WorldIndex> twin);
 
     /// Looks at these values again.
     virtual void update(std::span<const Touched> touched) = 0;
@@ -73,6 +78,13 @@ protected:
     IndexedValues values_;
 
 private:
+    /// What the index has yet to look at.
+    enum class Backlog : std::uint8_t {
+        touched,
+        everything,
+        damage,  ///< Memory ran out while it was catching up.
+    };
+
     // Both parts only grow.
     [[nodiscard]] std::uint64_t version() const { return state_.storage().edits() + writes_.end(); }
     [[nodiscard]] bool is_fresh() const { return fresh_at_.load(std::memory_order_acquire) == version(); }
@@ -85,7 +97,9 @@ private:
 #endif
     }
     void catch_up();
-    bool catch_up_if_it_pays(std::size_t rows);
+    // These two need the mutex.
+    void take_in_changes();
+    void apply_changes();
 
     const State& state_;
     const WriteLog& writes_;
@@ -94,15 +108,16 @@ private:
 
     Kind kind_;
     IndexedField field_;
-    std::shared_ptr<IndexList> list_;
+    std::unique_ptr<WorldIndex> twin_;
+    std::shared_ptr<IndexList> list_;  // null for a twin
 
     std::mutex catching_up_;
     std::vector<Touched> touched_;
-    bool is_whole_ = true;
+    Backlog backlog_ = Backlog::touched;
 
-    Price price_of_change_;
-    std::atomic<Price> price_of_rebuild_ = 0;
-    std::atomic<Price> spent_on_scans_ = 0;  // since it was last fresh
+    Price price_of_touch_;
+    Price price_of_rebuild_ = 0;  // that of the last
+    Price spent_on_scans_ = 0;    // since it was last fresh
 };
 
 }  // namespace kith::detail::engine
