@@ -94,6 +94,9 @@ if(TARGET kith_cli)
     if(Python3_FOUND AND UNIX)
         add_test(NAME program
             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tools/program_test.py $<TARGET_FILE:kith_cli>)
+        add_test(NAME git_merge
+            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tools/git_merge_test.py $<TARGET_FILE:kith_cli>)
+        set_tests_properties(git_merge PROPERTIES SKIP_RETURN_CODE 77)
     endif()
 endif()
 

@@ -145,9 +145,9 @@ TEST_CASE("after a rollback of random edits, new entities get the handles that t
 
         // A load that is rolled back has still used up its ids, and so may have made slots skip generations.
         const bool skips = detail::state_of(world).labels().skips_generations();
-        const std::vector<Entity> made = world.spawn_many(40, reference::Plain{});
+        const std::vector<Entity> made = world.spawn_many(40);
         REQUIRE(snapshot.restore(world));
-        if (!skips) CHECK(world.spawn_many(40, reference::Plain{}) == made);
+        if (!skips) CHECK(world.spawn_many(40) == made);
     }
 }
 

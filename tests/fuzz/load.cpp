@@ -6,6 +6,8 @@
 #include <map>
 #include <random>
 
+#include "fuzz/json_mutation.hpp"
+
 namespace {
 
 // C++ types under names that tests/serialization/data uses, with other fields, so that changed types are reached.
@@ -52,41 +54,16 @@ void check_round_trip(const kith::World& world) {
             "the copy has other entities or pairs");
 }
 
-// A random stretch of the text that is a whole string, array or object, by a count of quotes and brackets.
-std::string_view random_value(std::string_view text, char opening, std::minstd_rand& random) {
-    std::vector<std::string_view> values;
-    std::vector<std::size_t> open;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const bool in_string = !open.empty() && text[open.back()] == '"';
-        const std::string_view closers = in_string ? "\"" : "]}";
-        if (in_string && text[at] == '\\') {
-            ++at;
-        } else if (!open.empty() && closers.find(text[at]) != std::string_view::npos) {
-            if (text[open.back()] == opening) values.push_back(text.substr(open.back(), at + 1 - open.back()));
-            open.pop_back();
-        } else if (!in_string && std::string_view{"\"[{"}.find(text[at]) != std::string_view::npos) {
-            open.push_back(at);
-        }
-    }
-    return values.empty() ? text.substr(0, 0) : values[random() % values.size()];
-}
-
 }  // namespace
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
 
-// Changing bytes seldom leaves valid JSON, so most mutations put one value in place of another, or after it.
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t max_size,
                                                unsigned seed) {
     std::minstd_rand random{seed};
     if (random() % 4 == 0) return LLVMFuzzerMutate(data, size, max_size);
     const std::string_view text{reinterpret_cast<const char*>(data), size};
-    const char opening = R"("""[{)"[random() % 5];
-    const std::string_view old = random_value(text, opening, random);
-    const std::string kept = random() % 4 == 0 ? std::string{old} + ',' : "";
-    std::string mutant{text};
-    mutant.replace(old.data() - text.data(), old.size(), kept + std::string{random_value(text, opening, random)});
-    return mutant.copy(reinterpret_cast<char*>(data), max_size);
+    return fuzz::with_a_value_moved(text, random).copy(reinterpret_cast<char*>(data), max_size);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

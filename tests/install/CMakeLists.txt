@@ -17,7 +17,7 @@ else()
     find_package(kith REQUIRED)
 endif()
 
-foreach(module kith core relations query serialization systems)
+foreach(module kith core relations query serialization changes systems)
     get_target_property(flags kith::${module} INTERFACE_COMPILE_OPTIONS)
     # The one that is allowed: KITH_REFLECT does not compile on MSVC without it.
     list(REMOVE_ITEM flags "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:preprocessor>")

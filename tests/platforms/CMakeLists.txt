@@ -16,7 +16,8 @@ endif()
 # Two headers for engine_macros.cpp: one includes every header of the libraries, and one each standard header that they use.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/core/include/*.hpp
     ${PROJECT_SOURCE_DIR}/relations/include/*.hpp ${PROJECT_SOURCE_DIR}/query/include/*.hpp
-    ${PROJECT_SOURCE_DIR}/serialization/include/*.hpp ${PROJECT_SOURCE_DIR}/systems/include/*.hpp)
+    ${PROJECT_SOURCE_DIR}/serialization/include/*.hpp ${PROJECT_SOURCE_DIR}/changes/include/*.hpp
+    ${PROJECT_SOURCE_DIR}/systems/include/*.hpp)
 list(FILTER headers EXCLUDE REGEX "/(hide|show)_macros[.]hpp$")
 foreach(header IN LISTS headers)
     string(APPEND kith_includes "#include \"${header}\"\n")

@@ -90,6 +90,9 @@ Result join(const Options& options);
 Result join_selective(const Options& options);
 Result compile(const Options& options);
 
+// deltas.cpp
+driver::Workloads delta_workloads();
+
 // everyday.cpp
 driver::Workloads everyday_workloads();
 
