@@ -29,6 +29,27 @@ TEST_CASE("a table hides the entity in a variable that starts with an underscore
     CHECK(contains(headings("Ship, (DockedTo, $_at), Star($_at|up)"), "source of"));
 }
 
+TEST_CASE("a table adds the fields that a query compares or sorts by, and CSV does not") {
+    const std::string query = "Ship, Health.value < 20 |> sort Orders.stance";
+    CHECK(output_of({"query", fleet, query}) ==
+          "this          Health.value  Orders.stance\n"
+          "Fleet.Osprey            18  Aggressive\n"
+          "(1 row)\n");
+    CHECK(headings(query, "csv") == "this");
+}
+
+TEST_CASE("a query with columns shows just those, in every format") {
+    const std::string query =
+        R"(Position, $this == Sol.Mars |> select $this, Position.x as x, Position.y * 0 + 1 / 4 as y, Health.max, "=1")";
+    CHECK(output_of({"query", fleet, query, "--format", "csv"}) ==
+          "this,x,y,Health.max,\"\"\"=1\"\"\"\nSol.Mars,0.9,0.25,,\"'=1\"\n");
+    const json reply = json::parse(output_of({"query", fleet, query, "--format", "json"}));
+    CHECK(reply["columns"] == json::parse(R"(["this", "x", "y", "Health.max", "\"=1\""])"));
+    CHECK(reply["rows"][0]["cells"] == json::parse(R"(["Sol.Mars", 0.9, 0.25, null, "=1"])"));
+    CHECK(headings("Ship |> count by Orders.stance") == "Orders.stance  count");
+    CHECK(headings("(OwnedBy, $f), (DockedTo, $p) |> count by $p, $f", "csv") == "p,f,result");
+}
+
 TEST_CASE("a column that only a late row needs is there from the first") {
     const std::string late = many + ", ?Cargo($a, Goods.Ice) |> sort $a";  // only Tern, the last ship, has ice
     const std::vector<std::string> lines = lines_of(output_of({"query", fleet, late, "--format", "csv"}));

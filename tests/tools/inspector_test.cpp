@@ -62,6 +62,31 @@ TEST_CASE("the inspector gives a page of a query's rows, and the count of them a
     CHECK(reply["rows"][1]["vars"]["this"] == "Fleet.Tern");
 }
 
+TEST_CASE("the inspector takes parameters, names those that a query has, and gives its columns") {
+    Served served;
+    const std::string query = "Health.value < @least |> select $this, Health.value";
+    const Answer lacking = served.post("/api/query", query);
+    CHECK(lacking.status == 400);
+    CHECK(lacking.body["parameters"] == json{"least"});
+    CHECK(served.post("/api/query?@least=many", query).status == 400);
+    const json reply = served.post("/api/query?%40least=20", query).body;
+    CHECK(reply["columns"] == json::parse(R"(["this", "Health.value"])"));
+    CHECK(reply["entity_columns"] == json{"this"});
+    CHECK(reply["rows"][0]["cells"] == json::parse(R"(["Fleet.Osprey", 18])"));
+}
+
+TEST_CASE("the inspector edits by query only through the guarded route, and within its budget") {
+    Served served{{.allow_edits = true, .query_seconds = 0, .query_steps = 10'000}};
+    const std::string sinking = "Ship, Health.value < @least |> delete";
+    CHECK(served.post("/api/query?@least=40", sinking).status == 400);
+    CHECK(served.post("/api/edit?@least=40", "edit " + sinking).status == 401);
+    const std::string endless = "edit Ship, Ship($a), Ship($b), Ship($c), Ship($d), Ship($e) |> delete";
+    CHECK(served.post("/api/edit", endless, served.authorised()).status == 400);
+    CHECK(served.post("/api/edit?@least=40", "edit " + sinking, served.authorised()).body["edited"] == 2);
+    CHECK(served.post("/api/query", "Ship").body["count"] == 6);
+    CHECK(served.inspector.edits() == 1);
+}
+
 TEST_CASE("the inspector places the error of a query") {
     const Answer answer = Served{}.post("/api/query", "Ship,\n Helth");
     CHECK(answer.status == 400);

@@ -112,6 +112,17 @@ TEST_CASE("completion") {
         CHECK(completed("show Fleet.`Black S") == "show Fleet.`Black Swan`");
         CHECK(completed("show Names.") == "show Names.宇");
     }
+    SUBCASE("knows the other words of a query") {
+        CHECK(completed("Ship, dista") == "Ship, distance");
+        CHECK(completed("show dista") == "show dista");
+        CHECK(completed("Ship |> sel") == "Ship |> select");
+        CHECK(completed("Ship |> del") == "Ship |> del");
+        CHECK(completed("edit Ship |> del") == "edit Ship |> delete");
+        CHECK(completed("Ship |> count as total |> where to") == "Ship |> count as total |> where total");
+        CHECK(completed("let Wreck = Ship; Wr") == "let Wreck = Ship; Wreck");
+        CHECK(completed("Orders.stance($x) != Ag") == "Orders.stance($x) != Aggressive");
+        CHECK(kith::cli::complete(world, "@low < @", {.parameters = {"high"}}).candidates == Words{"high", "low"});
+    }
     SUBCASE("knows variables, stages and files") {
         CHECK(completed("(DockedTo, $planet), Moon($p") == "(DockedTo, $planet), Moon($planet");
         CHECK(completed("Ship |> co") == "Ship |> count");
