@@ -35,6 +35,8 @@ driver::Workloads all_workloads(std::string_view library) {
                                          {"prefab_spawn", prefab_spawn<Game>},
                                          {"lookup_path", lookup_path<Game>},
                                          {"value_filter", value_filter<Game>},
+                                         {"sum", sum<Game>},
+                                         {"top10", top10<Game>},
                                      });
 }
 

@@ -150,4 +150,24 @@ Result value_filter(const Options& options) {
     return crowd.result(ns, total);
 }
 
+// `total_health` gives a function that adds up every Health.
+template <class Game>
+Result sum(const Options& options) {
+    Crowd<Game> crowd{options.scaled(1'000'000)};
+    auto add_up = crowd.game.total_health();
+    std::uint64_t total = 0;
+    const double ns = time_best(10, [&] { total += add_up(); });
+    return crowd.result(ns, total);
+}
+
+// `ten_weakest` gives a function that visits the ten lowest values of Health.
+template <class Game>
+Result top10(const Options& options) {
+    Crowd<Game> crowd{options.scaled(1'000'000)};
+    auto each_of_ten = crowd.game.ten_weakest();
+    std::uint64_t total = 0;
+    const double ns = time_best(10, [&] { each_of_ten([&](const Health& health) { total += health.value + 1; }); });
+    return crowd.result(ns, total);
+}
+
 }  // namespace everyday

@@ -105,6 +105,17 @@ public:
             query.each(visit);
         };
     }
+    auto total_health() {
+        return [query = world_.check(world_.query("workloads.Health |> sum workloads.Health.value"))] {
+            std::int64_t total = 0;
+            query.each([&](kith::Row row) { total = row.result().signed_integer; });
+            return total;
+        };
+    }
+    auto ten_weakest() {
+        const char* text = "workloads.Health |> sort workloads.Health.value |> limit 10";
+        return [query = world_.check(world_.query<const Health>(text))](auto visit) { query.each(visit); };
+    }
 
 private:
     kith::World world_;

@@ -4,6 +4,9 @@
 
 #include <flecs.h>
 
+#include <algorithm>
+#include <array>
+
 #include "everyday/everyday.hpp"
 
 namespace flecs_peer {
@@ -131,6 +134,26 @@ public:
             all.each([&](const Health& health) {
                 if (health.value < 20) visit(health);
             });
+        };
+    }
+    auto total_health() {
+        return [all = query<const Health>()] {
+            std::int64_t total = 0;
+            all.each([&](const Health& health) { total += health.value; });
+            return total;
+        };
+    }
+    auto ten_weakest() {
+        return [all = query<const Health>()](auto visit) {
+            std::array<int, 10> heap{};
+            heap.fill(INT32_MAX);
+            all.each([&](const Health& health) {
+                if (health.value >= heap.front()) return;
+                std::ranges::pop_heap(heap);
+                heap.back() = health.value;
+                std::ranges::push_heap(heap);
+            });
+            for (const int value : heap) visit(Health{value});
         };
     }
 
