@@ -24,7 +24,6 @@ public:
     }
     /// The place of a number in a list that ascends.
     [[nodiscard]] std::optional<std::size_t> find(std::uint32_t number) const;
-    [[nodiscard]] const char* data() const { return bytes_.data(); }
 
 private:
     std::string_view bytes_;
@@ -111,8 +110,8 @@ struct BinaryFile {
     /// The number of the entity's present type.
     [[nodiscard]] std::optional<std::uint32_t> type_of(Index entity) const;
     /// Where some of its bytes are.
-    [[nodiscard]] std::uint32_t offset_of(const char* place) const {
-        return static_cast<std::uint32_t>(place - bytes.data());
+    [[nodiscard]] std::uint32_t offset_of(std::string_view part) const {
+        return static_cast<std::uint32_t>(part.data() - bytes.data());
     }
 
     std::string_view bytes;

@@ -26,7 +26,7 @@ public:
 
     [[nodiscard]] bool is_empty(std::uint32_t value) const override { return stored[value].bytes.empty(); }
     [[nodiscard]] std::uint32_t offset(std::uint32_t value) const override {
-        return file_.offset_of(stored[value].bytes.data());
+        return file_.offset_of(stored[value].bytes);
     }
     Result<> read(std::uint32_t value, const Type& type, void* to) override;
     Result<bool> take(std::uint32_t value, std::string_view field, const Type& type, void* to) override;

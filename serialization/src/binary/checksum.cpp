@@ -121,7 +121,7 @@ private:
             if (packing->is_dense()) return chain_values(static_cast<const char*>(values), stride, hashes);
             bytes_.clear();
             packing->pack(values, hashes.size(), bytes_.extend(hashes.size() * packing->size()));
-            return chain_values(bytes_.view().data(), packing->size(), hashes);
+            return chain_values(bytes_.at(0), packing->size(), hashes);
         }
         const auto number_of = [&](Entity entity) { return world_.alive(entity) ? key_of(entity.index) : 0; };
         ValueEncoder encoder{bytes_, number_of};

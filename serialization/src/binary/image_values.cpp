@@ -55,8 +55,8 @@ const PackedLayout* ImageValues::packing_of(const StoredValues& stored, Index id
     auto known = packings_.find(&type);
     if (known == packings_.end()) known = packings_.emplace(&type, PackedLayout::of(type)).first;
     const std::optional<PackedLayout>& packing = known->second;
-    const bool fits =
-        packing && packing->size() == stored.fixed_length && packing->accepts(stored.bytes.data(), stored.count);
+    const char* const packed = stored.bytes.data();
+    const bool fits = packing && packing->size() == stored.fixed_length && packing->accepts(packed, stored.count);
     return fits ? &*packing : nullptr;
 }
 

@@ -5,6 +5,7 @@
 
 #include "json/value_reader.hpp"
 #include "json/value_writer.hpp"
+#include "kith/relations/detail/state.hpp"
 #include "messages.hpp"
 #include "save/record_writer.hpp"
 

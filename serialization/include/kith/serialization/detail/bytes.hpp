@@ -119,7 +119,7 @@ public:
     /// The next bytes, in place.
     std::string_view raw(std::uint64_t length) {
         if (KITH_UNLIKELY(length > rest_.size())) return fail_at_end();
-        const std::string_view taken{rest_.data(), static_cast<std::size_t>(length)};
+        const std::string_view taken = rest_.substr(0, static_cast<std::size_t>(length));
         rest_.remove_prefix(taken.size());
         return taken;
     }
@@ -144,7 +144,7 @@ private:
     template <class Unsigned>
     Unsigned fixed() {
         const std::string_view taken = raw(sizeof(Unsigned));
-        return KITH_LIKELY(!taken.empty()) ? load_fixed<Unsigned>(taken.data()) : Unsigned{0};
+        return KITH_LIKELY(!taken.empty()) ? load_fixed<Unsigned>(&taken.front()) : Unsigned{0};
     }
     std::uint64_t long_varint();
     std::string_view fail_at_end();
