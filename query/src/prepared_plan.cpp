@@ -31,23 +31,26 @@ std::size_t tables_of_dependencies(const Plan& plan) {
 
 }  // namespace
 
-PreparedPlan::PreparedPlan(const State& state, const Resolved& query, std::span<const Entity> bound)
+PreparedPlan::PreparedPlan(const State& state, const Resolved& query, std::span<const Entity> bound, Taker taker)
     : plan{state, query}, checked_at_{state.storage().edits()} {
     std::vector<bool> is_bound;
     for (const Entity entity : bound) is_bound.push_back(static_cast<bool>(entity));
     lower(plan, is_bound);
+    if (taker == Taker::stages) plan.demand = demand_of_stages(plan);
+    if (taker == Taker::counter) plan.demand = {Demand::Kind::count};
     order_steps(plan);
 }
 
 // A count that hovers where it rounds differently has the planner run again and again, mostly to the same end. The old
 // plan then stays, with all that it keeps.
 void PreparedPlan::update(std::shared_ptr<PreparedPlan>& kept, const State& state, const Resolved& query,
-                          std::span<const Entity> bound) {
+                          std::span<const Entity> bound, Taker taker) {
     const std::uint64_t edits = state.storage().edits();
-    if (kept && kept->checked_at_ == edits) return;
-    const bool same_goals = kept && kept->plan.facts.traits_still_hold();
-    if (!same_goals || !kept->plan.facts.counts_still_hold()) {
-        auto fresh = std::make_shared<PreparedPlan>(state, query, bound);
+    const bool unedited = kept && kept->checked_at_ == edits;
+    if (unedited && kept->plan.facts.sampled_shares.empty()) return;
+    const bool same_goals = unedited || (kept && kept->plan.facts.traits_still_hold());
+    if (!same_goals || !(unedited || kept->plan.facts.counts_still_hold()) || !samples_still_hold(kept->plan)) {
+        auto fresh = std::make_shared<PreparedPlan>(state, query, bound, taker);
         if (same_goals && same_steps(kept->plan.steps, fresh->plan.steps)) {
             kept->plan.facts = std::move(fresh->plan.facts);
         } else {

@@ -15,15 +15,18 @@ namespace kith::detail::engine {
 /// short batches.
 enum class RunnerKind : std::uint8_t { counting, listing, first_row, staging };
 
+/// What takes a plan's rows. Only for the first must its steps find each row.
+enum class Taker : std::uint8_t { list, stages, counter };
+
 /// A run shares it, as a run inside that one may plan anew.
 class PreparedPlan {
 public:
     /// `bound` has the entity of each variable that is bound before a run, and null for the others.
-    PreparedPlan(const State& state, const Resolved& query, std::span<const Entity> bound);
+    PreparedPlan(const State& state, const Resolved& query, std::span<const Entity> bound, Taker taker = Taker::list);
 
     /// Makes `kept` the plan that the world's present state calls for.
     static void update(std::shared_ptr<PreparedPlan>& kept, const State& state, const Resolved& query,
-                       std::span<const Entity> bound);
+                       std::span<const Entity> bound, Taker taker = Taker::list);
 
     /// The rows, patched or built. Null if keeping them does not pay, or not yet. `must_list` says that the run cannot
     /// stream them anyway.

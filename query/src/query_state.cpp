@@ -6,6 +6,7 @@
 #include "resolve/terms.hpp"
 #include "rules/solver.hpp"
 #include "run/loop_writes.hpp"
+#include "run/weights.hpp"
 #include "syntax/parse.hpp"
 
 namespace kith::detail::engine {
@@ -13,24 +14,27 @@ namespace {
 
 class Counter final : public Consumer {
 public:
-    explicit Counter(std::uint64_t limit) : limit_{limit} {}
+    explicit Counter(std::uint64_t limit, WeightSlots weight = {}) : limit_{limit}, weight_{weight} {}
 
-    bool take(const Batch& batch) override { return (rows_ += batch.size) < limit_; }
+    bool take(const Batch& batch) override { return add(Weights{weight_, batch}.total(batch.size)); }
     bool take_run(const Batch& /*outer*/, std::size_t /*row*/, const Table& /*table*/, std::uint32_t begin,
                   std::uint32_t end) override {
-        return (rows_ += end - begin) < limit_;
+        return add(Weight{end - begin});
     }
     // A selection waits until it is full, which a count that may end early should not.
     [[nodiscard]] bool takes_selections() const override { return limit_ == QueryState::unlimited; }
     bool take_selection(const Batch& /*outer*/, std::size_t /*row*/, const Table& /*table*/,
                         std::span<const std::uint32_t> rows) override {
-        return (rows_ += rows.size()) < limit_;
+        return add(Weight{rows.size()});
     }
-    [[nodiscard]] std::uint64_t rows() const { return std::min(rows_, limit_); }
+    [[nodiscard]] std::uint64_t rows() const { return std::min(rows_.to_integer(), limit_); }
 
 private:
+    bool add(Weight more) { return (rows_ += more).to_integer() < limit_; }
+
     std::uint64_t limit_;
-    std::uint64_t rows_ = 0;
+    WeightSlots weight_;
+    Weight rows_;
 };
 
 void list_steps(const Plan& plan, const Pipeline& pipeline, const Runner& runner, std::size_t depth, Explanation& out) {
@@ -47,7 +51,7 @@ void list_steps(const Plan& plan, const Pipeline& pipeline, const Runner& runner
 }  // namespace
 
 std::shared_ptr<PreparedPlan> QueryState::prepare(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound) {
-    PreparedPlan::update(kept, state_, query_, bound);
+    PreparedPlan::update(kept, state_, query_, bound, ordering_.any() ? Taker::list : Taker::stages);
     return kept;
 }
 
@@ -55,7 +59,7 @@ void QueryState::bind(Variable variable, Entity entity) {
     bound_.resize(query_.variables.size());
     const Entity before = std::exchange(bound_[variable], entity);
     if (before != entity) forget_rows();
-    if (!before != !entity) main_ = for_subject_ = nullptr;
+    if (!before != !entity) main_ = for_subject_ = for_count_ = nullptr;
 }
 
 void QueryState::forget_rows() {
@@ -84,7 +88,7 @@ Result<> QueryState::set_parameter(std::uint32_t number, const Cell& value) {
         error.message.insert(0, '@' + parameter.name() + " cannot have this value: ");
         return error;
     }
-    if (before.type().kind != parameter.type().kind) main_ = for_subject_ = nullptr;
+    if (before.type().kind != parameter.type().kind) main_ = for_subject_ = for_count_ = nullptr;
     awaits_parameters_ = !std::ranges::all_of(query_.parameters->list, &Parameter::is_set);
     return {};
 }
@@ -101,7 +105,7 @@ std::uint64_t QueryState::least_limit(std::uint64_t last) const {
 }
 
 std::uint64_t QueryState::count_terms(PreparedPlan& prepared, const RunInput& input, std::uint64_t limit) {
-    Counter counter{limit};
+    Counter counter{limit, prepared.plan.weight};
     const BorrowedRunner runner{prepared, limit == 1 ? RunnerKind::first_row : RunnerKind::counting};
     runner->run(input, counter);
     return counter.rows();
@@ -123,12 +127,18 @@ std::uint64_t QueryState::count(Meter& meter, std::uint64_t limit) {
     const State::Lock lock{state_};
     if (!meter.has_budget() && table_blocks_.is_current(state_.storage()))
         return std::min<std::uint64_t>(limit, table_blocks_.rows());
-    const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
     const auto keeps_every_row = [](const Stage& stage) {
         return stage.is_plain_limit() || stage.is_edit() || stage.kind == Stage::Kind::sort ||
                stage.kind == Stage::Kind::select;
     };
-    if (!has_stages(prepared->plan) || std::ranges::all_of(query_.tree.stages, keeps_every_row))
+    const bool counts_terms = std::ranges::all_of(query_.tree.stages, keeps_every_row);
+    if (counts_terms && least_limit(limit) == unlimited) {
+        PreparedPlan::update(for_count_, state_, query_, bound_, Taker::counter);
+        const std::shared_ptr<PreparedPlan> counting = for_count_;
+        return count_terms(*counting, {bound_, since_, meter}, unlimited);
+    }
+    const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
+    if (counts_terms || !has_stages(prepared->plan))
         return count_terms(*prepared, {bound_, since_, meter}, least_limit(limit));
     Counter counter{std::min(limit, limit_)};
     run_stages(*prepared, *BorrowedRunner{*prepared, RunnerKind::staging}, meter, counter, limit);
@@ -143,7 +153,9 @@ bool QueryState::matches(Entity entity) {
     subject_bound_.resize(query_.variables.size());
     subject_bound_[this_variable] = entity;
     Meter meter;
-    return count_terms(*prepare(for_subject_, subject_bound_), {subject_bound_, since_, meter}, 1) != 0;
+    PreparedPlan::update(for_subject_, state_, query_, subject_bound_, Taker::list);
+    const std::shared_ptr<PreparedPlan> prepared = for_subject_;
+    return count_terms(*prepared, {subject_bound_, since_, meter}, 1) != 0;
 }
 
 std::shared_ptr<RowList> QueryState::ordered_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
@@ -240,7 +252,7 @@ void QueryState::stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, st
 
 bool QueryState::update_table_blocks() {
     if (!is_as_compiled()) return false;
-    PreparedPlan::update(main_, state_, query_, bound_);
+    PreparedPlan::update(main_, state_, query_, bound_, Taker::stages);
     if (!main_->plan.is_plain_scan) return false;
     table_blocks_.update(main_);
     return table_blocks_.is_current(state_.storage());

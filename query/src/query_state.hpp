@@ -37,6 +37,7 @@ public:
     /// For changing it.
     Ordering& ordering() {
         forget_rows();
+        if (main_ && main_->plan.demand.kind != Demand::Kind::rows) main_ = nullptr;
         return ordering_;
     }
     void set_limit(std::uint64_t rows) {
@@ -105,6 +106,7 @@ private:
 
     std::shared_ptr<PreparedPlan> main_;
     std::shared_ptr<PreparedPlan> for_subject_;  // with `$this` bound too
+    std::shared_ptr<PreparedPlan> for_count_;    // whose rows need only be counted
     std::vector<Entity> subject_bound_;
 };
 

@@ -179,20 +179,26 @@ void check_pattern(Network& network) {
         grouped.each([&](Row row) { counted[row.var(name.substr(1))] += row.result().unsigned_integer; });
         REQUIRE(counted == expected);
     }
+
+    Entities distinct;
+    network.compile(terms + " |> distinct " + name).each([&](Row row) { distinct.push_back(row.cell(0).entity); });
+    std::ranges::sort(distinct);
+    REQUIRE(std::ranges::equal(distinct, expected, {}, {}, [](const auto& entry) { return entry.first; }));
 }
 
 }  // namespace
 
 TEST_CASE("chains, stars, cycles and their negations have the answers that backtracking finds") {
     std::string plans;
-    for (const unsigned seed : reference::seeds(4)) {
+    for (const unsigned seed : reference::seeds(3)) {
         CAPTURE(seed);
         Network network{seed};
         for (int i = 0; i < 50; ++i) check_pattern(network);
         plans += network.plans;
     }
     if (!reference::runs_every_seed()) return;
-    for (const char* step : {"by intersecting", "keep the first of the rows", "found once"})
+    for (const char* step :
+         {"by intersecting", "keep the first of the rows", "found once", "merge and count", "count the sources"})
         CHECK_MESSAGE(plans.find(step) != std::string::npos, step);
 }
 

@@ -42,6 +42,7 @@ public:
             case Op::count_repeats: return "merge and count the rows" + text_of(goal_.as<MergeGoal>());
             case Op::drop_repeats: return "keep the first of the rows" + text_of(goal_.as<MergeGoal>());
             case Op::anti_join: return "drop the rows" + with_the_same(step_.reads) + " as one of these, found once:";
+            case Op::hash_join: return text_of(goal_.as<JoinGoal>());
             case Op::reach_forward: return "search forward for " + out + " in " + term();
             case Op::reach_back: return "search back for " + out + " in " + term();
             case Op::up: return text_of(goal_.as<UpGoal>());
@@ -84,6 +85,13 @@ private:
             return slot(side.relation) + '(' + slot(source) + ", " + slot(target) + ')';
         };
         return "find " + slot(step_.out) + " by intersecting " + list(both.steady) + " and " + list(both.changing);
+    }
+
+    [[nodiscard]] std::string text_of(const JoinGoal& join) const {
+        std::string text;
+        for (std::size_t i = 0; i < join.built.size(); ++i)
+            text += (i == 0 ? "" : ", ") + value(join.probed[i]) + " == " + value(join.built[i]);
+        return "hash join on " + text + " with these, found once:";
     }
 
     [[nodiscard]] std::string text_of(const MergeGoal& merge) const {

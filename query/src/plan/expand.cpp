@@ -2,7 +2,6 @@
 #include "plan/expand.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "rules/book.hpp"
 
@@ -14,8 +13,7 @@ constexpr double ids_per_entity = 4;
 constexpr double ids_per_world = 32;
 constexpr double paths_per_pair = 4;
 constexpr double passing_share = 0.4;
-constexpr double cached_entities = 32768;
-constexpr double cache_miss = 10;
+constexpr double equal_share = 0.1;
 
 /// The time that a step takes for each row that it reads, and for each that it adds, in rough nanoseconds.
 struct Price {
@@ -37,6 +35,7 @@ Price price_of(Op op) {
         case Op::reaches: return {20};
         case Op::reach_forward:
         case Op::reach_back: return {10, 8};
+        case Op::compare: return {10};
         case Op::rule_test: return {40};
         case Op::rule_forward:
         case Op::rule_back: return {60, 20};
@@ -79,10 +78,19 @@ private:
         return {op, &goal_, source, first, second, out};
     }
 
+    // Entities that were found through a pair come in no useful order.
+    [[nodiscard]] double cost_of_misses(const Step& step) const {
+        const Slot looked_up = step.source != 0 ? step.source : step.second;
+        if (looked_up == estimate_.in_order || domain(looked_up) <= cached_entities) return 0;
+        if (goal_.is<TableGoal>()) return cache_miss / 3;
+        return goal_.is<PairGoal>() ? cache_miss : 0;
+    }
+
     void filter(Step step, double fanout) {
         const Price price = price_of(step.op);
-        estimate_.cost += estimate_.rows * (price.input + fanout * price.output);
-        estimate_.rows = std::min(estimate_.rows * fanout, 1e100);
+        estimate_.cost += estimate_.rows * (price.input + cost_of_misses(step) + fanout * price.output);
+        estimate_.rows = std::min(estimate_.rows * fanout, most_estimated_rows);
+        if (step.out != 0 && step.source == 0 && step.second == 0) estimate_.in_order = step.out;
         if (!pipeline_) return;
         step.goal = &goal_;
         step.estimated_rows = estimate_.rows;
@@ -118,15 +126,22 @@ private:
     void meet(const CopyGoal& copy) { bind(whole(Op::copy), 1, domain(copy.from)); }
     void meet(const NotEqualGoal& /*unequal*/) { filter(whole(Op::not_equal), 0.9); }
     void meet(const NameGoal& /*name*/) { filter(whole(Op::name), passing_share); }
-    void meet(const CompareGoal& /*comparison*/) { filter(whole(Op::compare), passing_share); }
     void meet(const AnyUnsetGoal& /*unset*/) { filter(whole(Op::any_unset), passing_share); }
     void meet(const NegateGoal& /*negation*/) { filter({Op::negate}, 0.7); }
 
+    void meet(const CompareGoal& test) {
+        const double guess = test.compare == Compare::equal ? equal_share : passing_share;
+        filter(whole(Op::compare), sized_.sampled_share.value_or(guess));
+    }
+
     void meet(const TableGoal& table) {
         const TableFilter& tests = table.filter;
-        const auto selective =
-            std::ranges::count_if(tests.rows, [](const RowTest& test) { return test.kind != RowTest::Kind::enabled; });
-        const double share = std::pow(passing_share, static_cast<double>(selective));
+        double share = sized_.sampled_share.value_or(1);
+        for (const RowTest& test : tests.rows) {
+            const bool is_range = test.kind == RowTest::Kind::range;
+            if (test.kind == RowTest::Kind::enabled || (is_range && sized_.sampled_share)) continue;
+            share *= is_range && test.low == test.high && !test.outside ? equal_share : passing_share;
+        }
         if (!bound(table.source)) return bind({.op = Op::scan, .out = table.source}, sized_.size * share, sized_.size);
         if (!tests.positive() && tests.none.empty()) return;
         filter(whole(Op::in_table), share * sized_.size / narrow(table.source, sized_.size));
@@ -190,9 +205,6 @@ private:
                         sized_.targets);
         }
         if (!bound(source)) {
-            // The sources of many targets come in no useful order, so each later step would miss the cache.
-            if (estimate_.rows > 1 && sized_.sources > cached_entities)
-                estimate_.cost += estimate_.rows * pairs / std::max(domain(target), sized_.targets) * cache_miss;
             return bind({back, nullptr, 0, id.first, target, source}, pairs / narrow(target, sized_.targets),
                         sized_.sources);
         }
@@ -276,6 +288,19 @@ private:
         sized_.size = id != 0 ? facts_.holders(id) : facts_.entities() / ids_per_entity;
     }
 
+    void measure(const CompareGoal& test) {
+        if (test.compare == Compare::equal) equate(slots_of(test.left), slots_of(test.right));
+    }
+
+    void measure(const MemberGoal& member) { equate({member.field.source, member.field.target}, {member.entity}); }
+
+    void equate(std::vector<Slot> left, std::vector<Slot> right) {
+        sized_.size = 1;
+        sized_.equated = {std::move(left), std::move(right)};
+        for (std::vector<Slot>& side : sized_.equated)
+            std::erase_if(side, [&](Slot slot) { return plan_.slots[slot].fixed(); });
+    }
+
     void measure(const PairGoal& pair) { measure_pairs(pair); }
     void measure(const ReachGoal& reach) { measure_pairs(reach); }
     void measure(const DistinctGoal& /*distinct*/) { sized_.size = facts_.entities(); }
@@ -332,7 +357,7 @@ bool is_ready(const EqualGoal& equal, const Estimate& estimate) {
     return estimate.bound(equal.left) || estimate.bound(equal.right);
 }
 
-void add_slots_of(const Plan& plan, const Goal& goal, std::vector<Slot>& slots) {
+void add_slots_of_goal(const Plan& plan, const Goal& goal, std::vector<Slot>& slots) {
     const auto add = [&](Slot slot) {
         if (!plan.slots[slot].fixed() && std::ranges::count(slots, slot) == 0) slots.push_back(slot);
     };
@@ -343,14 +368,14 @@ void add_slots_of(const Plan& plan, const Goal& goal, std::vector<Slot>& slots) 
     if (const auto* distinct = goal.get_if<DistinctGoal>())
         std::ranges::for_each(distinct->keys, add, &DistinctGoal::Key::slot);
     for (const Group& body : goal.bodies()) {
-        for (const Goal& inner : body) add_slots_of(plan, inner, slots);
+        for (const Goal& inner : body) add_slots_of_goal(plan, inner, slots);
     }
 }
 
 }  // namespace
 
 SizedGoal::SizedGoal(Plan& plan, const Goal& sized) : goal{&sized} {
-    add_slots_of(plan, sized, slots);
+    add_slots_of_goal(plan, sized, slots);
     Sizing{plan, *this}.run();
 }
 

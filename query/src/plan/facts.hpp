@@ -42,6 +42,9 @@ public:
     /// Whether the planner would still choose the same order of steps.
     [[nodiscard]] bool counts_still_hold();
 
+    /// What the `Sampler` found, if it was asked. Values change without an edit, so `samples_still_hold` checks these.
+    std::vector<double> sampled_shares;
+
 private:
     enum class Kind : std::uint8_t {
         alive,

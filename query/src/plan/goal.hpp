@@ -302,11 +302,18 @@ struct IntersectionGoal : Rewritten {
     Side changing;
 };
 
+/// Each of `probed`, in a row, equals the expression at its place in `built`, in a row of the step's body.
+struct JoinGoal : Rewritten {
+    std::vector<Bound> probed;
+    std::vector<Bound> built;
+};
+
 // clang-format off
 using GoalKind = std::variant<
     NeverGoal,
     MergeGoal,
     IntersectionGoal,
+    JoinGoal,
     TableGoal,
     HasGoal,
     PairGoal,

@@ -49,6 +49,20 @@ void Lowering::lower_stages() {
     plan_.columns = binder.columns();
 }
 
+// A sum of floats depends on the order of its terms, so only counts take weights.
+Demand demand_of_stages(const Plan& plan) {
+    const auto only_filters = [](const BoundStage& bound) { return bound.stage->kind == Stage::Kind::where; };
+    const auto first = std::ranges::find_if_not(plan.stages, only_filters);
+    if (plan.cascade || first == plan.stages.end()) return {};
+    if (first->stage->kind != Stage::Kind::distinct && first->stage->kind != Stage::Kind::aggregate) return {};
+    Demand demand{Demand::Kind::set, plan.staged};
+    for (const BoundFold& bound : first->folds) {
+        if (bound.fold->aggregate == Aggregate::sum || bound.fold->aggregate == Aggregate::avg) return {};
+        if (bound.fold->aggregate == Aggregate::count && !bound.fold->distinct) demand.kind = Demand::Kind::count;
+    }
+    return demand;
+}
+
 // Nothing outlives the first stage that makes columns, but for the variables among its keys.
 void Lowering::list_staged_slots() {
     const auto makes_columns = [](const BoundStage& bound) { return bound.stage->makes_columns(); };

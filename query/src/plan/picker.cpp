@@ -63,13 +63,13 @@ double Picker::least_cost(const Progress& progress) {
         if (options_.empty()) return endless_cost;
         const Pick pick = next(rest, look_ahead);
         look_ahead &= !pick.settled;
-        rest.advance(pick.index, nullptr);
+        try_option(rest, pick.index);
     }
     return rest.estimate().cost;
 }
 
 // Where rows can be merged the tests go first, since a slot that a test has yet to read keeps rows apart.
-void Picker::list_options(const Progress& progress, Options& options) {
+bool Picker::list_runnable(const Progress& progress, Options& options) {
     enum class Rank : std::uint8_t { test, linked, cross_product };
     const Estimate& estimate = progress.estimate();
     const bool tests_first = estimate.demand != Demand::Kind::rows;
@@ -79,12 +79,62 @@ void Picker::list_options(const Progress& progress, Options& options) {
     for (std::size_t i = 0; i < progress.agenda().size(); ++i) {
         const SizedGoal& sized = *progress.agenda()[i];
         if (!can_run(*sized.goal, estimate)) continue;
-        if (goes_first(*sized.goal, estimate)) return options.assign(1, i);
+        if (goes_first(*sized.goal, estimate)) {
+            options.assign(1, i);
+            return false;
+        }
         Rank rank = progress.is_cross_product(sized) ? Rank::cross_product : Rank::linked;
         if (tests_first && is_plain_test(sized, estimate)) rank = Rank::test;
         if (rank < best) options.clear();
         best = std::min(best, rank);
         if (rank == best) options.push_back(i);
+    }
+    return best == Rank::cross_product;
+}
+
+void Picker::list_options(const Progress& progress, Options& options) {
+    if (!list_runnable(progress, options)) return;
+    Options joins;
+    for (std::size_t i = 0; i < progress.agenda().size(); ++i) {
+        const bool enough = !joins.empty() && effort_ > most_effort;
+        if (!enough && island_for(progress, *progress.agenda()[i])) joins.push_back(i);
+    }
+    if (!joins.empty()) options = std::move(joins);
+}
+
+// All that is connected to the side may narrow it down, or may multiply its rows.
+std::optional<Picker::Island> Picker::island_for(const Progress& progress, const SizedGoal& sized) {
+    if (!side_to_build(progress, sized) || can_run(*sized.goal, progress.estimate())) return {};
+    std::optional<Island> least = try_island(progress, sized, IslandExtent::least);
+    if (!least) return {};
+    std::optional<Island> whole = try_island(progress, sized, IslandExtent::whole);
+    const auto size = [](const Island& island) {
+        return std::pair{island.built.cross_products(), island.built.estimate().rows};
+    };
+    return whole && size(*whole) < size(*least) ? std::move(whole) : std::move(least);
+}
+
+// Nothing if a slot would have to range over all entities.
+std::optional<Picker::Island> Picker::try_island(const Progress& progress, const SizedGoal& sized,
+                                                 IslandExtent extent) {
+    Island island{island_of(progress, sized, extent), progress.apart({})};
+    Progress& built = island.built;
+    effort_ += progress.agenda().size();
+    for (const SizedGoal* goal : island.goals) built.add(*goal);
+    for (Options options; !built.agenda().empty(); built.advance(narrowest(built, options), nullptr)) {
+        list_runnable(built, options);
+        if (options.empty()) return {};
+    }
+    const auto is_bound = [&](Slot slot) { return progress.estimate().bound(slot) || built.estimate().bound(slot); };
+    if (!std::ranges::all_of(sized.slots, is_bound)) return {};
+    return island;
+}
+
+void Picker::try_option(Progress& progress, std::size_t index) {
+    if (const std::optional<Island> island = island_for(progress, *progress.agenda()[index])) {
+        progress.join(island->goals, island->built, nullptr);
+    } else {
+        progress.advance(index, nullptr);
     }
 }
 
@@ -99,6 +149,7 @@ std::size_t Picker::narrowest(const Progress& progress, const Options& options) 
         const SizedGoal& sized = *progress.agenda()[option];
         trial_.rows = 1;
         trial_.cost = 0;
+        trial_.in_order = estimate.in_order;
         expand(plan_, sized, trial_, nullptr);
         for (const Slot slot : sized.slots) trial_.domains[slot] = estimate.domains[slot];
         const std::pair score{trial_.rows, trial_.cost};
@@ -114,7 +165,7 @@ Outlook Picker::finish(const Progress& progress, std::size_t first, Outlook enou
     finishing_ = progress;
     Progress& rest = *finishing_;
     for (std::size_t index = first;;) {
-        rest.advance(index, nullptr);
+        try_option(rest, index);
         const Outlook outlook{rest.cross_products(), rest.estimate().cost};
         if (rest.agenda().empty() || outlook >= enough) return outlook;
         list_options(rest, trial_options_);

@@ -10,7 +10,8 @@
 //                  pair($this, DockedTo, $p)                     200        <- find the sources of $p
 //     $p, $this    table($this: Ship)                            200        <- test the table of $this
 //
-// So it takes the goal that leaves the fewest rows, and a cross product only if no other goal can run. If the plan
+// So it takes the goal that leaves the fewest rows. If none that is linked to the bound slots can run it takes a hash
+// join, and only failing that a cross product. If the plan
 // would still be costly, or have a cross product, it first tries each goal as the next, finishes each such plan in the
 // same greedy way, and takes the best.
 #pragma once
@@ -19,7 +20,7 @@
 #include <memory>
 #include <vector>
 
-#include "plan/progress.hpp"
+#include "plan/joins.hpp"
 
 namespace kith::detail::engine {
 
@@ -40,10 +41,18 @@ public:
         bool settled = false;
     };
 
+    /// The goals that a hash join is built from, and where a greedy pipeline of them ends.
+    struct Island {
+        std::vector<const SizedGoal*> goals;
+        Progress built;
+    };
+
     explicit Picker(Plan& plan) : plan_{plan} {}
 
     /// If no goal can run, it lets a slot range over all entities, which may add a goal to the agenda.
     Pick next(Progress& progress, bool look_ahead);
+    /// Nothing unless the goal is an equality that can be met by a hash join.
+    std::optional<Island> island_for(const Progress& progress, const SizedGoal& sized);
     /// The cost of the best way that it finds to finish; infinite if a slot would have to range over all entities.
     double least_cost(const Progress& progress);
     /// Whether any pick had an alternative.
@@ -52,7 +61,11 @@ public:
 private:
     using Options = std::vector<std::size_t>;
 
+    /// Returns whether the options are cross products, or there are none.
+    bool list_runnable(const Progress& progress, Options& options);
     void list_options(const Progress& progress, Options& options);
+    std::optional<Island> try_island(const Progress& progress, const SizedGoal& sized, IslandExtent extent);
+    void try_option(Progress& progress, std::size_t index);
     std::size_t narrowest(const Progress& progress, const Options& options);
     Outlook finish(const Progress& progress, std::size_t first, Outlook enough);
     std::size_t range_over_all(Progress& progress);

@@ -37,6 +37,7 @@ enum class Op : std::uint8_t {
     count_repeats,
     drop_repeats,
     anti_join,
+    hash_join,
     reaches,
     reach_forward,
     reach_back,
@@ -142,6 +143,8 @@ struct WeightSlots {
     Slot high = 0;
 };
 
+class Sampler;
+
 struct Plan {
     Plan(const State& world_state, const Resolved& resolved) : state{world_state}, query{resolved}, facts{state} {}
 
@@ -158,6 +161,8 @@ struct Plan {
     Demand demand;
     Pipeline steps;
     WeightSlots weight;
+    /// Null until samples are needed.
+    std::shared_ptr<Sampler> sampler;
 
     /// For each field of a row, the slots of each alternative; the first that is there counts.
     std::vector<std::vector<TermSlots>> fields;
@@ -210,6 +215,10 @@ struct Plan {
 void lower(Plan& plan, const std::vector<bool>& bound);
 /// Orders the plan's goals into steps.
 void order_steps(Plan& plan);
+/// What the plan's stages need of its rows, if those reach them in the order in which they are found.
+Demand demand_of_stages(const Plan& plan);
+/// Whether the tests of values still keep the shares of their samples that the order of the steps rests on.
+bool samples_still_hold(Plan& plan);
 /// Makes one step of each two that follow a pair and then test another of the same entity.
 void use_intersections(Plan& plan, Pipeline& steps);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "plan/picker.hpp"
+#include "plan/sampler.hpp"
 
 namespace kith::detail::engine {
 namespace {
@@ -33,12 +34,17 @@ public:
     explicit Planner(Plan& plan) : plan_{plan}, picker_{plan} {}
 
     void run() {
-        const SizedGroup goals = sized(plan_.goals);
-        plan_.steps = order({plan_, goals, plan_.demand});
+        SizedGroup goals = sized(plan_.goals);
+        const double cost = order(goals);
+        if (is_worth_sampling(cost) && take_samples()) {
+            goals = sized(plan_.goals);
+            order(goals);
+        }
         if (plan_.demand.kind == Demand::Kind::rows) {
             plan_.patching = patching_of(plan_);
             if (const SizedGoal* scan = scan_to_prefer(goals)) try_starting_with(*scan, goals);
         }
+        if (plan_.weight.low != 0) plan_.staged.insert(plan_.staged.end(), {plan_.weight.low, plan_.weight.high});
         if (!plan_.patching) use_intersections(plan_, plan_.steps);
         if (!picker_.had_choice()) plan_.facts.forget_counts();
         const bool ends_in_scan = !plan_.steps.empty() && plan_.steps.back().op == Op::scan;
@@ -87,26 +93,64 @@ private:
     SizedGroup sized(const Group& group) {
         SizedGroup goals;
         goals.reserve(group.size());
-        for (const Goal& goal : group) goals.emplace_back(plan_, goal);
+        for (const Goal& goal : group) {
+            const auto place = static_cast<std::size_t>(std::ranges::find(sampled_, &goal) - sampled_.begin());
+            goals.emplace_back(plan_, goal);
+            if (place != sampled_.size()) goals.back().sampled_share = plan_.facts.sampled_shares[place];
+        }
         return goals;
     }
 
-    Pipeline order(Progress progress) {
-        Pipeline pipeline;
-        complete(progress, pipeline);
-        return pipeline;
+    // Returns the estimated cost.
+    double order(const SizedGroup& goals) {
+        Progress progress{plan_, goals, plan_.demand};
+        plan_.steps.clear();
+        plan_.weight = {};
+        cost_of_bodies_ = 0;
+        complete(progress, plan_.steps);
+        return progress.estimate().cost + cost_of_bodies_;
+    }
+
+    // Samples cost some microseconds before each run, and can only help in a choice between two variables to start
+    // from.
+    [[nodiscard]] bool is_worth_sampling(double cost) const {
+        constexpr double least_cost = 40'000;
+        return cost >= least_cost && picker_.had_choice() &&
+               std::ranges::count(plan_.slots, SlotInfo::Kind::variable, &SlotInfo::kind) > 1;
+    }
+
+    bool take_samples() {
+        Sampler& sampler = sampler_of(plan_);
+        plan_.facts.sampled_shares = sampler.take();
+        sampled_ = sampler.goals();
+        return !sampled_.empty();
     }
 
     void complete(Progress& progress, Pipeline& pipeline) {
         for (bool look_ahead = true; !progress.agenda().empty();) {
             const Picker::Pick pick = picker_.next(progress, look_ahead);
             look_ahead &= !pick.settled;
-            const Goal& goal = *progress.agenda()[pick.index]->goal;
+            const SizedGoal& picked = *progress.agenda()[pick.index];
+            if (const std::optional<Picker::Island> island = picker_.island_for(progress, picked)) {
+                add_join(progress, island->goals, pipeline);
+                continue;
+            }
+            const Goal& goal = *picked.goal;
             const std::optional<Progress> before = goal.bodies().empty() ? std::nullopt : std::optional{progress};
             progress.advance(pick.index, &pipeline);
             if (before && !pipeline.empty() && pipeline.back().goal == &goal)
                 order_bodies(pipeline.back(), *before, progress.estimate());
         }
+    }
+
+    void add_join(Progress& progress, std::span<const SizedGoal* const> island, Pipeline& pipeline) {
+        Progress built = progress.apart({});
+        for (const SizedGoal* goal : island) built.add(*goal);
+        Pipeline body;
+        complete(built, body);
+        progress.join(island, built, &pipeline);
+        pipeline.back().origin = plan_.add_slot({SlotInfo::Kind::derived});
+        pipeline.back().bodies.push_back(std::move(body));
     }
 
     void order_bodies(Step& step, const Progress& before, const Estimate& after) {
@@ -117,6 +161,7 @@ private:
             Progress inside{before, step.origin, goals, demand};
             if (step.op == Op::negate && try_anti_join(step, goals, inside)) return;
             complete(inside, step.bodies.emplace_back());
+            cost_of_bodies_ += inside.estimate().cost;
             if (step.op == Op::distinct) step.estimated_rows = inside.estimate().rows;
             if (step.op != Op::choice && step.op != Op::distinct) continue;
             for (Slot slot = 0; slot < after.domains.size(); ++slot) {
@@ -154,17 +199,19 @@ private:
         if (goals.size() < 2 || rows < 2) return false;
         Demand keys{Demand::Kind::set};
         for (const Slot slot : step.goal->needs) {
-            if (plan_.slots[slot].fixed()) continue;
+            if (!row_by_row.varies(slot)) continue;
             if (plan_.slots[slot].kind != SlotInfo::Kind::variable) return false;
             keys.slots.push_back(slot);
         }
         const double cost = picker_.least_cost(row_by_row);
         if (cost < std::max(cheap_in_all, rows * cheap_for_a_row) || std::isinf(cost)) return false;
-        Progress once = Progress::apart(plan_, goals, keys);
+        Progress once = row_by_row.apart(keys);
+        for (const SizedGoal& goal : goals) once.add(goal);
         if (2 * (picker_.least_cost(once) + rows * cost_of_a_probe) > cost) return false;
         step.op = Op::anti_join;
         step.reads = keys.slots;
         complete(once, step.bodies.emplace_back());
+        cost_of_bodies_ += once.estimate().cost;
         return true;
     }
 
@@ -199,6 +246,9 @@ private:
 
     Plan& plan_;
     Picker picker_;
+    double cost_of_bodies_ = 0;
+    /// The goals that `Facts::sampled_shares` are of.
+    std::vector<const Goal*> sampled_;
 };
 
 }  // namespace

@@ -3,16 +3,15 @@
 
 #include <algorithm>
 
+#include "plan/joins.hpp"
+
 namespace kith::detail::engine {
 
-Progress::Progress(Plan& plan) : plan_{&plan}, slots_(plan.slots.size()) {
-    estimate_.domains.reserve(plan.slots.size());
-    for (const SlotInfo& slot : plan.slots) estimate_.domains.push_back(slot.fixed() ? 1 : 0);
-}
-
-Progress::Progress(Plan& plan, std::span<const SizedGoal> goals, const Demand& demand) : Progress{plan} {
+Progress::Progress(Plan& plan, std::span<const SizedGoal> goals, const Demand& demand)
+    : plan_{&plan}, estimate_{std::vector<double>(plan.slots.size())}, slots_(plan.slots.size()) {
     constexpr double given_rows = 100;  // a guess
     for (Slot slot = 0; slot < slots_.size(); ++slot) {
+        if (plan.slots[slot].fixed()) estimate_.domains[slot] = 1;
         if (plan.slots[slot].kind != SlotInfo::Kind::given) continue;
         estimate_.rows = estimate_.domains[slot] = given_rows;
         slots_[slot] = {true, true, true, 1, given_rows};
@@ -20,12 +19,6 @@ Progress::Progress(Plan& plan, std::span<const SizedGoal> goals, const Demand& d
         varies_ = true;
     }
     start(goals, demand);
-}
-
-Progress Progress::apart(Plan& plan, std::span<const SizedGoal> goals, const Demand& demand) {
-    Progress progress{plan};
-    progress.start(goals, demand);
-    return progress;
 }
 
 Progress::Progress(const Progress& outer, Slot origin, std::span<const SizedGoal> goals, const Demand& demand)
@@ -38,6 +31,18 @@ Progress::Progress(const Progress& outer, Slot origin, std::span<const SizedGoal
     for (BoundSlot& slot : slots_) slot = {slot.known, slot.varies};
     estimate_.cost = 0;
     start(goals, demand);
+}
+
+Progress Progress::apart(const Demand& demand) const {
+    Progress body{*this, 0, {}, demand};
+    for (Slot slot = 0; slot < slots_.size(); ++slot) {
+        if (!varies(slot)) continue;
+        body.slots_[slot] = {};
+        body.estimate_.domains[slot] = 0;
+    }
+    body.estimate_.rows = body.input_rows_ = 1;
+    body.varies_ = false;
+    return body;
 }
 
 void Progress::start(std::span<const SizedGoal> goals, const Demand& demand) {
@@ -53,8 +58,13 @@ void Progress::add(const SizedGoal& sized) {
     for (const Slot slot : sized.slots) ++estimate_.readers[slot];
 }
 
+void Progress::remove(const SizedGoal& sized) {
+    agenda_.erase(std::ranges::find(agenda_, &sized));
+    for (const Slot slot : sized.slots) --estimate_.readers[slot];
+}
+
 bool Progress::is_linked(const SizedGoal& sized) const {
-    return std::ranges::any_of(sized.slots, [&](Slot slot) { return slots_[slot].varies; });
+    return std::ranges::any_of(sized.slots, [&](Slot slot) { return varies(slot); });
 }
 
 bool Progress::is_cross_product(const SizedGoal& sized) const {
@@ -63,7 +73,6 @@ bool Progress::is_cross_product(const SizedGoal& sized) const {
 
 void Progress::advance(std::size_t index, Pipeline* pipeline) {
     const SizedGoal& sized = *agenda_[index];
-    agenda_.erase(agenda_.begin() + static_cast<std::ptrdiff_t>(index));
     cross_products_ += is_cross_product(sized) ? 1 : 0;
     const bool multiplies = may_multiply(*plan_, sized, estimate_);
     if (multiplies && estimate_.demand != Demand::Kind::rows) merge_repeats(pipeline);
@@ -71,8 +80,43 @@ void Progress::advance(std::size_t index, Pipeline* pipeline) {
     const std::size_t steps = pipeline ? pipeline->size() : 0;
     expand(*plan_, sized, estimate_, pipeline);
     if (pipeline && pipeline->size() != steps && is_counting(pipeline->back().op)) pass_weights(pipeline->back());
-    for (const Slot slot : sized.slots) --estimate_.readers[slot];
+    remove(sized);
     note_new_slots(sized, multiplies);
+}
+
+void Progress::join(std::span<const SizedGoal* const> island, const Progress& built, Pipeline* pipeline) {
+    constexpr double cost_of_a_key = 20;
+    constexpr double cost_of_a_match = 2;
+    if (estimate_.demand != Demand::Kind::rows) merge_repeats(pipeline);
+    const auto is_built = [&](Slot slot) { return built.estimate_.bound(slot); };
+    JoinGoal join;
+    std::vector<const SizedGoal*> met{island.begin(), island.end()};
+    double matches = built.estimate_.rows;
+    for (const SizedGoal* sized : agenda_) {
+        const std::optional<std::size_t> side = side_to_build(*this, *sized);
+        if (!side || !std::ranges::all_of(sized->equated[*side], is_built)) continue;
+        met.push_back(sized);
+        matches *= share_of_equality(*sized, built.estimate_.rows);
+        if (pipeline) add_key(*sized->goal, *side, join);
+    }
+    for (const SizedGoal* sized : met) remove(*sized);
+
+    Step step{.op = Op::hash_join};
+    estimate_.cost += built.estimate_.cost + (built.estimate_.rows + estimate_.rows) * cost_of_a_key;
+    step.estimated_rows = estimate_.rows = std::min(estimate_.rows * matches, most_estimated_rows);
+    estimate_.cost += estimate_.rows * cost_of_a_match;
+    cross_products_ += built.cross_products_;
+    ++levels_;
+    for (Slot slot = 0; slot < slots_.size(); ++slot) {
+        if (estimate_.bound(slot) || !is_built(slot)) continue;
+        estimate_.domains[slot] = built.estimate_.domains[slot];
+        slots_[slot] = {true, true, true, levels_, built.slots_[slot].values};
+        step.exports.push_back(slot);
+    }
+    if (!pipeline) return;
+    for (const Bound& key : join.probed) add_slots_of(key, step.reads);
+    step.goal = &plan_->add_goal(std::move(join));
+    pipeline->push_back(std::move(step));
 }
 
 void Progress::note_new_slots(const SizedGoal& sized, bool multiplies) {
@@ -106,7 +150,8 @@ void Progress::note_new_slots(const SizedGoal& sized, bool multiplies) {
 // It merges whenever repeats are possible, not only when they are likely: a merge that finds none costs about as much
 // as one more step, whereas estimates know nothing of a dense corner in a sparse graph.
 void Progress::merge_repeats(Pipeline* pipeline) {
-    constexpr double price = 4;
+    constexpr double price = 3;
+    constexpr double price_of_hashing = 3;
     std::uint32_t mixed = levels_ + 1;  // the lowest level whose runs no longer matter
     for (Slot slot = 0; slot < slots_.size(); ++slot) {
         if (slots_[slot].branches && !is_read(slot)) mixed = std::min(mixed, slots_[slot].level);
@@ -115,7 +160,8 @@ void Progress::merge_repeats(Pipeline* pipeline) {
 
     MergeGoal merge;
     if (pipeline && origin_ != 0) merge.runs.push_back(origin_);
-    double distinct_rows = input_rows_;
+    double runs = input_rows_;
+    double keys = 1;  // in each run
     for (Slot slot = 0; slot < slots_.size(); ++slot) {
         BoundSlot& bound = slots_[slot];
         if (bound.level == 0) continue;
@@ -126,11 +172,12 @@ void Progress::merge_repeats(Pipeline* pipeline) {
         if (pipeline) (bound.level < mixed ? merge.runs : merge.keys).push_back(slot);
         bound.branches |= bound.level >= mixed;
         bound.level = std::min(bound.level, mixed);
-        if (bound.branches) distinct_rows *= std::max(bound.values, 1.0);
+        if (bound.branches) (bound.level < mixed ? runs : keys) *= std::max(bound.values, 1.0);
     }
     levels_ = mixed;
-    estimate_.cost += estimate_.rows * price;
-    estimate_.rows = std::min(estimate_.rows, distinct_rows);
+    const bool misses = std::min(keys, estimate_.rows / runs) > cached_entities;
+    estimate_.cost += estimate_.rows * (price + (keys > 1 ? price_of_hashing : 0) + (misses ? 2 * cache_miss : 0));
+    estimate_.rows = std::min(estimate_.rows, runs * keys);
     if (!pipeline) return;
 
     Step step{.op = Op::drop_repeats, .estimated_rows = estimate_.rows, .reads = merge.runs};

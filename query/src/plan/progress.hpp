@@ -26,21 +26,29 @@ class Progress {
 public:
     /// For the plan's own steps, which start from the rows that a run is given.
     Progress(Plan& plan, std::span<const SizedGoal> goals, const Demand& demand);
-    /// For a body that runs once, from one row in which only the fixed slots are bound.
-    static Progress apart(Plan& plan, std::span<const SizedGoal> goals, const Demand& demand);
     /// For a body, which starts from the rows of `outer`, and has their places in `origin`.
     Progress(const Progress& outer, Slot origin, std::span<const SizedGoal> goals, const Demand& demand);
+
+    /// The start of a body that runs once for all rows, and so knows only the slots that do not vary. It has no goals
+    /// yet.
+    [[nodiscard]] Progress apart(const Demand& demand) const;
 
     [[nodiscard]] std::span<const SizedGoal* const> agenda() const { return agenda_; }
     [[nodiscard]] const Estimate& estimate() const { return estimate_; }
     /// How many goals have paired each row with all of something else.
     [[nodiscard]] unsigned cross_products() const { return cross_products_; }
+    /// Whether the slot is bound, and may differ between rows.
+    [[nodiscard]] bool varies(Slot slot) const { return slots_[slot].varies; }
+    [[nodiscard]] bool is_linked(const SizedGoal& sized) const;
     /// Whether a goal may give several rows for each, and the same ones for all.
     [[nodiscard]] bool is_cross_product(const SizedGoal& sized) const;
 
     void add(const SizedGoal& sized);
     /// Takes a goal off the agenda, and adds its steps, less their bodies, if there is a pipeline.
     void advance(std::size_t index, Pipeline* pipeline);
+    /// Takes an island's goals off the agenda, and the equalities that tie it to what is bound. `built` is where its
+    /// own pipeline ends. It adds the step, less its body, if there is a pipeline.
+    void join(std::span<const SizedGoal* const> island, const Progress& built, Pipeline* pipeline);
 
 private:
     /// Rows come in runs: first by the slots of level 1, within those by the slots of level 2, and so on.
@@ -56,9 +64,8 @@ private:
         double values = 1;
     };
 
-    explicit Progress(Plan& plan);
     void start(std::span<const SizedGoal> goals, const Demand& demand);
-    [[nodiscard]] bool is_linked(const SizedGoal& sized) const;
+    void remove(const SizedGoal& sized);
     [[nodiscard]] bool is_read(Slot slot) const { return estimate_.readers[slot] != 0; }
     void note_new_slots(const SizedGoal& sized, bool multiplies);
     void merge_repeats(Pipeline* pipeline);

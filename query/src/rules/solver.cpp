@@ -41,7 +41,8 @@ public:
 
 private:
     void update_plan(const State& state, const RuleBook& book) {
-        if (runner && plan->facts.traits_still_hold() && plan->facts.counts_still_hold()) return;
+        if (runner && plan->facts.traits_still_hold() && plan->facts.counts_still_hold() && samples_still_hold(*plan))
+            return;
         runner = nullptr;
         plan = std::make_unique<Plan>(state, derivation.clause->body);
         slots_ = Lowering::lower_derivation(*plan, book, derivation);

@@ -15,21 +15,13 @@ public:
     bool push(const Batch& in) override {
         const Index* source = in[step_.source];
         const Index* first = in[step_.first];
-        const Index* second = in[step_.second];
         switch (step_.op) {
             case Op::has_id: return filter(in, [&](std::size_t row) { return has(source[row], first[row]); });
             case Op::has_target:
                 return filter(in, [&](std::size_t row) { return !pairs(first[row]).targets(source[row]).empty(); });
             case Op::has_pair: return is_one_pair() ? has_one_pair(in) : has_pair(in);
-            case Op::targets:
-                if (step_.once)
-                    return expand(
-                        in, [&](std::size_t row, Out& out) { return out(pairs(first[row]).target(source[row])); });
-                return expand(
-                    in, [&](std::size_t row, Out& out) { return out.all(pairs(first[row]).targets(source[row])); });
-            case Op::sources:
-                return expand(
-                    in, [&](std::size_t row, Out& out) { return give(out, pairs(first[row]).sources(second[row])); });
+            case Op::targets: return find_targets(in);
+            case Op::sources: return find_sources(in);
             default: {
                 const Index* input = step_.source != 0 ? source : first;
                 return expand(in, [&](std::size_t row, Out& out) { return give(out, list(input[row])); });
@@ -44,7 +36,7 @@ private:
         return even_if_off_ ? run_.storage.has(entity, id) : run_.storage.enabled(entity, id);
     }
 
-    const Relation& pairs(Index relation) {
+    KITH_INLINE const Relation& pairs(Index relation) {
         if (relation != relation_) [[unlikely]] {
             relation_ = relation;
             pairs_ = &pairs_of(run_.storage, relation);
@@ -53,8 +45,44 @@ private:
     }
 
     template <class Entities>
-    bool give(Out& out, const Entities& entities) const {
+    KITH_INLINE bool give(Out& out, const Entities& entities) const {
         return step_.once && !entities.empty() ? out(entities.front()) : out.all(entities);
+    }
+
+    // The relation, if it is the same for all rows and too large for the cache. Where a list ends is hard to predict,
+    // so the loads for later rows have to be started by hand.
+    const Relation* pairs_to_prefetch(const Batch& in) {
+        constexpr std::size_t cached_pairs = 16384;
+        if (in.size < 2 || !run_.plan.slots[step_.first].fixed()) return nullptr;
+        const Relation& relation = pairs(in[step_.first][0]);
+        return relation.size() > cached_pairs ? &relation : nullptr;
+    }
+
+    bool find_targets(const Batch& in) {
+        const std::span sources{in[step_.source], in.size};
+        const Index* first = in[step_.first];
+        if (in.size != 0 && run_.plan.slots[step_.first].fixed()) {
+            const Relation& relation = pairs(first[0]);
+            if (relation.size() == relation.source_count()) {
+                relation.only_targets(sources, output(0));
+                return bind_each(in);
+            }
+        }
+        if (const Relation* relation = pairs_to_prefetch(in)) {
+            for (const Index source : sources) relation->prefetch(source, 0);
+        }
+        return expand(
+            in, [&](std::size_t row, Out& out) { return give(out, Linked{pairs(first[row]).targets(sources[row])}); });
+    }
+
+    bool find_sources(const Batch& in) {
+        const std::span targets{in[step_.second], in.size};
+        const Index* first = in[step_.first];
+        if (const Relation* relation = pairs_to_prefetch(in)) {
+            for (const Index target : targets) relation->prefetch(0, target);
+        }
+        return expand(in,
+                      [&](std::size_t row, Out& out) { return give(out, pairs(first[row]).sources(targets[row])); });
     }
 
     [[nodiscard]] bool is_one_pair() const {

@@ -79,13 +79,13 @@ public:
 
     bool push(const Batch& in) override {
         finder_.read_from(in, run_.storage);
-        const Weights weights{run_.plan, in};
+        const Weights weights{run_.plan.weight, in};
         for (std::size_t row = 0; row < in.size; ++row) {
             if (finder_.starts_afresh(row) && weights_.size() >= run_.capacity && !release()) return false;
             const std::size_t earlier_runs = weights_.size() - finder_.size();
             const std::size_t place = earlier_runs + finder_.number_of(row);
             if (place != weights_.size()) {
-                weights_[place] = add_weights(weights_[place], weights[row]);
+                weights_[place] += weights[row];
                 continue;
             }
             weights_.push_back(weights[row]);
@@ -102,8 +102,7 @@ private:
         bool going = true;
         for (std::size_t first = 0; going && first < weights_.size(); first += run_.capacity) {
             const std::size_t count = std::min(run_.capacity, weights_.size() - first);
-            for (std::size_t row = 0; row < count; ++row)
-                Weights::store(weights_[first + row], output(0)[row], output(1)[row]);
+            for (std::size_t row = 0; row < count; ++row) weights_[first + row].store(output(0)[row], output(1)[row]);
             for (std::size_t i = 0; i < width; ++i) {
                 Index* column = carried_column(i);
                 for (std::size_t row = 0; row < count; ++row) column[row] = held_[(first + row) * width + i];
@@ -121,7 +120,7 @@ private:
     }
 
     RepeatFinder finder_;
-    std::vector<std::uint64_t> weights_;
+    std::vector<Weight> weights_;
     std::vector<Index> held_;  // the carried slots, row by row
 };
 
@@ -134,24 +133,18 @@ public:
         const bool forward = step_.op == Op::count_targets;
         const Index* ends = in[forward ? step_.source : step_.second];
         const Index* relations = in[step_.first];
-        const Weights weights{run_.plan, in};
+        const Weights weights{run_.plan.weight, in};
         const Relation* pairs = nullptr;
         std::size_t count = 0;
         for (std::size_t row = 0; row < in.size; ++row) {
             if (row == 0 || relations[row] != relations[row - 1]) pairs = &pairs_of(run_.storage, relations[row]);
-            const std::uint64_t degree = forward ? pairs->targets(ends[row]).size() : pairs->sources(ends[row]).size();
+            const std::size_t degree = forward ? pairs->targets(ends[row]).size() : pairs->sources(ends[row]).size();
+            if (degree == 0) continue;
             origins()[count] = static_cast<std::uint32_t>(row);
-            Weights::store(times(weights[row], degree), output(0)[count], output(1)[count]);
-            count += degree != 0 ? 1 : 0;
+            (weights[row] * static_cast<std::uint32_t>(degree)).store(output(0)[count], output(1)[count]);
+            ++count;
         }
         return run_.meter->spend(in.size) && flush(in, count);
-    }
-
-private:
-    // A degree is below 2^32, so a small weight needs no division.
-    static std::uint64_t times(std::uint64_t weight, std::uint64_t degree) {
-        const bool fits = weight >> 32U == 0 || degree <= too_many_rows / weight;
-        return fits ? weight * degree : too_many_rows;
     }
 };
 

@@ -63,37 +63,6 @@ private:
     std::size_t left_ = 0;
 };
 
-/// A negation whose body runs once, for the first row of each run, and lists the values of `step.reads` to drop.
-class AntiJoinNode final : public NestedNode {
-public:
-    using NestedNode::NestedNode;
-
-    bool push(const Batch& in) override {
-        if (std::exchange(built_in_, run_.runs) != run_.runs) {
-            matches_.clear();
-            done_.assign(1, 0);
-            feed(0, {run_.blank.data(), 1}, 0, 1);
-        }
-        return filter(in, [&](std::size_t row) { return !matches_.contains(key_of(in, row)); });
-    }
-
-    // Without keys, one match decides for all rows.
-    bool collect(const Batch& found) override {
-        for (std::size_t row = 0; row < found.size; ++row) matches_.insert(key_of(found, row));
-        return !step_.reads.empty();
-    }
-
-private:
-    std::span<const Index> key_of(const Batch& batch, std::size_t row) {
-        std::ranges::transform(step_.reads, key_.begin(), [&](Slot slot) { return batch[slot][row]; });
-        return key_;
-    }
-
-    std::uint64_t built_in_ = 0;
-    RowSet matches_;
-    std::vector<Index> key_ = std::vector<Index>(step_.reads.size());
-};
-
 /// Keeps the matches of a whole batch, so that it can give them in the order of its input.
 class ChoiceNode final : public NestedNode {
 public:
@@ -232,7 +201,8 @@ private:
 std::unique_ptr<NestedNode> make_nested_node(RunContext& run, const Step& step) {
     switch (step.op) {
         case Op::negate: return std::make_unique<NegateNode>(run, step);
-        case Op::anti_join: return std::make_unique<AntiJoinNode>(run, step);
+        case Op::anti_join:
+        case Op::hash_join: return make_join_node(run, step);
         case Op::choice: return std::make_unique<ChoiceNode>(run, step);
         case Op::distinct: return std::make_unique<DistinctNode>(run, step);
         default: return std::make_unique<CandidatesNode>(run, step);

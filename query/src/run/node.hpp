@@ -68,6 +68,8 @@ struct RunContext {
     Tick since = 0;
     /// How many runs have begun. It tells a node whether what it has built is of this run.
     std::uint64_t runs = 0;
+    /// The same, but in a rule's body it counts the runs of the query that uses the rule.
+    std::uint64_t query_runs = 0;
 };
 
 /// Every node keeps the order of the rows that it takes. Returning false unwinds the run, or the body that it is in.
@@ -103,13 +105,13 @@ protected:
             : node_{node}, in_{in}, origins_{node.origins()}, values_{node.output(0)}, capacity_{node.run_.capacity} {}
 
         /// Adds a row, unless the value is 0.
-        bool operator()(Index value) {
+        KITH_INLINE bool operator()(Index value) {
             origins_[size_] = row;
             values_[size_] = value;
             size_ += value != 0 ? 1 : 0;
             return size_ != capacity_ || flush();
         }
-        bool all(Linked entities) {
+        KITH_INLINE bool all(Linked entities) {
             for (const Link& link : entities.links()) {  // a hole is 0, so it needs no branch of its own
                 if (!(*this)(link.entity)) return false;
             }
@@ -127,7 +129,7 @@ protected:
             }
             return true;
         }
-        bool flush() { return node_.flush(in_, std::exchange(size_, 0)); }
+        KITH_INLINE bool flush() { return node_.flush(in_, std::exchange(size_, 0)); }
 
         std::uint32_t row = 0;
 
@@ -236,6 +238,7 @@ std::unique_ptr<Node> make_up_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_new_holder_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_compare_node(RunContext& run, const Step& step);
 std::unique_ptr<Node> make_test_node(RunContext& run, const Step& step);
+std::unique_ptr<NestedNode> make_join_node(RunContext& run, const Step& step);
 std::unique_ptr<NestedNode> make_nested_node(RunContext& run, const Step& step);
 
 }  // namespace kith::detail::engine

@@ -39,6 +39,17 @@ std::unique_ptr<Node> make_node(RunContext& run, const Step& step) {
     return make_test_node(run, step);
 }
 
+std::vector<Slot> keys_read_from_bodies(const Step& step) {
+    if (step.op == Op::anti_join) return step.reads;
+    std::vector<Slot> slots;
+    if (const auto* distinct = step.goal->get_if<DistinctGoal>()) {
+        for (const auto [slot, shown_if] : distinct->keys) slots.insert(slots.end(), {slot, shown_if});
+    } else if (const auto* join = step.goal->get_if<JoinGoal>()) {
+        for (const Bound& key : join->built) add_slots_of(key, slots);
+    }
+    return slots;
+}
+
 // Batches are shorter for a huge query, whose columns grow as the square of its size.
 std::size_t capacity_for(const Plan& plan, std::size_t batch_rows) {
     constexpr std::size_t all_columns = std::size_t{1} << 22U;
@@ -108,10 +119,7 @@ void Runner::build_bodies(NestedNode& node, const std::vector<Slot>& exports, Li
         Live inside(live.size());
         inside[step.origin] = true;
         for (const Slot slot : exports) inside[slot] = true;
-        if (const auto* distinct = step.goal->get_if<DistinctGoal>()) {
-            for (const auto [slot, shown_if] : distinct->keys) inside[slot] = inside[shown_if] = true;
-        }
-        for (const Slot slot : step.reads) inside[slot] = true;
+        for (const Slot slot : keys_read_from_bodies(step)) inside[slot] = true;
         Node* first = nodes_.emplace_back(std::make_unique<Return>(run_, node)).get();
         for (std::size_t i = body.size(); i-- > 0;) {
             first = &build(body[i], *first, inside);
@@ -146,6 +154,7 @@ bool Runner::begin(const RunInput& input, Consumer& consumer) {
     run_.solver = solver_ ? solver_.get() : input.solver;
     if (solver_) solver_->begin(input);
     ++run_.runs;
+    run_.query_runs = input.solver ? input.solver->run_number() : run_.runs;
     for (const std::unique_ptr<Node>& node : nodes_) {
         if (!input.solver) node->rows = 0;
         if (!remembers) node->begin();

@@ -17,23 +17,26 @@ public:
 
     void add(const GroupedRows& rows) override {
         if (rows.values && rows.values->form() == Values::Form::mixed) {
-            for (std::size_t row = 0; row < rows.size; ++row) count_unless_null(rows, row);
+            for (std::size_t row = 0; row < rows.size; ++row) count_unless_null(rows, row, rows.weights[row]);
         } else if (rows.groups) {
-            for (const std::uint32_t group : std::span{rows.groups, rows.size}) ++counts_[group];
+            for (std::size_t row = 0; row < rows.size; ++row) counts_[rows.groups[row]] += rows.weights[row];
         } else {
-            counts_[0] += rows.size;
+            counts_[0] += rows.weights.total(rows.size);
         }
     }
 
-    [[nodiscard]] Scalar result(std::size_t group) const override { return Scalar::of_unsigned(counts_[group]); }
+    [[nodiscard]] Scalar result(std::size_t group) const override {
+        const Weight count = counts_[group];
+        return count.is_exact() ? Scalar::of_unsigned(count.to_integer()) : Scalar::of_real(count.to_real());
+    }
 
 protected:
-    void count_unless_null(const GroupedRows& rows, std::size_t row) {
-        counts_[rows.group(row)] += (*rows.values)[row].is_null() ? 0 : 1;
+    void count_unless_null(const GroupedRows& rows, std::size_t row, Weight weight) {
+        if (!(*rows.values)[row].is_null()) counts_[rows.group(row)] += weight;
     }
 
 private:
-    std::vector<std::uint64_t> counts_;
+    std::vector<Weight> counts_;
 };
 
 class CountDistinct final : public Count {
@@ -47,7 +50,7 @@ public:
         if (rows.groups) std::copy_n(rows.groups, rows.size, groups_.write_integers(rows.size, 32));
         const std::array<const Values*, 2> keys{rows.values, &groups_};
         seen_.number(std::span{keys}.first(rows.groups ? 2 : 1));
-        for (const std::uint32_t row : seen_.new_rows()) count_unless_null(rows, row);
+        for (const std::uint32_t row : seen_.new_rows()) count_unless_null(rows, row, Weight{1});
     }
 
 private:

@@ -6,6 +6,7 @@
 
 #include "expression/binder.hpp"
 #include "expression/values.hpp"
+#include "run/weights.hpp"
 
 namespace kith::detail::engine {
 
@@ -16,6 +17,8 @@ struct GroupedRows {
     const std::uint32_t* groups;
     /// Null for a plain `count`.
     const Values* values;
+    /// Only a `count` needs them, as a plan whose rows have weights has no sum.
+    Weights weights;
 
     [[nodiscard]] std::uint32_t group(std::size_t row) const { return groups ? groups[row] : 0; }
 };

@@ -24,7 +24,7 @@ public:
     }
 
     bool take(const Batch& in) override {
-        GroupedRows rows{.size = in.size};
+        GroupedRows rows{.size = in.size, .weights = {run_.plan.weight, in}};
         if (!stage_.keys.empty()) {
             const std::span<const Values* const> keys = keys_.evaluate(in);
             rows.groups = groups_.number(keys).data();

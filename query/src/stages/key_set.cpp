@@ -13,6 +13,7 @@ void KeySet::clear() {
     numbers_ = {};
     by_value_.clear();
     rows_seen_ = 0;
+    is_closed_ = false;
     store_.clear();
     strings_.clear();
     string_numbers_ = {};
@@ -24,6 +25,7 @@ KeySet::Word KeySet::word_of(const Scalar& value) {
         const std::uint64_t hash = std::hash<std::string_view>{}(value.string) | 1U;
         const auto same = [&](std::uint32_t known) { return strings_[known] == value.string; };
         if (const std::uint32_t* known = string_numbers_.find_if(hash, same)) return {*known, Word::string};
+        if (is_closed_) return {strings_.size(), Word::string};
         strings_.push_back(store_.keep(value.string));
         return {string_numbers_.insert(hash, static_cast<std::uint32_t>(strings_.size() - 1)), Word::string};
     }
@@ -47,6 +49,7 @@ std::uint32_t KeySet::number_row(std::span<const Values* const> keys, std::size_
         return std::equal(tuple_.begin(), tuple_.end(), tuples_.data() + known * tuple_.size());
     };
     if (const std::uint32_t* known = numbers_.find_if(hash, same)) return *known;
+    if (is_closed_) return static_cast<std::uint32_t>(size());
     std::ranges::copy(tuple_, tuples_.extend(tuple_.size()));
     new_rows_.push_back(static_cast<std::uint32_t>(row));
     return numbers_.insert(hash, static_cast<std::uint32_t>(size()));

@@ -15,6 +15,8 @@ class KeySet {
 public:
     [[nodiscard]] std::size_t size() const { return numbers_.size(); }
     void clear();
+    /// From now until `clear`, it keeps no new tuple, and gives all of those the number `size()`.
+    void close() { is_closed_ = true; }
 
     /// The number of each row's tuple. New ones are numbered in the order of their first rows. Every call has the same
     /// number of keys, one at least. Valid until the next call.
@@ -42,6 +44,7 @@ private:
     /// For one key: by a small integer, such as an entity's index, its number plus 1. It saves hashing.
     FlatArray<std::uint32_t> by_value_;
     std::uint64_t rows_seen_ = 0;
+    bool is_closed_ = false;
 
     StringStore store_;
     std::vector<std::string_view> strings_;
