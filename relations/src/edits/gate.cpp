@@ -462,6 +462,7 @@ void Gate::strip(Index entity, FunctionRef<bool(Index)> stays) {
     forget_base_skips();
     if (journal_.is_open()) return strip_journaled(entity, stays, false);
     contents_.names.erase(entity);
+    contents_.storage.note_rename(entity);
     contents_.storage.isolate(entity);
     std::vector<Index> lost;
     storage().each_id(entity, [&](Index first, Index) {
