@@ -125,6 +125,25 @@ TEST_CASE("an undo that would have to copy a move-only value is refused by name,
     }
 }
 
+TEST_CASE("the exact load of a binary file is a step like any other") {
+    World source;
+    source.component<Unit>();
+    unwrapped(load_json(source, KITH_SOURCE_DIR "/tests/serialization/data/version1.json"));
+    source.set(source.id<Unit>(), Unit{.foe = source.lookup("Ann")});
+    World world;
+    world.component<Unit>();
+    const std::string before = saved(world);
+    History history{world};
+    REQUIRE(unwrapped(from_bytes(world, unwrapped(to_binary(source)))).exact);
+    REQUIRE(history.commit());
+    REQUIRE(message_of(history.undo()) == "");
+    CHECK(saved(world) == before);
+    REQUIRE(message_of(history.redo()) == "");
+    CHECK(saved(world) == saved(source));
+    CHECK(checksum(world) == checksum(source));
+    CHECK(world.validate());
+}
+
 TEST_CASE("a history forgets its oldest steps to stay under its limits") {
     World world;
     const Entity wasp = world.spawn(Unit{});

@@ -5,6 +5,7 @@
 // [a, b, Position, c] the run [a, b] is then appended, Position moves back, and [c] follows.
 #include <algorithm>
 
+#include "kith/core/detail/failure.hpp"
 #include "kith/relations/detail/held_value.hpp"
 #include "kith/relations/detail/image.hpp"
 
@@ -23,7 +24,7 @@ public:
         gate_.contents_.names = std::move(image_.names);
         gate_.contents_.labels = std::move(image_.labels);
         gate_.forget_base_skips();
-        const bool attended = gate_.has_observers() || gate_.has_witnesses();
+        const bool attended = gate_.has_observers();
         if (attended) note_creations();
         declare_ids();
         if (attended) note_gains();
@@ -71,7 +72,7 @@ private:
         });
     }
 
-    // ---- Observers and witnesses ----
+    // ---- Observers ----
 
     void note_creations() {
         for (const Image::Rows& rows : image_.tables) {
@@ -95,9 +96,7 @@ private:
             for (const Index source : pairs.sources) {
                 for (const Link& link : pairs.links->targets(source)) {
                     const Attachment at{source, pairs.relation, link.entity};
-                    if (gate_.owns(at)) continue;
-                    gate_.tell_witnesses(&Witness::before_edit, at);
-                    note_gain(at);
+                    if (!gate_.owns(at)) note_gain(at);
                 }
             }
         }
@@ -236,6 +235,18 @@ private:
     ResidentRows::const_iterator next_resident_;
 };
 
-void Gate::install(Image& image) { Installer{*this, image}.run(); }
+// Witnesses read the world, which is not whole meanwhile. So they hear of this as of a restore.
+void Gate::install(Image& image) {
+    tell_witnesses(&Witness::before_restore);
+    {
+        std::vector<Witness*> waiting = std::exchange(witnesses_, {});
+        const AtExit at_end{[&] {
+            witnesses_ = std::move(waiting);
+            refresh_attention_to_all();
+        }};
+        Installer{*this, image}.run();
+    }
+    tell_witnesses(&Witness::after_restore);
+}
 
 }  // namespace kith::detail
