@@ -37,6 +37,7 @@ public:
     void forget_rows();
 
     Plan plan;
+    KeyShortcut key_shortcut{plan};
     /// By `RunnerKind`. One is null until it is needed, and while it runs.
     std::array<std::unique_ptr<Runner>, 4> runners;
     /// Likewise.

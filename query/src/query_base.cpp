@@ -15,13 +15,18 @@ using detail::engine::SpareQueries;
 
 namespace {
 
-Result<> bind_by_name(QueryState& state, std::string_view variable, Entity entity) {
-    const detail::engine::Resolved& query = state.query();
+Result<detail::engine::Variable> find_variable(const detail::engine::Resolved& query, std::string_view variable) {
     const detail::engine::Variable number = query.find(variable);
     if (number == query.variables.size() || (number == detail::engine::this_variable && !query.outer[number])) {
         return detail::engine::no_such("variable", variable, query.shown_names);
     }
-    state.bind(number, entity);
+    return number;
+}
+
+Result<> bind_by_name(QueryState& state, std::string_view variable, Entity entity) {
+    const Result<detail::engine::Variable> number = find_variable(state.query(), variable);
+    KITH_TRY(number);
+    state.bind(*number, entity);
     return {};
 }
 
@@ -78,11 +83,7 @@ bool QueryBase::empty() const {
     return state_->count(meter, 1) == 0;
 }
 
-Entity QueryBase::first() const {
-    Entity found;
-    state_->peek([&](const detail::Block& block) { found = Row{block, block.begin}.entity(); }, 1);
-    return found;
-}
+Entity QueryBase::first() const { return state_->first(); }
 
 bool QueryBase::matches(Entity entity) const { return state_->matches(entity); }
 
@@ -130,6 +131,16 @@ void QueryBase::bind(std::string_view variable, Entity entity) { world().check(t
 // To the engine, null is a free variable. The wildcard is never alive.
 Result<> QueryBase::try_bind(std::string_view variable, Entity entity) {
     return bind_by_name(*state_, variable, entity ? entity : Any);
+}
+
+void QueryBase::bind_each(std::string_view variable, std::span<const Entity> entities) {
+    world().check(try_bind_each(variable, entities));
+}
+
+Result<> QueryBase::try_bind_each(std::string_view variable, std::span<const Entity> entities) {
+    const Result<detail::engine::Variable> number = find_variable(state_->query(), variable);
+    KITH_TRY(number);
+    return state_->bind_each(*number, entities);
 }
 
 void QueryBase::unbind(std::string_view variable) { world().check(bind_by_name(*state_, variable, {})); }

@@ -3,6 +3,7 @@
 
 #include "expression/parameters.hpp"
 #include "held_blocks.hpp"
+#include "index/sort_bar.hpp"
 #include "resolve/terms.hpp"
 #include "rules/solver.hpp"
 #include "run/loop_writes.hpp"
@@ -59,7 +60,28 @@ void QueryState::bind(Variable variable, Entity entity) {
     bound_.resize(query_.variables.size());
     const Entity before = std::exchange(bound_[variable], entity);
     if (before != entity) forget_rows();
-    if (!before != !entity) main_ = for_subject_ = for_count_ = nullptr;
+    const bool was_listed = query_.listed.variable == variable;
+    if (was_listed) query_.listed = {};
+    if (was_listed || !before != !entity) main_ = for_subject_ = for_count_ = nullptr;
+}
+
+Result<> QueryState::bind_each(Variable variable, std::span<const Entity> entities) {
+    ListedEntities& listed = query_.listed;
+    if (listed.variable.value_or(variable) != variable) {
+        return Error{ErrorCode::invalid, "only one variable can be bound to a list, and $" +
+                                             query_.variables[listed.variable.value_or(0)] + " is"};
+    }
+    if (!listed.variable) {
+        bind(variable, {});
+        forget_rows();
+        main_ = for_subject_ = for_count_ = nullptr;
+        listed.variable = variable;
+    }
+    IndexSet seen;
+    listed.entities.clear();
+    std::ranges::copy_if(entities, std::back_inserter(listed.entities),
+                         [&](Entity entity) { return state_.alive(entity) && seen.insert(entity.index); });
+    return {};
 }
 
 void QueryState::forget_rows() {
@@ -145,10 +167,24 @@ std::uint64_t QueryState::count(Meter& meter, std::uint64_t limit) {
     return counter.rows();
 }
 
+// An answer from an index calls nobody back, so it needs no lock, and the processor can overlap many of them.
+Entity QueryState::first() {
+    const bool may_find_by_key = query_.parameters && !awaits_parameters_ && query_.tree.stages.empty();
+    if (may_find_by_key && is_as_compiled() && !state_.guards_runs()) {
+        PreparedPlan::update(main_, state_, query_, bound_, Taker::stages);
+        if (const std::optional<Index> subject = main_->key_shortcut.only_row()) return state_.handle(*subject);
+    }
+    Entity found;
+    peek([&](const Block& block) { found = Row{block, block.begin}.entity(); }, 1);
+    return found;
+}
+
 bool QueryState::matches(Entity entity) {
     if (!may_run(Purpose::reading)) return false;
     const bool other_subject = !bound_.empty() && bound_[this_variable] && bound_[this_variable] != entity;
     if (!state_.alive(entity) || !query_.outer[this_variable] || other_subject) return false;
+    if (query_.listed.variable == this_variable && std::ranges::count(query_.listed.entities, entity) == 0)
+        return false;
     subject_bound_ = bound_;
     subject_bound_.resize(query_.variables.size());
     subject_bound_[this_variable] = entity;
@@ -184,7 +220,10 @@ void QueryState::run_stages(PreparedPlan& prepared, Runner& runner, Meter& meter
         runner.fix_slots({bound_, since_, meter});
         chain->take_listed(list->block());
     } else {
-        runner.run({bound_, since_, meter}, *chain);
+        RunInput input{bound_, since_, meter};
+        const std::optional<Scalar> bar = find_sort_bar(prepared.plan, runner, input, chain->wanted_of_first());
+        if (bar) input.sort_bar = &*bar;
+        runner.run(input, *chain);
     }
     chain->finish();
     prepared.stages = std::move(chain);

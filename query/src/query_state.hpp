@@ -31,6 +31,7 @@ public:
     [[nodiscard]] const Resolved& query() const { return query_; }
 
     void bind(Variable variable, Entity entity);
+    Result<> bind_each(Variable variable, std::span<const Entity> entities);
     Result<> set_parameter(std::uint32_t number, const Cell& value);
     [[nodiscard]] Result<> check_parameters() const;
     [[nodiscard]] const Ordering& ordering() const { return ordering_; }
@@ -49,6 +50,8 @@ public:
 
     std::uint64_t count(Meter& meter, std::uint64_t limit = unlimited);
     bool matches(Entity entity);
+    /// The `$this` of the first row, or null.
+    Entity first();
     /// Gives every row, and marks writes. Change filters then start from this run.
     void run(Meter& meter, RowLayout layout, BlockSink sink);
     /// The same without a budget.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "expression/parameters.hpp"
+#include "index/shortlister.hpp"
 #include "plan/plan.hpp"
 #include "rules/book.hpp"
 #include "syntax/words.hpp"
@@ -248,7 +249,9 @@ void add_partition_hints(const Plan& plan, const Pipeline& steps, std::vector<st
 
 }  // namespace
 
-std::string describe(const Plan& plan, const Step& step) { return Describer{plan, step}.text(); }
+std::string describe(const Plan& plan, const Step& step) {
+    return Describer{plan, step}.text() + Shortlister::describe(plan, step);
+}
 
 std::vector<std::string> hints_for(const Plan& plan) {
     std::vector<std::string> hints;

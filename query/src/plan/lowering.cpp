@@ -59,6 +59,11 @@ Lowering::Lowering(Plan& plan, const std::vector<bool>& bound) : Lowering{plan, 
         const Slot slot = plan.add_slot({SlotInfo::Kind::given, 0, variable, query_.variables[variable]});
         bindings_[variable] = {slot, Binding::Kind::certain, true};
     }
+    if (const std::optional<Variable> listed = query_.listed.variable; listed && bindings_[*listed].slot == 0) {
+        plan.listed = plan.add_slot({SlotInfo::Kind::given, 0, *listed, query_.variables[*listed]});
+        plan.replayable = false;
+        bindings_[*listed] = {plan.listed, Binding::Kind::certain, true};
+    }
     field_terms_ = field_terms(query_.tree.terms);
     plan.fields.resize(field_terms_.size());
     plan.typed.resize(query_.typed.size());

@@ -179,6 +179,8 @@ struct Plan {
     std::vector<Slot> staged;
     /// The slot of the last step if that scans tables whose columns can be handed out as they are; else 0.
     Slot scanned = 0;
+    /// The slot that takes each entity of `Resolved::listed`, or 0.
+    Slot listed = 0;
     /// Where ordering puts the target of `group_by`.
     Slot group = 0;
 

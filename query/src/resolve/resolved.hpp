@@ -32,6 +32,12 @@ inline constexpr Variable this_variable = 0;
 struct Parameters;
 struct RuleBook;
 
+/// The entities that `bind_each` has given a variable. Each is there once.
+struct ListedEntities {
+    std::optional<Variable> variable;
+    std::vector<Entity> entities;
+};
+
 /// In its tree, every path has become an entity, less the constants and keywords. It says nothing that
 /// depends on traits, subtypes or counts, which may change: those are for the plan.
 struct Resolved {
@@ -51,6 +57,7 @@ struct Resolved {
 
     /// Null if it has none. Their values are the one part of a resolved query that changes.
     std::shared_ptr<Parameters> parameters;
+    ListedEntities listed;
     /// The names of the columns that its last stage leaves.
     std::vector<std::string> columns;
     /// The one of those that `result` names.

@@ -1,4 +1,5 @@
 // The steps that test or follow one id or pair.
+#include "index/shortlister.hpp"
 #include "run/graph.hpp"
 #include "run/node.hpp"
 
@@ -15,6 +16,8 @@ public:
     bool push(const Batch& in) override {
         const Index* source = in[step_.source];
         const Index* first = in[step_.first];
+        if (shortlister_.has_index())
+            return expand(in, [&](std::size_t row, Out& out) { return list_by_index(in, row, out); });
         switch (step_.op) {
             case Op::has_id: return filter(in, [&](std::size_t row) { return has(source[row], first[row]); });
             case Op::has_target:
@@ -128,6 +131,43 @@ private:
         });
     }
 
+    // Lists those of the holders or sources that an index names, in the order in which they would all be listed.
+    bool list_by_index(const Batch& in, std::size_t row, Out& out) {
+        constexpr std::size_t too_few_to_ask = 16;
+        const Index id = in[step_.first][row];
+        const Index target = in[step_.second][row];
+        const std::size_t size = size_of_list(id, target);
+        const auto found = size > too_few_to_ask ? shortlister_.find(in, row, [size] { return size; }) : std::nullopt;
+        if (!found) return step_.op == Op::sources ? out.all(pairs(id).sources(target)) : out.all(list(id));
+
+        shortlist_.clear();
+        for (const Index entity : *found) {
+            if (const std::optional<std::uint32_t> place = place_in_list(entity, id, target))
+                shortlist_.emplace_back(*place, entity);
+        }
+        std::ranges::sort(shortlist_);
+        shortlist_.erase(std::unique(shortlist_.begin(), shortlist_.end()), shortlist_.end());
+        return run_.meter->spend(found->size()) &&
+               std::ranges::all_of(shortlist_, [&](const auto& placed) { return out(placed.second); });
+    }
+
+    // 0 for the holders of an id in tables, which do not come in the order of their indexes.
+    std::size_t size_of_list(Index id, Index target) {
+        if (step_.op == Op::sources) return pairs(id).sources(target).size();
+        if (step_.op == Op::all_sources) return pairs(id).source_count();
+        const IdRecord* record = run_.storage.id(id);
+        return record && record->sparse ? record->sparse->size() : 0;
+    }
+
+    // A number that is larger for later entities of the list; nothing for one that is not in it.
+    std::optional<std::uint32_t> place_in_list(Index entity, Index id, Index target) {
+        if (step_.op == Op::holders) return has(entity, id) ? std::optional{entity} : std::nullopt;
+        const std::span<const Link> links = pairs(id).targets(entity);
+        if (step_.op == Op::all_sources) return !links.empty() ? std::optional{entity} : std::nullopt;
+        const std::uint32_t position = pairs(id).find(entity, target);
+        return position != Relation::absent ? std::optional{links[position].twin} : std::nullopt;
+    }
+
     // The steps that enumerate read one slot at most. The list for its last value is kept.
     std::span<const Index> list(Index input) {
         if (std::exchange(listed_, input) == input) return list_;
@@ -168,6 +208,9 @@ private:
     const Relation* pairs_ = nullptr;
     Index listed_ = unknown;
     std::vector<Index> list_;
+
+    Shortlister shortlister_{run_, step_};
+    std::vector<std::pair<std::uint32_t, Index>> shortlist_;  // each with its place
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "expression/evaluate.hpp"
+#include "index/shortlister.hpp"
 #include "run/counting_sort.hpp"
 #include "run/node.hpp"
 #include "run/row_set.hpp"
@@ -26,10 +27,8 @@ public:
 protected:
     /// Values may have been written since the query's last run. A rule's body is run many times in each of those, and
     /// in between nothing changes but the answers of rules.
-    bool is_outdated() {
-        const std::uint64_t present = uses_rules_ ? run_.runs : run_.query_runs;
-        return std::exchange(built_in_, present) != present;
-    }
+    [[nodiscard]] bool is_outdated() const { return built_in_ != present_run(); }
+    void note_whole_build() { built_in_ = present_run(); }
 
     void run_body(const Batch& in) {
         done_.assign(1, 0);
@@ -37,6 +36,8 @@ protected:
     }
 
 private:
+    [[nodiscard]] std::uint64_t present_run() const { return uses_rules_ ? run_.runs : run_.query_runs; }
+
     bool uses_rules_;
     std::uint64_t built_in_ = 0;
 };
@@ -48,6 +49,7 @@ public:
 
     bool push(const Batch& in) override {
         if (is_outdated()) {
+            note_whole_build();
             matches_.clear();
             run_body(in);
         }
@@ -79,7 +81,14 @@ public:
     }
 
     bool push(const Batch& in) override {
-        if (is_outdated()) build(in);
+        if (is_outdated()) {
+            // With an index, a few rows get a table of just their own matches.
+            const std::optional<Shortlist> shortlist = shortlister_.find_for_join(in);
+            if (!shortlist) note_whole_build();
+            const Shortlist outer = std::exchange(run_.shortlist, shortlist.value_or(Shortlist{}));
+            build(in);
+            run_.shortlist = outer;
+        }
         const std::span<const std::uint32_t> numbers = keys_.number(probed_keys_.evaluate(in));
         std::size_t count = 0;
         for (std::uint32_t row = 0; row < in.size; ++row) {
@@ -124,6 +133,7 @@ private:
         }
     }
 
+    Shortlister shortlister_{run_, step_};
     Evaluators built_keys_;
     Evaluators probed_keys_;
     KeySet keys_;

@@ -49,6 +49,12 @@ protected:
 
 class RuleSolver;
 
+/// The only entities that a step needs to list.
+struct Shortlist {
+    const Step* step = nullptr;
+    std::span<const Index> entities;
+};
+
 /// What the nodes of a run share.
 struct RunContext {
     const Plan& plan;
@@ -66,6 +72,10 @@ struct RunContext {
     const Step* last_scan = nullptr;
     /// Change filters pass what is newer than this.
     Tick since = 0;
+    /// If not null, rows whose first sort key does not reach this may be left out.
+    const Scalar* sort_bar = nullptr;
+    /// A hash join that has an index sets this while its body runs.
+    Shortlist shortlist = {};
     /// How many runs have begun. It tells a node whether what it has built is of this run.
     std::uint64_t runs = 0;
     /// The same, but in a rule's body it counts the runs of the query that uses the rule.

@@ -116,7 +116,8 @@ Node& Runner::build(const Step& step, Node& next, Live& live) {
 void Runner::build_bodies(NestedNode& node, const std::vector<Slot>& exports, Live& live) {
     const Step& step = node.step();
     for (const Pipeline& body : step.bodies) {
-        Live inside(live.size());
+        // A step that offers candidates may ask an index with the values that later tests read.
+        Live inside = step.op == Op::candidates ? live : Live(live.size());
         inside[step.origin] = true;
         for (const Slot slot : exports) inside[slot] = true;
         for (const Slot slot : keys_read_from_bodies(step)) inside[slot] = true;
@@ -150,6 +151,8 @@ bool Runner::begin(const RunInput& input, Consumer& consumer) {
     const bool remembers = std::exchange(remembered_at_, 0) == begun_at_ && run_.since == input.since;
     run_.meter = &input.meter;
     run_.since = input.since;
+    run_.sort_bar = input.sort_bar;
+    run_.shortlist = {};
     run_.consumer = &consumer;
     run_.solver = solver_ ? solver_.get() : input.solver;
     if (solver_) solver_->begin(input);
@@ -169,8 +172,26 @@ void Runner::end() {
     if (!run_.meter->stopped()) remembered_at_ = begun_at_;
 }
 
+void Runner::give_only_row(Index subject, Meter& meter, Consumer& consumer) {
+    for (const std::unique_ptr<Node>& node : nodes_) node->rows = subject != 0 ? 1 : 0;
+    if (!meter.spend(1) || subject == 0) return;
+    given_columns_ = run_.blank;
+    given_columns_[run_.plan.subject()] = &subject;
+    consumer.take({given_columns_.data(), 1});
+}
+
 void Runner::run(const RunInput& input, Consumer& consumer) {
+    if (const std::optional<Index> subject = key_shortcut_.only_row())
+        return give_only_row(*subject, input.meter, consumer);
     run_.last_scan = run_.plan.scanned != 0 ? &run_.plan.steps.back() : nullptr;
+    if (KITH_UNLIKELY(run_.plan.listed != 0)) {
+        listed_.clear();
+        for (const Entity entity : run_.plan.query.listed.entities) {
+            if (run_.plan.state.alive(entity)) listed_.push_back(entity.index);
+        }
+        const GivenColumn column{run_.plan.listed, listed_.data()};
+        return run_for(input, {&column, 1}, listed_.size(), consumer);
+    }
     if (begin(input, consumer)) first_->push({run_.blank.data(), 1});
     end();
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "index/key_shortcut.hpp"
 #include "run/delivery.hpp"
 
 namespace kith::detail::engine {
@@ -17,6 +18,8 @@ struct RunInput {
     Meter& meter;
     /// For a run of a rule's body, the solver that makes it. The rows of the steps then add up from run to run.
     RuleSolver* solver = nullptr;
+    /// See `RunContext`.
+    const Scalar* sort_bar = nullptr;
 };
 
 /// It serves one run at a time.
@@ -69,11 +72,14 @@ private:
     /// Readies the nodes for a run. False if it can have no rows.
     bool begin(const RunInput& input, Consumer& consumer);
     void end();
+    void give_only_row(Index subject, Meter& meter, Consumer& consumer);
 
     RunContext run_;
+    KeyShortcut key_shortcut_{run_.plan};
     std::vector<Index> fixed_columns_;
     /// The columns of the batch that `run_for` starts from.
     std::vector<const Index*> given_columns_;
+    std::vector<Index> listed_;  // the live entities of `bind_each`
     std::unique_ptr<RuleSolver> solver_;
     std::vector<std::unique_ptr<Node>> nodes_;
     Node* first_;

@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 
+#include "index/shortlister.hpp"
 #include "run/node.hpp"
 #include "run/range_test.hpp"
 #include "run/table_cache.hpp"
@@ -23,15 +24,17 @@ public:
     void begin() override {
         cache_.refresh();
         entered_ = nullptr;
+        rows_in_tables_.reset();
     }
 
     bool push(const Batch& in) override {
         if (step_.op == Op::in_table) return test(in);
         if (run_.last_scan != &step_) {
-            return expand(in, [&](std::size_t /*row*/, Out& out) {
-                return scan([&](const Table& table, std::uint32_t begin, std::uint32_t end) {
+            return expand(in, [&](std::size_t row, Out& out) {
+                const auto take = [&](const Table& table, std::uint32_t begin, std::uint32_t end) {
                     return out.all(table.entities().subspan(begin, end - begin));
-                });
+                };
+                return make_shortlist(in, row) ? scan_shortlist(take) : scan(take);
             });
         }
         const bool selects = !tests_.empty() && run_.consumer->takes_selections();
@@ -44,7 +47,11 @@ public:
                 rows += selected.size();
                 return run_.meter->spend(selected.size()) && run_.consumer->take_selection(in, row, table, selected);
             };
-            if (!(selects ? scan_selecting(take, take_selection) : scan(take))) return false;
+            if (make_shortlist(in, row)) {
+                if (!scan_shortlist(take)) return false;
+            } else if (!(selects ? scan_selecting(take, take_selection) : scan(take))) {
+                return false;
+            }
         }
         return true;
     }
@@ -113,6 +120,52 @@ private:
             if (!run_.meter->spend(count) || (bits != 0 && !visit(first, count, bits))) return false;
         }
         return true;
+    }
+
+    // Asks an index which entities can pass, and puts those whose tables do in the order of a scan. False if it is
+    // better to scan.
+    KITH_INLINE bool make_shortlist(const Batch& in, std::size_t row) {
+        return shortlister_.has_index() && ask_index(in, row);
+    }
+
+    bool ask_index(const Batch& in, std::size_t row) {
+        const auto found = shortlister_.find(in, row, [&] { return rows_in_tables(); });
+        if (!found) return false;
+        run_.meter->spend(found->size());
+        shortlist_.clear();
+        for (const Index entity : *found) {
+            if (cache_.passes(run_.storage.table_id_of(entity))) shortlist_.push_back(run_.storage.locate(entity));
+        }
+        if (shortlist_.size() < 2) return true;
+        std::ranges::sort(shortlist_, [](Location a, Location b) {
+            return a.table != b.table ? visited_before(*a.table, *b.table) : a.row < b.row;
+        });
+        return true;
+    }
+
+    std::size_t rows_in_tables() {
+        if (rows_in_tables_) return *rows_in_tables_;
+        std::size_t sum = 0;
+        for (const TableId id : cache_.tables()) sum += run_.storage.tables[id]->size();
+        return rows_in_tables_.emplace(sum);
+    }
+
+    // As `scan`. A row that is listed twice is taken once.
+    template <class Take>
+    bool scan_shortlist(Take& take) {
+        const Table* table = nullptr;
+        std::uint32_t begin = 0;
+        std::uint32_t end = 0;
+        for (const Location at : shortlist_) {
+            if (!tests_.empty() && passing(*at.table, at.row, 1) == 0) continue;
+            if (at.table != table || at.row > end) {
+                if (table && !take(*table, begin, end)) return false;
+                table = at.table;
+                begin = at.row;
+            }
+            end = at.row + 1;
+        }
+        return !table || take(*table, begin, end);
     }
 
     // Calls `take(table, begin, end)` for each longest run of rows that pass.
@@ -202,6 +255,10 @@ private:
     TableCache cache_;
     const Table* entered_ = nullptr;
     std::vector<const Column*> tested_columns_;  // of that table, for each test
+
+    Shortlister shortlister_{run_, step_};
+    std::vector<Location> shortlist_;
+    std::optional<std::size_t> rows_in_tables_;
 };
 
 }  // namespace

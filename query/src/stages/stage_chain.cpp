@@ -32,6 +32,7 @@ void StageChain::start(const Runner& runner, Meter& meter, Consumer& out, std::u
     Consumer* next = &out;
     needed_ = wanted;
     for (std::size_t i = nodes_.size(); i-- > 0;) {
+        wanted_of_first_ = needed_;
         needed_ = nodes_[i]->start(*next, needed_);
         next = nodes_[i].get();
     }

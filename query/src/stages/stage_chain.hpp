@@ -31,6 +31,8 @@ public:
     bool take_selection(const Batch& outer, std::size_t row, const Table& table,
                         std::span<const std::uint32_t> rows) override;
 
+    /// How many of the first stage's rows count in this run.
+    [[nodiscard]] std::uint64_t wanted_of_first() const { return wanted_of_first_; }
     /// The rows that a stage gave in the latest run.
     [[nodiscard]] std::uint64_t rows_of(std::size_t stage) const { return nodes_[stage]->rows(); }
 
@@ -40,6 +42,7 @@ private:
     StageRun run_;
     std::vector<std::unique_ptr<StageNode>> nodes_;
     std::uint64_t needed_ = all_rows;  // by the first stage
+    std::uint64_t wanted_of_first_ = all_rows;
     std::vector<const Index*> columns_;
     std::vector<std::vector<Index>> repeated_;  // for each slot of the run, copies of its value in an outer row
     std::vector<Index> selected_;

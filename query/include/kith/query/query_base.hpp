@@ -53,7 +53,11 @@ public:
     void bind(std::string_view variable, Entity entity);
     /// As `bind`, with an error for a name that the query does not have.
     Result<> try_bind(std::string_view variable, Entity entity);
-    /// Frees a variable that `bind` has fixed.
+    /// Makes later runs answer as if the variable were bound to each of these in turn, less repeats and dead entities.
+    /// It copies them. One variable at a time can have such a list.
+    void bind_each(std::string_view variable, std::span<const Entity> entities);
+    Result<> try_bind_each(std::string_view variable, std::span<const Entity> entities);
+    /// Frees a variable that `bind` or `bind_each` has fixed.
     void unbind(std::string_view variable);
     /// Gives a parameter, named without its `@`, a value for later runs: a number, a bool, a string, an enum, an entity
     /// or null. A string may name a constant of an enum, or be the path of an entity. Nothing is compiled again.
