@@ -107,9 +107,17 @@ TEST_CASE("a query at the limits is parsed, planned and run") {
     const auto nested = [&](std::string_view opening) {
         return repeated(opening, limits.nesting) + "Ship" + repeated("}", limits.nesting);
     };
+    // Each rule is a recursive union, which is solved inside a step of the next.
+    std::string rules = "let R0 = Ship;";
+    for (std::size_t i = 1; i < limits.nesting; ++i) {
+        const std::string let = "let R" + std::to_string(i) + " = R";
+        rules += let + std::to_string(i - 1) + ", (Likes, $x), ?(Likes, $y), Ship($x);";
+        rules += let + std::to_string(i) + "($x), Likes($x, $this);";
+    }
+    rules += 'R' + std::to_string(limits.nesting - 1);
     const std::size_t others = limits.terms - 1;
     for (const std::string& text :
-         {chain, "Ship" + repeated(", ?(Likes, *)", others), "Ship" + repeated(", !(Likes, Ship)", others),
+         {chain, rules, "Ship" + repeated(", ?(Likes, *)", others), "Ship" + repeated(", !(Likes, Ship)", others),
           "Ship" + repeated(", Health.value > 0", others), "Ship" + repeated(" || Health", others),
           "Ship" + repeated(", Ship(self|up)", others), nested("Ship, !{"), nested("Likes || {"),
           nested("Ship, (Likes, *), ?(Likes, _), Health.value > 0, ?{"), "Ship" + repeated(" |> sort $this", others)}) {

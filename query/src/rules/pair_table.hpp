@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <memory>
 #include <span>
 #include <vector>
@@ -25,32 +24,46 @@ public:
     /// Adds `count` rows, less those that it has.
     void insert(const Index* first, const Index* second, std::size_t count);
 
-    // The lists that these give stay where they are, and later rows are added to their ends. The first call for the
-    // column that is not the key groups the rows by it too.
+    // An insertion may move the lists that these give, and adds only to their ends. The first call for the column that
+    // is not the key groups the rows by it too.
 
     /// The values in the other column of the rows that have `value` in this one.
-    const std::vector<Index>& partners(std::size_t column, Index value);
+    std::span<const Index> partners(std::size_t column, Index value);
     /// The different values of a column.
-    const std::vector<Index>& values(std::size_t column);
+    std::span<const Index> values(std::size_t column);
 
 private:
-    struct Partners {
-        std::vector<Index> list;
-        /// The same entities, once there are too many to search the list. Only the key column has these.
-        std::unique_ptr<IndexSet> set;
-
+    /// A list of entities. Most are short, and lie in place.
+    class Partners {
+    public:
+        [[nodiscard]] std::span<const Index> all() const {
+            return many_ ? std::span<const Index>{many_->list} : std::span{few_.data(), few_count_};
+        }
+        /// For a list that only `insert` has added to.
         [[nodiscard]] bool contains(Index entity) const;
-        /// Whether it was new.
-        bool insert(Index entity);
+        /// Each of these takes an entity that the list lacks. `insert` also keeps `contains` quick.
+        void append(Index entity);
+        void insert(Index entity);
+
+    private:
+        struct Many {
+            std::vector<Index> list;
+            /// The same entities, once there are too many to search the list.
+            IndexSet set;
+        };
+
+        std::unique_ptr<Many> many_;
+        std::array<Index, 3> few_{};
+        std::uint32_t few_count_ = 0;
     };
 
     struct Grouping {
-        /// By value plus 1, as a key cannot be 0.
-        FlatMap<Index, Partners*> by_value;
-        std::deque<Partners> groups;
+        /// By a value plus 1, its place in the lists plus 1: neither may be 0.
+        IndexMap<std::uint32_t> places;
         std::vector<Index> values;
+        std::vector<Partners> groups;
 
-        [[nodiscard]] Partners* find(Index value) const;
+        [[nodiscard]] const Partners* find(Index value) const;
         Partners& ensure(Index value);
     };
 
@@ -60,7 +73,7 @@ private:
     std::array<std::vector<Index>, 2> columns_;
     Grouping by_key_;
     /// It has the first `regrouped_` rows.
-    std::unique_ptr<Grouping> by_other_;
+    Grouping by_other_;
     std::size_t regrouped_ = 0;
 };
 

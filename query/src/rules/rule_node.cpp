@@ -28,18 +28,16 @@ private:
         return solver().answers(use_.number, given, in[step_.source], in[step_.second], in.size);
     }
 
-    // A list of answers so far may grow, and move, while its rows are on their way. The later ones get their own turn.
-    bool give(const std::vector<Index>& entities, Out& out) const {
-        if (!use_.is_recursive) return out.all(std::span{entities});
-        for (std::size_t i = 0, count = entities.size(); i < count; ++i) {
-            if (!out(entities[i])) return false;
-        }
-        return true;
+    // Later steps may add to the table while these rows are on their way, and so move the list. Any that they add to it
+    // are new answers, which get a turn of their own.
+    bool give(std::span<const Index> entities, Out& out) {
+        copy_.assign(entities.begin(), entities.end());
+        return out.all(std::span<const Index>{copy_});
     }
 
     bool give_firsts(const Batch& in) {
-        const std::vector<Index>& firsts = answers(Given::none, in).values(0);
-        return expand(in, [&](std::size_t /*row*/, Out& out) { return give(firsts, out); });
+        PairTable& table = answers(Given::none, in);
+        return expand(in, [&](std::size_t /*row*/, Out& out) { return give(table.values(0), out); });
     }
 
     bool test(const Batch& in) {
@@ -89,7 +87,7 @@ private:
         PairTable& table = solver().answers(use_.number, step_.op == Op::rule_seconds ? Given::none : end,
                                             frontier.data(), frontier.data(), frontier.size());
         for (const Index entity : frontier) {
-            const std::vector<Index>& partners = table.partners(column, entity);
+            const std::span<const Index> partners = table.partners(column, entity);
             if (!run_.meter->spend(1 + partners.size())) return false;
             for (const Index next : partners) found.insert(next);
         }
@@ -97,6 +95,7 @@ private:
     }
 
     const RuleGoal& use_;
+    std::vector<Index> copy_;
     HopSearch hops_;
     std::uint64_t searched_in_ = 0;  // the run in which `hops_` found what it has
 };
