@@ -331,11 +331,10 @@ void QueryState::run(Meter& meter, RowLayout layout, BlockSink sink) {
     if (list->size() != 0) mark_and_give(list->block());
 }
 
-void QueryState::peek(BlockSink sink, std::uint64_t limit) {
+void QueryState::peek(Meter& meter, BlockSink sink, std::uint64_t limit) {
     if (!may_run(Purpose::reading)) return;
     const State::Lock lock{state_};
     const std::shared_ptr<PreparedPlan> prepared = prepare(main_, bound_);
-    Meter meter;
     if (!reorders(prepared->plan) || has_stages(prepared->plan)) return stream(*prepared, meter, sink, limit);
     const std::shared_ptr<RowList> list = find_rows(*prepared, meter, limit);
     if (list->size() != 0) sink(list->block());

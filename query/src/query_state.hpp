@@ -34,6 +34,9 @@ public:
     Result<> bind_each(Variable variable, std::span<const Entity> entities);
     Result<> set_parameter(std::uint32_t number, const Cell& value);
     [[nodiscard]] Result<> check_parameters() const;
+    /// By variable, its entity or null; or empty.
+    [[nodiscard]] std::span<const Entity> bound() const { return bound_; }
+    [[nodiscard]] std::uint64_t limit() const { return limit_; }
     [[nodiscard]] const Ordering& ordering() const { return ordering_; }
     /// For changing it.
     Ordering& ordering() {
@@ -57,7 +60,11 @@ public:
     /// The same without a budget.
     void run(BlockSink sink, RowLayout layout);
     /// Gives the first rows. It marks nothing, and leaves change filters where they were.
-    void peek(BlockSink sink, std::uint64_t limit);
+    void peek(Meter& meter, BlockSink sink, std::uint64_t limit);
+    void peek(BlockSink sink, std::uint64_t limit) {
+        Meter unmetered;
+        peek(unmetered, sink, limit);
+    }
     QueryBlocks collect(Meter& meter, std::size_t rows);
     Explanation explain(Meter& meter);
 

@@ -42,8 +42,10 @@ Result<> check_rows_apart(const World& world, const ScheduleEntry& system, const
 
 }  // namespace
 
-Footprint footprint_of(const Declaration& system) {
-    const QueryAccess access = system.query ? system.query->access() : QueryAccess{};
+Footprint footprint_of(const ScheduleEntry& system) {
+    const QueryAccess access = system.query   ? system.query->access()
+                               : system.watch ? system.watch->query().access()
+                                              : QueryAccess{};
     return {.reads = united(access.reads, system.reads),
             .writes = united(access.writes, system.writes),
             .reads_any = access.reads_any};

@@ -7,7 +7,7 @@
 
 namespace kith::detail {
 
-Footprint footprint_of(const Declaration& system);
+Footprint footprint_of(const ScheduleEntry& system);
 
 /// Says in the system's footprint whether threads share its rows. Refuses one that would be split although two rows
 /// could touch one value, and one of them write it.

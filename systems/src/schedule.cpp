@@ -20,8 +20,9 @@ namespace {
 const char* malformed(const World& world, const ScheduleEntry& entry) {
     const auto is_dead = [&](Entity id) { return !world.alive(id); };
     if (entry.name.empty()) return " needs a name";
-    if (entry.kind == ScheduleEntry::Kind::rows && !entry.query) return " has no query: end it with run or exclusive";
-    if (entry.kind != ScheduleEntry::Kind::rows && entry.query) return " has a query: end it with each or each_chunk";
+    const bool needs_query = entry.kind == ScheduleEntry::Kind::rows || entry.needs_watch();
+    if (needs_query && !entry.query) return " has no query: end it with run or exclusive";
+    if (!needs_query && entry.query) return " has a query: end it with each or each_chunk";
     if (entry.query && &entry.query->world() != &world) return " has a query of another world";
     if (entry.block_rows == 0 || entry.block_rows > 1U << 30U) return " needs blocks of 1 to 2^30 rows";
     if (entry.step && !(*entry.step > 0 && std::isfinite(*entry.step))) return " needs a finite step above 0";
@@ -55,6 +56,10 @@ public:
         if (const char* why = malformed(world_, entry)) return Error{ErrorCode::invalid, entry.title() + why};
         if (const ScheduleEntry* other = find(entry.name)) {
             return Error{ErrorCode::name_clash, "the schedule already has a " + other->title()};
+        }
+        if (entry.needs_watch()) {
+            KITH_TRY(state_of(world_).check_unlocked());
+            entry.watch.emplace(*std::exchange(entry.query, std::nullopt), WatchOptions{AfterRestore::rewind});
         }
         entry.footprint = footprint_of(entry);
         KITH_TRY(decide_split(world_, entry));

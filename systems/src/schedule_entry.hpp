@@ -34,6 +34,8 @@ struct Stage {
 struct ScheduleEntry : Declaration {
     Footprint footprint;
     SystemTime time;
+    /// For a system over entered or left rows. It has taken the `query`.
+    std::optional<Watch> watch;
 
     // The rest is set by `plan`.
     ScheduleEntry* parent = nullptr;
@@ -43,6 +45,7 @@ struct ScheduleEntry : Declaration {
     /// A group's.
     std::vector<Stage> stages;
 
+    [[nodiscard]] bool needs_watch() const { return kind == Kind::entered_rows || kind == Kind::left_rows; }
     [[nodiscard]] bool runs_alone() const { return kind == Kind::group || kind == Kind::exclusive; }
     /// Its kind and name, for messages.
     [[nodiscard]] std::string title() const { return (kind == Kind::group ? "group '" : "system '") + name + "'"; }

@@ -56,6 +56,10 @@ void StageRunner::collect(const Stage& stage) {
         if (due.system->query) {
             due.blocks = due.system->query->collect(due.system->block_rows);
             due.seconds = stopwatch.lap();
+        } else if (due.system->watch) {
+            const WatchChanges changes = due.system->watch->poll();
+            due.watched_rows = due.system->kind == Declaration::Kind::entered_rows ? changes.entered : changes.left;
+            due.seconds = stopwatch.lap();
         }
         add_tasks(due);
     }
@@ -110,6 +114,10 @@ void StageRunner::perform(Task& task, double delta) {
     const DueSystem& due = *task.due;
     const auto visit = [&] {
         Context context{world_, task.commands, delta};
+        if (due.system->watch) {
+            for (const WatchRow row : due.watched_rows) due.system->watch_function(context, row);
+            return;
+        }
         for (std::size_t part = task.first_part; part < task.end_part; ++part) {
             due.system->function(context, due.blocks, part);
         }

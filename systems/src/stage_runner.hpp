@@ -24,6 +24,7 @@ private:
     struct DueSystem {
         ScheduleEntry* system;
         QueryBlocks blocks;
+        std::span<const WatchRow> watched_rows;
         double seconds = 0;
     };
 

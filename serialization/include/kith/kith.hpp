@@ -8,6 +8,7 @@
 #include "kith/query/observer.hpp"
 #include "kith/query/query.hpp"
 #include "kith/query/rules.hpp"
+#include "kith/query/watch.hpp"
 #include "kith/relations/bulk.hpp"
 #include "kith/relations/clone.hpp"
 #include "kith/relations/commands.hpp"

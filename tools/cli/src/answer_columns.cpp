@@ -26,12 +26,6 @@ TextCell value_cell(const World& world, const Type& type, const void* value) {
     return json_cell(value_to_json(world, type, value));
 }
 
-TextCell text_of_cell(const World& world, const Cell& cell) {
-    if (cell.kind == Cell::Kind::string) return {std::string{cell.string}};
-    if (cell.kind == Cell::Kind::entity) return {world.path(cell.entity)};
-    return json_cell(cell_to_json(world, cell));
-}
-
 // Notes where a term has a `$_x`. It is printed as `First`, `First(source)`, `First(source, second)` or
 // `(First, second)`, so what comes just before the variable tells its place.
 void find_hidden_parts(ColumnSurvey::Term& term) {
@@ -91,6 +85,12 @@ void add_term_columns(AnswerColumns& columns, const World& world, const ColumnSu
 }
 
 }  // namespace
+
+TextCell text_of_cell(const World& world, const Cell& cell) {
+    if (cell.kind == Cell::Kind::string) return {std::string{cell.string}};
+    if (cell.kind == Cell::Kind::entity) return {world.path(cell.entity)};
+    return json_cell(cell_to_json(world, cell));
+}
 
 ColumnSurvey::ColumnSurvey(const Query<>& query, bool for_people) : query_{query}, cell_headings_{query.columns()} {
     if (query.has_plain_aggregate()) cell_headings_.back() = "result";

@@ -10,6 +10,8 @@
 
 namespace kith::cli {
 
+[[nodiscard]] TextCell text_of_cell(const World& world, const Cell& cell);
+
 /// A copy of a row. Its values stay valid while nothing edits the world.
 struct KeptRow {
     std::vector<Entity> variables;

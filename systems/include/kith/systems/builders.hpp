@@ -185,6 +185,27 @@ public:
         return add_visitor<detail::Visit<true, T...>>(std::move(function));
     }
 
+    /// Adds a system that calls `function([Context&,] WatchRow)`, on one thread, for each row that has entered the
+    /// query since its last run. At first all rows have. It reaches the query's fields through the context.
+    template <class F>
+    void each_entered(F function) {
+        world_->check(try_each_entered(std::move(function)));
+    }
+    template <class F>
+    Result<> try_each_entered(F function) {
+        return add_watcher(Kind::entered_rows, std::move(function));
+    }
+
+    /// The same for each row that has left it.
+    template <class F>
+    void each_left(F function) {
+        world_->check(try_each_left(std::move(function)));
+    }
+    template <class F>
+    Result<> try_each_left(F function) {
+        return add_watcher(Kind::left_rows, std::move(function));
+    }
+
     /// Adds a system without a query, which calls `function([Context&])` once.
     template <class F>
     void run(F function) {
@@ -226,6 +247,18 @@ private:
             Visit::part(function, context, blocks, part);
         };
         return this->add_as(Kind::rows);
+    }
+
+    template <class F>
+    Result<> add_watcher(Kind kind, F function) {
+        if constexpr (std::is_invocable_v<F&, Context&, WatchRow>) {
+            declaration_.watch_function = std::move(function);
+        } else {
+            declaration_.watch_function = [function = std::move(function)](Context&, WatchRow row) mutable {
+                function(row);
+            };
+        }
+        return this->add_as(kind);
     }
 };
 

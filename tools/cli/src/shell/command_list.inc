@@ -4,6 +4,8 @@ COMMAND(run_query, "query", "QUERY", "runs a query; the word 'query' may be left
 COMMAND(run_explain, "explain", "QUERY", "shows its plan, with estimated and actual rows")
 COMMAND(run_param, "param", "NAME JSON", "gives @NAME a value for later queries")
 COMMAND(run_index, "index", "FIELD", "keeps an index for queries: on a value, or on two or three numbers")
+COMMAND(run_watch, "watch", "NAME QUERY", "starts a watch, and says how it is kept up")
+COMMAND(run_changes, "changes", "NAME", "shows the rows that have entered and left a watch since the last call")
 COMMAND(run_let, "let", "NAME($a, $b) = TERMS;", "keeps a rule for later queries, unless a query follows it")
 COMMAND(run_rules, "rules", "", "lists the rules that are kept")
 COMMAND(run_unlet, "unlet", "NAME", "drops one")

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kith/query/query_base.hpp"
+#include "kith/query/watch.hpp"
 #include "kith/systems/context.hpp"
 
 namespace kith::detail {
@@ -15,7 +16,7 @@ namespace kith::detail {
 class Scheduler;
 
 struct Declaration {
-    enum class Kind : std::uint8_t { rows, once, exclusive, group };
+    enum class Kind : std::uint8_t { rows, entered_rows, left_rows, once, exclusive, group };
 
     std::string name;
     Kind kind = Kind::group;
@@ -37,6 +38,7 @@ struct Declaration {
     bool sees_only_its_row = false;
     std::size_t block_rows = 1024;
     Callback<void(Context&, const QueryBlocks&, std::size_t part)> function;
+    Callback<void(Context&, WatchRow)> watch_function;
     Callback<void(World&, double delta)> exclusive_function;
 
     // A group's.
