@@ -1,0 +1,66 @@
+// The public face of a publisher.
+#include "kith/changes/publisher.hpp"
+
+#include "replication/subscription.hpp"
+
+namespace kith {
+
+namespace detail::replication {
+
+struct Subscribers {
+    Subscription& at(SubscriberId subscriber) {
+        const auto found = subscriptions.find(subscriber);
+        if (found == subscriptions.end()) state.fail({ErrorCode::invalid, "the publisher has no such subscriber"});
+        return found->second;
+    }
+
+    State& state;
+    Channels channels;
+    std::map<SubscriberId, Subscription> subscriptions;
+    std::uint64_t last_id = 0;
+};
+
+}  // namespace detail::replication
+
+Publisher::Publisher(World& world, const ReplicationSchema& schema) : Publisher{world.check(make(world, schema))} {}
+Publisher::Publisher(std::unique_ptr<detail::replication::Subscribers> subscribers)
+    : subscribers_{std::move(subscribers)} {}
+Publisher::Publisher(Publisher&& other) noexcept = default;
+Publisher& Publisher::operator=(Publisher&& other) noexcept = default;
+Publisher::~Publisher() = default;
+
+Result<Publisher> Publisher::make(World& world, const ReplicationSchema& schema) {
+    using namespace detail::replication;
+    detail::State& state = detail::state_of(world);
+    Result<Channels> channels = Channels::of(state, schema);
+    KITH_TRY(channels);
+    return Publisher{std::make_unique<Subscribers>(Subscribers{state, *std::move(channels)})};
+}
+
+SubscriberId Publisher::subscribe(QueryBase view) {
+    detail::State& state = subscribers_->state;
+    if (&view.world() != &state.world()) state.fail({ErrorCode::invalid, "the query is of another world"});
+    state.world().check(state.check_unlocked());
+    const SubscriberId subscriber{++subscribers_->last_id};
+    subscribers_->subscriptions.try_emplace(subscriber, state, subscribers_->channels, std::move(view));
+    return subscriber;
+}
+
+void Publisher::unsubscribe(SubscriberId subscriber) {
+    subscribers_->at(subscriber);
+    subscribers_->subscriptions.erase(subscriber);
+}
+
+Result<std::string> Publisher::next(SubscriberId subscriber) { return subscribers_->at(subscriber).next(); }
+
+void Publisher::restart(SubscriberId subscriber) { subscribers_->at(subscriber).restart(); }
+
+void Publisher::bind(SubscriberId subscriber, std::string_view variable, Entity entity) {
+    subscribers_->at(subscriber).watch().bind(variable, entity);
+}
+
+void Publisher::set_parameter(SubscriberId subscriber, std::string_view name, const Cell& value) {
+    subscribers_->at(subscriber).watch().set_parameter(name, value);
+}
+
+}  // namespace kith
