@@ -67,15 +67,17 @@ QueryBase::~QueryBase() {
 
 std::size_t QueryBase::count() const {
     Meter meter;
-    return state_->count(meter);
+    return static_cast<std::size_t>(std::min<std::uint64_t>(state_->count(meter), SIZE_MAX));
 }
 
 Result<std::size_t> QueryBase::try_count(const Budget& budget) const {
     KITH_TRY(check_parameters());
     Meter meter{&budget};
-    const std::size_t rows = state_->count(meter);
+    const std::uint64_t rows = state_->count(meter);
     KITH_TRY(meter.outcome());
-    return rows;
+    const auto narrowed = static_cast<std::size_t>(rows);
+    if (narrowed != rows) return Error{ErrorCode::limit, "the query has more rows than a size_t counts"};
+    return narrowed;
 }
 
 bool QueryBase::empty() const {

@@ -141,6 +141,20 @@ class Page(unittest.TestCase):
         self.assertIn("Ship, Helth\n      ^", self.browser.expect("#results", "did you mean 'Health'"))
         self.browser.photograph("error")
 
+    def test_a_query_asks_for_its_parameters_and_shows_its_columns(self) -> None:
+        self.serve("--edit")
+        self.browser.enter("#query", "let Hurt = Health.value < @least; "
+                                     "Hurt, (OwnedBy, $owner) |> count as ships, min Health.value by $owner")
+        self.browser.expect("#results", "@least")
+        self.browser.enter("#parameters input", "40")
+        self.assertRegex(self.browser.expect("#results", "2 rows"), r"(?s)owner\s+ships.*Factions.Union\s+1\s+18")
+        self.browser.click('#results a[title="Factions.Guild"]')
+        self.browser.expect("#entity", "8900")
+        self.browser.photograph("columns")
+        self.browser.enter("#edit", "edit Ship, Health.value < @least |> set Health.value = Health.max")
+        self.browser.expect("#edit-outcome", "2 rows edited")
+        self.browser.expect("#results", "0 rows")
+
     def test_long_results_and_trees_come_in_pages(self) -> None:
         self.serve(entities=[{"name": "All"}] + [{"name": f"n{i:03}", "parent": "All"} for i in range(260)])
         self.browser.enter("#query", "(ChildOf, All) |> sort $this")

@@ -214,7 +214,7 @@ void Streamer::start(const BlockSink& sink, std::uint64_t limit, RowLayout layou
 }
 
 bool Streamer::deliver(Block& block) {
-    if (block.end - block.begin > left_) block.end = block.begin + left_;
+    if (block.end - block.begin > left_) block.end = block.begin + static_cast<std::size_t>(left_);
     left_ -= block.end - block.begin;
     if (block.end != block.begin) (*sink_)(block);
     return left_ != 0;
