@@ -65,8 +65,7 @@ void IndexedValues::add_instances(std::span<const Touched> touched, std::vector<
             entities.insert(entities.end(), instances.begin(), instances.end());
     };
     for (const Touched value : touched) add_instances_of(value.entity);
-    for (std::size_t next = 0; next < entities.size(); ++next)
-        add_instances_of(entities[next]);  // NOLINT(*-loop-convert): it grows
+    for (std::size_t next = 0; next < entities.size();) add_instances_of(entities[next++]);  // the list grows meanwhile
 }
 
 void IndexedValues::list_values(Index entity, std::vector<Touched>& out) {

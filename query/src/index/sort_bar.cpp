@@ -106,8 +106,8 @@ private:
         PointIndex* index = point_index_on(plan_.state, sought);
         if (!index) return {};
         runner_.fix_slots(input_);
-        std::vector<const Index*> columns;
-        for (Slot slot = 0; slot < plan_.slots.size(); ++slot) columns.push_back(runner_.fixed_column(slot));
+        std::vector<const Index*> columns(plan_.slots.size());
+        for (Slot slot = 0; slot < columns.size(); ++slot) columns[slot] = runner_.fixed_column(slot);
         PointIndex::Center center{};
         for (std::size_t axis = 0; axis < from.size(); ++axis)
             center[axis] = Evaluator{plan_, from[axis]}.evaluate({columns.data(), 1})[0].to_real();
