@@ -16,6 +16,15 @@ constexpr double cost_of_a_look = 10;
 /// After looking at this many goals the planner is greedy. Queries of up to about 60 terms never get there.
 constexpr std::size_t most_effort = 2'000'000;
 
+// At how many later choices a trial tries every option too. Each makes looking about four times as costly. It pays
+// where rows are merged, as a greedy choice does not see which slots it leaves unread.
+unsigned affordable_forks(Demand::Kind demand, double cost_of_run, double cost_of_looking) {
+    constexpr double share_for_planning = 1.0 / 16;
+    const double budget = cost_of_run * share_for_planning;
+    if (demand == Demand::Kind::rows || 4 * cost_of_looking > budget) return 0;
+    return 16 * cost_of_looking > budget ? 1 : 2;
+}
+
 bool goes_first(const Goal& goal, const Estimate& estimate) {
     const auto* pair = goal.get_if<PairGoal>();
     return goal.is<NeverGoal>() || (pair && pair->leads && !estimate.bound(pair->source));
@@ -39,14 +48,16 @@ Picker::Pick Picker::next(Progress& progress, bool look_ahead) {
     if (options_.size() == 1 || !look_ahead || effort_ > most_effort) return {best};
 
     const std::size_t effort_before = effort_;
-    Outlook lowest = finish(progress, best, worst_outlook);
+    Outlook lowest = finish(progress, best, worst_outlook, 0);
     const double cost_of_looking = cost_of_a_look * static_cast<double>((effort_ - effort_before) * options_.size());
     const bool cheap = lowest.cost - progress.estimate().cost < std::max(worth_lookahead, cost_of_looking);
     if (cheap && lowest.cross_products == progress.cross_products()) return {best, true};
-    std::erase(options_, best);
+    const unsigned forks =
+        affordable_forks(progress.estimate().demand, lowest.cost - progress.estimate().cost, cost_of_looking);
+    if (forks == 0) std::erase(options_, best);
     for (const std::size_t option : options_) {
         if (effort_ > most_effort) break;
-        const Outlook outlook = finish(progress, option, lowest);
+        const Outlook outlook = finish(progress, option, lowest, forks);
         if (outlook >= lowest) continue;
         lowest = outlook;
         best = option;
@@ -160,17 +171,24 @@ std::size_t Picker::narrowest(const Progress& progress, const Options& options) 
     return best;
 }
 
-// It gives up once the outlook is no better than `enough`.
-Outlook Picker::finish(const Progress& progress, std::size_t first, Outlook enough) {
-    finishing_ = progress;
-    Progress& rest = *finishing_;
+// It is greedy after the first `forks` choices that are not between tests, and gives up once the outlook is no better
+// than `enough`.
+Outlook Picker::finish(const Progress& progress, std::size_t first, Outlook enough, unsigned forks) {
+    Finishing& finishing = finishing_[forks];
+    finishing.progress = progress;
+    Progress& rest = *finishing.progress;
+    Options& options = finishing.options;
     for (std::size_t index = first;;) {
         try_option(rest, index);
         const Outlook outlook{rest.cross_products(), rest.estimate().cost};
         if (rest.agenda().empty() || outlook >= enough) return outlook;
-        list_options(rest, trial_options_);
-        index = trial_options_.empty() ? range_over_all(rest) : narrowest(rest, trial_options_);
+        list_options(rest, options);
+        index = options.empty() ? range_over_all(rest) : narrowest(rest, options);
+        const bool may_fork = forks != 0 && options.size() > 1 && effort_ <= most_effort;
+        if (may_fork && !is_plain_test(*rest.agenda()[index], rest.estimate())) break;
     }
+    for (const std::size_t option : options) enough = std::min(enough, finish(rest, option, enough, forks - 1));
+    return enough;
 }
 
 // The place on the agenda of a scan that binds the slot which has to range.

@@ -11,13 +11,14 @@
 //     $p, $this    table($this: Ship)                            200        <- test the table of $this
 //
 // So it takes the goal that leaves the fewest rows. If none that is linked to the bound slots can run it takes a hash
-// join, and only failing that a cross product. If the plan
-// would still be costly, or have a cross product, it first tries each goal as the next, finishes each such plan in the
-// same greedy way, and takes the best.
+// join, and only failing that a cross product. If the plan would still be costly, or have a cross product, it first
+// tries each goal as the next, finishes each such plan in the same greedy way, and takes the best.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "plan/joins.hpp"
@@ -60,6 +61,10 @@ public:
 
 private:
     using Options = std::vector<std::size_t>;
+    struct Finishing {
+        std::optional<Progress> progress;
+        Options options;
+    };
 
     /// Returns whether the options are cross products, or there are none.
     bool list_runnable(const Progress& progress, Options& options);
@@ -67,7 +72,7 @@ private:
     std::optional<Island> try_island(const Progress& progress, const SizedGoal& sized, IslandExtent extent);
     void try_option(Progress& progress, std::size_t index);
     std::size_t narrowest(const Progress& progress, const Options& options);
-    Outlook finish(const Progress& progress, std::size_t first, Outlook enough);
+    Outlook finish(const Progress& progress, std::size_t first, Outlook enough, unsigned forks);
     std::size_t range_over_all(Progress& progress);
     [[nodiscard]] Slot slot_to_range(const Progress& progress) const;
 
@@ -79,9 +84,8 @@ private:
     bool had_choice_ = false;
     // What trials work in, kept so that they allocate once.
     Options options_;
-    Options trial_options_;
     Estimate trial_;
-    std::optional<Progress> finishing_;
+    std::array<Finishing, 3> finishing_;  // by the forks that are left
 };
 
 }  // namespace kith::detail::engine

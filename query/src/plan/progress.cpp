@@ -139,6 +139,7 @@ void Progress::note_new_slots(const SizedGoal& sized, bool multiplies) {
     note(operands.source);
     if (multiplies) fresh.level = ++levels_;
     std::ranges::for_each(sized.slots, note);
+    if (estimate_.demand == Demand::Kind::rows) return;
     levels_ = 0;
     for (Slot slot = 0; slot < slots_.size(); ++slot) {
         BoundSlot& bound = slots_[slot];
