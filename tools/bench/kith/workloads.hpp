@@ -93,6 +93,12 @@ Result compile(const Options& options);
 // deltas.cpp
 driver::Workloads delta_workloads();
 
+// airline.cpp
+Result value_join(const Options& options);
+Result rare_value(const Options& options);
+Result hops_counted(const Options& options);
+Result hops_negated(const Options& options);
+
 // everyday.cpp
 driver::Workloads everyday_workloads();
 
