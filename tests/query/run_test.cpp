@@ -215,7 +215,10 @@ TEST_CASE_FIXTURE(Fleet, "a run locks the world, may be nested, and unlocks it w
 
 TEST_CASE_FIXTURE(Sandbox, "a budget or a cancellation stops a huge run") {
     world.spawn_many(2000, Position{});
-    const auto query = *world.query<>("Position($a), Position($b), Position($c), Position($d)");
+    // The comparisons keep each variable in use to the end, so that even a count has to visit every row.
+    const auto query = *world.query<>(
+        "Position($a), Position($b), Position($c), Position($d), $a != $b, $a != $c, $a != $d, $b != $c, "
+        "$b != $d, $c != $d");
     CHECK(query.try_count({.steps = 100'000}).error().code == ErrorCode::limit);
     CHECK(query.try_explain({.seconds = 0.001}).error().code == ErrorCode::limit);
     int rows_seen = 0;
