@@ -6,6 +6,28 @@
 #include "delta/mentions.hpp"
 
 namespace kith::detail::changes {
+namespace {
+
+// The items are large, so it sorts their slots with their places, and moves each once. Few have the same slot.
+template <class Item>
+void sort_by_entity(std::vector<Item>& items, Entity Item::* entity, auto is_before) {
+    if (std::ranges::is_sorted(items, is_before)) return;
+    std::vector<std::uint64_t> keys(items.size());
+    for (std::uint32_t place = 0; place < keys.size(); ++place) keys[place] = pack((items[place].*entity).index, place);
+    std::ranges::sort(keys);
+    std::vector<Item> sorted;
+    sorted.reserve(items.size());
+    for (const std::uint64_t key : keys) sorted.push_back(items[static_cast<std::uint32_t>(key)]);
+    for (auto first = sorted.begin(); first != sorted.end();) {
+        const Index slot = ((*first).*entity).index;
+        const auto end = std::find_if(first, sorted.end(), [&](const Item& item) { return (item.*entity).index != slot; });
+        if (end - first > 1) std::sort(first, end, is_before);
+        first = end;
+    }
+    items = std::move(sorted);
+}
+
+}  // namespace
 
 const DeltaEntity* DeltaData::find(Entity handle) const {
     const auto found = std::ranges::lower_bound(entities, handle, {}, &DeltaEntity::handle);
@@ -69,19 +91,25 @@ Entity builtin_named(std::string_view name) {
 }
 
 EntityState describe_entity(const State& state, Index entity) {
-    EntityState described{.exists = true, .is_transient = is_transient(state, entity)};
+    EntityState described{.exists = true};
     described.name = state.names().of(entity);
     if (!described.name.empty()) described.parent = state.handle(state.parent(entity));
     if (described.name.empty() || state.labels().is_from_file(entity))
         described.label = state.labels().of(state.handle(entity));
-    described.type = state.storage().type(entity);
+    if (const IdRecord* record = state.storage().id(entity)) {
+        described.type = record->layout.type;
+        described.is_transient = is_transient(state, entity);
+    }
     return described;
 }
 
 IdState live_state_of(const State& state, Attachment at) {
-    const Value value = value_at(state, at);
-    if (!value && !state.owns(at)) return {};
-    IdState live{.is_owned = true, .is_off = is_off(state, at), .value = value};
+    const IdRecord* record = state.storage().id(at.first);
+    if (!record) return {};
+    void* value = at.is_pair() ? state.value(at) : state.storage().value(at.entity, *record);
+    if (!value && !state.storage().has(at.entity, *record, at.second)) return {};
+    IdState live{.is_owned = true, .is_off = record->layout.toggled && is_off(state, at)};
+    if (value) live.value = {record->layout.type, value};
     if (is_ordered(state, at)) {
         const Index previous = previous_source(state, at);
         live.previous = previous != 0 ? state.handle(previous) : Any;
@@ -94,13 +122,18 @@ DeltaEntity* DeltaBuilder::find(Entity handle) {
     return place ? &data.entities[*place] : nullptr;
 }
 
-DeltaEntity& DeltaBuilder::add(DeltaEntity entity) {
-    const bool keeps_name = entity.before.name == entity.after.name;
-    entity.before.name = store_->keep(entity.before.name);
-    entity.after.name = keeps_name ? entity.before.name : store_->keep(entity.after.name);
-    data.entities.push_back(entity);
-    places_.insert(entity.handle.bits(), static_cast<std::uint32_t>(data.entities.size() - 1));
-    return data.entities.back();
+void DeltaBuilder::reserve(std::size_t changes) {
+    data.changes.reserve(changes);
+    if (describe) data.entities.reserve(2 * changes);
+}
+
+DeltaEntity& DeltaBuilder::add(const DeltaEntity& entity) {
+    DeltaEntity& added = data.entities.emplace_back(entity);
+    places_.insert(added.handle.bits(), static_cast<std::uint32_t>(data.entities.size() - 1));
+    const bool keeps_name = added.before.name == added.after.name;
+    added.before.name = store_->keep(added.before.name);
+    added.after.name = keeps_name ? added.before.name : store_->keep(added.after.name);
+    return added;
 }
 
 // A history must bring back members without reflection too, so it keeps a value that may differ only in those.
@@ -134,16 +167,18 @@ void DeltaBuilder::mention_entities_in(Value value) {
 
 // A type's own `entity` is its handle here, unless `owners` has been told otherwise.
 void DeltaBuilder::mention(Entity handle) {
-    if (is_unlisted(handle)) unlisted_.push_back(handle);
+    if (!is_unlisted(handle)) return;
+    unlisted_.push_back(handle);
     while (!unlisted_.empty()) {
         const Entity next = unlisted_.back();
         unlisted_.pop_back();
-        const DeltaEntity entity = is_unlisted(next) ? describe(next) : DeltaEntity{};
+        if (!is_unlisted(next)) continue;
+        const DeltaEntity entity = describe(next);
         if (!entity.before.exists && !entity.after.exists) continue;
         add(entity);
         for (const Side side : both_sides) {
-            if (is_unlisted(entity[side].parent)) unlisted_.push_back(entity[side].parent);
-            if (!entity[side].type) continue;
+            if (entity[side].parent) unlisted_.push_back(entity[side].parent);
+            if (!entity[side].type || (side == Side::after && entity.after.type == entity.before.type)) continue;
             for (const Type* part : named_parts(*entity[side].type))
                 unlisted_.push_back(data.owners.emplace(part, part->entity()).first->second);
         }
@@ -152,12 +187,12 @@ void DeltaBuilder::mention(Entity handle) {
 
 Delta DeltaBuilder::finish() {
     if (data.version.before == data.version.after) data.version = {};
-    if (!std::ranges::is_sorted(data.entities, {}, &DeltaEntity::handle))
-        std::ranges::sort(data.entities, {}, &DeltaEntity::handle);
-    const auto is_before = [](const IdChange& a, const IdChange& b) {
-        return a.entity != b.entity ? a.entity < b.entity : a.id < b.id;
-    };
-    if (!std::ranges::is_sorted(data.changes, is_before)) std::ranges::sort(data.changes, is_before);
+    sort_by_entity(data.entities, &DeltaEntity::handle,
+                   [](const DeltaEntity& a, const DeltaEntity& b) { return a.handle < b.handle; });
+    sort_by_entity(data.changes, &IdChange::entity,
+                   [](const IdChange& a, const IdChange& b) { return a.entity != b.entity ? a.entity < b.entity : a.id < b.id; });
+    if (data.entities.capacity() > 2 * data.entities.size()) data.entities.shrink_to_fit();
+    if (data.changes.capacity() > 2 * data.changes.size()) data.changes.shrink_to_fit();
     return Delta{std::make_shared<const DeltaData>(std::move(data))};
 }
 

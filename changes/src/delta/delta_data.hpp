@@ -128,9 +128,11 @@ public:
     /// It is good until the next entity is added.
     [[nodiscard]] DeltaEntity* find(Entity handle);
     /// Adds an entity that is not there, with copies of its names.
-    DeltaEntity& add(DeltaEntity entity);
+    DeltaEntity& add(const DeltaEntity& entity);
     /// Adds a change whose values are in `values`, unless it changes nothing.
     void add(IdChange change);
+    /// Makes room for so many changes, and for their entities and the parents of those if it is to mention them.
+    void reserve(std::size_t changes);
     /// Adds an entity unless it is there, with all that it takes to find it in another world and to read its values.
     void mention(Entity handle);
     [[nodiscard]] Delta finish();

@@ -1,6 +1,7 @@
 #include "delta/value_store.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <string>
 
 namespace kith::detail::changes {
@@ -9,11 +10,11 @@ ValueStore::~ValueStore() {
     for (const Value object : objects_) object.type->destroy(object.data);
 }
 
-// Each block is a quarter of all before it, so little is wasted at any size.
+// Each block is half of all before it, so at most a third is wasted.
 void* ValueStore::allocate(std::size_t size, std::size_t alignment) {
-    if (!std::align(alignment, size, free_, free_bytes_)) {
+    if (!free_ || !std::align(alignment, size, free_, free_bytes_)) {
         constexpr std::size_t least_block = 256;
-        const std::size_t block = std::max({size, least_block, block_bytes_ / 4});
+        const std::size_t block = std::max({size, least_block, block_bytes_ / 2});
         free_ = blocks_.emplace_back(block, std::max(alignment, alignof(std::max_align_t))).data();
         free_bytes_ = block;
         block_bytes_ += block;
@@ -24,7 +25,7 @@ void* ValueStore::allocate(std::size_t size, std::size_t alignment) {
 
 // Room in the list comes first, so that an object which has been made is sure to be destroyed.
 Value ValueStore::place(const Type& type, FunctionRef<void(void*)> construct) {
-    const Value value{&type, allocate(std::max<std::size_t>(type.size(), 1), type.alignment())};
+    const Value value{&type, allocate(type.size(), type.alignment())};
     if (!type.trivial() && objects_.size() == objects_.capacity()) objects_.reserve(2 * objects_.size() + 1);
     construct(value.data);
     if (!type.trivial()) objects_.push_back(value);
@@ -36,8 +37,11 @@ Value ValueStore::make(const Type& type) {
 }
 
 Value ValueStore::copy(Value original) {
-    if (!original || !original.type->copyable()) return {};
-    return place(*original.type, [&](void* at) { original.type->copy(at, original.data); });
+    if (!original) return {};
+    const Type& type = *original.type;
+    if (type.trivial()) return {&type, std::memcpy(allocate(type.size(), type.alignment()), original.data, type.size())};
+    if (!type.copyable()) return {};
+    return place(type, [&](void* at) { type.copy(at, original.data); });
 }
 
 Value ValueStore::copy_as(const Type& type, Value original) {

@@ -1,5 +1,7 @@
 #include "record/edit_notes.hpp"
 
+#include <algorithm>
+
 #include "delta/fields.hpp"
 
 namespace kith::detail::changes {
@@ -137,8 +139,7 @@ public:
     }
 
     Delta run() {
-        builder_.data.changes.reserve(notes_.ids.size());
-        if (builder_.data.is_portable) builder_.data.entities.reserve(notes_.ids.size());
+        builder_.reserve(notes_.ids.size());
         for (const IdNote& noted : notes_.ids) compare_id(noted);
         for (const EntityNote& noted : notes_.entities) {
             if (noted.is_complete && state_.alive(noted.handle)) add_unnoted_ids(noted.handle);
@@ -150,7 +151,6 @@ public:
                 builder_.add(entity);
             }
         }
-        if (builder_.data.changes.capacity() > 2 * builder_.data.changes.size()) builder_.data.changes.shrink_to_fit();
         return builder_.finish();
     }
 
@@ -192,6 +192,9 @@ void EditNotes::update_copies() {
 // The old notes end last, as their values' destructors may write to the world.
 void EditNotes::start_afresh() {
     const std::unique_ptr<Notes> old = std::exchange(notes_, std::make_unique<Notes>());
+    // One frame is much like the next, but a single large step should not keep its memory.
+    constexpr std::size_t most_expected = 2048;
+    if (old) notes_->ids.reserve(std::min(old->ids.size(), most_expected));
     notes_->version = state_.data_version();
     notes_->values.hold(state_.contents().types);
 }

@@ -57,6 +57,14 @@ Result delta_snapshot(const Options& options) {
     return {time_best(20, [&] { army.world.check(snapshot.take(army.world)); }), army.body_checksum()};
 }
 
+// Each snapshot is a new one, as the first eight of a game's are.
+Result delta_new_snapshot(const Options& options) {
+    Army army{options, false};
+    std::array<kith::Snapshot, kept_frames> snapshots;
+    auto* next = snapshots.data();
+    return {time_best(kept_frames, [&] { army.world.check(next++->take(army.world)); }), army.body_checksum()};
+}
+
 enum class Past { nothing, history, snapshots };
 
 // The peak memory of the first is that of the world, which the other two add to. They end by going back and running the
@@ -87,6 +95,7 @@ driver::Workloads delta_workloads() {
     const driver::Workloads all{
         {"delta_of_sets", delta_of_sets<false>},
         {"delta_snapshot", delta_snapshot<false>},
+        {"delta_new_snapshot", delta_new_snapshot},
         {"delta_of_sets_plain", delta_of_sets<true>},
         {"delta_snapshot_plain", delta_snapshot<true>},
         {"frames_unkept", keep_frames<Past::nothing, false>},
