@@ -3,6 +3,7 @@
 
 #include "changes/components.hpp"
 #include "changes/support.hpp"
+#include "support/busy_world.hpp"
 
 namespace history_test {
 
@@ -142,6 +143,27 @@ TEST_CASE("the exact load of a binary file is a step like any other") {
     CHECK(saved(world) == saved(source));
     CHECK(checksum(world) == checksum(source));
     CHECK(world.validate());
+}
+
+TEST_CASE("an undo restores C++ types of every kind of storage, one that cannot be moved among them") {
+    for (unsigned seed = 0; seed < 4; ++seed) {
+        CAPTURE(seed);
+        busy::BusyWorld busy{seed};
+        History history{busy.world};
+        std::vector<std::string> texts{busy.text()};
+        for (int step = 0; step < 25; ++step) {
+            for (int edit = 0; edit < 4; ++edit) busy.edit();
+            REQUIRE(history.commit());
+            texts.push_back(busy.text());
+        }
+        for (std::size_t step = texts.size() - 1; step != 0; --step) {
+            REQUIRE(message_of(history.undo()) == "");
+            REQUIRE(busy.text() == texts[step - 1]);
+        }
+        REQUIRE(message_of(history.redo(texts.size() - 1)) == "");
+        CHECK(busy.text() == texts.back());
+        CHECK(busy.world.validate());
+    }
 }
 
 TEST_CASE("a history forgets its oldest steps to stay under its limits") {

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "kith/changes/history.hpp"
 #include "support/busy_world.hpp"
 
 namespace {
@@ -114,6 +115,33 @@ TEST_CASE("an edit that runs out of memory changes nothing, or leaves a world th
         ++broken;
     }
     CHECK(taken_back > 50 * broken);
+}
+
+TEST_CASE(
+    "a commit or an undo that runs out of memory can be tried again, or leaves a world that refuses further use") {
+    int undone = 0;
+    for (unsigned seed = 1; seed <= 6; ++seed) {
+        CAPTURE(seed);
+        busy::BusyWorld busy{seed};
+        const std::string before = busy.text();
+        History history{busy.world};
+        for (int edit = 0; edit < 3; ++edit) busy.edit();
+        const std::string after = busy.text();
+        const auto until_it_ends = [&](long failing, auto action) {
+            Outcome outcome = attempt(failing, action);
+            for (; outcome == Outcome::threw; outcome = attempt(failing += 1 + failing / 4, action))
+                REQUIRE(busy.text() == after);
+            return outcome;
+        };
+        until_it_ends(0, [&] { busy.world.check(history.commit()); });
+        if (until_it_ends(seed % 2 == 0 ? 0 : 100'000, [&] { busy.world.check(history.undo()); }) == Outcome::broke) {
+            check_refuses_all(busy.world);
+            continue;
+        }
+        CHECK(busy.text() == before);
+        ++undone;
+    }
+    CHECK(undone >= 3);
 }
 
 TEST_CASE("the first use of a type can be tried again") {

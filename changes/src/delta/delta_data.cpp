@@ -20,7 +20,8 @@ void sort_by_entity(std::vector<Item>& items, Entity Item::* entity, auto is_bef
     for (const std::uint64_t key : keys) sorted.push_back(items[static_cast<std::uint32_t>(key)]);
     for (auto first = sorted.begin(); first != sorted.end();) {
         const Index slot = ((*first).*entity).index;
-        const auto end = std::find_if(first, sorted.end(), [&](const Item& item) { return (item.*entity).index != slot; });
+        const auto end =
+            std::find_if(first, sorted.end(), [&](const Item& item) { return (item.*entity).index != slot; });
         if (end - first > 1) std::sort(first, end, is_before);
         first = end;
     }
@@ -189,8 +190,9 @@ Delta DeltaBuilder::finish() {
     if (data.version.before == data.version.after) data.version = {};
     sort_by_entity(data.entities, &DeltaEntity::handle,
                    [](const DeltaEntity& a, const DeltaEntity& b) { return a.handle < b.handle; });
-    sort_by_entity(data.changes, &IdChange::entity,
-                   [](const IdChange& a, const IdChange& b) { return a.entity != b.entity ? a.entity < b.entity : a.id < b.id; });
+    sort_by_entity(data.changes, &IdChange::entity, [](const IdChange& a, const IdChange& b) {
+        return a.entity != b.entity ? a.entity < b.entity : a.id < b.id;
+    });
     if (data.entities.capacity() > 2 * data.entities.size()) data.entities.shrink_to_fit();
     if (data.changes.capacity() > 2 * data.changes.size()) data.changes.shrink_to_fit();
     return Delta{std::make_shared<const DeltaData>(std::move(data))};

@@ -39,7 +39,8 @@ Value ValueStore::make(const Type& type) {
 Value ValueStore::copy(Value original) {
     if (!original) return {};
     const Type& type = *original.type;
-    if (type.trivial()) return {&type, std::memcpy(allocate(type.size(), type.alignment()), original.data, type.size())};
+    if (type.trivial())
+        return {&type, std::memcpy(allocate(type.size(), type.alignment()), original.data, type.size())};
     if (!type.copyable()) return {};
     return place(type, [&](void* at) { type.copy(at, original.data); });
 }

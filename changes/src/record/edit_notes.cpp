@@ -189,14 +189,15 @@ void EditNotes::update_copies() {
     for (auto& [id, copies] : copies_) copies.update(state_, [&](Attachment at) { note(at); });
 }
 
-// The old notes end last, as their values' destructors may write to the world.
+// All that can fail comes first. The old notes end last, as their values' destructors may write to the world.
 void EditNotes::start_afresh() {
-    const std::unique_ptr<Notes> old = std::exchange(notes_, std::make_unique<Notes>());
+    auto fresh = std::make_unique<Notes>();
     // One frame is much like the next, but a single large step should not keep its memory.
     constexpr std::size_t most_expected = 2048;
-    if (old) notes_->ids.reserve(std::min(old->ids.size(), most_expected));
-    notes_->version = state_.data_version();
-    notes_->values.hold(state_.contents().types);
+    if (notes_) fresh->ids.reserve(std::min(notes_->ids.size(), most_expected));
+    fresh->version = state_.data_version();
+    fresh->values.hold(state_.contents().types);
+    std::swap(notes_, fresh);
 }
 
 Result<Delta> EditNotes::take() {

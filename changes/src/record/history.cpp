@@ -24,12 +24,14 @@ public:
 
     Result<> commit(std::string name) {
         KITH_TRY(collect());
-        Moves moves = places_ ? places_->take() : Moves{};
-        const std::size_t step_bytes = sizeof(Step) + name.size() + uncommitted_.memory() + moves.bytes();
+        const std::size_t step_bytes = sizeof(Step) + name.size() + uncommitted_.memory();
         forget_undone_steps();
-        steps_.push_back({std::move(name), uncommitted_, std::move(moves), step_bytes});
+        // Nothing fails after this, so a commit that runs out of memory can be tried again.
+        Step& step = steps_.emplace_back(Step{std::move(name), uncommitted_, {}, step_bytes});
         uncommitted_ = {};
-        bytes_ += step_bytes;
+        if (places_) step.moves = places_->take();
+        step.bytes += step.moves.bytes();
+        bytes_ += step.bytes;
         ++done_;
         while (!steps_.empty() && (memory() > options_.max_bytes || steps_.size() > options_.max_steps)) {
             bytes_ -= steps_.front().bytes;

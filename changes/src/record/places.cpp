@@ -8,15 +8,24 @@
 namespace kith::detail::changes {
 namespace {
 
-// An attachment without an id stands for the entity's row. Places among sources mean nothing in a list with holes.
+// The sources of an `Ordered` target are a delta's business. A list keeps holes from having been that. To count them
+// for each source would take the square of its length, so a long one goes without.
+std::uint32_t rank_among_sources(const State& state, const Relation& pairs, Attachment at, std::uint32_t link) {
+    constexpr std::size_t most_counted = 4096;
+    if (is_ordered(state, at)) return Place::none;
+    const std::span<const Link> links = pairs.source_links(at.second);
+    if (links.size() == pairs.sources(at.second).size()) return link;
+    if (links.size() > most_counted) return Place::none;
+    return link - static_cast<std::uint32_t>(std::ranges::count(links.first(link), Index{0}, &Link::entity));
+}
+
+// An attachment without an id stands for the entity's row.
 Place place_of(const State& state, Attachment at) {
     if (at.first == 0) return {state.storage().row_of(at.entity)};
     const Relation* pairs = state.storage().relation(at.first);
     const std::uint32_t among_targets = pairs ? pairs->find(at.entity, at.second) : Relation::absent;
     if (among_targets == Relation::absent) return {};
-    const bool has_holes = pairs->sources(at.second).size() != pairs->source_links(at.second).size();
-    return {among_targets,
-            has_holes || is_ordered(state, at) ? Place::none : pairs->targets(at.entity)[among_targets].twin};
+    return {among_targets, rank_among_sources(state, *pairs, at, pairs->targets(at.entity)[among_targets].twin)};
 }
 
 Attachment attachment_of(const Move& move) {

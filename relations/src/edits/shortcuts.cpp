@@ -34,7 +34,12 @@ World::Claim Gate::claim(Entity entity, Entity component, bool overwrites) {
     IdRecord* id = edited.id(component.index);
     if (KITH_UNLIKELY(!id || !alive(entity) || id->layout.shared)) return {};
     if (edited.has(entity.index, *id)) {
-        if (KITH_UNLIKELY(!overwrites || edited.needs(*id, attention::observed_edit | attention::journal))) return {};
+        if (KITH_UNLIKELY(!overwrites || edited.needs(*id, attention::observed_edit | attention::journal))) {
+            // The journal's bit is also set for witnesses, who need only be told.
+            if (!overwrites || edited.needs(*id, attention::observed_edit) || journal_.is_open() || is_broken_)
+                return {};
+            tell_witnesses(&Witness::before_edit, {entity.index, component.index});
+        }
         const bool is_observed = edited.needs(*id, attention::observed_set) && id->layout.type;
         if (is_observed && locked()) return {};
         void* memory = edited.value(entity.index, *id);
