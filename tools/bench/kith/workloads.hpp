@@ -99,6 +99,9 @@ Result rare_value(const Options& options);
 Result hops_counted(const Options& options);
 Result hops_negated(const Options& options);
 
+// indexes.cpp
+driver::Workloads index_workloads();
+
 // everyday.cpp
 driver::Workloads everyday_workloads();
 
