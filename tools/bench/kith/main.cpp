@@ -39,6 +39,6 @@ int main(int argc, char** argv) {
         {"systems_empty", bench::systems_empty},
     };
     return driver::run(argc, argv, {"kith", "kith-sparse", "kith-partition", "kith-serial"},
-                       {core, bench::file_workloads(), bench::everyday_workloads(), bench::delta_workloads(),
-                        bench::index_workloads()});
+                       {core, bench::file_workloads(), bench::everyday_workloads(), bench::rule_workloads(),
+                        bench::delta_workloads(), bench::index_workloads()});
 }

@@ -111,6 +111,9 @@ Result query_among_tables(const Options& options);
 Result churn_mean_frame(const Options& options);
 Result churn_worst_frame(const Options& options);
 
+// rules.cpp
+driver::Workloads rule_workloads();
+
 // systems.cpp
 Result systems_parallel(const Options& options);
 Result systems_empty(const Options& options);
