@@ -1,7 +1,7 @@
 // The workloads on relations other than the hierarchy.
 #include <string_view>
 
-#include "kith/workloads.hpp"
+#include "kith/ships.hpp"
 
 namespace bench {
 namespace {
@@ -26,40 +26,6 @@ struct Network : Scene {
         return sum.value();
     }
 };
-
-constexpr std::string_view join_text =
-    "Ship, (Faction,$f), (DockedTo,$p), Planet($p), RuledBy($p,$r), AlliedWith($r,$f)";
-
-// A fleet's world, whose numbered entities are the ships.
-struct Ships : Scene {
-    Ships(const Options& options, Id capitals);
-};
-
-Ships::Ships(const Options& options, Id capitals) : Scene{options.scaled(200'000)} {
-    const Fleet fleet{options};
-    const Entity ship = world.entity("Ship");
-    const Entity planet = world.entity("Planet");
-    const Entity capital = world.entity("Capital");
-    const Entity faction = world.entity("Faction").add(kith::Exclusive);
-    const Entity docked_to = world.entity("DockedTo").add(kith::Exclusive);
-    const Entity ruled_by = world.entity("RuledBy").add(kith::Exclusive);
-    const Entity allied_with = world.entity("AlliedWith");
-
-    const std::vector<Entity> factions = world.spawn_many(Fleet::factions);
-    for (Id f = 0; f < Fleet::factions; ++f) {
-        for (const Id ally : fleet.allies[f]) world.relate(factions[f], allied_with, factions[ally]);
-    }
-    const std::vector<Entity> planets = world.spawn_many(fleet.ruled_by.size());
-    for (Id p = 0; p < planets.size(); ++p)
-        world.ref(planets[p]).add(planet).relate(ruled_by, factions[fleet.ruled_by[p]]);
-    for (Id p = 0; p < capitals; ++p) world.add(planets[p], capital);
-    for (Id i = 0; i < fleet.docked_to.size(); ++i) {
-        entities[i] = world.spawn()
-                          .add(ship)
-                          .relate(faction, factions[fleet.faction[i]])
-                          .relate(docked_to, planets[fleet.docked_to[i]]);
-    }
-}
 
 // `each_row(visit)` calls `visit(entity)` for each row. kith's slots are not consecutive, as `RowTally` would need, so
 // the timed passes add up slots. An untimed one finds the entities' numbers, and any difference in slots spoils the

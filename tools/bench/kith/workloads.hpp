@@ -93,6 +93,12 @@ Result compile(const Options& options);
 // deltas.cpp
 driver::Workloads delta_workloads();
 
+// watches.cpp
+driver::Workloads watch_workloads();
+
+// replication.cpp
+driver::Workloads replication_workloads();
+
 // airline.cpp
 Result value_join(const Options& options);
 Result rare_value(const Options& options);
