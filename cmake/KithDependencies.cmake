@@ -2,7 +2,7 @@
 #     taocpp::pegtl, nlohmann_json::nlohmann_json, FastFloat::fast_float, utf8cpp::utf8cpp, kith_xxhash,
 #     doctest::doctest, CLI11::CLI11
 # The optional ones are targets only if they are installed:
-#     TBB::tbb, PkgConfig::libedit, httplib::httplib
+#     TBB::tbb, PkgConfig::libedit, httplib::httplib, kith_enet
 include(FetchContent)
 
 # Provides `target` from the installed `package`, or else from the headers of a GitHub repository at a release.
@@ -68,4 +68,15 @@ endif()
 
 if(KITH_BUILD_INSPECTOR)
     include(${CMAKE_CURRENT_LIST_DIR}/KithFindHttplib.cmake)
+endif()
+
+# Only the example of replication opens a socket.
+if(KITH_BUILD_EXAMPLES AND NOT CMAKE_CROSSCOMPILING)
+    find_path(KITH_ENET_INCLUDE_DIR enet/enet.h)
+    find_library(KITH_ENET_LIBRARY enet)
+    if(KITH_ENET_INCLUDE_DIR AND KITH_ENET_LIBRARY AND NOT TARGET kith_enet)
+        add_library(kith_enet INTERFACE IMPORTED)
+        target_include_directories(kith_enet INTERFACE ${KITH_ENET_INCLUDE_DIR})
+        target_link_libraries(kith_enet INTERFACE ${KITH_ENET_LIBRARY} "$<$<PLATFORM_ID:Windows>:ws2_32;winmm>")
+    endif()
 endif()
