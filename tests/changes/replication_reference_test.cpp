@@ -20,7 +20,9 @@ ReplicationSchema schema_for(Scenario& scenario) {
     std::set<Entity> ids{ChildOf, IsA, Prefab, Disabled};
     for (int i = 0; i < 60; ++i) ids.insert({scenario.editor.component(), scenario.editor.relation()});
     ids.erase(scenario.editor.one_in(4) ? ChildOf : scenario.editor.component());
-    return {{ids.begin(), ids.end()}, {}, {scenario.editor.entity()}, true};
+    Entities shared{scenario.editor.entity()};
+    if (!scenario.model.alive(shared[0])) shared.clear();
+    return {{ids.begin(), ids.end()}, {}, shared, true};
 }
 
 class Client {
@@ -147,7 +149,7 @@ TEST_CASE("a replica equals what its query sees after random edits, loads, rollb
         World& world = scenario.real.world;
         for (int step = 0; step < 100; ++step) REQUIRE(scenario.random_step() == "");
         for (int round = 0; round < 3; ++round) {
-            while (!editor.settled()) REQUIRE(scenario.random_step() == "");
+            while (!editor.settled() || !editor.component()) REQUIRE(scenario.random_step() == "");
             const ReplicationSchema schema = schema_for(scenario);
             Publisher publisher{world, schema};
             const std::string most = "!#" + std::to_string(world.label(editor.component())) + "($this), ?Prefab";

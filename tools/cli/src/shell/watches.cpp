@@ -121,7 +121,7 @@ Result<> run_watch(Session& session, Arguments& arguments) {
     const std::string text = started->second.watch().explain().text();
     if (session.streams.json()) {
         session.streams.out << R"({"ok":true,"upkeep":)" << json_string(text) << "}\n";
-    } else if (session.streams.format == Format::table) {
+    } else {
         print_lines(session.streams.out, text);
     }
     return {};
