@@ -32,7 +32,8 @@ std::vector<Example> examples_of(const std::string& name) {
 
 TEST_CASE_FIXTURE(Fleet, "each example of the reference gives the rows shown, also once printed and parsed again") {
     std::vector<Example> all = examples_of("queries.md");
-    std::ranges::copy(examples_of("rules.md"), std::back_inserter(all));
+    for (const char* page : {"expressions.md", "rules.md"})
+        std::ranges::copy(examples_of(page), std::back_inserter(all));
     REQUIRE(all.size() > 40);
     for (const Example& example : all) {
         INFO(example.query);

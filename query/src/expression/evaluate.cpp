@@ -25,6 +25,23 @@ void compare_each(const T* a, Compare compare, const T* b, std::span<std::uint8_
     }
 }
 
+// For integers whose differences fit 64 bits. The sign of a difference is vector code on processors that have no
+// instruction to compare such integers.
+void compare_by_signs(const std::int64_t* a, Compare compare, const std::int64_t* b, std::span<std::uint8_t> passes) {
+    const bool asks_below = compare != Compare::greater && compare != Compare::less_equal;
+    const bool asks_above = compare != Compare::less && compare != Compare::greater_equal;
+    const bool negates =
+        compare == Compare::equal || compare == Compare::less_equal || compare == Compare::greater_equal;
+    const std::int64_t below = asks_below ? -1 : 0;
+    const std::int64_t above = asks_above ? -1 : 0;
+    const std::uint64_t flip = negates ? 1 : 0;
+    std::uint8_t* results = passes.data();
+    for (std::size_t row = 0, count = passes.size(); row < count; ++row) {
+        const std::int64_t signs = ((a[row] - b[row]) & below) | ((b[row] - a[row]) & above);
+        results[row] = static_cast<std::uint8_t>((static_cast<std::uint64_t>(signs) >> 63U) ^ flip);
+    }
+}
+
 // Null and NaN spread.
 Scalar extreme_of(const Scalar& a, Compare better, const Scalar& b) {
     if (a.is_null() || b.is_null()) return {};
@@ -134,8 +151,11 @@ void Comparer::compare(const Values& left, const Values& right) {
     constexpr unsigned exact_in_a_double = 53;
     const Compare how = comparison_->compare;
     if (how != Compare::contains) {
-        if (left.form() == Values::Form::integers && right.form() == Values::Form::integers)
-            return compare_each(left.integers(), how, right.integers(), passes_);
+        if (left.form() == Values::Form::integers && right.form() == Values::Form::integers) {
+            const bool are_narrow = std::max(left.width(), right.width()) < 62;
+            return are_narrow ? compare_by_signs(left.integers(), how, right.integers(), passes_)
+                              : compare_each(left.integers(), how, right.integers(), passes_);
+        }
         const double* a = as_reals(left, spare_.left, exact_in_a_double);
         const double* b = as_reals(right, spare_.right, exact_in_a_double);
         if (a && b) return compare_each(a, how, b, passes_);

@@ -141,8 +141,10 @@ private:
             if (!any_below(first.integers(), first.size(), (descends ? ~bar : bar) + (ties ? 1 : 0), descends))
                 return {};
         } else if (first.form() == Values::Form::reals && bar_.kind == Scalar::Kind::real) {
-            const auto reaches = [descends, bar = bar_.real](double key) { return descends ? key >= bar : key <= bar; };
-            if (std::count_if(first.reals(), first.reals() + first.size(), reaches) == 0) return {};
+            const double sign = descends ? -1 : 1;
+            const double bar = sign * bar_.real;
+            const auto contends = [=](double key) { return sign * key < bar || (ties && sign * key == bar); };
+            if (std::none_of(first.reals(), first.reals() + first.size(), contends)) return {};
         }
         const Compare better = descends ? (ties ? Compare::greater_equal : Compare::greater)
                                         : (ties ? Compare::less_equal : Compare::less);
