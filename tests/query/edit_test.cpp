@@ -49,6 +49,10 @@ TEST_CASE_FIXTURE(Yard, "set adds the component, and an observer sees each value
     CHECK(seen == Lines{"7 10", "255 -1"});
     CHECK(world.get<Gauge>((*this)["Ajax"])->share == 1.0F / 3);
     CHECK(ask("Orders.stance == Wary, Orders.target == Bell") == Lines{"this=Ajax"});
+    for (const std::string stance : {"2.0", "coalesce(null, Aggressive)"}) {
+        apply("Orders |> set Orders.stance = Passive |> set Orders.stance = " + stance);
+        CHECK(ask("Orders.stance == Aggressive") == Lines{"this=Ajax"});
+    }
 }
 
 TEST_CASE_FIXTURE(Yard, "set works on every kind of storage, and leaves a base alone") {
@@ -73,6 +77,8 @@ TEST_CASE_FIXTURE(Yard, "an edit that fails in any row changes nothing") {
     CHECK(says(refused("Ship |> set Health.value = Cargo.tons"), "null"));
     CHECK(says(refused("Ship |> set Gauge.share = 1e300"), "cannot hold"));
     CHECK(!edit(world, "Ship |> set Health.value = 0 |> add (ChildOf, Bell)"));
+    CHECK(says(refused("Ship |> set Orders.stance = 1.5"), "cannot hold 1.5"));
+    CHECK(says(refused("Ship |> set Orders.target = \"Bel\""), "of no entity"));
     CHECK(!edit(world, "Ship |> delete", {.steps = 2}));
     CHECK(rows("Ship, !Lit, !Gauge, !(ChildOf, *) |> sum Health.value") == Lines{"result=150"});
 }

@@ -162,7 +162,8 @@ TEST_CASE_FIXTURE(Range, "a parameter means what a literal would in its place") 
         query.set_parameter("p", value);
         return query.count();
     };
-    CHECK(count("Wide.share == @p", 0.1) == 1);
+    CHECK(count("Wide.share == @p, coalesce(abs(Wide.share), 0) == @p", 0.1) == 1);
+    CHECK(count("Aim.accuracy == @p", {}) == 1);
     CHECK(count("Orders.stance == @p", "Aggressive") == 1);
     CHECK(count("Orders.stance == @p", Stance::Aggressive) == 1);
     CHECK(count("Orders.target == @p", "Comet") == 1);

@@ -61,6 +61,7 @@ public:
     }
 
     Result<> apply(Meter& meter) {
+        if (names_nobody_) return Error{ErrorCode::unknown_name, "'set' was given a path or a name of no entity"};
         for (const auto& [stage, parts] : stages_) {
             for (std::size_t row = 0; row < rows_ && meter.spend(1); ++row) {
                 const Result<> done = stage->kind == Stage::Kind::set ? set_fields(parts, row)
@@ -88,6 +89,7 @@ private:
     void copy_values(const Block& block, const Values& values, const ValueType& type, std::vector<Cell>& copies) {
         for (std::size_t row = block.begin; row < block.end; ++row) {
             Cell& copy = copies.emplace_back(cell_of(state_, values[row], type));
+            names_nobody_ |= type.kind == ValueClass::entity && values[row].negative_integer();
             if (copy.kind == Cell::Kind::string) copy.string = strings_.keep(copy.string);
         }
     }
@@ -158,6 +160,7 @@ private:
     const Resolved& query_;
     std::vector<EditStage> stages_;
     std::size_t rows_ = 0;
+    bool names_nobody_ = false;
     StringStore strings_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "expression/parameters.hpp"
 #include "resolve/terms.hpp"
@@ -16,6 +17,16 @@ constexpr ValueType any_number{ValueClass::number};
 bool is_pliable(const Expression& expression) {
     const Ref::Kind kind = expression.pattern.first.kind;
     return expression.kind == Expression::Kind::operand && kind != Ref::Kind::variable && kind != Ref::Kind::column;
+}
+
+bool is_f32(const ValueType& type) { return type.field && type.field->kind() == TypeKind::f32; }
+
+// Whether each value is null or one that an `f32` holds.
+bool fits_f32(const Bound& bound) {
+    const auto* literal = bound.get_if<Literal>();
+    if (!literal) return is_f32(bound.type);
+    const double number = literal->value.to_real();
+    return std::abs(number) <= 0x1p24 && static_cast<float>(number) == number;
 }
 
 // The two or three numbers that a value is made of, or else nothing.
@@ -70,13 +81,13 @@ Result<Bound> Binder::bind(const Expression& expression, const ValueType& peer) 
     Result<Bound> bound = bind_any(expression, peer);
     if (!bound || bound->type.kind != ValueClass::other) return bound;
     return mismatch(expression.offset, "a field of kind " + std::string{kind_name(bound->type.field->kind())} +
-                                           " cannot be compared; name a number, bool, enum, string or entity");
+                                           " cannot stand here; name a number, bool, enum, string or entity");
 }
 
 Result<Bound> Binder::bind_any(const Expression& expression, const ValueType& peer) {
     if (expression.kind == Expression::Kind::operand) return bind_word(expression.pattern.first, peer);
     if (expression.kind == Expression::Kind::field) return bind_field(expression.pattern);
-    if (expression.kind == Expression::Kind::call) return bind_call(expression);
+    if (expression.kind == Expression::Kind::call) return bind_call(expression, peer);
     const bool negates = expression.kind == Expression::Kind::negation;
     Bound result{negates ? syntax::Arithmetic::multiply : expression.arithmetic, any_number};
     for (const Expression& argument : expression.arguments) {
@@ -138,6 +149,7 @@ Result<Bound> Binder::bind_literal(const Ref& word, const ValueType& peer) {
 Result<Bound> Binder::bind_parameter(const Ref& word, const ValueType& peer) {
     const Parameter& parameter = query_.parameters->list[word.variable];
     const ValueType own = parameter.type();
+    if (parameter.is_set() && own.kind == ValueClass::unknown) return Bound{};
     const bool is_text = own.kind == ValueClass::string;
     const bool is_constant = peer.kind == ValueClass::enumeration && (is_text || own.kind == ValueClass::number);
     if (is_constant && is_text)
@@ -146,9 +158,9 @@ Result<Bound> Binder::bind_parameter(const Ref& word, const ValueType& peer) {
     return Bound{ParameterRef{word.variable}, is_constant || is_path || own.kind == peer.kind ? peer : own};
 }
 
-Result<std::vector<Bound>> Binder::bind_alike(std::span<const Expression> expressions, Numbers numbers) {
+Result<std::vector<Bound>> Binder::bind_alike(std::span<const Expression> expressions, Numbers numbers,
+                                              ValueType peer) {
     std::vector<Bound> bound(expressions.size());
-    ValueType peer;
     for (const bool pliable : {false, true}) {
         for (std::size_t i = 0; i < expressions.size(); ++i) {
             if (is_pliable(expressions[i]) != pliable) continue;
@@ -168,7 +180,7 @@ Result<std::vector<Bound>> Binder::bind_alike(std::span<const Expression> expres
     return bound;
 }
 
-Result<Bound> Binder::bind_call(const Expression& call) {
+Result<Bound> Binder::bind_call(const Expression& call, const ValueType& peer) {
     const Function function = call.function;
     const bool chooses = function >= Function::least && function <= Function::coalesce;
     const std::size_t wanted = chooses || function == Function::distance ? 2 : 1;
@@ -177,7 +189,7 @@ Result<Bound> Binder::bind_call(const Expression& call) {
                                          (wanted == 1 ? "one argument" : "two arguments") +
                                          (chooses ? " or more" : ""));
     }
-    if (chooses) return bind_choice(call);
+    if (chooses) return bind_choice(call, peer);
     if (function == Function::distance) return bind_distance(call);
     if (function == Function::length) return bind_length(call.arguments[0]);
 
@@ -187,20 +199,24 @@ Result<Bound> Binder::bind_call(const Expression& call) {
     if (is_name && !are_alike(argument->type, {ValueClass::entity}))
         return mismatch(call.arguments[0].offset,
                         "'name' takes an entity, not " + std::string{words_for(argument->type)});
-    Bound result{function, is_name ? ValueType{ValueClass::string} : any_number};
+    const bool stays_f32 = function == Function::abs && is_f32(argument->type);
+    Bound result{function, is_name ? ValueType{ValueClass::string} : stays_f32 ? argument->type : any_number};
     result.arguments.push_back(std::move(*argument));
     return result;
 }
 
 // `least`, `greatest` and `coalesce`.
-Result<Bound> Binder::bind_choice(const Expression& call) {
-    Result<std::vector<Bound>> arguments = bind_alike(call.arguments, Numbers::as_written);
+Result<Bound> Binder::bind_choice(const Expression& call, const ValueType& peer) {
+    Result<std::vector<Bound>> arguments =
+        bind_alike(call.arguments, Numbers::as_written, peer.kind == ValueClass::enumeration ? peer : ValueType{});
     KITH_TRY(arguments);
     ValueType type;
     for (const Bound& argument : *arguments) {
         if (type.kind == ValueClass::unknown) type = argument.type;
         if (type.kind == ValueClass::number && argument.type.field != type.field) type = any_number;
     }
+    const auto f32 = std::ranges::find_if(*arguments, is_f32, &Bound::type);
+    if (f32 != arguments->end() && std::ranges::all_of(*arguments, fits_f32)) type = f32->type;
     if (call.function != Function::coalesce) KITH_TRY(check_ordered(call.arguments[0], type));
     return Bound{call.function, type, std::move(*arguments)};
 }

@@ -72,9 +72,10 @@ private:
     Result<Bound> bind_parameter(const Ref& word, const ValueType& peer);
     Bound bind_field(const Pattern& pattern);
     Result<Bound> bind_number(const Expression& expression);
-    Result<std::vector<Bound>> bind_alike(std::span<const Expression> expressions, Numbers numbers);
-    Result<Bound> bind_call(const Expression& call);
-    Result<Bound> bind_choice(const Expression& call);
+    Result<std::vector<Bound>> bind_alike(std::span<const Expression> expressions, Numbers numbers,
+                                          ValueType peer = {});
+    Result<Bound> bind_call(const Expression& call, const ValueType& peer);
+    Result<Bound> bind_choice(const Expression& call, const ValueType& peer);
     Result<Bound> bind_length(const Expression& argument);
     Result<Bound> bind_distance(const Expression& call);
     [[nodiscard]] Result<> check_ordered(const Expression& expression, const ValueType& type) const;

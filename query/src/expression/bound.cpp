@@ -37,6 +37,9 @@ std::vector<Slot> slots_of(const Comparison& comparison) {
 
 Cell cell_of(const State& state, const Scalar& value, const ValueType& type) {
     if (value.is_null()) return {};
+    // An enum meets any number, and only a whole one can be a value of it.
+    if (type.kind == ValueClass::enumeration && value.kind == Scalar::Kind::real)
+        return value.to_integer().is_null() ? Cell{value.real} : cell_of(state, value.to_integer(), type);
     Cell cell;
     if (type.kind == ValueClass::entity) {
         cell = state.handle(value.entity_index());

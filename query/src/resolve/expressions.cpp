@@ -71,7 +71,7 @@ Result<> ExpressionResolver::resolve_alike(std::span<Expression> expressions, st
         // After the first, a path is an entity rather than a field if it can be either.
         const bool prefers_entity = &expression != expressions.data() || peer.kind == ValueClass::entity;
         KITH_TRY(expression.kind == Expression::Kind::operand ? resolve_operand(expression, prefers_entity)
-                                                              : resolve_operation(expression, depth + 1));
+                                                              : resolve_operation(expression, depth + 1, peer));
     }
     if (std::ranges::none_of(expressions, is_bare_name)) return {};
     for (const Expression& expression : expressions) {
@@ -86,7 +86,7 @@ Result<> ExpressionResolver::resolve_alike(std::span<Expression> expressions, st
     return {};
 }
 
-Result<> ExpressionResolver::resolve_operation(Expression& operation, std::size_t depth) {
+Result<> ExpressionResolver::resolve_operation(Expression& operation, std::size_t depth, const ValueType& peer) {
     if (!operation) return names_.error(operation.offset, "expected a value", ErrorCode::syntax);
     if ((depth + 1) / 2 > limits_.nesting) {
         return names_.error(operation.offset,
@@ -96,7 +96,8 @@ Result<> ExpressionResolver::resolve_operation(Expression& operation, std::size_
     const bool is_call = operation.kind == Expression::Kind::call;
     if (is_call && operation.function == Function::name)
         return resolve_alike(operation.arguments, depth, {ValueClass::entity});
-    if (is_call && operation.function != Function::distance) return resolve_alike(operation.arguments, depth);
+    if (is_call && operation.function != Function::distance)
+        return resolve_alike(operation.arguments, depth, peer.kind == ValueClass::enumeration ? peer : ValueType{});
     for (Expression& argument : operation.arguments)
         KITH_TRY(is_call ? resolve_point(argument, depth) : resolve_alike({&argument, 1}, depth));
     return {};

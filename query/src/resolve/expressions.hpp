@@ -47,7 +47,7 @@ public:
 
 private:
     Result<> resolve_alike(std::span<Expression> expressions, std::size_t depth, ValueType peer = {});
-    Result<> resolve_operation(Expression& operation, std::size_t depth);
+    Result<> resolve_operation(Expression& operation, std::size_t depth, const ValueType& peer);
     /// Leaves a bare name, whose meaning depends on what it meets.
     Result<> resolve_operand(Expression& operand, bool prefers_entity);
     Result<> resolve_name(Ref& name, const ValueType& peer);

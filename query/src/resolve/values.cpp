@@ -193,7 +193,9 @@ bool holds(const Scalar& a, Compare compare, const Scalar& b) {
         case Compare::greater_equal: return std::is_gteq(order(a, b));
         case Compare::contains: break;
     }
-    return a.kind == Scalar::Kind::string ? contains(a.string, b.string) : (a.bits & b.bits) == b.bits;
+    if (a.kind == Scalar::Kind::string) return contains(a.string, b.string);
+    const Scalar flags = b.to_integer();
+    return !flags.is_null() && (a.bits & flags.bits) == flags.bits;
 }
 
 bool contains(std::string_view text, std::string_view pattern) {
