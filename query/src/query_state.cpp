@@ -111,13 +111,32 @@ Result<> QueryState::set_parameter(std::uint32_t number, const Cell& value) {
         return error;
     }
     if (before.type().kind != parameter.type().kind) main_ = for_subject_ = for_count_ = nullptr;
-    awaits_parameters_ = !std::ranges::all_of(query_.parameters->list, &Parameter::is_set);
+    is_incomplete_ = lacks_parts();
     return {};
 }
 
+bool QueryState::lacks_parts() const {
+    if (query_.parameters && !std::ranges::all_of(query_.parameters->list, &Parameter::is_set)) return true;
+    return std::ranges::any_of(query_.typed, [](const TypedField& field) { return !field.type; });
+}
+
+// No text can have named such a type, so its term is one that the resolver added.
+void QueryState::find_late_types() {
+    for (Term& term : query_.tree.terms) {
+        if (term.typed < 0 || query_.typed[term.typed].type) continue;
+        TypedField& field = query_.typed[term.typed];
+        field.type = term.left.first.entity = Access::type_slots(state_.world()).find(*field.native);
+        if (!field.type) continue;
+        forget_rows();
+        main_ = for_subject_ = for_count_ = nullptr;
+    }
+    is_incomplete_ = lacks_parts();
+}
+
 Result<> QueryState::check_parameters() const {
-    if (!awaits_parameters_) return {};
+    if (!is_incomplete_ || !query_.parameters) return {};
     const auto unset = std::ranges::find_if_not(query_.parameters->list, &Parameter::is_set);
+    if (unset == query_.parameters->list.end()) return {};
     return Error{ErrorCode::invalid, "the parameter @" + unset->name() + " has no value"};
 }
 
@@ -133,8 +152,9 @@ std::uint64_t QueryState::count_terms(PreparedPlan& prepared, const RunInput& in
     return counter.rows();
 }
 
-KITH_NOINLINE bool QueryState::ask_to_run(Purpose purpose) const {
+KITH_NOINLINE bool QueryState::ask_to_run(Purpose purpose) {
     state_.world().check(check_parameters());
+    if (is_incomplete_) find_late_types();
     if (!state_.guards_runs()) return true;
     std::vector<Index> written;
     for (const TypedField& field : query_.typed) {
@@ -169,7 +189,7 @@ std::uint64_t QueryState::count(Meter& meter, std::uint64_t limit) {
 
 // An answer from an index calls nobody back, so it needs no lock, and the processor can overlap many of them.
 Entity QueryState::first() {
-    const bool may_find_by_key = query_.parameters && !awaits_parameters_ && query_.tree.stages.empty();
+    const bool may_find_by_key = query_.parameters && !is_incomplete_ && query_.tree.stages.empty();
     if (may_find_by_key && is_as_compiled() && !state_.guards_runs()) {
         PreparedPlan::update(main_, state_, query_, bound_, Taker::stages);
         if (const std::optional<Index> subject = main_->key_shortcut.only_row()) return state_.handle(*subject);

@@ -23,8 +23,7 @@ class QueryState {
 public:
     static constexpr std::uint64_t unlimited = UINT64_MAX;
 
-    QueryState(State& state, Resolved query)
-        : state_{state}, query_{std::move(query)}, awaits_parameters_{query_.parameters != nullptr} {}
+    QueryState(State& state, Resolved query) : state_{state}, query_{std::move(query)}, is_incomplete_{lacks_parts()} {}
     static QueryState& of(const QueryBase& query) { return *query.state_; }
 
     [[nodiscard]] State& state() const { return state_; }
@@ -74,10 +73,13 @@ private:
     enum class Purpose { reading, writing };
 
     /// Every run asks this first. An open transaction then copies the values that it may write.
-    [[nodiscard]] bool may_run(Purpose purpose) const {
-        return KITH_LIKELY(!state_.guards_runs() && !awaits_parameters_) || ask_to_run(purpose);
+    [[nodiscard]] bool may_run(Purpose purpose) {
+        return KITH_LIKELY(!state_.guards_runs() && !is_incomplete_) || ask_to_run(purpose);
     }
-    [[nodiscard]] bool ask_to_run(Purpose purpose) const;
+    [[nodiscard]] bool ask_to_run(Purpose purpose);
+    /// Whether a parameter has no value, or the world has yet to use the type of a field.
+    [[nodiscard]] bool lacks_parts() const;
+    void find_late_types();
     std::shared_ptr<PreparedPlan> prepare(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound);
     static std::uint64_t count_terms(PreparedPlan& prepared, const RunInput& input, std::uint64_t limit);
     /// Whether `table_blocks_` can serve the run, once it has been brought up to date.
@@ -107,7 +109,7 @@ private:
 
     State& state_;
     Resolved query_;
-    bool awaits_parameters_;
+    bool is_incomplete_;  // what `lacks_parts` said last
     TableBlocks table_blocks_;
     std::vector<Entity> bound_;  // by variable, or empty
     Ordering ordering_;

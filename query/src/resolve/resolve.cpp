@@ -176,7 +176,8 @@ Result<Resolved> resolve(State& state, syntax::Tree tree, std::string_view text,
                          const QueryLimits& limits) {
     Resolved query{std::move(tree), std::string{text}, {typed.begin(), typed.end()}};
     for (TypedField& field : query.typed) {
-        const Result<Entity> type = Access::register_type(state.world(), *field.native);
+        const Result<Entity> type = field.only_finds ? Access::type_slots(state.world()).find(*field.native)
+                                                     : Access::register_type(state.world(), *field.native);
         KITH_TRY(type);
         field.type = *type;
     }

@@ -65,6 +65,12 @@ public:
         return typed(compile(world, text, fields(), limits));
     }
 
+    /// The same two for a const world, with fields that only read. A type that it has yet to use matches nothing.
+    static Query make(const World& world) { return Query{compile(const_cast<World&>(world), fields_to_read())}; }
+    static Result<Query> make(const World& world, std::string_view text, const QueryLimits& limits = {}) {
+        return typed(compile(const_cast<World&>(world), text, fields_to_read(), limits));
+    }
+
     /// Calls `function([Row or Entity,] T&...)` for each row. It may leave out all the required tags.
     template <class F>
     void each(F&& function) const {
@@ -128,12 +134,17 @@ private:
     friend class QueryBuilder;
     friend class Rules;
 
-    static constexpr detail::TypedField field_list[] = {
+    template <bool OnlyFinds>
+    static constexpr detail::TypedField field_list[sizeof...(T) + 1] = {
         {&detail::native_type<typename detail::FieldTraits<T>::Component>,
          sizeof(typename detail::FieldTraits<T>::Component), detail::FieldTraits<T>::writes,
-         detail::FieldTraits<T>::optional, detail::FieldTraits<T>::tag, Entity{}}...,
+         detail::FieldTraits<T>::optional, detail::FieldTraits<T>::tag, Entity{}, OnlyFinds}...,
         {}};
-    static Fields fields() { return {field_list, sizeof...(T)}; }
+    static Fields fields() { return {field_list<false>, sizeof...(T)}; }
+    static Fields fields_to_read() {
+        static_assert(!(detail::FieldTraits<T>::writes || ...), "a query of a const world takes const fields");
+        return {field_list<true>, sizeof...(T)};
+    }
 
     explicit Query(QueryBase&& base) : QueryBase{std::move(base)} {}
 

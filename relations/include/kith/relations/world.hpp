@@ -381,6 +381,11 @@ public:
     auto query(Args&&... args) {
         return Query<Fields...>::make(*this, std::forward<Args>(args)...);
     }
+    /// The same with fields that are const.
+    template <class... Fields, class... Args>
+    auto query(Args&&... args) const {
+        return Query<Fields...>::make(*this, std::forward<Args>(args)...);
+    }
 
     // ---- The whole ----
 

@@ -32,6 +32,8 @@ struct TypedField {
     bool tag = false;
     /// Set by the resolver, which registers the type.
     Entity type;
+    /// In a query of a const world, which registers nothing. `type` is null until the world has it.
+    bool only_finds = false;
 };
 
 /// Where the values of one typed field lie. Null values stand for an optional field that is absent.
