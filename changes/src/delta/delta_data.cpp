@@ -8,24 +8,29 @@
 namespace kith::detail::changes {
 namespace {
 
-// The items are large, so it sorts their slots with their places, and moves each once. Few have the same slot.
+// The items are large, so it sorts their slots with their places, and moves each once.
 template <class Item>
-void sort_by_entity(std::vector<Item>& items, Entity Item::* entity, auto is_before) {
-    if (std::ranges::is_sorted(items, is_before)) return;
+void sort_by_slot(std::vector<Item>& items, auto slot_of) {
     std::vector<std::uint64_t> keys(items.size());
-    for (std::uint32_t place = 0; place < keys.size(); ++place) keys[place] = pack((items[place].*entity).index, place);
+    for (std::uint32_t place = 0; place < keys.size(); ++place) keys[place] = pack(slot_of(items[place]), place);
+    if (std::ranges::is_sorted(keys)) return;
     std::ranges::sort(keys);
     std::vector<Item> sorted;
     sorted.reserve(items.size());
     for (const std::uint64_t key : keys) sorted.push_back(items[static_cast<std::uint32_t>(key)]);
-    for (auto first = sorted.begin(); first != sorted.end();) {
-        const Index slot = ((*first).*entity).index;
+    items = std::move(sorted);
+}
+
+template <class Item>
+void sort_by_entity(std::vector<Item>& items, Entity Item::* entity, auto is_before) {
+    const auto slot_of = [&](const Item& item) { return (item.*entity).index; };
+    sort_by_slot(items, slot_of);
+    for (auto first = items.begin(); first != items.end();) {
         const auto end =
-            std::find_if(first, sorted.end(), [&](const Item& item) { return (item.*entity).index != slot; });
+            std::find_if(first, items.end(), [&](const Item& item) { return slot_of(item) != slot_of(*first); });
         if (end - first > 1) std::sort(first, end, is_before);
         first = end;
     }
-    items = std::move(sorted);
 }
 
 }  // namespace
