@@ -54,22 +54,23 @@ Result watch_join(const Options& options) {
     return {ns / rounds, slots};
 }
 
-// It only runs the query, and compares no rows with earlier ones. The best run counts.
+// It compares no rows with earlier ones, and the best run counts. Each has a new query, as a kept one patches its rows.
 Result watch_join_by_running(const Options& options) {
     ChangingFleet fleet{options};
-    const auto query = *fleet.world.query(join_text);
     std::uint64_t slots = 0;
     double ns = std::numeric_limits<double>::infinity();
     for (int round = 0; round < rounds; ++round) {
         fleet.edit();
         if (round + repeats::join < rounds) continue;
         slots = 0;
+        const auto query = *fleet.world.query(join_text);
         ns = std::min(ns, time_once([&] { query.each([&](Entity found) { slots += found.index; }); }));
     }
     return {ns, slots};
 }
 
-// Between polls an entity that the query does not read comes and goes. That is timed too.
+// With `HasBystander`, an entity that the query does not read comes and goes between polls. That is timed too.
+template <bool HasBystander>
 Result watch_idle(const Options& options) {
     constexpr int polls = 10'000;
     ChangingFleet fleet{options};
@@ -77,7 +78,7 @@ Result watch_idle(const Options& options) {
     std::uint64_t rows = watch.poll().entered.size();
     const double ns = time_best(repeats::join, [&] {
         for (int i = 0; i < polls; ++i) {
-            fleet.world.destroy(fleet.world.spawn());
+            if (HasBystander) fleet.world.destroy(fleet.world.spawn());
             rows += watch.poll().entered.size();
         }
     });
@@ -90,7 +91,8 @@ Result watch_idle(const Options& options) {
 driver::Workloads watch_workloads() {
     return {{"watch_join", watches::watch_join},
             {"watch_join_by_running", watches::watch_join_by_running},
-            {"watch_idle", watches::watch_idle}};
+            {"watch_idle", watches::watch_idle<false>},
+            {"watch_bystander", watches::watch_idle<true>}};
 }
 
 }  // namespace bench
