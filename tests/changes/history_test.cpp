@@ -277,4 +277,22 @@ TEST_CASE("a peer that rolls wrong guesses back stays in lockstep with one that 
     }
 }
 
+TEST_CASE("an undo gives the first save, though a delta gave the label of what it deleted to a new entity") {
+    World world;
+    const Entity clock = world.entity("Clock");
+    const std::string label = '#' + std::to_string(detail::Labels::computed_for(clock));
+    const std::string before = saved(world);
+    History history{world};
+    const std::string entities = R"([{"old": "Clock", "new": null}, {"old": null, "new": ")" + label + R"("}])";
+    REQUIRE(unwrapped(Delta::from_json(R"({"kith_delta": 1, "entities": )" + entities + '}')).apply(world));
+    const std::string after = saved(world);
+    REQUIRE(history.commit());
+
+    REQUIRE(history.undo());
+    CHECK(saved(world) == before);
+    CHECK(world.lookup(label) == clock);
+    REQUIRE(history.redo());
+    CHECK(saved(world) == after);
+}
+
 }  // namespace history_test

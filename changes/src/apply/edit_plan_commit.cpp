@@ -208,11 +208,6 @@ private:
             const Entity entity = plan_.handle(edit.entity);
             if (edit.name) state_.rename(entity.index, std::string{*edit.name});
             if (edit.is_relabelled) state_.relabel(entity.index, edit.label);
-            // An entity that has since died may have taken its computed label from a file.
-            const std::uint64_t label = state_.labels().of(entity);
-            const bool is_computed_anew = !edit.label && (edit.revived || edit.is_relabelled);
-            if (is_computed_anew && state_.labels().find(state_.storage().entities, label) != entity)
-                state_.relabel(entity.index, label);
         }
     }
 

@@ -29,9 +29,10 @@ const Entity* Labels::holder(std::uint64_t label) const {
 }
 
 Entity Labels::find(const EntityIndex& entities, std::uint64_t label) const {
-    const Entity* held = holder(label);
-    const Entity entity = held ? *held : computed_from(label);
-    return entities.alive(entity) && of(entity) == label ? entity : Entity{};
+    const auto has_it = [&](Entity entity) { return entities.alive(entity) && of(entity) == label; };
+    if (const Entity* held = holder(label); held && has_it(*held)) return *held;
+    // An undo can bring back an entity whose computed label a file took while it was dead.
+    return has_it(computed_from(label)) ? computed_from(label) : Entity{};
 }
 
 bool Labels::is_unused(const EntityIndex& entities, std::uint64_t label) const {
