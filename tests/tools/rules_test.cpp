@@ -67,8 +67,8 @@ TEST_CASE_FIXTURE(Files, "an error in a file of rules names the file and the lin
 
 TEST_CASE("Tab completes the name of a rule") {
     const kith::World empty;
-    CHECK(kith::cli::complete(empty, "Ship, !Hu", {"Hurt", "`two words`"}).replacement == "Hurt");
-    CHECK(kith::cli::complete(empty, "Ship, tw", {"Hurt", "`two words`"}).replacement == "`two words`");
+    CHECK(kith::cli::complete(empty, "Ship, !Hu", {{"Hurt", "`two words`"}}).replacement == "Hurt");
+    CHECK(kith::cli::complete(empty, "Ship, tw", {{"Hurt", "`two words`"}}).replacement == "`two words`");
 }
 
 }  // namespace cli_rules_test
