@@ -52,13 +52,18 @@ private:
         return step_.once && !entities.empty() ? out(entities.front()) : out.all(entities);
     }
 
-    // The relation, if it is the same for all rows and too large for the cache. Where a list ends is hard to predict,
-    // so the loads for later rows have to be started by hand.
-    const Relation* pairs_to_prefetch(const Batch& in) {
-        constexpr std::size_t cached_pairs = 16384;
-        if (in.size < 2 || !run_.plan.slots[step_.first].fixed()) return nullptr;
-        const Relation& relation = pairs(in[step_.first][0]);
-        return relation.size() > cached_pairs ? &relation : nullptr;
+    // Finds the list of each row, and starts to load it, before any is read.
+    template <class ListOf>
+    void find_lists(std::size_t count, ListOf list_of) {
+        lists_.resize(std::max(lists_.size(), count));
+        for (std::size_t row = 0; row < count; ++row) {
+            lists_[row] = list_of(row);
+            KITH_PREFETCH(lists_[row].links().data());
+        }
+    }
+
+    bool give_lists(const Batch& in) {
+        return expand(in, [this, lists = lists_.data()](std::size_t row, Out& out) { return give(out, lists[row]); });
     }
 
     bool find_targets(const Batch& in) {
@@ -71,21 +76,15 @@ private:
                 return bind_each(in);
             }
         }
-        if (const Relation* relation = pairs_to_prefetch(in)) {
-            for (const Index source : sources) relation->prefetch(source, 0);
-        }
-        return expand(
-            in, [&](std::size_t row, Out& out) { return give(out, Linked{pairs(first[row]).targets(sources[row])}); });
+        find_lists(in.size, [&](std::size_t row) { return Linked{pairs(first[row]).targets(sources[row])}; });
+        return give_lists(in);
     }
 
     bool find_sources(const Batch& in) {
-        const std::span targets{in[step_.second], in.size};
+        const Index* targets = in[step_.second];
         const Index* first = in[step_.first];
-        if (const Relation* relation = pairs_to_prefetch(in)) {
-            for (const Index target : targets) relation->prefetch(0, target);
-        }
-        return expand(in,
-                      [&](std::size_t row, Out& out) { return give(out, pairs(first[row]).sources(targets[row])); });
+        find_lists(in.size, [&](std::size_t row) { return pairs(first[row]).sources(targets[row]); });
+        return give_lists(in);
     }
 
     [[nodiscard]] bool is_one_pair() const {
@@ -109,17 +108,19 @@ private:
     // most of them without a search of the list.
     bool has_pair(const Batch& in) {
         constexpr std::size_t few = 3;
+        constexpr std::size_t searched = 32;
         constexpr std::size_t many = 64;
         const Index* source = in[step_.source];
         const Index* first = in[step_.first];
         const Index* second = in[step_.second];
         const bool one_relation = run_.plan.slots[step_.first].fixed();
+        find_lists(in.size, [&](std::size_t row) { return Linked{pairs(first[row]).targets(source[row])}; });
         Index sieved = 0;
         std::uint8_t sieve[512];
         return filter(in, [&](std::size_t row) {
             if (source[row] != sieved) {
                 const bool repeats = one_relation && row + few < in.size && source[row + few] == source[row];
-                const auto links = repeats ? pairs(first[row]).targets(source[row]) : std::span<const Link>{};
+                const auto links = repeats ? lists_[row].links() : std::span<const Link>{};
                 if (links.size() > few && links.size() < many) {
                     sieved = source[row];
                     std::ranges::fill(sieve, std::uint8_t{0});
@@ -127,7 +128,9 @@ private:
                 }
             }
             if (source[row] == sieved && sieve[second[row] % sizeof sieve] == 0) return false;
-            return pairs(first[row]).find(source[row], second[row]) != Relation::absent;
+            const std::span<const Link> links = lists_[row].links();
+            if (links.size() > searched) return pairs(first[row]).find(source[row], second[row]) != Relation::absent;
+            return std::ranges::count(links, second[row], &Link::entity) != 0;
         });
     }
 
@@ -208,6 +211,7 @@ private:
     const Relation* pairs_ = nullptr;
     Index listed_ = unknown;
     std::vector<Index> list_;
+    std::vector<Linked> lists_;  // of the rows of a batch
 
     Shortlister shortlister_{run_, step_};
     std::vector<std::pair<std::uint32_t, Index>> shortlist_;  // each with its place

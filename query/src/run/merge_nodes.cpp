@@ -78,6 +78,8 @@ public:
     void begin() override { forget(); }
 
     bool push(const Batch& in) override {
+        if (goal<MergeGoal>().keys.empty() && goal<MergeGoal>().runs.size() == 1 && carried().size() == 1)
+            return merge_neighbours(in);
         finder_.read_from(in, run_.storage);
         const Weights weights{run_.plan.weight, in};
         for (std::size_t row = 0; row < in.size; ++row) {
@@ -96,6 +98,27 @@ public:
 
 private:
     void drain() override { release(); }
+
+    // For rows of one slot whose repeats follow each other. It holds none back, so the end of a batch may split a run.
+    bool merge_neighbours(const Batch& in) {
+        const Weights weights{run_.plan.weight, in};
+        const Index* entities = in[carried()[0]];
+        Index* merged = carried_column(0);
+        Index* low = output(0);
+        Index* high = output(1);
+        std::size_t count = 0;
+        Index previous = ~Index{0};
+        Weight total;
+        for (std::size_t row = 0; row < in.size; ++row) {
+            const bool repeats = std::exchange(previous, entities[row]) == entities[row];
+            count += repeats ? 0 : 1;
+            total = std::array{Weight{}, total}[repeats ? 1 : 0];
+            total += weights[row];
+            merged[count - 1] = previous;
+            total.store(low[count - 1], high[count - 1]);
+        }
+        return run_.meter->spend(in.size) && (count == 0 || hand_on(count));
+    }
 
     bool release() {
         const std::size_t width = carried().size();

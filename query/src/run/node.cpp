@@ -1,6 +1,8 @@
 // How a node lays out and hands on its rows.
 #include "run/node.hpp"
 
+#include <numeric>
+
 namespace kith::detail::engine {
 
 void Node::connect(Node& next, std::vector<Slot> carried, std::vector<Slot> outputs) {
@@ -15,6 +17,19 @@ void Node::connect(Node& next, std::vector<Slot> carried, std::vector<Slot> outp
 
 void Node::finish() {
     for (Node* node = this; node; node = node->next_) node->drain();
+}
+
+bool Node::keep_marked(const Batch& in) {
+    if (!run_.meter->spend(in.size)) return false;
+    const std::span<std::uint32_t> marks{origins(), in.size};
+    if (std::reduce(marks.begin(), marks.end()) == in.size) return forward(in);
+    std::size_t count = 0;
+    for (std::size_t row = 0; row < marks.size(); ++row) {
+        const std::uint32_t passes = marks[row];
+        marks[count] = static_cast<std::uint32_t>(row);
+        count += passes;
+    }
+    return flush(in, count);
 }
 
 bool Node::bind_each(const Batch& in) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -122,6 +123,7 @@ protected:
             return size_ != capacity_ || flush();
         }
         KITH_INLINE bool all(Linked entities) {
+            if (entities.links().size() <= few && size_ + few < capacity_) return all_of_few(entities.links());
             for (const Link& link : entities.links()) {  // a hole is 0, so it needs no branch of its own
                 if (!(*this)(link.entity)) return false;
             }
@@ -144,6 +146,23 @@ protected:
         std::uint32_t row = 0;
 
     private:
+        static constexpr std::size_t few = 4;
+
+        // Where a short list ends is hard to predict, so this takes the same steps for any length.
+        KITH_INLINE bool all_of_few(std::span<const Link> links) {
+            static constexpr Link hole{};
+            std::size_t size = size_;
+            for (std::size_t i = 0; i < few; ++i) {
+                const std::array<const Link*, 2> choices{&hole, links.data() + std::min(i, links.size())};
+                const Index entity = choices[i < links.size() ? 1 : 0]->entity;
+                origins_[size] = row;
+                values_[size] = entity;
+                size += entity != 0 ? 1 : 0;
+            }
+            size_ = size;
+            return true;
+        }
+
         Node& node_;
         const Batch& in_;
         std::uint32_t* origins_;
@@ -152,17 +171,13 @@ protected:
         std::size_t size_ = 0;
     };
 
-    /// Passes on the rows for which `keep(row)` holds.
+    /// Passes on the rows for which `keep(row)` holds. All are tested before any is listed: a store whose address waits
+    /// for a test can hold up the loads of the tests that follow.
     template <class Keep>
     bool filter(const Batch& in, Keep keep) {
-        std::uint32_t* kept = origins();
-        const std::size_t size = in.size;
-        std::size_t count = 0;
-        for (std::size_t row = 0; row < size; ++row) {
-            kept[count] = static_cast<std::uint32_t>(row);
-            count += keep(row) ? 1 : 0;
-        }
-        return run_.meter->spend(size) && (count == size ? forward(in) : flush(in, count));
+        std::uint32_t* passes = origins();
+        for (std::size_t row = 0, size = in.size; row < size; ++row) passes[row] = keep(row) ? 1 : 0;
+        return keep_marked(in);
     }
 
     /// Calls `extend(row, out)` for each row.
@@ -202,6 +217,8 @@ protected:
 private:
     /// Hands on the rows that it has held back, and forgets those that it has seen.
     virtual void drain() {}
+    /// Passes on the rows for which `origins()` has 1, and not those for which it has 0.
+    bool keep_marked(const Batch& in);
     bool forward(const Batch& batch) {
         rows += batch.size;
         return next_->push(batch);
