@@ -88,7 +88,7 @@ if(TARGET kith_cli)
         add_test(NAME schema
             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tools/schema_test.py $<TARGET_FILE:kith_cli>)
         add_test(NAME sqlite
-            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sqlite/compare.py $<TARGET_FILE:kith_cli>)
+            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sqlite/differential.py $<TARGET_FILE:kith_cli>)
         set_tests_properties(schema sqlite PROPERTIES SKIP_RETURN_CODE 77)
     endif()
     if(Python3_FOUND AND UNIX)

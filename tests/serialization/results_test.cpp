@@ -22,7 +22,7 @@ TEST_CASE("a row gives its variables, and the id, source and value of each field
           R"x({"id":"(DockedTo,Earth)","source":"#9001"},{"id":"Cargo","source":"Earth","value":{"tons":4}}]}]})x");
     CHECK_MENTIONS(*query_to_json(*world.query("(DockedTo, _)")), R"x("id":"(DockedTo,*)")x");
     CHECK(*query_to_json(*world.query("DockedTo")) == R"({"count":0,"rows":[]})");
-    CHECK_MENTIONS(*query_to_json(*world.query("Cargo |> sum Cargo.tons")), R"("result":4})");
+    CHECK_MENTIONS(*query_to_json(*world.query("Cargo |> sum Cargo.tons")), R"("result":4,"cells":[4]})");
 }
 
 TEST_CASE("a query's result can be saved alone") {

@@ -19,7 +19,7 @@ TEST_CASE("a parameter takes a number, a string, an enum or an entity") {
     CHECK(count_with("Orders.note == @v", R"(v="hunting")").out == "1\n");
     CHECK(count_with("Orders.stance == @v", R"(v="Wary")").out == "3\n");
     CHECK(count_with("(DockedTo, $p), $p == @v", R"(v="Sol.Mars")").out == "2\n");
-    CHECK(count_with("Health.value != @v", "v=null").out == "0\n");
+    CHECK(count_with("Health.value < @v", "v=null").out == "0\n");
 }
 
 TEST_CASE("a parameter keeps every digit of an integer") {
