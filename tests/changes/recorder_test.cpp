@@ -44,6 +44,7 @@ TEST_CASE("what loops write is found in every kind of storage, frame after frame
             const Entity goal = world.entity("Goal");
             const Id id = as_pair ? Id{world.id<Point>(), goal} : Id{world.id<Point>()};
             std::vector<Entity> units;
+            units.reserve(200);
             for (int i = 0; i < 200; ++i) units.push_back(unwrapped(world.try_spawn({&id, 1})));
             world.add(units[7], world.entity("Chosen"));
             const auto chosen = unwrapped(world.query<Point>(as_pair ? "(Point, Goal), Chosen" : "Point, Chosen"));

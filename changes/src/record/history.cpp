@@ -62,6 +62,7 @@ public:
     [[nodiscard]] std::vector<std::string> names(bool of_done, std::size_t most) const {
         std::vector<std::string> found;
         const std::size_t count = std::min(most, of_done ? done_ : steps_.size() - done_);
+        found.reserve(count);
         for (std::size_t i = 0; i < count; ++i) found.push_back(steps_[of_done ? done_ - 1 - i : done_ + i].name);
         return found;
     }
