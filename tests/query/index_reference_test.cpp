@@ -51,6 +51,7 @@ public:
         const std::vector<Found> expected =
             model.node(id_).is_component ? visible_values(model, id_) : std::vector<Found>{};
         std::vector<ValueIndex::Holder> holders;
+        holders.reserve(expected.size());
         for (const Found& one : expected) holders.push_back({one.entity, one.target});
         REQUIRE((by_number_.find_pairs({}, {}) == holders));
 
@@ -92,6 +93,7 @@ void write_unobserved(Scenario& scenario) {
         const Query<Plain> query = world.query<Plain>();
         const detail::QueryBlocks blocks = query.collect(64);
         std::vector<std::thread> workers;
+        workers.reserve(blocks.size());
         for (std::size_t part = 0; part < blocks.size(); ++part)
             workers.emplace_back([&, part] { Query<Plain>::each_in(blocks, part, raise); });
         for (std::thread& worker : workers) worker.join();

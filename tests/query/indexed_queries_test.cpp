@@ -279,6 +279,7 @@ TEST_CASE("a variable takes its candidates from a list, in its order") {
     World world;
     world.component<Unit>("Unit");
     std::vector<Entity> units;
+    units.reserve(600);
     for (int i = 0; i < 600; ++i) units.push_back(world.spawn(Unit{i}));
     Query<const Unit> even = world.check(world.query<const Unit>("Unit.code % 2 == 0"));
     const auto codes = [&] {

@@ -100,6 +100,7 @@ TEST_CASE("values come back bit for bit") {
 TEST_CASE("a fresh world gets the handles, the free list and the order of rows and pairs") {
     World world;
     std::vector<Entity> made;
+    made.reserve(300);
     for (int i = 0; i < 300; ++i) made.push_back(world.spawn(Health{i}));
     for (int i = 0; i < 100; ++i) world.relate<Likes>(made[i * 37 % 100], made[299]);
     for (int i = 0; i < 100; ++i) world.relate<Likes>(made[298], made[i * 13 % 100]);
