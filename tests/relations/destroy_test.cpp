@@ -124,6 +124,9 @@ TEST_CASE_FIXTURE(Fixture, "an entity lingers, unnamed and unrelated, until its 
     CHECK(world.ids(c).empty());
     CHECK_FALSE(world.try_relate(c, world.id<Likes>(), b));
     CHECK_FALSE(world.try_set(b, Health{}));
+    const Id as_a_tag = b;
+    CHECK_FALSE(world.try_spawn({&as_a_tag, 1}));
+    CHECK_FALSE(world.try_add(c, as_a_tag));
     b.destroy();
     CHECK(b.remove<Cargo>().get<Label>()->text == "file");
 

@@ -184,7 +184,8 @@ Result<> put(State& state, Entity entity, Id id, const Initializer& value) {
 bool is_unruled(State& state, const Addition& addition) {
     const IdRecord& record = state.record(addition.first);
     const bool has_value = addition.value || !record.layout.type || record.layout.type->default_constructible();
-    return !addition.is_pair() && (record.attention & attention::rules) == 0 && has_value;
+    return !addition.is_pair() && (record.attention & attention::rules) == 0 && has_value &&
+           !state.lingers(addition.first);
 }
 
 Result<> spawn(State& state, std::span<const Addition> additions, Index& entity) {
