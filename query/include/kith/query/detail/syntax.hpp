@@ -91,7 +91,11 @@ struct Expression {
     std::vector<Expression> arguments;
 
     static Expression of(Pattern operand) {
-        return {.kind = Kind::operand, .offset = operand.first.offset, .pattern = std::move(operand)};
+        Expression expression;
+        expression.kind = Kind::operand;
+        expression.offset = operand.first.offset;
+        expression.pattern = std::move(operand);
+        return expression;
     }
     explicit operator bool() const { return kind != Kind::none; }
 };
