@@ -7,6 +7,7 @@
 #include <map>
 #include <random>
 
+#include "fuzz/require.hpp"
 #include "kith/serialization/detail/bytes.hpp"
 
 namespace {
@@ -26,16 +27,7 @@ KITH_REFLECT(Cargo, tons, holds);
 constexpr std::size_t header_size = 32;
 constexpr std::size_t most_value_bytes = 1U << 16U;
 
-void require(bool condition, std::string_view broken) {
-    if (condition) return;
-    std::cerr << broken << '\n';
-    std::abort();
-}
-
-template <class T>
-void require(const kith::Result<T>& result) {
-    if (!result) require(false, result.error().text());
-}
+using fuzz::require;
 
 std::string sealed(std::string_view body) {
     kith::detail::ByteWriter file;

@@ -8,6 +8,7 @@
 #include <kith/kith.hpp>
 
 #include "fuzz/json_mutation.hpp"
+#include "fuzz/require.hpp"
 #include "kith/changes/history.hpp"
 #include "kith/changes/merge.hpp"
 #include "kith/serialization/detail/bytes.hpp"
@@ -20,16 +21,7 @@ using kith::World;
 
 constexpr std::size_t checksum_bytes = 8;
 
-void require(bool condition, std::string_view broken) {
-    if (condition) return;
-    std::cerr << broken << '\n';
-    std::abort();
-}
-
-template <class T>
-void require(const kith::Result<T>& result) {
-    if (!result) require(false, result.error().text());
-}
+using fuzz::require;
 
 // It has every trait and every kind of type.
 void load_base(World& world) {

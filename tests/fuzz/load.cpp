@@ -7,6 +7,7 @@
 #include <random>
 
 #include "fuzz/json_mutation.hpp"
+#include "fuzz/require.hpp"
 
 namespace {
 
@@ -23,16 +24,7 @@ struct Cargo {
 };
 KITH_REFLECT(Cargo, tons, holds);
 
-void require(bool condition, std::string_view broken) {
-    if (condition) return;
-    std::cerr << broken << '\n';
-    std::abort();
-}
-
-template <class T>
-void require(const kith::Result<T>& result) {
-    if (!result) require(false, result.error().text());
-}
+using fuzz::require;
 
 // Returns whether the text loaded.
 bool merge(kith::World& world, std::string_view text) {

@@ -7,17 +7,6 @@ namespace {
 
 bool is_constant(const Bound& bound) { return bound.get_if<Literal>() || bound.get_if<ParameterRef>(); }
 
-// What holds of `b` and `a` if `compare` holds of `a` and `b`.
-Compare mirrored(Compare compare) {
-    switch (compare) {
-        case Compare::less: return Compare::greater;
-        case Compare::less_equal: return Compare::greater_equal;
-        case Compare::greater: return Compare::less;
-        case Compare::greater_equal: return Compare::less_equal;
-        default: return compare;
-    }
-}
-
 ValueType result_type(const BoundFold& bound) {
     const Aggregate aggregate = bound.fold->aggregate;
     if (aggregate == Aggregate::min || aggregate == Aggregate::max) return bound.value.type;

@@ -6,17 +6,6 @@
 namespace kith::detail::engine {
 namespace {
 
-// `a compare b` is `b mirror_of(compare) a`.
-Compare mirror_of(Compare compare) {
-    switch (compare) {
-        case Compare::less: return Compare::greater;
-        case Compare::less_equal: return Compare::greater_equal;
-        case Compare::greater: return Compare::less;
-        case Compare::greater_equal: return Compare::less_equal;
-        default: return compare;
-    }
-}
-
 class LookupFinder {
 public:
     LookupFinder(const Plan& plan, const Step& step) : plan_{plan}, step_{step}, holders_{step.out} {}
@@ -73,7 +62,7 @@ private:
         } else if (const auto* comparison = goal.get_if<CompareGoal>()) {
             if (comparison->tests_for_null()) return;
             read_comparison(comparison->left, comparison->compare, comparison->right);
-            read_comparison(comparison->right, mirror_of(comparison->compare), comparison->left);
+            read_comparison(comparison->right, mirrored(comparison->compare), comparison->left);
         } else if (const auto* member = goal.get_if<MemberGoal>()) {
             if (is_listed(member->field) && is_known(member->entity))
                 add_limit(member->field, {Compare::equal, {.kind = KnownValue::Kind::entity, .slot = member->entity}});

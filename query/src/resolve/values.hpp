@@ -87,6 +87,16 @@ Scalar integer_of(const Type& type, std::int64_t value);
 Result<Scalar> literal_for(const State& state, const Type& type, const Ref& literal);
 
 constexpr bool is_equality(Compare compare) { return compare == Compare::equal || compare == Compare::not_equal; }
+/// What holds of `b` and `a` if `compare` holds of `a` and `b`.
+constexpr Compare mirrored(Compare compare) {
+    switch (compare) {
+        case Compare::less: return Compare::greater;
+        case Compare::less_equal: return Compare::greater_equal;
+        case Compare::greater: return Compare::less;
+        case Compare::greater_equal: return Compare::less_equal;
+        default: return compare;
+    }
+}
 /// Exact, whatever the kinds of two numbers.
 std::partial_ordering order(const Scalar& a, const Scalar& b);
 bool holds(const Scalar& a, Compare compare, const Scalar& b);

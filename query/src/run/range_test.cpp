@@ -10,13 +10,6 @@
 namespace kith::detail::engine {
 namespace {
 
-template <class T>
-T read_as(const void* bytes) {
-    T value;
-    std::memcpy(&value, bytes, sizeof value);
-    return value;
-}
-
 // The lowest and highest values of T in a range of doubles. If there is none, the first is above the second.
 template <class T>
 std::pair<T, T> bounds_within(double low, double high) {
@@ -80,10 +73,10 @@ void RangeTest::use_type(const RowTest& test) {
 
 template <class T>
 Bits RangeTest::in_range(const RangeTest& test, const std::byte* field, std::size_t stride, std::uint32_t count) {
-    const T low = read_as<T>(&test.low_);
-    const T high = read_as<T>(&test.high_);
+    const T low = load<T>(&test.low_);
+    const T high = load<T>(&test.high_);
     const auto passes = [&](const std::byte* bytes) {
-        const T value = read_as<T>(bytes);
+        const T value = load<T>(bytes);
         return static_cast<std::uint8_t>(static_cast<unsigned>(value >= low) & static_cast<unsigned>(value <= high));
     };
     if (count == 1) return passes(field);
@@ -91,7 +84,7 @@ Bits RangeTest::in_range(const RangeTest& test, const std::byte* field, std::siz
     // Fields that lie apart are copied side by side first, and so are the last rows of a table.
     std::array<T, block_rows> copies;  // NOLINT(*-member-init): written before it is read
     if (stride != sizeof(T) || count != block_rows) {
-        for (std::size_t row = 0; row < count; ++row) copies[row] = read_as<T>(field + row * stride);
+        for (std::size_t row = 0; row < count; ++row) copies[row] = load<T>(field + row * stride);
         std::fill(copies.begin() + count, copies.end(), T{});
         field = reinterpret_cast<const std::byte*>(copies.data());
     }
