@@ -63,7 +63,9 @@ private:
     }
 
     void write_node(const ScheduleEntry& entry, const std::string& indent, const char* attributes) {
-        const std::string label = entry.name + "\nstage " + std::to_string(entry.stage + 1) + manner(entry);
+        std::string label = entry.name + "\nstage " + std::to_string(entry.stage + 1) + manner(entry);
+        if (entry.interval) label += ", at intervals";
+        if (!entry.is_on) label += ", off";
         entries_ += indent + ids_[&entry] + " [label=" + dot_string(label) + attributes + "];\n";
     }
 

@@ -107,12 +107,14 @@ private:
     }
 
     Result<> resolve_order(ScheduleEntry& entry) {
-        for (const std::string& name : entry.before) {
+        for (const auto& [name, is_optional] : entry.before) {
+            if (is_optional && !by_name_.contains(name)) continue;
             const Result<ScheduleEntry*> later = find(entry, "before", name);
             KITH_TRY(later);
             KITH_TRY(order(entry, **later));
         }
-        for (const std::string& name : entry.after) {
+        for (const auto& [name, is_optional] : entry.after) {
+            if (is_optional && !by_name_.contains(name)) continue;
             const Result<ScheduleEntry*> earlier = find(entry, "after", name);
             KITH_TRY(earlier);
             KITH_TRY(order(**earlier, entry));

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <deque>
+#include <cstdint>
+#include <list>
 #include <string>
 #include <vector>
 
@@ -31,11 +32,17 @@ struct Stage {
     double last_seconds = 0;
 };
 
+/// Whether entries wait for their switches and intervals, as in a tick, or not, as when one is stepped.
+enum class Timing : std::uint8_t { when_due, now };
+
 struct ScheduleEntry : Declaration {
     Footprint footprint;
     SystemTime time;
     /// For a system over entered or left rows. It has taken the `query`.
     std::optional<Watch> watch;
+    bool is_on = true;
+    /// Where the world last kept its leftover time. It saves a search, and may be wrong.
+    std::size_t remainder_hint = 0;
 
     // The rest is set by `plan`.
     ScheduleEntry* parent = nullptr;
@@ -45,12 +52,13 @@ struct ScheduleEntry : Declaration {
     /// A group's.
     std::vector<Stage> stages;
 
+    [[nodiscard]] bool is_group() const { return kind == Kind::group; }
     [[nodiscard]] bool needs_watch() const { return kind == Kind::entered_rows || kind == Kind::left_rows; }
     [[nodiscard]] bool runs_alone() const { return kind == Kind::group || kind == Kind::exclusive; }
     /// Its kind and name, for messages.
     [[nodiscard]] std::string title() const { return (kind == Kind::group ? "group '" : "system '") + name + "'"; }
-    /// Whether its run conditions hold.
-    [[nodiscard]] bool is_due(const World& world) const {
+    [[nodiscard]] bool keeps_time() const { return step || interval; }
+    [[nodiscard]] bool conditions_hold(const World& world) const {
         for (const auto& condition : conditions) {
             if (!condition(world)) return false;
         }
@@ -64,7 +72,7 @@ struct ScheduleEntry : Declaration {
 };
 
 /// In the order of adding. The first is the unnamed group that holds all others.
-using Entries = std::deque<ScheduleEntry>;
+using Entries = std::list<ScheduleEntry>;
 
 /// Gives each group its stages. They depend on the declarations alone.
 Result<> plan(Entries& entries);

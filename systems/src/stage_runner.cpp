@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "fixed_steps.hpp"
 #include "footprint.hpp"
+#include "hook.hpp"
 #include "kith/core/detail/failure.hpp"
 #include "kith/relations/detail/state.hpp"
 #include "stopwatch.hpp"
@@ -24,7 +26,7 @@ void check_running_system(const World& world, Entity component, bool writes) {
 
 }  // namespace
 
-Result<> StageRunner::run(Stage& stage, double delta) {
+Result<> StageRunner::run(Stage& stage, double delta, Timing timing) {
     const AtExit reset{[&] {
         due_.clear();
         for (Task& task : tasks()) {
@@ -33,10 +35,11 @@ Result<> StageRunner::run(Stage& stage, double delta) {
         }
         task_count_ = 0;
     }};
+    if (std::ranges::any_of(stage.entries, &ScheduleEntry::keeps_time)) ensure_fixed_steps(world_);
     {
         const State::Lock lock{state_of(world_)};
-        collect(stage);
-        execute(stage, delta);
+        collect(stage, delta, timing);
+        execute(stage);
     }
     record_times(stage);
     for (const Task& task : tasks()) {
@@ -46,10 +49,10 @@ Result<> StageRunner::run(Stage& stage, double delta) {
     return play_back();
 }
 
-void StageRunner::collect(const Stage& stage) {
+void StageRunner::collect(const Stage& stage, double delta, Timing timing) {
     due_.reserve(stage.entries.size());  // tasks point into it
     for (ScheduleEntry* system : stage.entries) {
-        if (system->is_due(world_)) due_.push_back({system});
+        if (const auto seconds = take_turn(world_, *system, delta, timing)) due_.push_back({system, *seconds});
     }
     Stopwatch stopwatch;
     for (DueSystem& due : due_) {
@@ -80,19 +83,19 @@ void StageRunner::add_tasks(DueSystem& due) {
     }
 }
 
-void StageRunner::execute(const Stage& stage, double delta) {
+void StageRunner::execute(const Stage& stage) {
     State& state = state_of(world_);
     state.set_running_systems(check_running_system);
     const AtExit restore{[&] { state.set_running_systems(nullptr); }};
     const bool is_light = task_count_ <= stage.last_tasks && stage.last_seconds < options_.parallel_from_seconds;
     const bool stays_here = is_light || task_count_ < 2;
     for (Task& task : tasks()) {
-        if (stays_here || task.due->system->main_thread) perform(task, delta);
+        if (stays_here || task.due->system->main_thread) perform(task);
     }
-    if (!stays_here) share_out(delta);
+    if (!stays_here) share_out();
 }
 
-void StageRunner::share_out(double delta) {
+void StageRunner::share_out() {
     shared_.clear();
     for (Task& task : tasks()) {
         if (!task.due->system->main_thread) shared_.push_back(&task);
@@ -102,18 +105,18 @@ void StageRunner::share_out(double delta) {
         const auto count =
             static_cast<std::size_t>(std::ranges::upper_bound(rest, rest[0]->wave, {}, &Task::wave) - rest.begin());
         if (count == 1) {
-            perform(*rest[0], delta);
+            perform(*rest[0]);
         } else {
-            executor_.run(count, [&](std::size_t i) { perform(*rest[i], delta); });
+            executor_.run(count, [&](std::size_t i) { perform(*rest[i]); });
         }
         rest = rest.subspan(count);
     }
 }
 
-void StageRunner::perform(Task& task, double delta) {
+void StageRunner::perform(Task& task) {
     const DueSystem& due = *task.due;
     const auto visit = [&] {
-        Context context{world_, task.commands, delta};
+        Context context{world_, task.commands, due.delta};
         if (due.system->watch) {
             for (const WatchRow row : due.watched_rows) due.system->watch_function(context, row);
             return;
@@ -122,16 +125,17 @@ void StageRunner::perform(Task& task, double delta) {
             due.system->function(context, due.blocks, part);
         }
     };
+    const ScheduleZone zone{ScheduleZone::Kind::system, due.system->name, due.system->stage};
     const Running outer = std::exchange(running, {&world_, due.system});
     Stopwatch stopwatch;
 #if defined(__cpp_exceptions)
     try {
-        visit();
+        run_in_zone(hook_, zone, visit);
     } catch (...) {
         task.exception = std::current_exception();
     }
 #else
-    visit();
+    run_in_zone(hook_, zone, visit);
 #endif
     task.seconds = stopwatch.lap();
     running = outer;

@@ -13,16 +13,17 @@ namespace kith::detail {
 /// The tasks, and so the order of the commands, depend on the world and the stage alone.
 class StageRunner {
 public:
-    StageRunner(World& world, Executor& executor, ScheduleOptions options)
-        : world_{world}, executor_{executor}, options_{options} {}
+    StageRunner(World& world, Executor& executor, ScheduleOptions options, const ScheduleHook& hook)
+        : world_{world}, executor_{executor}, options_{options}, hook_{hook} {}
 
     /// Returns the first command that the world refused. If a system throws, the stage's commands are dropped.
-    Result<> run(Stage& stage, double delta);
+    Result<> run(Stage& stage, double delta, Timing timing);
 
 private:
     /// A system that is due, with its rows.
     struct DueSystem {
         ScheduleEntry* system;
+        double delta;
         QueryBlocks blocks;
         std::span<const WatchRow> watched_rows;
         double seconds = 0;
@@ -41,17 +42,18 @@ private:
     };
 
     [[nodiscard]] std::span<Task> tasks() { return {tasks_.data(), task_count_}; }
-    void collect(const Stage& stage);
+    void collect(const Stage& stage, double delta, Timing timing);
     void add_tasks(DueSystem& due);
-    void execute(const Stage& stage, double delta);
-    void share_out(double delta);
-    void perform(Task& task, double delta);
+    void execute(const Stage& stage);
+    void share_out();
+    void perform(Task& task);
     void record_times(Stage& stage);
     Result<> play_back();
 
     World& world_;
     Executor& executor_;
     ScheduleOptions options_;
+    const ScheduleHook& hook_;
     std::vector<DueSystem> due_;
     std::vector<Task> tasks_;  // never shrinks, so that buffers keep their memory
     std::size_t task_count_ = 0;

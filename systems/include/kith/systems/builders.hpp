@@ -27,12 +27,32 @@ public:
     }
     /// It ends, and its commands are played back, before that system or group starts.
     [[nodiscard]] Self& before(std::string_view name) {
-        declaration_.before.emplace_back(name);
+        declaration_.before.push_back({std::string{name}, false});
         return self();
     }
     /// It starts after that system or group has ended, and sees what its commands did.
     [[nodiscard]] Self& after(std::string_view name) {
-        declaration_.after.emplace_back(name);
+        declaration_.after.push_back({std::string{name}, false});
+        return self();
+    }
+    /// As `before` and `after`, for a name that the schedule may lack. The order holds whenever it has it.
+    [[nodiscard]] Self& before_optional(std::string_view name) {
+        declaration_.before.push_back({std::string{name}, true});
+        return self();
+    }
+    [[nodiscard]] Self& after_optional(std::string_view name) {
+        declaration_.after.push_back({std::string{name}, true});
+        return self();
+    }
+    /// Runs it only in the ticks in which another `seconds` of time is complete, and once at most. Its `delta` is the
+    /// whole intervals that have passed.
+    [[nodiscard]] Self& every(double seconds) {
+        declaration_.interval = seconds;
+        return self();
+    }
+    /// If the name is taken, it takes the place of that system or group, and is off if that was.
+    [[nodiscard]] Self& replace() {
+        declaration_.replaces = true;
         return self();
     }
     /// Skips it unless `condition([const World&])` holds when its stage begins. All of several must hold.

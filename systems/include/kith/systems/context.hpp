@@ -13,7 +13,7 @@ public:
     /// A schedule makes these. A test can too, to call a system's function alone.
     Context(World& world, Commands& commands, double delta) : world_{&world}, commands_{&commands}, delta_{delta} {}
 
-    /// The seconds that this tick covers, or the step of the enclosing fixed-step group.
+    /// The seconds that this run covers: the tick's, a fixed step, or the intervals of `every`.
     [[nodiscard]] double delta() const { return delta_; }
     /// The buffer of this block of rows, played back when the stage ends.
     [[nodiscard]] Commands& commands() const { return *commands_; }

@@ -30,11 +30,34 @@ struct SystemTime {
     double total_seconds = 0;
 };
 
+/// A system or a group, as `Schedule::members` lists it.
+struct ScheduleMember {
+    std::string name;
+    std::string group;  ///< Empty at the top.
+    bool is_group = false;
+    bool enabled = true;  ///< Its own switch, whatever its group's is.
+};
+
+/// A stretch of a tick, as a schedule's hook is told of it.
+struct ScheduleZone {
+    enum class Kind : std::uint8_t { stage, system };
+
+    Kind kind = Kind::system;
+    /// The system's name, or that of the stage's group, which is empty at the top. A null character follows it.
+    std::string_view name;
+    /// The number of the stage within its group, from 0.
+    std::size_t stage = 0;
+};
+
+/// Is to call `work` once, on its own thread.
+using ScheduleHook = Callback<void(const ScheduleZone& zone, FunctionRef<void()> work)>;
+
 /// Systems run in stages. Those of one stage run at once, and then their commands are played back, by system and then
 /// by row. Two systems conflict if one writes what the other reads or writes; they then run in the order in which they
 /// were added, unless `before` or `after` says otherwise.
 ///
 /// All that carries over from tick to tick is in the world, so a snapshot of the world rolls the schedule back too.
+/// Which systems it has, and which are off, are for the program to say, and are not rolled back.
 class Schedule {
 public:
     /// Runs everything on the thread that calls `tick`. The world must outlive the schedule.
@@ -75,6 +98,20 @@ public:
     /// Starts a group.
     GroupBuilder group(std::string_view name) { return {*world_, *scheduler_, name}; }
 
+    /// Removes a system, or a group with all that is in it, and destroys their functions.
+    void remove(std::string_view name) { world_->check(try_remove(name)); }
+    Result<> try_remove(std::string_view name);
+
+    /// Switches a system or a group on or off. One that is off keeps its place in the order, and no time passes for it.
+    void toggle(std::string_view name, bool on) { world_->check(try_toggle(name, on)); }
+    Result<> try_toggle(std::string_view name, bool on);
+    /// Whether the schedule has that system or group, and its own switch is on.
+    [[nodiscard]] bool enabled(std::string_view name) const;
+
+    /// While it is paused, `tick` runs nothing.
+    void set_paused(bool paused);
+    [[nodiscard]] bool paused() const;
+
     /// Works out the stages, as the next tick would. The error names an unknown name, or each member of a cycle.
     Result<> build();
 
@@ -83,6 +120,20 @@ public:
     /// As `tick`. If the world refuses a command, the tick runs to its end and then returns the first such error.
     Result<> try_tick(double delta = 0);
 
+    /// Runs one system or group once, as a tick would, even if it is off, not yet due or the schedule is paused. Its
+    /// run conditions still apply. A fixed-step group takes one step. The empty name stands for a whole tick.
+    void step(std::string_view name, double delta = 0) { world_->check(try_step(name, delta)); }
+    Result<> try_step(std::string_view name, double delta = 0);
+
+    /// Has each stage, and each thread's share of a system, run inside a call of `hook`. Workers call it at once. An
+    /// empty hook removes it.
+    void set_hook(ScheduleHook hook) { world_->check(try_set_hook(std::move(hook))); }
+    Result<> try_set_hook(ScheduleHook hook);
+
+    /// The systems and groups, in the order in which they were added.
+    [[nodiscard]] std::vector<ScheduleMember> members() const;
+    /// The names of all systems, in the order in which one thread runs them. The error is that of `build`.
+    Result<std::vector<std::string>> running_order();
     /// How far a fixed-step group is towards its next step, from 0 to 1, for interpolation; 0 for any other name.
     [[nodiscard]] double step_fraction(std::string_view group) const;
     /// Each system's time, in the order in which they were added.

@@ -15,15 +15,23 @@ namespace kith::detail {
 
 class Scheduler;
 
+/// The other side of a `before` or an `after`.
+struct OrderedName {
+    std::string name;
+    bool is_optional = false;
+};
+
 struct Declaration {
     enum class Kind : std::uint8_t { rows, entered_rows, left_rows, once, exclusive, group };
 
     std::string name;
     Kind kind = Kind::group;
     std::string group;  // empty at the top
-    std::vector<std::string> before;
-    std::vector<std::string> after;
+    std::vector<OrderedName> before;
+    std::vector<OrderedName> after;
     std::vector<Callback<bool(const World&)>> conditions;
+    std::optional<double> interval;
+    bool replaces = false;
 
     // A system's.
     std::optional<QueryBase> query;
