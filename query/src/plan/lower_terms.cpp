@@ -301,7 +301,9 @@ bool Lowering::show_in_field(const Term& term, TermSlots term_slots, Group& grou
     const bool alternative = around_.chain && std::ranges::any_of(around_.chain->children, is_it);
     const auto field = std::ranges::find(field_terms_, alternative ? around_.chain : &term);
     if (field == field_terms_.end()) return false;
-    plan_.fields[field - field_terms_.begin()].push_back(std::move(term_slots));
+    const auto place = static_cast<std::uint32_t>(field - field_terms_.begin());
+    if (term.typed >= 0) plan_.typed[term.typed].shown_in = place;
+    plan_.fields[place].push_back(std::move(term_slots));
     return true;
 }
 

@@ -108,6 +108,8 @@ struct TermSlots {
     /// If not 0, an id that no step has tested: it is found if the source's table has it, and none of `unless`.
     Index probed = 0;
     std::vector<Index> unless;
+    /// In `Plan::typed`: the field of a row that shows the same term, if any does.
+    std::optional<std::uint32_t> shown_in = {};
 };
 
 struct Cascade {

@@ -1,11 +1,51 @@
 // Checks a syntax tree against a world, and joins the typed fields to its terms.
 #include <algorithm>
+#include <functional>
 
 #include "resolve/expressions.hpp"
 #include "resolve/terms.hpp"
 
 namespace kith::detail::engine {
 namespace {
+
+// Whether a field could take the term's value, if its id has any.
+bool is_free_for_field(const Term& term, Context context) {
+    const Pattern& pattern = term.left;
+    return term.typed < 0 && has_field(term) && !context.negated && pattern.first.kind == Ref::Kind::entity &&
+           !is_member(pattern.first) && pattern.second.kind != Ref::Kind::nothing && !pattern.hops;
+}
+
+Result<> check_writable(const State& state, const TypedField& field) {
+    if (!field.writes || (state.traits(field.type.index) & bit(Shared)) == 0) return {};
+    return Error{ErrorCode::constraint, state.quoted(field.type.index) + " is Shared: take it as " +
+                                            (field.native ? "const" : "[in]") + ", and change it with World::set"};
+}
+
+// Gives a field to each term that `RawColumns` stands for. From here on it is planned, marked and scheduled as one with
+// a C++ type is.
+Result<> add_raw_fields(const State& state, Resolved& query, bool may_write) {
+    const std::size_t first_raw = query.typed.size();
+    const auto add_field = [&](Term& term, Context context) {
+        const bool is_unread = term.access == TermAccess::none || term.access == TermAccess::filter;
+        if (is_unread || !is_free_for_field(term, context)) return;
+        const Entity id = term.left.first.entity;
+        const Type* type = state.storage().type(id.index, term.left.second ? 1 : 0);
+        if (!type) return;
+        term.typed = static_cast<int>(query.typed.size());
+        query.typed.push_back({.size = type->size(),
+                               .writes = term.access == TermAccess::out || term.access == TermAccess::inout,
+                               .optional = context.optional || context.alternative,
+                               .type = id});
+    };
+    for (Term& top : query.tree.terms) each_leaf(top, add_field);
+    for (const TypedField& field : std::span{query.typed}.subspan(first_raw)) {
+        if (field.writes && !may_write) {
+            return Error{ErrorCode::invalid, "a query of a const world cannot write " + state.quoted(field.type.index)};
+        }
+        KITH_TRY(check_writable(state, field));
+    }
+    return {};
+}
 
 class Resolver {
 public:
@@ -110,19 +150,14 @@ private:
 
     [[nodiscard]] bool offers(const Term& term, Context context, const TypedField& field) const {
         const Pattern& pattern = term.left;
-        return term.typed < 0 && has_field(term) && !context.negated && pattern.first.entity == field.type &&
-               pattern.first.kind == Ref::Kind::entity && !is_member(pattern.first) &&
-               pattern.second.kind != Ref::Kind::nothing && !pattern.hops &&
+        return is_free_for_field(term, context) && pattern.first.entity == field.type &&
                field.optional == (context.optional || context.alternative) &&
                (field.tag || state_.storage().type(field.type.index, pattern.second ? 1 : 0));
     }
 
     Result<> attach(int index) {
         const TypedField& field = query_.typed[index];
-        if (field.writes && (state_.traits(field.type.index) & bit(Shared)) != 0) {
-            return Error{ErrorCode::constraint, state_.quoted(field.type.index) +
-                                                    " is Shared: take it as const, and change it with World::set"};
-        }
+        KITH_TRY(check_writable(state_, field));
         bool attached = false;
         for (Term& top : query_.tree.terms) {
             each_leaf(top, [&](Term& term, Context context) {
@@ -175,6 +210,7 @@ Result<> resolve_body(State& state, Resolved& query, const QueryLimits& limits) 
 Result<Resolved> resolve(State& state, syntax::Tree tree, std::string_view text, std::span<const TypedField> typed,
                          const QueryLimits& limits) {
     Resolved query{std::move(tree), std::string{text}, {typed.begin(), typed.end()}};
+    const bool has_raw_columns = std::erase_if(query.typed, std::mem_fn(&TypedField::is_marker)) != 0;
     for (TypedField& field : query.typed) {
         const Result<Entity> type = field.only_finds ? Access::type_slots(state.world()).find(*field.native)
                                                      : Access::register_type(state.world(), *field.native);
@@ -182,6 +218,8 @@ Result<Resolved> resolve(State& state, syntax::Tree tree, std::string_view text,
         field.type = *type;
     }
     KITH_TRY(resolve_with_rules(state, query, limits));
+    // Rows that have cells have no fields.
+    if (has_raw_columns && query.columns.empty()) KITH_TRY(add_raw_fields(state, query, !typed.front().only_finds));
     list_compared_fields(query);
     return query;
 }

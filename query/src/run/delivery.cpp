@@ -51,6 +51,11 @@ void log_rows(const Block& block, WriteLog& log, Index target, std::size_t popul
     }
 }
 
+// The id of a raw column may have been given another type since the query was made.
+std::size_t value_size(const Plan& plan, const TypedField& typed) {
+    return typed.native ? typed.size : plan.state.storage().type(typed.type.index)->size();
+}
+
 }  // namespace
 
 Index entity_in(const Block& block, const Ref& word, std::size_t row) {
@@ -282,7 +287,7 @@ std::size_t contiguous_end(const Block& block, std::size_t begin) {
             const auto* pointers = static_cast<void* const*>(block.fields[field].data);
             const TypedField& typed = plan.query.typed[field];
             const bool alike = typed.tag || !pointers[row - 1];
-            if (pointers[row] != (alike ? pointers[row - 1] : at_offset(pointers[row - 1], typed.size))) return row;
+            if (pointers[row] != at_offset(pointers[row - 1], alike ? 0 : engine::value_size(plan, typed))) return row;
         }
     }
     return block.end;

@@ -6,6 +6,8 @@ int main(int argc, char** argv) {
     const driver::Workloads core{
         {"iterate", bench::iterate},
         {"iterate_hot", bench::iterate_hot},
+        {"iterate_chunks", bench::iterate_chunks},
+        {"iterate_raw", bench::iterate_raw},
         {"iterate_tags", bench::iterate_tags},
         {"create", bench::create},
         {"destroy", bench::destroy},

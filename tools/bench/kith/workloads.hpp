@@ -68,6 +68,10 @@ Result add_remove(const Options& options);
 Result get(const Options& options);
 Result snapshot(const Options& options);
 
+// raw_columns.cpp
+Result iterate_chunks(const Options& options);
+Result iterate_raw(const Options& options);
+
 // trees.cpp
 Result tree_build(const Options& options);
 Result tree_iterate(const Options& options);

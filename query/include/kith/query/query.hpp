@@ -51,6 +51,7 @@ private:
 
 /// A query whose rows give a value for each of `T...`: `T` is written, `const T` is read, `T*` is optional, and an
 /// empty type is a tag. With text or a builder, each type takes the next free term that names it, or else adds its own.
+/// `RawColumns` stands for all the terms with data that are left.
 template <class... T>
 class Query : public QueryBase {
     using WithTags = typename detail::ChooseLoops<true, 0, detail::Loops<>, T...>::Type;
@@ -138,7 +139,8 @@ private:
     static constexpr detail::TypedField field_list[sizeof...(T) + 1] = {
         {&detail::native_type<typename detail::FieldTraits<T>::Component>,
          sizeof(typename detail::FieldTraits<T>::Component), detail::FieldTraits<T>::writes,
-         detail::FieldTraits<T>::optional, detail::FieldTraits<T>::tag, Entity{}, OnlyFinds}...,
+         detail::FieldTraits<T>::optional, detail::FieldTraits<T>::tag, Entity{}, OnlyFinds,
+         std::is_same_v<T, RawColumns>}...,
         {}};
     static Fields fields() { return {field_list<false>, sizeof...(T)}; }
     static Fields fields_to_read() {

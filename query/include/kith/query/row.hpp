@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "kith/core/entity.hpp"
+#include "kith/core/result.hpp"
 #include "kith/query/cell.hpp"
 #include "kith/query/detail/block.hpp"
 
@@ -71,6 +72,29 @@ private:
     std::size_t index_;
 };
 
+/// Among the field types of a query, it gives a column to each term that has data and no C++ field, less those marked
+/// `[none]` or `[filter]`. A term marked `[out]` or `[inout]` then acts as a field `T` does, and any other as `const
+/// T`.
+struct RawColumns {};
+
+/// The values of one term in the rows of a chunk. It is false if the rows have none.
+template <class Void>
+struct BasicRawColumn {
+    const Type* type = nullptr;
+    /// The value of the first row.
+    Void* data = nullptr;
+    /// The bytes from one row's value to the next: the size of the type, or 0 if the rows share one value.
+    std::size_t stride = 0;
+
+    explicit operator bool() const { return data != nullptr; }
+    /// The value of a row of the chunk.
+    [[nodiscard]] Void* operator[](std::size_t row) const {
+        return const_cast<std::byte*>(static_cast<const std::byte*>(data)) + row * stride;
+    }
+};
+using RawColumn = BasicRawColumn<const void>;
+using MutableRawColumn = BasicRawColumn<void>;
+
 /// Consecutive rows whose values are contiguous, valid until the callback returns.
 class Chunk {
 public:
@@ -80,6 +104,17 @@ public:
     [[nodiscard]] std::size_t size() const { return end_ - begin_; }
     /// The row at an index below `size()`.
     [[nodiscard]] Row operator[](std::size_t index) const { return {*block_, begin_ + index}; }
+
+    /// The values of a term, numbered as for `Row::field`. It has a column if a C++ field or `RawColumns` takes it.
+    [[nodiscard]] RawColumn column(std::size_t field) const;
+    /// Those of the first such term with this id, in which `Any` is any target. Without one, it calls the error
+    /// handler.
+    [[nodiscard]] RawColumn column(Id id) const;
+    /// As `column`, for a term that the query writes. Any other goes to the error handler.
+    [[nodiscard]] MutableRawColumn column_mut(std::size_t field) const;
+    [[nodiscard]] MutableRawColumn column_mut(Id id) const;
+    [[nodiscard]] Result<MutableRawColumn> try_column_mut(std::size_t field) const;
+    [[nodiscard]] Result<MutableRawColumn> try_column_mut(Id id) const;
 
 private:
     const detail::Block* block_;

@@ -11,6 +11,7 @@
 
 namespace kith {
 class World;
+struct RawColumns;
 }  // namespace kith
 
 namespace kith::detail {
@@ -23,7 +24,7 @@ class QueryState;
 class Values;
 }  // namespace engine
 
-/// One of the `T...` of a typed query.
+/// One of the `T...` of a typed query, or one of the terms that `RawColumns` stands for, which has no `native`.
 struct TypedField {
     const NativeType* native = nullptr;
     std::size_t size = 0;
@@ -34,6 +35,8 @@ struct TypedField {
     Entity type;
     /// In a query of a const world, which registers nothing. `type` is null until the world has it.
     bool only_finds = false;
+    /// `RawColumns` itself, which the resolver replaces.
+    bool is_marker = false;
 };
 
 /// Where the values of one typed field lie. Null values stand for an optional field that is absent.

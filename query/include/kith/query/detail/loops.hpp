@@ -198,4 +198,8 @@ struct ChooseLoops<KeepTags, Place, Loops<P...>, T, Rest...>
                   std::conditional_t<KeepTags || !std::is_empty_v<T>, Loops<P..., Parameter<T, Place>>, Loops<P...>>,
                   Rest...> {};
 
+template <bool KeepTags, std::size_t Place, class... P, class... Rest>
+struct ChooseLoops<KeepTags, Place, Loops<P...>, RawColumns, Rest...>
+    : ChooseLoops<KeepTags, Place, Loops<P...>, Rest...> {};
+
 }  // namespace kith::detail
