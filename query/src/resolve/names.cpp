@@ -33,14 +33,15 @@ Error NameResolver::error(std::uint32_t offset, std::string message, ErrorCode c
     return syntax::error_at(query_.text, offset, code, std::move(message));
 }
 
-// Looks at every name in the world, as this is the path of an error.
+// Looks at many names, as this is the path of an error.
 Error NameResolver::unknown(const Ref& ref) const {
     std::size_t last = 0;
     for (std::size_t end = 0; (end = syntax::segment_end(ref.text, last)) < ref.text.size();) last = end + 1;
     const std::string name = syntax::unescaped(std::string_view{ref.text}.substr(last));
     syntax::Suggestion suggestion{name};
     Index best = 0;
-    for (Index entity = 1; entity < state_.storage().entities.span(); ++entity) {
+    const std::size_t slots = std::min(state_.storage().entities.span(), syntax::slots_for_suggestions);
+    for (Index entity = 1; entity < slots; ++entity) {
         if (suggestion.consider(state_.names().of(entity))) best = entity;
     }
     if (best != 0) suggestion.show(shortened(syntax::spelling_of_path(state_.world().path(state_.handle(best)))));

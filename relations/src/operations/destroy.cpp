@@ -3,17 +3,21 @@
 #include <ranges>
 
 #include "checked_edits.hpp"
+#include "kith/relations/detail/deletion.hpp"
 
 namespace kith::detail {
 namespace {
 
 class Deletion {
 public:
-    explicit Deletion(State& state) : state_{state}, storage_{state.storage()} {}
+    explicit Deletion(State& state, std::size_t most = SIZE_MAX)
+        : state_{state}, storage_{state.storage()}, most_{most} {}
 
     void doom(Index entity) {
-        if (seen_.insert(entity)) doomed_.push_back(entity);
+        if (doomed_.size() <= most_ && seen_.insert(entity)) doomed_.push_back(entity);
     }
+
+    [[nodiscard]] const std::vector<Index>& doomed() const { return doomed_; }
 
     Result<> collect() {
         for (std::size_t next = 0; next < doomed_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
@@ -159,6 +163,7 @@ private:
 
     State& state_;
     const Storage& storage_;
+    std::size_t most_;  // past so many, no more are doomed; only a dry run has such a limit
     std::vector<Index> doomed_;
     IndexSet seen_;
     std::vector<Index> doomed_ids_;   // those that serve as ids
@@ -191,6 +196,13 @@ Result<> destroy(State& state, std::span<const Index> roots) {
     state.irreversibly([&] { deletion.remove(); });
     deletion.reap_bereft();
     return {};
+}
+
+Result<std::vector<Index>> doomed_with(State& state, Index entity, std::size_t most) {
+    Deletion deletion{state, most};
+    if (!state.lingers(entity)) deletion.doom(entity);
+    KITH_TRY(deletion.collect());
+    return deletion.doomed();
 }
 
 void reap(State& state, Index entity) {

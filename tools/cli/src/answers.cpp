@@ -5,12 +5,17 @@
 #include <cmath>
 #include <optional>
 
-#include "answer_columns.hpp"
+#include "kith/console/detail/answer_columns.hpp"
 #include "kith/console/detail/browse.hpp"
 #include "kith/serialization/json.hpp"
+#include "table.hpp"
 
 namespace kith::cli {
 namespace {
+
+using detail::AnswerColumn;
+using detail::ColumnSurvey;
+using detail::KeptRow;
 
 std::string step_json(const PlanStep& step) {
     const QueryNumber estimate{.kind = QueryNumber::Kind::real, .real = std::round(step.estimated_rows)};

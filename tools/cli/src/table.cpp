@@ -3,33 +3,7 @@
 
 #include <algorithm>
 
-#include "kith/console/detail/browse.hpp"
-
 namespace kith::cli {
-namespace {
-
-bool looks_like_formula(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(' ');
-    return first != std::string_view::npos &&
-           std::string_view{"=+-@\t\r\n"}.find(text[first]) != std::string_view::npos;
-}
-
-std::string csv_cell(const TextCell& cell) {
-    if (cell.number) return cell.text;
-    const bool formula = looks_like_formula(cell.text);
-    if (!formula && cell.text.find_first_of(",;\"\t\r\n") == std::string::npos) return cell.text;
-    std::string quoted = formula ? "\"'" : "\"";
-    for (const char c : cell.text) quoted.append(c == '"' ? 2 : 1, c);
-    return quoted + '"';
-}
-
-// A row of one empty cell is written in quotes, as readers of CSV skip a blank line.
-std::string csv_line(const TablePrinter::Cells& row) {
-    std::string line = detail::join(row, ",", csv_cell);
-    return line.empty() ? "\"\"" : line;
-}
-
-}  // namespace
 
 void TablePrinter::add(Cells row) {
     if (!layouts_.empty()) {
@@ -66,7 +40,7 @@ void TablePrinter::measure() {
 }
 
 std::string TablePrinter::line_of(const Cells& row) const {
-    if (streams_.format == Format::csv) return csv_line(row);
+    if (streams_.format == Format::csv) return detail::csv_line(row);
     std::string line;
     for (std::size_t i = 0; i < layouts_.size(); ++i) {
         const std::string text = printable(row[i].text);

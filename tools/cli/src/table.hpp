@@ -5,15 +5,12 @@
 #include <utility>
 #include <vector>
 
+#include "kith/console/detail/text_cell.hpp"
 #include "terminal.hpp"
 
 namespace kith::cli {
 
-struct TextCell {
-    std::string text;
-    /// A finite number: it is aligned to the right, and is no formula even if it starts with a minus.
-    bool number = false;
-};
+using detail::TextCell;
 
 /// All the columns of a table have equally many cells.
 struct Column {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "kith/query/detail/spelling.hpp"
-#include "kith/relations/detail/names.hpp"
+#include "kith/relations/detail/state.hpp"
 
 namespace kith::detail {
 namespace {
@@ -16,9 +16,11 @@ bool ends_path(char c) { return spaces.find(c) != std::string_view::npos || c ==
 Error unknown_entity(const World& world, const std::string& path) {
     const std::string name = path.substr(path.rfind('.') + 1);
     syntax::Suggestion suggestion{name};
+    const State& state = state_of(world);
+    const std::size_t slots = std::min(state.storage().entities.span(), syntax::slots_for_suggestions);
     Entity best;
-    for (const Entity entity : world.entities()) {
-        if (suggestion.consider(world.name(entity))) best = entity;
+    for (Index slot = DontInherit.index + 1; slot < slots; ++slot) {
+        if (suggestion.consider(state.names().of(slot))) best = state.handle(slot);
     }
     if (best) suggestion.show(syntax::spelling_of_path(world.path(best)));
     return {ErrorCode::unknown_name, "there is no entity '" + path + "'" + suggestion.text()};

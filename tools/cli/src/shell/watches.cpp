@@ -3,13 +3,14 @@
 #include <map>
 #include <set>
 
-#include "answer_columns.hpp"
 #include "answers.hpp"
+#include "kith/console/detail/answer_columns.hpp"
 #include "kith/console/detail/browse.hpp"
 #include "kith/query/detail/spelling.hpp"
 #include "kith/query/watch.hpp"
 #include "kith/serialization/json.hpp"
 #include "shell/command.hpp"
+#include "table.hpp"
 
 namespace kith::cli {
 namespace {
@@ -72,7 +73,7 @@ private:
         std::string items;
         for (std::size_t i = 0; i < row.size(); ++i) {
             const Cell cell = row.cell(i);
-            printed.cells.push_back(text_of_cell(world(), cell));
+            printed.cells.push_back(detail::text_of_cell(world(), cell));
             if (!has_columns && cell.is_null()) continue;
             if (!items.empty()) items += ',';
             if (!has_columns) items += json_string(watch_.names()[i]) + ':';

@@ -33,6 +33,9 @@ std::string_view builtin_name_from_flecs(std::string_view path);
 /// How many edits, ignoring ASCII case, turn one word into the other; `limit` if that is fewer.
 std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t limit);
 
+/// A misspelt name is compared with the entities in so many slots, so that an error is quick in a world of any size.
+inline constexpr std::size_t slots_for_suggestions = std::size_t{1} << 17U;
+
 /// Keeps the candidate that is most like a misspelt word.
 class Suggestion {
 public:

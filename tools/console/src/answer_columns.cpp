@@ -1,5 +1,5 @@
 // Which columns a query's answer has in a table or CSV, and the text of each cell.
-#include "answer_columns.hpp"
+#include "kith/console/detail/answer_columns.hpp"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 #include "kith/relations/world.hpp"
 #include "kith/serialization/json.hpp"
 
-namespace kith::cli {
+namespace kith::detail {
 namespace {
 
 using AnswerColumns = std::vector<AnswerColumn>;
@@ -20,9 +20,11 @@ TextCell json_cell(std::string json) {
     return {std::move(json), number};
 }
 
+TextCell entity_cell(const World& world, Entity entity) { return {.text = world.path(entity), .entity = entity}; }
+
 TextCell value_cell(const World& world, const Type& type, const void* value) {
     if (type.kind() == TypeKind::string) return {*static_cast<const std::string*>(value)};
-    if (type.kind() == TypeKind::entity) return {world.path(*static_cast<const Entity*>(value))};
+    if (type.kind() == TypeKind::entity) return entity_cell(world, *static_cast<const Entity*>(value));
     return json_cell(value_to_json(world, type, value));
 }
 
@@ -31,7 +33,7 @@ TextCell value_cell(const World& world, const Type& type, const void* value) {
 void find_hidden_parts(ColumnSurvey::Term& term) {
     const std::string_view text = term.text;
     for (std::size_t at = text.find("$_"); at != std::string_view::npos; at = text.find("$_", at + 1)) {
-        const auto end = std::find_if_not(text.begin() + at + 1, text.end(), detail::syntax::is_name_byte);
+        const auto end = std::find_if_not(text.begin() + at + 1, text.end(), syntax::is_name_byte);
         const std::string_view after{end, text.end()};
         if (after.starts_with('.') || after.find("up") < after.find_first_of(",)")) continue;  // another entity
         const std::string_view before = text.substr(0, at);
@@ -69,8 +71,10 @@ void add_value_columns(AnswerColumns& columns, const World& world, const ColumnS
     const std::string source = other_source(term.text);
     if (term.type->fields().empty()) return columns.push_back(field_column(name + source, index, whole_value));
     for (const Field& member : term.type->fields()) {
-        const auto part = [&world, type = member.type, offset = member.offset](const QueryField& field) {
-            return field.data ? value_cell(world, *type, detail::at_offset(field.data, offset)) : TextCell{};
+        const auto part = [&world, whole = term.type, &member](const QueryField& field) {
+            // A row that was not surveyed may have a value of another type.
+            if (!field.data || field.type != whole) return TextCell{};
+            return value_cell(world, *member.type, at_offset(field.data, member.offset));
         };
         columns.push_back(field_column(std::string{name}.append(".").append(member.name).append(source), index, part));
     }
@@ -78,7 +82,7 @@ void add_value_columns(AnswerColumns& columns, const World& world, const ColumnS
 
 void add_term_columns(AnswerColumns& columns, const World& world, const ColumnSurvey::Term& term, std::size_t index) {
     const auto id = [&world](const QueryField& field) { return TextCell{world.id_text(field.id)}; };
-    const auto source = [&world](const QueryField& field) { return TextCell{world.path(field.source)}; };
+    const auto source = [&world](const QueryField& field) { return entity_cell(world, field.source); };
     if (term.id_is_news) columns.push_back(field_column(term.text, index, id));
     if (term.source_is_news) columns.push_back(field_column("source of " + term.text, index, source));
     if (term.type) add_value_columns(columns, world, term, index);
@@ -88,11 +92,11 @@ void add_term_columns(AnswerColumns& columns, const World& world, const ColumnSu
 
 TextCell text_of_cell(const World& world, const Cell& cell) {
     if (cell.kind == Cell::Kind::string) return {std::string{cell.string}};
-    if (cell.kind == Cell::Kind::entity) return {world.path(cell.entity)};
+    if (cell.kind == Cell::Kind::entity) return entity_cell(world, cell.entity);
     return json_cell(cell_to_json(world, cell));
 }
 
-ColumnSurvey::ColumnSurvey(const Query<>& query, bool for_people) : query_{query}, cell_headings_{query.columns()} {
+ColumnSurvey::ColumnSurvey(const QueryBase& query, bool for_people) : query_{query}, cell_headings_{query.columns()} {
     if (query.has_plain_aggregate()) cell_headings_.back() = "result";
     if (!cell_headings_.empty()) return;
     if (for_people) cell_headings_ = query.compared_fields();
@@ -144,8 +148,8 @@ std::vector<AnswerColumn> ColumnSurvey::columns() const {
     const World& world = query_.world();
     AnswerColumns all;
     for (std::size_t i = 0; i < query_.variables().size() && query_.columns().empty(); ++i) {
-        all.push_back({query_.variables()[i],
-                       [&world, i](const KeptRow& row) { return TextCell{world.path(row.variables[i])}; }});
+        all.push_back(
+            {query_.variables()[i], [&world, i](const KeptRow& row) { return entity_cell(world, row.variables[i]); }});
     }
     for (std::size_t i = 0; i < terms_.size(); ++i) add_term_columns(all, world, terms_[i], i);
     for (std::size_t i = 0; i < cell_headings_.size(); ++i) {
@@ -154,4 +158,4 @@ std::vector<AnswerColumn> ColumnSurvey::columns() const {
     return all;
 }
 
-}  // namespace kith::cli
+}  // namespace kith::detail

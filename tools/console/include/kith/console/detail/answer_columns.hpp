@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "kith/console/detail/text_cell.hpp"
 #include "kith/query/query.hpp"
-#include "table.hpp"
 
-namespace kith::cli {
+namespace kith::detail {
 
 [[nodiscard]] TextCell text_of_cell(const World& world, const Cell& cell);
 
@@ -31,7 +31,7 @@ struct AnswerColumn {
 class ColumnSurvey {
 public:
     /// A table for people adds the fields that the query compares or sorts by, and leaves out the entity in a `$_x`.
-    ColumnSurvey(const Query<>& query, bool for_people);
+    ColumnSurvey(const QueryBase& query, bool for_people);
 
     [[nodiscard]] bool needs_rows() const { return !terms_.empty(); }
     void copy(Row row, KeptRow& kept) const;
@@ -54,9 +54,9 @@ public:
 private:
     [[nodiscard]] bool is_news(const Term& term, const KeptRow& row, Entity entity) const;
 
-    const Query<>& query_;
+    const QueryBase& query_;
     std::vector<Term> terms_;
     std::vector<std::string> cell_headings_;
 };
 
-}  // namespace kith::cli
+}  // namespace kith::detail
