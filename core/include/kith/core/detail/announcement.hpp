@@ -11,6 +11,7 @@ namespace kith::detail {
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wnon-template-friend"  // There is meant to be a plain function for each `T`.
+#pragma GCC diagnostic ignored "-Wunused-function"      // It stays undefined for a type without a description.
 #endif
 template <class T>
 struct Subject {
