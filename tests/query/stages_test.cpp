@@ -34,6 +34,34 @@ TEST_CASE_FIXTURE(Fleet, "aggregates leave nulls out, and a null key is a group"
           Lines{"n=1"});
 }
 
+struct Narrow {
+    std::int8_t small;
+    std::uint32_t large;
+};
+KITH_REFLECT(Narrow, small, large);
+
+struct Packed {
+    std::int32_t value;
+};
+KITH_REFLECT(Packed, value);
+
+TEST_CASE("narrow integers add up past their own width, in whole columns and in parts of them") {
+    World world;
+    world.component<Packed>().add(CanToggle);
+    const std::vector<Entity> all = world.spawn_many(3000, Narrow{-100, 4'000'000'000U}, Packed{-2'000'000'000});
+    const auto result = [&](std::string_view text) {
+        std::int64_t sum = 0;
+        world.check(world.query<>(text)).each([&](Row row) { sum = row.result().signed_integer; });
+        return sum;
+    };
+    CHECK(result("stages_test.Narrow |> sum stages_test.Narrow.small") == -300'000);
+    CHECK(result("stages_test.Narrow |> sum stages_test.Narrow.large") == 12'000'000'000'000);
+    CHECK(result("stages_test.Narrow |> offset 1500 |> sum stages_test.Narrow.small") == -150'000);
+    CHECK(result("stages_test.Narrow |> sum stages_test.Packed.value") == -6'000'000'000'000);
+    world.toggle<Packed>(all[7], false);
+    CHECK(result("stages_test.Narrow |> sum stages_test.Packed.value") == -5'998'000'000'000);
+}
+
 TEST_CASE_FIXTURE(Fleet, "a cell's string outlives a write to the field it came from") {
     Lines notes;
     world.query<>("Orders |> select Orders.note")->each([&](Row row) {

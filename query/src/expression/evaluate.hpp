@@ -18,6 +18,10 @@ public:
 
     /// Valid until the next call. Its strings are the world's, or the batch's.
     const Values& evaluate(const Batch& in);
+    /// The sum of its values, if the tree is a field that can be added up where it lies.
+    [[nodiscard]] std::optional<std::int64_t> sum_in_place(const Batch& in) const {
+        return reader_ ? reader_->sum_in_place(in) : std::nullopt;
+    }
 
 private:
     void read_slot(const SlotRef& entity, const Batch& in);

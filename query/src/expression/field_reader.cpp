@@ -40,6 +40,14 @@ void widen(std::size_t count, AddressOf address, Values& out) {
     }
 }
 
+// A `Stride` that is a constant makes this vector code. A batch is far too short for the sum to overflow.
+template <class T, class Stride>
+std::int64_t add_up(const std::byte* first, Stride stride, std::size_t count) {
+    std::int64_t sum = 0;
+    for (std::size_t row = 0; row < count; ++row) sum += load<T>(first + row * stride);
+    return sum;
+}
+
 }  // namespace
 
 FieldReader::FieldReader(const Plan& plan, const FieldRef& field)
@@ -69,31 +77,47 @@ void FieldReader::convert(std::size_t count, ComponentOf component, Values& out)
     out.simplify();
 }
 
-bool FieldReader::read_column(std::span<const Index> sources, Values& out) const {
+std::optional<FieldReader::ColumnRun> FieldReader::find_run(const Batch& in) const {
+    if (plan_.slots[field_.source].fixed() || field_.target != 0) return std::nullopt;
+    const std::span<const Index> sources{in[field_.source], in.size};
     const Location at = plan_.state.storage().locate(sources[0]);
-    if (!at.table || at.row + sources.size() > at.table->size()) return false;
+    if (!at.table || at.row + sources.size() > at.table->size()) return std::nullopt;
     const std::span<const Index> rows = at.table->entities().subspan(at.row, sources.size());
-    if (rows.data() != sources.data() && !std::ranges::equal(rows, sources)) return false;
+    if (rows.data() != sources.data() && !std::ranges::equal(rows, sources)) return std::nullopt;
     const Column* column = at.table->find(field_.component);
-    if (!column || (column->enabled && !field_.is_held)) return false;
+    if (!column || (column->enabled && !field_.is_held)) return std::nullopt;
+    return ColumnRun{static_cast<const std::byte*>(column->at(at.row)), column->stride};
+}
 
-    const auto* first = static_cast<const std::byte*>(column->at(at.row));
+void FieldReader::read_run(ColumnRun run, std::size_t count, Values& out) const {
     // The compiler vectorises the loop only if it knows the stride.
     const auto read_packed = [&]<class T>(T) {
-        widen<T>(sources.size(), [first](std::size_t row) { return first + row * sizeof(T); }, out);
+        widen<T>(count, [run](std::size_t row) { return run.first + row * sizeof(T); }, out);
     };
-    if (column->stride == field_.place.type->size() && with_plain_type(*field_.place.type, read_packed)) return true;
-    convert(sources.size(), [first, stride = column->stride](std::size_t row) { return first + row * stride; }, out);
-    return true;
+    if (run.stride == field_.place.type->size() && with_plain_type(*field_.place.type, read_packed)) return;
+    convert(count, [run](std::size_t row) { return run.first + row * run.stride; }, out);
+}
+
+std::optional<std::int64_t> FieldReader::sum_in_place(const Batch& in) const {
+    std::optional<std::int64_t> sum;
+    with_plain_type(*field_.place.type, [&]<class T>(T) {
+        if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(std::int32_t)) {
+            const std::optional<ColumnRun> run = find_run(in);
+            if (!run) return;
+            const std::byte* first = run->first + field_.place.offset;
+            sum = run->stride == sizeof(T) ? add_up<T>(first, std::integral_constant<std::size_t, sizeof(T)>{}, in.size)
+                                           : add_up<T>(first, run->stride, in.size);
+        }
+    });
+    return sum;
 }
 
 void FieldReader::read(const Batch& in, Values& out) {
+    if (const std::optional<ColumnRun> run = find_run(in)) return read_run(*run, in.size, out);
     const Index* sources = in[field_.source];
     const Index* targets = in[field_.target];
     const std::size_t source_step = plan_.slots[field_.source].fixed() ? 0 : 1;
     const std::size_t target_step = plan_.slots[field_.target].fixed() ? 0 : 1;
-    if (source_step == 1 && field_.target == 0 && read_column({sources, in.size}, out)) return;
-
     finder_.refresh();
     if (source_step == 0 && target_step == 0) return out.fill(scalar_at(find(*sources, *targets)), in.size);
     components_.resize(in.size);

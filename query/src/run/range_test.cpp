@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <type_traits>
 #include <utility>
 
 namespace kith::detail::engine {
@@ -33,14 +34,36 @@ std::pair<T, T> bounds_within(double low, double high) {
     }
 }
 
-// Each byte is 0 or 1. The product moves the low bits of eight bytes into the top byte, without carries.
-Bits packed(const std::array<std::uint8_t, block_rows>& bytes) {
-    Bits bits = 0;
-    for (std::size_t first = 0; first < block_rows; first += 8) {
-        const std::uint8_t* b = &bytes[first];
-        const Bits eight = Bits{b[0]} | Bits{b[1]} << 8U | Bits{b[2]} << 16U | Bits{b[3]} << 24U | Bits{b[4]} << 32U |
-                           Bits{b[5]} << 40U | Bits{b[6]} << 48U | Bits{b[7]} << 56U;
-        bits |= (eight * 0x0102040810204080U >> 56U) << first;
+// Integers take one comparison: below `low`, their distance from it wraps round to a large number.
+template <class T>
+bool is_within(T value, T low, T high) {
+    if constexpr (std::is_integral_v<T>) {
+        using Distance = std::make_unsigned_t<T>;
+        const auto from_low = [low](T to) {
+            return static_cast<Distance>(static_cast<Distance>(to) - static_cast<Distance>(low));
+        };
+        return from_low(value) <= from_low(high);
+    } else {
+        return (static_cast<unsigned>(value >= low) & static_cast<unsigned>(value <= high)) != 0;
+    }
+}
+
+constexpr std::size_t half_block = block_rows / 2;
+
+// A table of bits, because not every processor can shift each lane of a vector by its own amount.
+constexpr std::array<std::uint32_t, half_block> bit_of_row = [] {
+    std::array<std::uint32_t, half_block> bits{};
+    for (std::size_t row = 0; row < half_block; ++row) bits[row] = std::uint32_t{1} << row;
+    return bits;
+}();
+
+// Tests half a block of values that lie side by side. Its bits fit the lanes of 32-bit values, the commonest.
+template <class T>
+std::uint32_t half_within(const std::byte* values, T low, T high) {
+    std::uint32_t bits = 0;
+    for (std::size_t row = 0; row < half_block; ++row) {
+        const auto passes = static_cast<std::uint32_t>(is_within(load<T>(values + row * sizeof(T)), low, high));
+        bits |= bit_of_row[row] & (0U - passes);
     }
     return bits;
 }
@@ -75,11 +98,8 @@ template <class T>
 Bits RangeTest::in_range(const RangeTest& test, const std::byte* field, std::size_t stride, std::uint32_t count) {
     const T low = load<T>(&test.low_);
     const T high = load<T>(&test.high_);
-    const auto passes = [&](const std::byte* bytes) {
-        const T value = load<T>(bytes);
-        return static_cast<std::uint8_t>(static_cast<unsigned>(value >= low) & static_cast<unsigned>(value <= high));
-    };
-    if (count == 1) return passes(field);
+    if (low > high) return 0;
+    if (count == 1) return is_within(load<T>(field), low, high) ? 1 : 0;
 
     // Fields that lie apart are copied side by side first, and so are the last rows of a table.
     std::array<T, block_rows> copies;  // NOLINT(*-member-init): written before it is read
@@ -88,9 +108,7 @@ Bits RangeTest::in_range(const RangeTest& test, const std::byte* field, std::siz
         std::fill(copies.begin() + count, copies.end(), T{});
         field = reinterpret_cast<const std::byte*>(copies.data());
     }
-    std::array<std::uint8_t, block_rows> results;  // NOLINT(*-member-init): likewise
-    for (std::size_t row = 0; row < block_rows; ++row) results[row] = passes(field + row * sizeof(T));
-    return packed(results);
+    return half_within(field, low, high) | Bits{half_within(field + half_block * sizeof(T), low, high)} << half_block;
 }
 
 }  // namespace kith::detail::engine

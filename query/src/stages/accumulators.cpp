@@ -115,6 +115,12 @@ public:
         for (std::size_t row = 0; row < rows.size; ++row) totals_[rows.group(row)].add(values[row]);
     }
 
+    bool add_in_place(const Evaluator& value, const Batch& in) override {
+        const std::optional<std::int64_t> sum = value.sum_in_place(in);
+        if (sum) totals_[0].add_integer(static_cast<std::uint64_t>(*sum), *sum < 0, in.size);
+        return sum.has_value();
+    }
+
     [[nodiscard]] Scalar result(std::size_t group) const override {
         return averages_ ? totals_[group].average() : totals_[group].sum();
     }

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "expression/binder.hpp"
-#include "expression/values.hpp"
+#include "expression/evaluate.hpp"
 #include "run/weights.hpp"
 
 namespace kith::detail::engine {
@@ -30,6 +30,8 @@ public:
     /// Groups that are new start empty. 0 forgets all.
     virtual void resize(std::size_t groups) = 0;
     virtual void add(const GroupedRows& rows) = 0;
+    /// Adds a batch to the only group without listing its values, if it can.
+    virtual bool add_in_place(const Evaluator& /*value*/, const Batch& /*in*/) { return false; }
     [[nodiscard]] virtual Scalar result(std::size_t group) const = 0;
 };
 

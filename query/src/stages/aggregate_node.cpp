@@ -31,8 +31,9 @@ public:
             for (std::size_t i = 0; i < keys.size(); ++i) group_keys_[i].append(*keys[i], groups_.new_rows());
         }
         for (Running& fold : folds_) {
-            rows.values = fold.value ? &fold.value->evaluate(in) : nullptr;
             fold.accumulator->resize(group_count());
+            if (!rows.groups && fold.value && fold.accumulator->add_in_place(*fold.value, in)) continue;
+            rows.values = fold.value ? &fold.value->evaluate(in) : nullptr;
             fold.accumulator->add(rows);
         }
         return true;
