@@ -54,6 +54,13 @@ std::optional<File> open_if_descriptor(const fs::path& /*path*/) { return {}; }
 bool sync_file(std::FILE* file) { return _commit(_fileno(file)) == 0; }
 void sync_folder(const fs::path& /*folder*/) {}
 
+std::optional<FileStamp> stat_regular_file(const fs::path& path) {
+    struct _stat64 status{};
+    if (_wstat64(path.c_str(), &status) != 0 || (status.st_mode & _S_IFREG) == 0) return {};
+    return FileStamp{0, static_cast<std::uint64_t>(status.st_size), std::chrono::seconds{status.st_mtime},
+                     std::chrono::seconds{status.st_ctime}};
+}
+
 #else
 
 bool is_convertible(std::string_view /*path*/) { return true; }
@@ -71,6 +78,23 @@ File writing_to(int descriptor) {
 
 File create_new_file(const fs::path& path, bool for_owner_only) {
     return writing_to(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_owner_only ? 0600 : 0666));
+}
+
+std::optional<FileStamp> stat_regular_file(const fs::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+    const auto time_of = [](const timespec& time) {
+        return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
+    };
+    FileStamp stamp{status.st_ino, static_cast<std::uint64_t>(status.st_size)};
+#ifdef __APPLE__
+    stamp.written = time_of(status.st_mtimespec);
+    stamp.changed = time_of(status.st_ctimespec);
+#else
+    stamp.written = time_of(status.st_mtim);
+    stamp.changed = time_of(status.st_ctim);
+#endif
+    return stamp;
 }
 
 // Only root may give a file away, and others only to a group that they are in.
@@ -203,6 +227,26 @@ Result<FlatArray<char>> read_file(std::string_view path) {
         if (bytes.size() > max_file_size) return too_large;
     }
     return bytes;
+}
+
+std::optional<FileStamp> stamp_of(std::string_view path) {
+    const Result<fs::path> native = native_path("read", path);
+    return native ? stat_regular_file(*native) : std::nullopt;
+}
+
+std::string absolute_path(std::string_view path) {
+    const Result<fs::path> native = native_path("read", path);
+    std::error_code error;
+    const std::u8string whole = native ? fs::absolute(*native, error).u8string() : std::u8string{};
+    return whole.empty() ? std::string{path} : std::string{whole.begin(), whole.end()};
+}
+
+bool is_same_file(std::string_view path, std::string_view other) {
+    const Result<fs::path> first = native_path("read", path);
+    const Result<fs::path> second = native_path("read", other);
+    if (!first || !second) return false;
+    std::error_code error;
+    return first->lexically_normal() == second->lexically_normal() || fs::equivalent(*first, *second, error);
 }
 
 Result<> write_file(std::string_view path, std::string_view bytes) {

@@ -36,11 +36,12 @@ std::string FileEntities::name(Index index) const {
 bool FileEntities::exists(Index index) const {
     if (index == 0) return false;
     if (!is_new(index) || file_.leniency.creates_unknown_entities) return true;
-    return new_entity(index).record != none || new_entity(index).implied;
+    return new_entity(index).record != none || new_entity(index).implied || (earlier && earlier->was_deleted(index));
 }
 
 Index FileEntities::find_child(Index parent, std::string_view name) const {
-    if (const Index known = is_new(parent) ? 0 : state_.names().find(parent, name)) return known;
+    const Index known = earlier ? earlier->child(parent, name) : is_new(parent) ? 0 : state_.names().find(parent, name);
+    if (known != 0) return known;
     const Index* found = by_name_.find_if(name_key(parent, name), [&](Index index) {
         return new_entity(index).parent == parent && new_entity(index).name == name;
     });
@@ -198,7 +199,10 @@ std::uint32_t FileEntities::record_at_start_of(Ref ref) const {
 // A record whose parent is "#7.Hull" can be identified only after record #7, which may wait for another in turn.
 // More records waiting than the file has means a cycle.
 Result<> FileEntities::identify(std::uint32_t record) {
-    if (file_.records[record].name.empty()) return assign_index(record, add({}));
+    if (const StagedRecord& entity = file_.records[record]; entity.name.empty()) {
+        const Index known = earlier && entity.id ? earlier->unnamed(*entity.id) : 0;
+        return assign_index(record, known != 0 ? known : add({}));
+    }
     std::vector<std::uint32_t> waiting;
     while (of_record_[record] == 0) {
         const StagedRecord& entity = file_.records[record];

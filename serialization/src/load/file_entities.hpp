@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kith/relations/detail/state.hpp"
+#include "load/earlier_load.hpp"
 #include "load/staged_file.hpp"
 #include "messages.hpp"
 
@@ -51,7 +52,8 @@ public:
     [[nodiscard]] Index first_new() const { return first_new_; }
     [[nodiscard]] const std::vector<NewEntity>& new_entities() const { return new_entities_; }
     [[nodiscard]] Index parent(Index index) const {
-        return is_new(index) ? new_entity(index).parent : state_.parent(index);
+        if (is_new(index)) return new_entity(index).parent;
+        return earlier ? earlier->parent(index) : state_.parent(index);
     }
     /// The index's own name or `#N`, for a message.
     [[nodiscard]] std::string name(Index index) const;
@@ -59,6 +61,8 @@ public:
 
     /// A value refers to a new entity by a stand-in: its planned index, with this generation.
     static constexpr std::uint32_t stand_in = ~0U;
+    /// A reload sets it before the first step.
+    EarlierLoad* earlier = nullptr;
 
 private:
     struct Renaming {

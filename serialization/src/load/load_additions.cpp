@@ -72,6 +72,7 @@ void plan_traits(LoadPlan& plan) {
         for (const PlannedAddition& own : plan.additions_to(addition.source)) traits |= trait_of(own.first, own.second);
         if (!plan.entities.is_new(addition.source)) {
             plan.state.storage().each_id(addition.source, [&](Index first, Index second) {
+                if (plan.entities.earlier && plan.entities.earlier->gave({addition.source, first, second})) return;
                 if (second == 0 || !plan.is_replaced(addition.source, first, second)) traits |= trait_of(first, second);
             });
         }

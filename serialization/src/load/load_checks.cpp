@@ -163,6 +163,8 @@ Error refusal_of(const LoadPlan& plan, const PlannedAddition& addition, Breach b
                           quoted(addition.second) + " and " + quoted(other.second));
 }
 
+}  // namespace
+
 Result<> check_order(const LoadPlan& plan, const StagedOrder& order) {
     const Index target = plan.entities.of_record(order.record);
     const Index relation = plan.entities.of(order.relation);
@@ -191,8 +193,6 @@ Result<> check_off(const LoadPlan& plan, const StagedOff& off) {
                       plan.entities.quoted(id) + (given ? " is off, but lacks the trait CanToggle"
                                                         : " is off, but is not among its tags and components"));
 }
-
-}  // namespace
 
 Result<> check_plan(const LoadPlan& plan) {
     LoadedWorld view{plan};

@@ -87,7 +87,7 @@ public:
     TypeRegistry new_types;
     TypeRegistry saved_types;  // the file's own layouts of the types that the world has
     std::vector<std::pair<Index, Type*>> defined;
-    FlatMap<Index, Type*> defined_by_entity;
+    FlatMap<Index, Type*> defined_by_entity;  // null for one that a reload makes a tag
     TypeChanges changes;
     std::unordered_set<Index> became_tags;  // components of the file that are empty C++ types here
 
@@ -109,6 +109,9 @@ Result<> plan_additions(LoadPlan& plan);
 Result<> plan_values(LoadPlan& plan);
 /// Refuses a plan that would leave a trait broken.
 Result<> check_plan(const LoadPlan& plan);
+/// Two of its checks: that an order lists sources, and that what is off can be.
+Result<> check_order(const LoadPlan& plan, const StagedOrder& order);
+Result<> check_off(const LoadPlan& plan, const StagedOff& off);
 /// Edits the world. It needs `atomically`, and the caller then calls `State::finish`.
 LoadReport commit(LoadPlan& plan);
 /// Sets the version that the world's next save writes.

@@ -53,11 +53,13 @@ private:
     Result<> declare(std::size_t i) {
         const Index entity = index(i);
         if (!seen_.insert(entity).second) return error(i, ErrorCode::name_clash, "the type is defined twice");
-        if (is_known(entity)) {
+        const bool is_redefined = plan_.entities.earlier && plan_.entities.earlier->redefines(entity);
+        if (is_known(entity) && !is_redefined) {
             if (!plan_.type(entity)) plan_.became_tags.insert(entity);
             return {};
         }
-        if (!plan_.entities.is_new(entity) && (is_builtin({entity}) || plan_.state.storage().in_use(entity))) {
+        const bool is_old = !plan_.entities.is_new(entity) && !is_redefined;
+        if (is_old && (is_builtin({entity}) || plan_.state.storage().in_use(entity))) {
             return error(i, ErrorCode::constraint, "it cannot become a component, as it is in use without data");
         }
         Type* type = &plan_.new_types.declare();
@@ -109,7 +111,8 @@ Result<> note_field_renames(LoadPlan& plan) {
 }  // namespace
 
 const Type* LoadPlan::type(Index first, Index second) const {
-    if (Type* const* type = defined_by_entity.find(first)) return second != 0 && (*type)->is_enum() ? nullptr : *type;
+    if (Type* const* type = defined_by_entity.find(first))
+        return *type && second != 0 && (*type)->is_enum() ? nullptr : *type;
     return entities.is_new(first) ? nullptr : state.storage().type(first, second);
 }
 
