@@ -99,6 +99,11 @@ void announce_end(State& state);
 /// Refuses an instance of a prefab under a parent that is that prefab or one of its descendants.
 Result<> check_outside(const State& state, Index parent, Index base);
 Result<> check_instance(State& state, Index instance, Index base);
+/// Why a value of the id `first` keeps an entity from being copied, for an instance or else for a clone.
+Error refuse_uncopyable(const State& state, Index original, Index first, bool for_instance);
+/// Adds a pair to a copy, unless it would displace another, or the rules refuse either end of it. A copy that
+/// `is_apart` is one that nothing else points at, whose pairs can close no cycle that the original lacks.
+void add_copied_pair(State& state, Attachment at, const Initializer& value, bool is_apart);
 /// Fills in an instance in one raw edit, if its base is one plain row. Says whether it did.
 bool instantiate_row(State& state, Index instance, Index base);
 /// It needs `atomically`.

@@ -2,6 +2,7 @@
 #include "checked_edits.hpp"
 #include "kith/core/detail/failure.hpp"
 #include "kith/relations/clone.hpp"
+#include "kith/relations/detail/instancing.hpp"
 #include "operations/bases.hpp"
 
 namespace kith::detail {
@@ -28,8 +29,7 @@ struct Part {
     bool has_columns = false;  // it was made with them
 };
 
-// The live world, while pairs are copied in. Those of a copy that nothing else points at can close no cycle that the
-// original lacks.
+// The live world, while pairs are copied in.
 struct CopyView : LiveView {
     [[nodiscard]] bool closes_cycle(Attachment at) const { return !is_apart && LiveView::closes_cycle(at); }
 
@@ -38,13 +38,14 @@ struct CopyView : LiveView {
 
 class TreeCopy {
 public:
-    static TreeCopy instance(const State& state, Index instance, std::vector<Index> bases) {
+    static TreeCopy instance(const State& state, Index instance, std::vector<Index> bases,
+                             prefabs::PartChooser* chooser = nullptr) {
         const Index base = bases[0];
-        return {state, {instance, none, base}, std::move(bases), state.owns({base, Prefab.index})};
+        return {state, {instance, none, base}, std::move(bases), state.owns({base, Prefab.index}), chooser};
     }
 
     static TreeCopy clone(const State& state, Index entity, bool children) {
-        return {state, {0, none, entity}, {}, children};
+        return {state, {0, none, entity}, {}, children, nullptr};
     }
 
     // Whether every value that is needed can be copied.
@@ -90,8 +91,8 @@ private:
         }
     };
 
-    TreeCopy(const State& state, Part root, std::vector<Index> bases, bool with_children)
-        : state_{state}, bases_{std::move(bases)} {
+    TreeCopy(const State& state, Part root, std::vector<Index> bases, bool with_children, prefabs::PartChooser* chooser)
+        : state_{state}, bases_{std::move(bases)}, chooser_{chooser} {
         constexpr std::size_t most_prefabs = 16;
         parts_.reserve(most_prefabs);
         parts_.push_back(root);
@@ -115,8 +116,23 @@ private:
         const Index existing = parts_[part].entity;
         for (const Index child : state_.sources(parts_[part].original, ChildOf.index)) {
             const std::string_view name = state_.names().of(child);
-            const Index kept = existing != 0 && !name.empty() ? state_.names().find(existing, name) : 0;
-            parts_.push_back({kept, part, child});
+            Index kept = existing != 0 && !name.empty() ? state_.names().find(existing, name) : 0;
+            if (chooser_ && existing != 0) kept = chooser_->choose(existing, child, kept);
+            if (kept == prefabs::PartChooser::left_out) {
+                leave_out(child);
+            } else {
+                parts_.push_back({kept, part, child});
+            }
+        }
+    }
+
+    void leave_out(Index original) {
+        std::vector<Index> pending{original};
+        while (!pending.empty()) {
+            const Index next = pending.back();
+            pending.pop_back();
+            left_out_.insert(next);
+            for (const Index child : state_.sources(next, ChildOf.index)) pending.push_back(child);
         }
     }
 
@@ -141,9 +157,7 @@ private:
             if (entity == 0 || second != 0 || !state_.owns({entity, first})) stuck = first;
         });
         if (stuck == 0) return {};
-        return refusal(ErrorCode::type_mismatch, "cannot copy ", state_.quoted(original.entity), ": ",
-                       state_.quoted(stuck), " cannot be copied, and is not ",
-                       is_instance() ? "(OnInstantiate, DontInherit)" : "Transient");
+        return refuse_uncopyable(state_, original.entity, stuck, is_instance());
     }
 
     void create(State& state, Part& part, bool as_prefab) const {
@@ -183,8 +197,10 @@ private:
         return found;
     }
 
+    // What a copy points at where the original points at the entity; 0 for a part that is left out.
     Index redirect(const Original& original, Index entity) {
         if (const Index copy = copy_of(entity)) return copy;
+        if (chooser_ && left_out_.contains(entity)) return 0;
         const Index own = original.is_base() ? counterpart(original.entity, entity) : 0;
         return own != 0 ? own : entity;
     }
@@ -209,20 +225,11 @@ private:
         for (ValueCopy& copy : pairs_) copy_pair(state, entity, copy);
     }
 
-    // A pair is left out if it would displace another, or if the rules refuse either end of it.
     void copy_pair(State& state, Index entity, ValueCopy& copy) {
-        const Traits traits = state.traits(copy.first);
-        const bool keeps_target = (traits & bit(OneOf)) != 0 || (is_instance() && copy.first == IsA.index);
-        const rulebook::Case pair{
-            {entity, copy.first, keeps_target ? copy.second : redirect(copy.original, copy.second)}, traits};
-        const auto is_refused = [&](const rulebook::Case& end) {
-            return ExclusiveRule::displaced(state, end) != 0 ||
-                   rulebook::refuse_adding(CopyView{LiveView{state}, is_apart_}, end);
-        };
-        const bool is_mirrored = SymmetricRule::is_mirrored(pair);
-        if (state.owns(pair) || is_refused(pair) || (is_mirrored && is_refused({pair.reversed(), traits}))) return;
-        state.insert(pair, Initializer::building(copy));
-        if (is_mirrored) state.insert(pair.reversed(), Initializer::building(copy));
+        const bool keeps_target =
+            (state.traits(copy.first) & bit(OneOf)) != 0 || (is_instance() && copy.first == IsA.index);
+        const Index target = keeps_target ? copy.second : redirect(copy.original, copy.second);
+        if (target != 0) add_copied_pair(state, {entity, copy.first, target}, Initializer::building(copy), is_apart_);
     }
 
     void copy_order(State& state, const Part& part) {
@@ -241,6 +248,8 @@ private:
     const State& state_;
     std::vector<Index> bases_;  // of an instance, nearest first; none for a clone
     std::vector<Part> parts_;   // parents first
+    prefabs::PartChooser* chooser_;
+    IndexSet left_out_;  // originals
     bool is_apart_ = false;
     FlatMap<Index, Index> copies_;                // by original, filled when first needed
     FlatMap<std::uint64_t, Index> counterparts_;  // by base and entity
@@ -274,6 +283,23 @@ bool copy_short_line(State& state, Index instance, Index base) {
 
 }  // namespace
 
+Error refuse_uncopyable(const State& state, Index original, Index first, bool for_instance) {
+    return refusal(ErrorCode::type_mismatch, "cannot copy ", state.quoted(original), ": ", state.quoted(first),
+                   " cannot be copied, and is not ", for_instance ? "(OnInstantiate, DontInherit)" : "Transient");
+}
+
+void add_copied_pair(State& state, Attachment at, const Initializer& value, bool is_apart) {
+    const rulebook::Case pair = case_of(state, at);
+    const auto is_refused = [&](const rulebook::Case& end) {
+        return ExclusiveRule::displaced(state, end) != 0 ||
+               rulebook::refuse_adding(CopyView{LiveView{state}, is_apart}, end);
+    };
+    const bool is_mirrored = SymmetricRule::is_mirrored(pair);
+    if (state.owns(pair) || is_refused(pair) || (is_mirrored && is_refused({pair.reversed(), pair.traits}))) return;
+    state.insert(pair, value);
+    if (is_mirrored) state.insert(pair.reversed(), value);
+}
+
 Result<> check_outside(const State& state, Index parent, Index base) {
     if (parent == 0 || !state.owns({base, Prefab.index})) return {};
     if (!LiveView{state}.closes_cycle({base, ChildOf.index, parent})) return {};
@@ -294,6 +320,17 @@ void instantiate(State& state, Index instance, Index base) {
     if (!copy_short_line(state, instance, base))
         TreeCopy::instance(state, instance, giving_bases(state, base)).apply(state);
 }
+
+Result<> prefabs::fill_instance(State& state, Index instance, Index base, PartChooser& chooser) {
+    KITH_TRY(check_outside(state, state.parent(instance), base));
+    if (copy_short_line(state, instance, base)) return {};
+    TreeCopy copy = TreeCopy::instance(state, instance, giving_bases(state, base), &chooser);
+    if (state.has_uncopyable_type()) KITH_TRY(copy.check());
+    copy.apply(state);
+    return {};
+}
+
+Result<> prefabs::take_back(State& state, Attachment at) { return remove(state, {&at, 1}); }
 
 }  // namespace kith::detail
 
