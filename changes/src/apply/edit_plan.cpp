@@ -45,10 +45,15 @@ void EditPlan::relabel(Index entity, std::optional<std::uint64_t> label) {
 }
 
 Type& EditPlan::declare_type(Index entity) {
+    Type& declared = new_types.declare();
+    adopt_type(entity, declared);
+    return declared;
+}
+
+void EditPlan::adopt_type(Index entity, Type& declared) {
     EntityEdit& edit = edit_of(entity);
-    edit.declared = &new_types.declare();
-    edit.type = edit.declared;
-    return *edit.declared;
+    edit.declared = &declared;
+    edit.type = &declared;
 }
 
 void EditPlan::put(Attachment at, Value value) {

@@ -66,6 +66,8 @@ public:
     void set_type(Index entity, const Type* type) { edit_of(entity).type = type; }
     /// The same with a new type, which the caller defines in `new_types`.
     Type& declare_type(Index entity);
+    /// The same with a new type of another registry, which the world's must absorb before the commit.
+    void adopt_type(Index entity, Type& declared);
 
     /// Adds an id or replaces its value. That is one of `values`, and of the id's `type`; without one, a new id has the
     /// default and an old one keeps its own.

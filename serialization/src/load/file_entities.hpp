@@ -44,6 +44,8 @@ public:
     }
     /// The index at a path of today's names, or 0.
     [[nodiscard]] Index find_present(std::string_view path) const;
+    /// The same for one name under a parent.
+    [[nodiscard]] Index find_child(Index parent, std::string_view name) const;
 
     [[nodiscard]] Index of_record(std::uint32_t record) const { return of_record_[record]; }
     [[nodiscard]] Index of(Ref ref) const { return ref == none ? 0 : of_reference_[ref]; }
@@ -79,7 +81,6 @@ private:
     [[nodiscard]] bool exists(Index index) const;
     [[nodiscard]] std::string unknown_entity(std::string_view path) const;
     [[nodiscard]] std::string path_of(Index index) const;
-    [[nodiscard]] Index find_child(Index parent, std::string_view name) const;
     [[nodiscard]] Index find_saved(std::span<const std::string> names) const;
     [[nodiscard]] const Renaming* renaming(Index parent, std::string_view name) const;
     Index add(NewEntity entity);
