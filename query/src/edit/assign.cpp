@@ -1,5 +1,5 @@
 // Checks that a value fits a field, and stores it.
-#include "edit/assign.hpp"
+#include "kith/query/detail/assign.hpp"
 
 #include <cmath>
 #include <limits>

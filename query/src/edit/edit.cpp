@@ -1,7 +1,7 @@
 // Applies the edits of a query: first it copies what each row asks for, then it makes the edits in one transaction.
 #include "kith/query/edit.hpp"
 
-#include "edit/assign.hpp"
+#include "kith/query/detail/assign.hpp"
 #include "kith/query/rules.hpp"
 #include "kith/relations/transaction.hpp"
 #include "query_state.hpp"
