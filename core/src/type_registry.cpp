@@ -5,6 +5,7 @@
 #include <memory>
 #include <unordered_set>
 
+#include "kith/core/detail/retyping.hpp"
 #include "runtime_container.hpp"
 
 namespace kith {
@@ -63,7 +64,11 @@ void insert_by_value(std::vector<Constant>& constants, Constant constant) {
 
 }  // namespace
 
+TypeRegistry::TypeRegistry(Callback<const Type&(const NativeType&)> register_named)
+    : register_named_{std::move(register_named)}, keepers_{new ValueKeepers} {}
+
 TypeRegistry::~TypeRegistry() {
+    delete keepers_;
     for (const Type* type : types_) delete type;
 }
 
@@ -109,11 +114,35 @@ void TypeRegistry::hold_by_value(Type& whole, const Type& part) {
     whole.depth_ = std::max(whole.depth_, static_cast<std::uint8_t>(part.depth_ + 1));
 }
 
-const Type& TypeRegistry::array_of(const Type& element, std::size_t count) {
-    Type& type = declare();
+void TypeRegistry::make_array(Type& type, const Type& element, std::size_t count) {
     set_array(type, element, count);
     hold_by_value(type, element);
     type.size_ = element.size_ * count;
+}
+
+void TypeRegistry::make_container(Type& type, TypeKind kind, const Type* key, const Type& element) {
+    set_container(type, kind, RuntimeContainer::ops, key, element);
+    type.size_ = sizeof(RuntimeContainer);
+    type.alignment_ = alignof(RuntimeContainer);
+    type.trivial_ = false;
+}
+
+// Until the struct is closed, its size is the end of its last field.
+void TypeRegistry::append_field(Type& type, const std::string& name, const Type& part) {
+    const std::size_t offset = round_up(type.size_, part.alignment_);
+    type.fields_.push_back({name, offset, &part});
+    type.size_ = offset + part.size_;
+    hold_by_value(type, part);
+}
+
+void TypeRegistry::close_struct(Type& type) {
+    type.kind_ = TypeKind::structure;
+    type.size_ = std::max(round_up(type.size_, type.alignment_), std::size_t{1});
+}
+
+const Type& TypeRegistry::array_of(const Type& element, std::size_t count) {
+    Type& type = declare();
+    make_array(type, element, count);
     return type;
 }
 
@@ -214,19 +243,14 @@ Result<> TypeRegistry::define_enum(Type& type, const TypeSpec& spec) {
 
 Result<> TypeRegistry::define_struct(Type& type, const TypeSpec& spec, TypeOf type_of) {
     KITH_TRY(check_names(spec.fields, "field"));
-    std::size_t size = 0;
     for (const FieldSpec& field : spec.fields) {
         const Result<const Type*> part = resolve(field.type, type_of, 0);
         if (const Result<> usable = part ? check_complete(**part) : part.error(); !usable) {
             return Error{usable.error().code, "field '" + field.name + "': " + usable.error().message};
         }
-        size = round_up(size, (*part)->alignment_);
-        type.fields_.push_back({field.name, size, *part});
-        size += (*part)->size_;
-        hold_by_value(type, **part);
+        append_field(type, field.name, **part);
     }
-    type.kind_ = TypeKind::structure;
-    type.size_ = std::max(round_up(size, type.alignment_), std::size_t{1});
+    close_struct(type);
     return {};
 }
 
@@ -281,10 +305,7 @@ Result<const Type*> TypeRegistry::resolve(const FieldType& spec, TypeOf type_of,
         spec.kind_ == TypeKind::map ? resolve(spec.parts_.back(), type_of, depth + 1) : nullptr;
     KITH_TRY(key);
     Type& type = declare();
-    set_container(type, spec.kind_, RuntimeContainer::ops, *key, **element);
-    type.size_ = sizeof(RuntimeContainer);
-    type.alignment_ = alignof(RuntimeContainer);
-    type.trivial_ = false;
+    make_container(type, spec.kind_, *key, **element);
     return &type;
 }
 

@@ -1,4 +1,4 @@
-// Compares, hashes, remaps and converts values by reflection.
+// Compares, hashes and remaps values by reflection.
 #include <algorithm>
 #include <cstring>
 #include <set>
@@ -7,11 +7,13 @@
 
 #include "kith/core/detail/native_type.hpp"
 #include "kith/core/type.hpp"
+#include "values.hpp"
 
 namespace kith {
 
 using detail::at_offset;
 using detail::Boxed;
+using detail::encoded;
 
 namespace {
 
@@ -30,12 +32,6 @@ std::uint64_t hash_bytes(const void* bytes, std::size_t size) {
 template <class Float>
 std::uint64_t hash_float(const void* value) {
     return *static_cast<const Float*>(value) == 0 ? 0 : hash_bytes(value, sizeof(Float));
-}
-
-Boxed encoded(const Type& codec, const void* value) {
-    Boxed stored{*codec.element()};
-    codec.encode(value, stored.get());
-    return stored;
 }
 
 bool equal_sequences(const Type& type, const void* a, const void* b) {
@@ -132,67 +128,6 @@ bool same_constants(const Type& a, const Type& b) {
            std::ranges::all_of(a.constants(), [&](const Constant& constant) { return b.constant(constant.name); });
 }
 
-// Enums carry over by name, so that their numbers and widths may differ.
-std::int64_t convert_enum(const Type& to_type, const Type& from_type, std::int64_t number) {
-    if (const Constant* constant = from_type.constant(number)) return to_type.constant(constant->name)->value;
-    if (from_type.kind() != TypeKind::flags) return number;
-    std::int64_t converted = 0;
-    std::int64_t unnamed = number;
-    for (const Constant& constant : from_type.constants()) {
-        if ((number & constant.value) != constant.value) continue;
-        converted |= to_type.constant(constant.name)->value;
-        unnamed &= ~constant.value;
-    }
-    return converted | unnamed;
-}
-
-bool assign(const Type& to_type, void* to, const Type& from_type, const void* from);
-
-bool assign_elements(const Type& to_type, void* to, const Type& from_type, const void* from) {
-    const Type& element_type = *to_type.element();
-    bool whole = true;
-    std::size_t index = 0;
-    if (to_type.is_container()) to_type.clear(to);
-    from_type.each(from, [&](const void* from_key, const void* from_element) {
-        if (!to_type.is_container()) {
-            whole &=
-                assign(element_type, at_offset(to, index++ * element_type.size()), *from_type.element(), from_element);
-            return;
-        }
-        const Boxed element{element_type};
-        whole &= assign(element_type, element.get(), *from_type.element(), from_element);
-        if (!from_key) return to_type.insert(to, nullptr, element.get());
-        const Boxed key{*to_type.key()};
-        whole &= assign(*to_type.key(), key.get(), *from_type.key(), from_key);
-        to_type.insert(to, key.get(), element.get());
-    });
-    return whole;
-}
-
-bool assign(const Type& to_type, void* to, const Type& from_type, const void* from) {
-    if (from_type.kind() == TypeKind::codec)
-        return assign(to_type, to, *from_type.element(), encoded(from_type, from).get());
-    if (to_type.kind() == TypeKind::codec) {
-        const Boxed stored{*to_type.element()};
-        return assign(*to_type.element(), stored.get(), from_type, from) && to_type.decode(stored.get(), to);
-    }
-    if (to_type.is_enum()) {
-        to_type.set_integer(to, convert_enum(to_type, from_type, from_type.integer(from)));
-        return true;
-    }
-    if (to_type.element()) return assign_elements(to_type, to, from_type, from);
-    if (to_type.kind() != TypeKind::structure) {
-        to_type.destroy(to);
-        to_type.copy(to, from);
-    }
-    bool whole = true;
-    for (const Field& field : to_type.fields()) {
-        const Field& source = *from_type.field(field.name);
-        whole &= assign(*field.type, at_offset(to, field.offset), *source.type, at_offset(from, source.offset));
-    }
-    return whole;
-}
-
 }  // namespace
 
 bool Type::equal(const void* a, const void* b) const {
@@ -284,11 +219,6 @@ bool same_shape(const Type& a, const Type& b) {
         if (left.key()) pending.emplace_back(left.key(), right.key());
     }
     return true;
-}
-
-bool convert(const Type& to_type, void* to, const Type& from_type, const void* from) {
-    to_type.construct(to);
-    return assign(to_type, to, from_type, from);
 }
 
 }  // namespace kith

@@ -97,7 +97,10 @@ public:
         }
         restore(nullptr);
         state_.add_snapshot_part(shared_from_this());
-        return state_.world().observe(never, Any, [owner = Owner{shared_from_this()}](const Event&) {});
+        const ObserverId keeper =
+            state_.world().observe(never, Any, [owner = Owner{shared_from_this()}](const Event&) {});
+        state_.set_binary_of(keeper, binary_of(callbacks_.enter ? callbacks_.enter : callbacks_.leave));
+        return keeper;
     }
 
     [[nodiscard]] std::shared_ptr<const void> save() const override { return std::make_shared<IndexSet>(members_); }

@@ -3,6 +3,7 @@
 
 #include "checked_edits.hpp"
 #include "kith/core/detail/failure.hpp"
+#include "kith/relations/detail/scopes.hpp"
 
 namespace kith::detail {
 
@@ -30,16 +31,22 @@ void State::index_registrations() {
     TypeSlots& slots = Access::type_slots(world());
     slots.clear();
     for (const Registration& known : registrations_) {
-        if (alive(known.entity) && !slots.find(*known.native)) slots.insert(*known.native, known.entity);
+        if (alive(known.entity) && !known.awaits_values && !slots.find(*known.native))
+            slots.insert(*known.native, known.entity);
     }
 }
 
 // A type may have been registered since, on an entity that the snapshot knows as a tag or by a run-time type.
 void State::reattach_types() {
-    std::erase_if(registrations_, [&](const Registration& known) {
+    forget_registrations([&](const Registration& known) {
+        if (known.awaits_values) return true;
         if (!alive(known.entity)) return !known.entity || !storage().entities.issued(known.entity);
         return storage().type(known.entity.index) != known.type && !give_type(known.entity.index, *known.type);
     });
+}
+
+void State::forget_registrations(FunctionRef<bool(const Registration&)> is_forgotten) {
+    std::erase_if(registrations_, is_forgotten);
     registration_by_entity_ = {};
     registration_by_stem_ = {};
     for (std::uint32_t i = 0; i < registrations_.size(); ++i) {
@@ -49,8 +56,21 @@ void State::reattach_types() {
     index_registrations();
 }
 
-Result<Entity> State::register_type(const NativeType& native, std::string_view path) {
-    if (const Entity known = Access::type_slots(world()).find(native)) {
+Result<Entity> State::register_type(const NativeType& native, std::string_view path, Description description) {
+    Result<Entity> entity = find_or_register(native, path);
+    if (!entity || !scopes_ || !registration(*entity)->awaits_values) return entity;
+    if (description == Description::complete || !scopes_->can_wait(*entity)) KITH_TRY(scopes_->take_over(*entity));
+    return entity;
+}
+
+// If the field's type awaits values, it gets them with the type that is being described.
+const Type& State::type_of_field(const NativeType& native) {
+    return *registration(world().check(find_or_register(native, {})))->type;
+}
+
+Result<Entity> State::find_or_register(const NativeType& native, std::string_view path) {
+    const Registration* awaiting = scopes_ ? scopes_->awaiting(native) : nullptr;
+    if (const Entity known = awaiting ? awaiting->entity : Access::type_slots(world()).find(native)) {
         if (!path.empty()) KITH_TRY(rename_type(known, path));
         return known;
     }
@@ -61,7 +81,11 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
     }
     const Result<Path> parsed = path.empty() ? Path{} : parse_path(path);
     KITH_TRY(parsed);
-    const TypePlace place = path.empty() ? place_for(native) : TypePlace{*parsed};
+    ScopeRecord* const scope = scopes_ ? scopes_->owner_of(native) : nullptr;
+    const std::optional<Path> given = !path.empty() ? *parsed
+                                      : scopes_     ? scopes_->path_for(native, scope)
+                                                    : std::nullopt;
+    const TypePlace place = given ? TypePlace{*given} : place_for(native);
     if (journal().in_transaction()) {
         KITH_TRY(check_outlasts_rollback(native.name, place.path));
         if (place.rival) {
@@ -69,7 +93,7 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
             KITH_TRY(check_outlasts_rollback(native.name, place.rivals_path));
         }
     }
-    if (is_registering_) return register_new_type(native, place);  // the type of a field
+    if (is_registering_) return register_new_type(native, place, scope);  // the type of a field
 
     is_registering_ = true;
     const AtExit at_end{[&] { is_registering_ = false; }};
@@ -79,7 +103,7 @@ Result<Entity> State::register_type(const NativeType& native, std::string_view p
             registrations_.resize(known);
             index_registrations();
         }};
-        entity = register_new_type(native, place);
+        entity = register_new_type(native, place, scope);
         failure.succeed();
     });
     return entity;
@@ -116,7 +140,7 @@ Result<> State::check_outlasts_rollback(std::string_view type, const Path& path)
     return {};
 }
 
-Result<Entity> State::register_new_type(const NativeType& native, const TypePlace& place) {
+Result<Entity> State::register_new_type(const NativeType& native, const TypePlace& place, ScopeRecord* scope) {
     if (place.rival) KITH_TRY(move_type(place.rival, place.rivals_path));
     const Result<Index> index = find_or_create(place.path, true);
     KITH_TRY(index);
@@ -131,10 +155,17 @@ Result<Entity> State::register_new_type(const NativeType& native, const TypePlac
     const auto position = static_cast<std::uint32_t>(registrations_.size());
     registration_by_entity_.insert(entity.bits(), position);
     const TypePath literal = literal_path(native.name);
-    registrations_.push_back({&native, &type, entity, literal, default_path(literal)});
+    const bool awaits_values = scopes_ && scopes_->has_values_for(native, entity, scope);
+    registrations_.push_back({&native, &type, entity, literal, default_path(literal), scope, awaits_values});
     index_stem(position);
-    Access::type_slots(world()).insert(native, entity);
+    if (!awaits_values) Access::type_slots(world()).insert(native, entity);
     types().describe(type);
+    if (awaits_values) return entity;
+    if (scopes_ && scopes_->holds_awaiting_type(type)) {
+        registrations_[position].awaits_values = true;
+        index_registrations();
+        return entity;
+    }
     if (const Result<> given = give_type(entity.index, type); !given) {
         registrations_[position].entity = {};
         index_registrations();
@@ -142,6 +173,25 @@ Result<Entity> State::register_new_type(const NativeType& native, const TypePlac
     }
     create_constants(entity.index, type);
     return entity;
+}
+
+void State::finish_registration(Entity type) {
+    auto& known = const_cast<Registration&>(*registration(type));
+    known.awaits_values = false;
+    Access::type_slots(world()).insert(*known.native, type);
+    atomically_for_good([&] { create_constants(type.index, *known.type); });
+}
+
+Result<> State::take_over_fields_of(Entity type) { return scopes_ ? scopes_->take_over(type) : Result<>{}; }
+
+void State::hand_over(Entity type, const NativeType& heir, ScopeRecord* scope) {
+    Type& description = types().add(heir, {});
+    types().describe(description);
+    auto& known = const_cast<Registration&>(*registration(type));
+    TypeRegistry::adopt_code(*known.type, description);
+    known.native = &heir;
+    known.scope = scope;
+    index_registrations();
 }
 
 // The entity may have come from a file, with a type of its own and holders.
@@ -205,8 +255,11 @@ void describe_type(World& world, Entity entity, FunctionRef<void(TypeRegistry&, 
     State& state = state_of(world);
     world.check(state.check_unlocked());
     world.check(check_alive(state, entity));
+    if (!state.registration(entity))
+        world.fail(refusal(ErrorCode::invalid, state.quoted(entity.index), " has been released, and is no C++ type"));
     Type& type = *state.registration(entity)->type;
     edit(state.types(), type);
+    if (!state.registration(entity)->awaits_values) world.check(state.take_over_fields_of(entity));
     state.note_schema_change();
     state.atomically_for_good([&] { state.create_constants(entity.index, type); });
     state.finish();

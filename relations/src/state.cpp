@@ -2,13 +2,12 @@
 #include "kith/relations/detail/state.hpp"
 
 #include "checked_edits.hpp"
+#include "kith/relations/detail/scopes.hpp"
 
 namespace kith::detail {
 
 State::State(World& owner)
-    : Gate{owner, [this](const NativeType& native) -> const Type& {
-               return *registration(world().check(register_type(native)))->type;
-           }} {}
+    : Gate{owner, [this](const NativeType& native) -> const Type& { return type_of_field(native); }} {}
 
 State::~State() {
     if (check_whole()) announce_end(*this);
@@ -16,8 +15,14 @@ State::~State() {
 }
 
 KITH_NOINLINE void State::fail(const Error& error) const {
+    if (scopes_) scopes_->intercept(error);
     if (error_handler_) error_handler_(error);
     abort_with(error);
+}
+
+Scopes& State::scopes() {
+    if (!scopes_) scopes_ = std::make_unique<Scopes>(*this);
+    return *scopes_;
 }
 
 void State::add_snapshot_part(const std::shared_ptr<SnapshotPart>& part) {

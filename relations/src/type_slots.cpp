@@ -1,13 +1,16 @@
 #include "kith/relations/detail/type_slots.hpp"
 
+#include "kith/relations/detail/other_records.hpp"
+
 namespace kith::detail {
 
 Entity TypeSlots::find(const NativeType& native) const noexcept {
     for (std::size_t i = native.name_hash & mask_; slots_[i].native; i = (i + 1) & mask_) {
         const NativeType& known = *slots_[i].native;
-        if (&known == &native || (known.name_hash == native.name_hash && same_type(known, native))) {
-            return slots_[i].entity;
-        }
+        if (&known == &native) return slots_[i].entity;
+        if (known.name_hash != native.name_hash || !same_type(known, native)) continue;
+        if (others_) others_->note(native, slots_[i].entity);
+        return slots_[i].entity;
     }
     return {};
 }
@@ -22,6 +25,7 @@ void TypeSlots::insert(const NativeType& native, Entity entity) {
             if (slot.native) larger.insert(*slot.native, slot.entity);
         }
         larger.insert(native, entity);
+        larger.others_ = others_;
         *this = std::move(larger);
         return;
     }

@@ -14,6 +14,12 @@ Entity World::register_type(const detail::NativeType& native, std::string_view p
     return check(try_register_type(native, path));
 }
 
+Entity World::register_to_describe(const detail::NativeType& native, std::string_view path) {
+    const Entity entity = check(state_->register_type(native, path, detail::State::Description::may_follow));
+    if (!state_->locked()) state_->finish();
+    return entity;
+}
+
 Result<Entity> World::try_register_type(const detail::NativeType& native, std::string_view path) {
     if (const Entity known = path.empty() ? type_slots_.find(native) : Entity{}) return known;
     Result<Entity> entity = state_->register_type(native, path);

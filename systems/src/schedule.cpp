@@ -10,7 +10,7 @@
 #include "footprint.hpp"
 #include "hook.hpp"
 #include "kith/core/detail/failure.hpp"
-#include "kith/relations/detail/state.hpp"
+#include "kith/relations/detail/scopes.hpp"
 #include "stage_runner.hpp"
 #include "stopwatch.hpp"
 
@@ -57,10 +57,12 @@ void list_systems(const ScheduleEntry& group, std::vector<std::string>& names) {
 
 }  // namespace
 
-class Scheduler {
+class Scheduler final : public CodeHolder {
 public:
     Scheduler(World& world, Executor* executor, ScheduleOptions options)
-        : world_{world}, runner_{world, executor ? *executor : serial_, options, hook_}, entries_(1) {}
+        : world_{world}, runner_{world, executor ? *executor : serial_, options, hook_}, entries_(1) {
+        state_of(world).scopes().add_holder(as_holder_);
+    }
 
     [[nodiscard]] const Entries& entries() const { return entries_; }
 
@@ -89,6 +91,7 @@ public:
         if (entry.keeps_time()) register_fixed_steps(world_);
         entry.time.name = entry.name;
         entry.is_on = !other || other->is_on;
+        entry.recorded_by = state_of(world_).scopes().recorder_of(entry.binaries());
         const auto place = other ? by_name_.at(entry.name) : entries_.end();
         const auto added = entries_.insert(place, std::move(entry));
         Entries replaced;
@@ -111,6 +114,23 @@ public:
         return {};
     }
 
+    [[nodiscard]] Result<> check_release() const override {
+        if (!is_ticking_) return {};
+        return Error{ErrorCode::locked, "a scope cannot be released inside a system"};
+    }
+
+    // Unlike `remove`, it leaves what others have put in a group, and the time that is left over, for the next build.
+    void release(IsReleased is_released) override {
+        Entries released;
+        for (auto next = std::next(entries_.begin()); next != entries_.end();) {
+            const auto entry = next++;
+            const auto is_released_binary = [&](const void* binary) { return is_released(nullptr, binary); };
+            if (is_released(entry->recorded_by, nullptr) || std::ranges::any_of(entry->binaries(), is_released_binary))
+                take_out(entry, released);
+        }
+        if (is_released(hook_recorded_by_, binary_of(hook_))) hook_ = {};
+    }
+
     // An exclusive system may do this. Any other would race with the stage that it is in.
     Result<> toggle(std::string_view name, bool on) {
         if (state_of(world_).locked()) return check_idle();
@@ -122,6 +142,7 @@ public:
 
     Result<> set_hook(ScheduleHook hook) {
         KITH_TRY(check_idle());
+        hook_recorded_by_ = state_of(world_).scopes().recorder_of(std::vector{binary_of(hook)});
         hook_ = std::move(hook);
         return {};
     }
@@ -221,6 +242,7 @@ private:
     World& world_;
     SerialExecutor serial_;
     ScheduleHook hook_;
+    const ScopeRecord* hook_recorded_by_ = nullptr;
     StageRunner runner_;
     Entries entries_;
     std::unordered_map<std::string_view, Entries::iterator> by_name_;
@@ -229,6 +251,8 @@ private:
     std::atomic<bool> is_paused_ = false;  // any system may pause the next tick
     std::uint64_t checked_schema_ = 0;
     Result<> first_refusal_;  // of this tick's commands
+    // It owns nothing. The world holds it weakly, and so learns when the schedule has ended.
+    std::shared_ptr<CodeHolder> as_holder_{this, [](CodeHolder*) {}};
 };
 
 Result<> declare(Scheduler& scheduler, Declaration declaration) { return scheduler.add({std::move(declaration)}); }

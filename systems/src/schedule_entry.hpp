@@ -13,6 +13,7 @@
 namespace kith::detail {
 
 struct ScheduleEntry;
+struct ScopeRecord;
 
 /// The values that a system touches, by its query and its declarations together. The lists are sorted.
 struct Footprint {
@@ -41,6 +42,8 @@ struct ScheduleEntry : Declaration {
     /// For a system over entered or left rows. It has taken the `query`.
     std::optional<Watch> watch;
     bool is_on = true;
+    /// The scope that was recording when it was added, if any.
+    const ScopeRecord* recorded_by = nullptr;
     /// Where the world last kept its leftover time. It saves a search, and may be wrong.
     std::size_t remainder_hint = 0;
 
@@ -63,6 +66,13 @@ struct ScheduleEntry : Declaration {
             if (!condition(world)) return false;
         }
         return true;
+    }
+    /// The executables and shared libraries that have its functions.
+    [[nodiscard]] std::vector<const void*> binaries() const {
+        std::vector<const void*> found{binary_of(function), binary_of(watch_function), binary_of(exclusive_function)};
+        for (const auto& condition : conditions) found.push_back(binary_of(condition));
+        std::erase(found, nullptr);
+        return found;
     }
     void count_run(double seconds) {
         ++time.runs;

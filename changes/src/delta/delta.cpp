@@ -9,6 +9,10 @@ namespace kith {
 
 using namespace detail::changes;
 
+Delta::Delta(std::shared_ptr<const DeltaData> data) : data_{std::move(data)} {
+    if (data_) data_->store->enlist(std::const_pointer_cast<DeltaData>(data_));
+}
+
 const DeltaData& Delta::data() const {
     static const DeltaData no_change;
     return data_ ? *data_ : no_change;

@@ -82,7 +82,7 @@ struct IdChange : Sides<IdState> {
 
 /// Every `Entity` here, in values too, is a handle of the delta's own: a built-in, or one of `entities`. Any other
 /// stands for null, unless the delta is applied to its `origin`.
-struct DeltaData {
+struct DeltaData final : ValueKeeper {
     /// The types of the world that recorded it, whose handles it then shares; or null.
     std::shared_ptr<const TypeRegistry> origin;
     /// Whether `entities` has all that is mentioned, with its ancestors and the types that it holds. The step of a
@@ -104,6 +104,10 @@ struct DeltaData {
     /// An entity's path for people, cut short at its start if it is very deep. Empty if it does not exist.
     [[nodiscard]] std::string path(Entity handle, Side side) const;
     [[nodiscard]] std::string id_text(Id id, Side side) const;
+
+    // The one way in which a delta changes (retype_delta.cpp).
+    void each_value(const Retyping& retyping, ValueVisitor visit) const override;
+    void retype(const Retyping& retyping) override;
 };
 
 /// A handle for the delta's own use, which no world gives out.
@@ -119,6 +123,11 @@ struct DeltaData {
 [[nodiscard]] EntityState describe_entity(const State& state, Index entity);
 /// An id of a live entity, which may lack it. The value is the world's own.
 [[nodiscard]] IdState live_state_of(const State& state, Attachment at);
+
+/// The state of an id with its value, if it has or gains one, in a store and in the successor of its type.
+[[nodiscard]] IdState retyped(IdState state, Id id, const Retyping& retyping, ValueStore& store);
+/// The same for the type of an entity.
+[[nodiscard]] EntityState retyped(EntityState state, Entity entity, const Retyping& retyping);
 
 class DeltaBuilder {
 public:

@@ -70,6 +70,16 @@ void ValueStore::hold_types_of(const ValueStore& other) {
     for (const auto& types : other.types_) hold(types);
 }
 
+void ValueStore::enlist(const std::shared_ptr<ValueKeeper>& keeper) const {
+    for (const auto& types : types_) {
+        if (ValueKeepers* keepers = types->keepers()) keepers->add(keeper);
+    }
+}
+
+bool ValueStore::has_objects_in(const Retyping& retyping) const {
+    return std::ranges::any_of(objects_, [&](Value object) { return retyping.replaces(object.type); });
+}
+
 std::size_t ValueStore::bytes() const {
     std::size_t total = sizeof *this + block_bytes_ + objects_.capacity() * sizeof(Value);
     std::vector<Value> pending = objects_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kith/core/detail/memory.hpp"
-#include "kith/core/detail/type_registry.hpp"
+#include "kith/core/detail/retyping.hpp"
 
 namespace kith::detail::changes {
 
@@ -42,6 +42,10 @@ public:
     /// Keeps types alive for as long as the values.
     void hold(const std::shared_ptr<const TypeRegistry>& types);
     void hold_types_of(const ValueStore& other);
+    /// Has a keeper told when any of the types that it holds is replaced.
+    void enlist(const std::shared_ptr<ValueKeeper>& keeper) const;
+    /// Whether it has yet to destroy a value of a replaced type.
+    [[nodiscard]] bool has_objects_in(const Retyping& retyping) const;
 
     /// The memory that it takes, with what its values' reflected strings and containers hold. It walks those.
     [[nodiscard]] std::size_t bytes() const;

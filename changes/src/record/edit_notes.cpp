@@ -126,6 +126,25 @@ bool EditNotes::may_revive(Entity entity) const {
     return (noted && noted->before.exists) || (is_remembered && is_remembered(entity));
 }
 
+void EditNotes::each_value(const Retyping& retyping, ValueVisitor visit) const {
+    for (const IdNote& noted : notes_->ids) {
+        const Value value = noted.before.value;
+        if (retyping.replaces(value.type)) visit(*value.type, value.data);
+    }
+}
+
+void EditNotes::retype(const Retyping& retyping) {
+    auto fresh = std::make_unique<Notes>();
+    fresh->version = notes_->version;
+    fresh->values.hold(state_.contents().types);
+    const std::unique_ptr<Notes> old = std::exchange(notes_, std::move(fresh));
+    for (const EntityNote& noted : old->entities)
+        add_note({noted.handle, retyped(noted.before, noted.handle, retyping), noted.is_complete});
+    notes_->ids = std::move(old->ids);
+    notes_->id_places = std::move(old->id_places);
+    for (IdNote& noted : notes_->ids) noted.before = retyped(noted.before, noted.id, retyping, notes_->values);
+}
+
 // ---- Making a delta of them ----
 
 class EditNotes::Comparison {

@@ -19,7 +19,7 @@
 
 namespace kith::detail::changes {
 
-class EditNotes final : Witness {
+class EditNotes final : Witness, ValueKeeper {
 public:
     /// Starts to listen. See `DeltaData::is_portable`.
     EditNotes(State& state, bool is_portable);
@@ -75,6 +75,9 @@ private:
     void before_restore() override;
     void after_restore() override;
     [[nodiscard]] bool may_revive(Entity entity) const override;
+    [[nodiscard]] ValueKeeper* kept_values() override { return this; }
+    void each_value(const Retyping& retyping, ValueVisitor visit) const override;
+    void retype(const Retyping& retyping) override;
 
     EntityNote& note_entity(Index entity);
     EntityNote& add_note(EntityNote added);

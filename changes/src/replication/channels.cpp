@@ -6,11 +6,11 @@
 namespace kith::detail::replication {
 namespace {
 
-Result<Channel> channel_of(const State& state, Entity id, const ReplicationSchema& schema) {
+Result<Channel> channel_of(const State& state, Entity id, std::span<const Quantised> of_all_ids) {
     if (is_builtin(id) && id != ChildOf && id != IsA && id != Prefab && id != Disabled)
         return Error{ErrorCode::constraint, "of the built-in ids, only ChildOf, IsA, Prefab and Disabled can be"};
     std::vector<Quantised> quantised;
-    for (const Quantised& field : schema.quantised) {
+    for (const Quantised& field : of_all_ids) {
         if (field.component == id) quantised.push_back(field);
     }
     Channel channel{id, state.storage().type(id.index)};
@@ -53,10 +53,10 @@ Result<Channels> Channels::of(const State& state, const ReplicationSchema& schem
         std::ranges::any_of(schema.quantised, is_dead, &Quantised::component)) {
         return Error{ErrorCode::dead_entity, "the schema lists an entity that is null or has been deleted"};
     }
-    Channels channels{.has_names = schema.names};
+    Channels channels{.has_names = schema.names, .quantised = schema.quantised};
     for (const Entity id : schema.ids) {
-        Result<Channel> channel =
-            channels.find(id) ? Error{ErrorCode::invalid, "it is listed twice"} : channel_of(state, id, schema);
+        Result<Channel> channel = channels.find(id) ? Error{ErrorCode::invalid, "it is listed twice"}
+                                                    : channel_of(state, id, schema.quantised);
         if (!channel) {
             return Error{channel.error().code,
                          state.quoted(id.index) + " cannot be replicated: " + channel.error().message};
@@ -71,11 +71,15 @@ Result<Channels> Channels::of(const State& state, const ReplicationSchema& schem
     return channels;
 }
 
-Result<> Channels::check_types(const State& state) const {
-    for (const Channel& channel : all) {
+Result<> Channels::follow_types(const State& state) {
+    for (Channel& channel : all) {
         if (!state.alive(channel.id) || state.storage().type(channel.id.index) == channel.type) continue;
-        return Error{ErrorCode::type_mismatch,
-                     state.quoted(channel.id.index) + " has got another type since the schema was given"};
+        Result<Channel> present = channel_of(state, channel.id, quantised);
+        if (!present || present->fingerprint != channel.fingerprint) {
+            return Error{ErrorCode::type_mismatch,
+                         state.quoted(channel.id.index) + " has got another type since the schema was given"};
+        }
+        channel = *std::move(present);
     }
     return {};
 }

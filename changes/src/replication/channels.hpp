@@ -26,8 +26,8 @@ struct Channel {
 struct Channels {
     static Result<Channels> of(const State& state, const ReplicationSchema& schema);
 
-    /// Refuses a world in which a replicated id has got another type since.
-    [[nodiscard]] Result<> check_types(const State& state) const;
+    /// Takes on each type that has replaced an id's, as when a scope is released. Refuses one that is sent differently.
+    Result<> follow_types(const State& state);
     /// The place of an id, if it is replicated.
     [[nodiscard]] std::optional<std::uint32_t> find(Entity id) const;
 
@@ -37,6 +37,7 @@ struct Channels {
     /// Of the names of those.
     std::uint32_t shared_fingerprint = 0;
     bool has_names = false;
+    std::vector<Quantised> quantised = {};
 };
 
 }  // namespace kith::detail::replication

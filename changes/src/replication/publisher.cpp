@@ -51,7 +51,12 @@ void Publisher::unsubscribe(SubscriberId subscriber) {
     subscribers_->subscriptions.erase(subscriber);
 }
 
-Result<std::string> Publisher::next(SubscriberId subscriber) { return subscribers_->at(subscriber).next(); }
+Result<std::string> Publisher::next(SubscriberId subscriber) {
+    detail::replication::Subscription& subscription = subscribers_->at(subscriber);
+    KITH_TRY(subscribers_->state.check_unlocked());
+    KITH_TRY(subscribers_->channels.follow_types(subscribers_->state));
+    return subscription.next();
+}
 
 void Publisher::restart(SubscriberId subscriber) { subscribers_->at(subscriber).restart(); }
 

@@ -50,7 +50,7 @@ Result<> Replica::apply(std::string_view message) {
     using namespace detail::replication;
     detail::State& state = mirror_->state;
     KITH_TRY(state.check_unlocked());
-    KITH_TRY(mirror_->channels.check_types(state));
+    KITH_TRY(mirror_->channels.follow_types(state));
     const auto refusal = [](const Error& error) {
         return Error{error.code, "the message is refused: " + error.message};
     };

@@ -12,8 +12,6 @@ Subscription::Subscription(State& state, const Channels& channels, QueryBase vie
 
 // Until it has succeeded, what it remembers may be ahead of what the subscriber has.
 Result<std::string> Subscription::next() {
-    KITH_TRY(state_.check_unlocked());
-    KITH_TRY(channels_.check_types(state_));
     KITH_TRY(watch_.query().check_parameters());
     const bool is_full = std::exchange(needs_full_state_, true) || !shared_are_as_sent();
     suspects_.clear();

@@ -18,11 +18,18 @@ Result<IndexedField> IndexedField::parse(const State& state, std::string_view te
 }
 
 IndexedField IndexedField::of(State& state, const IndexedMember& member) {
-    return {.component = member.component, .member = {member.offset, &member.type(state.types())}};
+    IndexedField indexed{.component = member.component, .member = {member.offset, &member.type(state.types())}};
+    state.world().check(state.take_over_fields_of(member.component));
+    indexed.whole = state.storage().type(member.component.index);
+    for (const Field& field : indexed.whole ? indexed.whole->fields() : std::span<const Field>{}) {
+        if (field.offset == member.offset && indexed.path.empty()) append_escaped(indexed.path, field.name);
+    }
+    return indexed;
 }
 
 Result<Place> IndexedField::place_in(const Type& type) const {
-    if (member.type) return member;
+    if (member.type && &type == whole) return member;
+    if (member.type && path.empty()) return Error{ErrorCode::type_mismatch, "no longer has the indexed member"};
     return find_place(type, path);
 }
 

@@ -29,8 +29,10 @@ struct IndexedField {
     Entity component;
     /// Such as `at.x`; empty for the whole value.
     std::string path = {};
-    /// For a member of a C++ type, which need not be reflected: this takes the place of `path`.
+    /// For a member of a C++ type, which need not be reflected: this takes the place of `path`, for as long as the
+    /// component has the type `whole`.
     Place member = {};
+    const Type* whole = nullptr;
 };
 
 /// Edits never hear of an index. The first lookup after them catches up, and others that come meanwhile wait for it.

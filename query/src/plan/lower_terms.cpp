@@ -12,12 +12,22 @@ void require(TableFilter& filter, KeyPart part) {
     if (std::ranges::find(filter.all, part) == filter.all.end()) filter.all.push_back(part);
 }
 
+// A scope's release, or a type that takes over, leaves an id with values that are not those of the field.
+bool can_feed(const Type* type, const TypedField& field) {
+    if (!type || !field.native) return type != nullptr;
+    return type->native() && type->native()->name_hash == field.name_hash && type->size() == field.size;
+}
+
 }  // namespace
 
 Lowering::Shape Lowering::shape_of(const Term& term, const Pattern& pattern) {
     Shape shape;
     for (const Ref* ref : {&pattern.first, &pattern.source, &pattern.second, &pattern.via}) {
         shape.dead |= ref->kind == Ref::Kind::entity && !facts_.alive(ref->entity);
+    }
+    if (!shape.dead && &pattern == &term.left && query_.feeds_data(term)) {
+        const TypedField& field = query_.typed[term.typed];
+        shape.dead = !can_feed(facts_.type(field.type.index, false), field);
     }
     if (shape.dead) return shape;
     if (pattern.first.kind == Ref::Kind::entity) shape.id = pattern.first.entity.index;

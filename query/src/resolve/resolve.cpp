@@ -216,6 +216,7 @@ Result<Resolved> resolve(State& state, syntax::Tree tree, std::string_view text,
                                                      : Access::register_type(state.world(), *field.native);
         KITH_TRY(type);
         field.type = *type;
+        field.name_hash = field.native->name_hash;
     }
     KITH_TRY(resolve_with_rules(state, query, limits));
     // Rows that have cells have no fields.

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <memory>
 
+#include "scopes/pins.hpp"
+
 namespace kith {
 namespace {
 
@@ -19,6 +21,13 @@ std::uint32_t next_stand_in_generation() {
 
 void Commands::start_stand_ins() { stand_in_generation_ = next_stand_in_generation(); }
 
+void Commands::pin(const void* binary_or_type) {
+    if (std::ranges::find(pins_, binary_or_type) != pins_.end()) return;
+    pins_.reserve(pins_.size() + 1);
+    detail::pins::pin(binary_or_type);
+    pins_.push_back(binary_or_type);
+}
+
 void Commands::set_name(Entity entity, std::string_view name) {
     record_value(entity, {}, std::string{name}).kind = Kind::rename;
 }
@@ -28,6 +37,7 @@ void Commands::set_raw(Entity entity, Id id, const Type& type, const void* value
         detail::abort_with({ErrorCode::type_mismatch, "Commands::set_raw needs a type that can be copied"});
     }
     commands_.reserve(commands_.size() + 1);
+    if (detail::pins::are_needed()) pin(&type);
     void* payload = allocate(type.size(), type.alignment());
     type.copy(payload, value);
     detail::Command& command = record(Kind::put, entity, id);
@@ -68,6 +78,8 @@ void Commands::clear() {
             destroy_value(*command.native(), command.payload);
         }
     }
+    for (const void* pinned : pins_) detail::pins::unpin(pinned);
+    pins_.clear();
     has_objects_ = false;
     commands_.clear();
     page_ = used_ = room_ = 0;
@@ -77,6 +89,7 @@ void Commands::clear() {
 void Commands::swap(Commands& other) noexcept {
     std::swap(commands_, other.commands_);
     pages_.swap(other.pages_);
+    pins_.swap(other.pins_);
     std::swap(page_, other.page_);
     std::swap(used_, other.used_);
     std::swap(room_, other.room_);

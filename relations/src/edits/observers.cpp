@@ -108,6 +108,18 @@ void Observers::find_orphans(FunctionRef<bool(Entity)> is_gone, FlatArray<Observ
     std::ranges::sort(out);
 }
 
+// Those with the other triggers serve one of the trigger `never`, and end with it.
+void Observers::each_of_users(FunctionRef<void(ObserverId, const void*)> visit) const {
+    by_number_.each([&](std::uint64_t, const Observer* observer) {
+        const Trigger trigger = observer->key.trigger;
+        if (trigger <= Trigger::event || trigger == never) visit(observer->number, observer->binary);
+    });
+}
+
+void Observers::set_binary(ObserverId number, const void* binary) {
+    (*by_number_.find(static_cast<std::uint64_t>(number)))->binary = binary;
+}
+
 void Observers::shrink() {
     by_number_.shrink();
     first_by_key_.shrink();

@@ -42,13 +42,18 @@ void Gate::shrink_to_fit() {
     });
 }
 
-// An observer that names a dead entity can still be woken if a snapshot, a transaction or an undo brings that back.
-void Gate::end_orphaned_observers() {
-    if (journal_.is_open() || !has_observers()) return;
+std::vector<std::shared_ptr<const Contents>> Gate::live_snapshots() const {
     std::vector<std::shared_ptr<const Contents>> snapshots;
     for (const auto& snapshot : snapshots_) {
         if (auto held = snapshot.lock()) snapshots.push_back(std::move(held));
     }
+    return snapshots;
+}
+
+// An observer that names a dead entity can still be woken if a snapshot, a transaction or an undo brings that back.
+void Gate::end_orphaned_observers() {
+    if (journal_.is_open() || !has_observers()) return;
+    const auto snapshots = live_snapshots();
     const auto is_gone = [&](Entity entity) {
         const auto holds = [&](const auto& snapshot) { return snapshot->storage.entities.alive(entity); };
         const auto may_revive = [&](const Witness* witness) { return witness->may_revive(entity); };

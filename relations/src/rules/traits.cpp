@@ -1,8 +1,8 @@
 #include "kith/relations/detail/traits.hpp"
 
 #include <algorithm>
-#include <vector>
 
+#include "kith/core/detail/conversion.hpp"
 #include "kith/core/detail/native_type.hpp"
 
 namespace kith::detail {
@@ -33,18 +33,12 @@ bool is_one_of(Index index, std::initializer_list<Entity> builtins) {
     return std::ranges::find(builtins, index, &Entity::index) != builtins.end();
 }
 
-// Whether `Type::equal` would overlook a member: one that shows as a gap which alignment does not explain.
+// Whether `Type::equal` would overlook a member.
 bool hides_a_member(const Type& type) {
     if (type.kind() == TypeKind::array) return hides_a_member(*type.element());
     if (type.kind() != TypeKind::structure || !type.native() || type.native()->equal) return false;
-    std::vector<Field> fields{type.fields().begin(), type.fields().end()};
-    std::ranges::sort(fields, {}, &Field::offset);
-    std::size_t end = 0;
-    for (const Field& field : fields) {
-        if (field.offset >= end + field.type->alignment() || hides_a_member(*field.type)) return true;
-        end = field.offset + field.type->size();
-    }
-    return type.size() >= end + type.alignment();
+    return has_unlisted_member(type) ||
+           std::ranges::any_of(type.fields(), [](const Field& field) { return hides_a_member(*field.type); });
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ class Delta {
 public:
     /// One that changes nothing.
     Delta() = default;
-    explicit Delta(std::shared_ptr<const detail::changes::DeltaData> data) : data_{std::move(data)} {}
+    explicit Delta(std::shared_ptr<const detail::changes::DeltaData> data);
 
     /// Whether it changes nothing.
     [[nodiscard]] bool empty() const;

@@ -4,6 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "kith/core/detail/binary.hpp"
+
 namespace kith {
 
 template <class Signature>
@@ -59,7 +61,10 @@ public:
           call_{[](void* object, Args... args) -> R {
               return static_cast<R>((*static_cast<F*>(object))(std::forward<Args>(args)...));
           }},
-          destroy_{[](void* object) { delete static_cast<F*>(object); }} {}
+          destroy_{[](void* object) -> const void* {
+              delete static_cast<F*>(object);
+              return &detail::this_binary;
+          }} {}
     Callback(Callback&& other) noexcept
         : object_{std::exchange(other.object_, nullptr)}, call_{other.call_}, destroy_{other.destroy_} {}
     Callback& operator=(Callback other) noexcept {
@@ -77,9 +82,12 @@ public:
     R operator()(Args... args) const { return call_(object_, std::forward<Args>(args)...); }
 
 private:
+    // The executable or shared library that has the callable's code, or null.
+    friend const void* binary_of(const Callback& callback) { return callback ? callback.destroy_(nullptr) : nullptr; }
+
     void* object_ = nullptr;
     R (*call_)(void*, Args...) = nullptr;
-    void (*destroy_)(void*) = nullptr;
+    const void* (*destroy_)(void*) = nullptr;  // it also says where it is, which saves a member
 };
 
 }  // namespace kith

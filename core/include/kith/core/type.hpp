@@ -216,7 +216,8 @@ private:
 /// constants. A codec has the shape of what it stores.
 [[nodiscard]] bool same_shape(const Type& a, const Type& b);
 
-/// Makes a value in the raw memory `to` from one of the same shape. False if a codec refused: that part is its default.
+/// Makes a value in the raw memory `to` from one of another type, by the names of fields and constants. A new field is
+/// its default. False if a part does not fit, or a codec refused: that part is its default too.
 bool convert(const Type& to_type, void* to, const Type& from_type, const void* from);
 
 namespace detail {

@@ -87,6 +87,7 @@ public:
         std::size_t size = 0;
         ((size = detail::aligned_after(size, alignof(T)) + detail::native_type<T>.size), ...);
         commands_.reserve(commands_.size() + 1);
+        note_binary(&detail::this_binary);
         auto* payload = static_cast<std::byte*>(allocate(size, alignment));
         [[maybe_unused]] std::size_t used = 0;
         (place_part(payload, used, values), ...);
@@ -164,17 +165,18 @@ private:
     using Kind = detail::Command::Kind;
 
     detail::Command& record(Kind kind, Entity entity, Id id = {}, const detail::NativeType* native = nullptr) {
+        if (native) note_binary(native->binary);
         commands_.push_back({kind, false, entity, id, native});
         return commands_.back();
     }
     template <class T>
     detail::Command& record_value(Entity entity, Id id, T value) {
         commands_.reserve(commands_.size() + 1);
+        note_binary(detail::native_type<T>.binary);
         void* payload = std::is_empty_v<T> ? nullptr : ::new (allocate(sizeof(T), alignof(T))) T(std::move(value));
         has_objects_ = has_objects_ || !std::is_trivially_destructible_v<T>;
-        detail::Command& command = record(Kind::put, entity, id, &detail::native_type<T>);
-        command.payload = payload;
-        return command;
+        commands_.push_back({Kind::put, false, entity, id, &detail::native_type<T>, payload});
+        return commands_.back();
     }
     template <class T>
     static void place_part(std::byte* payload, std::size_t& used, T& value) {
@@ -187,6 +189,11 @@ private:
         for (const std::size_t alignment : alignments) most = alignment > most ? alignment : most;
         return most;
     }
+    // A scope is not released while a command points into its library, or at one of its types.
+    void note_binary(const void* binary) {
+        if (KITH_UNLIKELY(detail::is_unloadable(binary))) pin(binary);
+    }
+    void pin(const void* binary_or_type);
     void start_stand_ins();
     void* allocate(std::size_t size, std::size_t alignment) {
         const std::size_t start = detail::aligned_after(used_, alignment);
@@ -200,6 +207,7 @@ private:
 
     detail::FlatArray<detail::Command> commands_;
     std::vector<detail::Memory> pages_;  // payloads never move
+    std::vector<const void*> pins_;
     std::size_t page_ = 0;
     std::size_t used_ = 0;
     std::size_t room_ = 0;      // of that page, once it is in use

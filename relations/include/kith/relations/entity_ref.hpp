@@ -202,12 +202,13 @@ private:
 
 template <Component T>
 ComponentRef<T> World::component() {
-    return {*this, registered<T>()};
+    const Entity known = id<T>();
+    return {*this, known ? known : register_to_describe(detail::native_type<T>, {})};
 }
 
 template <Component T>
 ComponentRef<T> World::component(std::string_view path) {
-    return {*this, register_type(detail::native_type<T>, path)};
+    return {*this, register_to_describe(detail::native_type<T>, path)};
 }
 
 template <Component... T>

@@ -439,7 +439,8 @@ private:
         } else {
             static_assert(!std::is_empty_v<T>, "a tag has no value: take (const kith::Event&) alone");
             return [function = std::move(function)](const Event& event) mutable {
-                function(event, *static_cast<const T*>(event.value));
+                const bool is_released = event.world.id<T>() != event.id.first;  // then the value is no `T`
+                if (!is_released) function(event, *static_cast<const T*>(event.value));
             };
         }
     }
@@ -489,6 +490,8 @@ private:
 
     [[nodiscard]] KITH_PURE const void* get_slowly(Entity entity, Entity component) const noexcept;
     Entity register_type(const detail::NativeType& native, std::string_view path);
+    // The caller may go on to describe the type, before it takes over any values.
+    Entity register_to_describe(const detail::NativeType& native, std::string_view path);
     Result<Entity> try_register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
     Result<> destroy_by_rules(Entity entity);

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "kith/core/detail/binary.hpp"
 #include "kith/core/detail/copyable.hpp"
 #include "kith/core/detail/type_traits.hpp"
 
@@ -52,11 +53,6 @@ struct NativeType {
 /// Defined in reflect.hpp, which whoever uses `native_type` includes.
 template <class T>
 void describe_native(TypeRegistry& registry, Type& type);
-
-#if defined(__GNUC__) && !defined(_WIN32)
-[[gnu::visibility("hidden")]]
-#endif
-inline char this_binary = 0;
 
 constexpr std::uint32_t hash_name(std::string_view name) {
     std::uint32_t hash = 2166136261U;

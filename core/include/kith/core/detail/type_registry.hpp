@@ -14,6 +14,8 @@
 
 namespace kith::detail {
 
+class ValueKeepers;
+
 /// Types keep their addresses until the registry ends.
 class TypeRegistry {
 public:
@@ -23,8 +25,7 @@ public:
     /// A registry for run-time types only.
     TypeRegistry() = default;
     /// `register_named` gives the type of a struct, enum or codec that a field uses, calling `add` if it is new.
-    explicit TypeRegistry(Callback<const Type&(const NativeType&)> register_named)
-        : register_named_{std::move(register_named)} {}
+    explicit TypeRegistry(Callback<const Type&(const NativeType&)> register_named);
     TypeRegistry(const TypeRegistry&) = delete;
     TypeRegistry& operator=(const TypeRegistry&) = delete;
     ~TypeRegistry();
@@ -47,6 +48,24 @@ public:
     [[nodiscard]] std::vector<const Type*> holders_of(const Type& part);
     /// Takes over the types of a scratch registry.
     void absorb(TypeRegistry& scratch);
+    /// Every type but the primitives, in use or not.
+    [[nodiscard]] std::span<const Type* const> all() const { return {types_.data(), types_.size()}; }
+    /// Null unless the registry is a world's.
+    [[nodiscard]] ValueKeepers* keepers() const { return keepers_; }
+
+    // For types that outlive the library that registered them (type_twins.cpp).
+    /// Gives the type that takes a part's place, complete if the part is held by value; or null to leave it out.
+    using SuccessorOfPart = FunctionRef<const Type*(const Type& part, bool is_held_by_value)>;
+    /// Completes a declared type in the shape of another, or of what that stores if it is a codec.
+    static void lay_out_like(Type& twin, const Type& original, SuccessorOfPart successor_of);
+    /// Whether the type itself calls into a binary. Its parts may do so too.
+    [[nodiscard]] static bool uses_binary(const Type& type, const void* binary);
+    /// Makes a C++ type and its unnamed parts use the code of another description of it. Values stay valid.
+    static void adopt_code(const Type& adopter, const Type& other);
+    /// Drops the code of a type that has no values. Its description can still be read.
+    static void forget_code(const Type& unused);
+    /// Renames a field or a constant, unless there is none of the old name, or one of the new.
+    static bool rename_member(const Type& renamed, std::string_view old_name, std::string_view name);
 
     // The steps of describing a C++ type. Repeating a name replaces that field or constant.
     const Type& named(const NativeType& native) { return register_named_(native); }
@@ -67,6 +86,10 @@ private:
     static void set_native(Type& type, const NativeType& native);
     static void reshape(Type& type, TypeKind kind);
     static void hold_by_value(Type& whole, const Type& part);
+    static void make_array(Type& type, const Type& element, std::size_t count);
+    static void make_container(Type& type, TypeKind kind, const Type* key, const Type& element);
+    static void append_field(Type& type, const std::string& name, const Type& part);
+    static void close_struct(Type& type);
     static Result<> define_enum(Type& type, const TypeSpec& spec);
     Result<> define_struct(Type& type, const TypeSpec& spec, TypeOf type_of);
     Result<> define_alias(Type& type, const FieldType& target, TypeOf type_of);
@@ -74,6 +97,7 @@ private:
 
     Callback<const Type&(const NativeType&)> register_named_;
     std::vector<Type*> types_;
+    ValueKeepers* keepers_ = nullptr;
     FlatMap<std::uint64_t, const Type*> holders_;  // by the entity of the part
     std::size_t searched_ = 0;                     // of `types_`
 };

@@ -37,6 +37,8 @@ struct TypedField {
     bool only_finds = false;
     /// `RawColumns` itself, which the resolver replaces.
     bool is_marker = false;
+    /// Set by the resolver: that of `native`, whose library may be unloaded before the query ends.
+    std::uint32_t name_hash = 0;
 };
 
 /// Where the values of one typed field lie. Null values stand for an optional field that is absent.

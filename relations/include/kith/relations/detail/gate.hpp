@@ -25,6 +25,7 @@
 namespace kith::detail {
 
 struct Image;
+class Retyping;
 
 /// All that a snapshot holds.
 struct Contents {
@@ -183,6 +184,15 @@ public:
     /// A value for the caller to write, marked as changed; null if the entity has none of its own.
     void* value_for_writing(Attachment at, const IdRecord& id);
 
+    // ---- Replacing types (retype.cpp) ----
+
+    using ValueCheck = FunctionRef<Result<>(const Type& old, const void* value)>;
+    /// Checks that the traits suit the successors, and asks about each value that would move: the world's, its
+    /// snapshots' and its keepers'. No savepoint may be open.
+    Result<> check_retyping(const Retyping& retyping, ValueCheck check);
+    /// Moves all those values. It is not journaled, and queues no event.
+    void retype(Retyping& retyping);
+
     // ---- Short cuts (shortcuts.cpp) ----
 
     World::Claim claim(Entity entity, Entity component, bool overwrites);
@@ -204,6 +214,8 @@ public:
 
     ObserverId observe(Trigger trigger, Id id, Callback<void(const Event&)> callback, ObserveOptions options);
     void unobserve(ObserverId observer);
+    [[nodiscard]] const Observers& observers() const { return observers_; }
+    void set_binary_of(ObserverId observer, const void* binary) { observers_.set_binary(observer, binary); }
     [[nodiscard]] bool has_observers() const { return observers_.size() != 0; }
     /// Whether any observer may have to hear of a deletion.
     [[nodiscard]] bool hears_of_deletions() const {
@@ -391,6 +403,7 @@ private:
     void listen_to_moves();
     void take_off_free_list(std::span<const Entity> dead);
     void change_type(Index entity, const Type* type);
+    void announce_retyping(const Retyping& retyping);
 
     SpawnPlan* spawn_plan(const TypeList& types);
     void plan_spawn(const TypeList& list, SpawnPlan& plan);
@@ -399,6 +412,7 @@ private:
         return storage().schema_version() + storage().table_events() + observer_changes_;
     }
     void tidy_now();
+    [[nodiscard]] std::vector<std::shared_ptr<const Contents>> live_snapshots() const;
     void end_orphaned_observers();
     void forget_base_skips();
 

@@ -45,6 +45,12 @@ public:
     ObserverId add(Trigger trigger, Id id, Callback<void(const Event&)> callback, ObserveOptions options);
     /// Ends an observer. Returns the first half of its id, or null if it had ended already.
     Entity remove(ObserverId number);
+    /// The number that the next observer gets.
+    [[nodiscard]] ObserverId next_number() const { return ObserverId{next_number_}; }
+    /// Visits those that a user holds the number of, in no particular order, with the binary of their function.
+    void each_of_users(FunctionRef<void(ObserverId, const void* binary)> visit) const;
+    /// For an observer of kith's own that holds a user's function.
+    void set_binary(ObserverId number, const void* binary);
     /// The observers that name an entity of which `is_gone` holds, in their id or as their only one.
     void find_orphans(FunctionRef<bool(Entity)> is_gone, FlatArray<ObserverId>& out) const;
     void shrink();
@@ -70,6 +76,7 @@ private:
         ObserverId number;
         Key key;
         Callback<void(const Event&)> callback;
+        const void* binary = binary_of(callback);
         Observer* previous = nullptr;
         Observer* next = nullptr;
         bool has_ended = false;

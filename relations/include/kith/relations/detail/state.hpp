@@ -13,6 +13,9 @@
 
 namespace kith::detail {
 
+class Scopes;
+struct ScopeRecord;
+
 /// A C++ type and its entity. It counts while that entity is alive, which a restore can bring about again.
 struct Registration {
     const NativeType* native;
@@ -20,6 +23,9 @@ struct Registration {
     Entity entity;
     TypePath literal_path;
     TypePath default_path;
+    ScopeRecord* scope = nullptr;
+    /// Its entity still has the type that it is to take over from: see `Scopes`.
+    bool awaits_values = false;
 };
 
 /// A C++ type that a path may mean.
@@ -39,6 +45,8 @@ public:
     [[nodiscard]] virtual std::shared_ptr<const void> save() const = 0;
     /// Takes what `save` gave, or null if the snapshot is older than this part.
     virtual void restore(const void* saved) = 0;
+    /// Tells the parts of one class from the others, without RTTI: the address of something of that class's, or null.
+    [[nodiscard]] virtual const void* kind() const { return nullptr; }
 };
 
 class State : public Gate {
@@ -68,8 +76,11 @@ public:
 
     // ---- C++ types ----
 
+    /// Whether calls such as `field` may add to a type's description before its values are needed.
+    enum class Description : std::uint8_t { complete, may_follow };
     /// The entity of a C++ type, registered at `path` or else under its C++ name. No transaction takes it back.
-    Result<Entity> register_type(const NativeType& native, std::string_view path = {});
+    Result<Entity> register_type(const NativeType& native, std::string_view path = {},
+                                 Description description = Description::complete);
     /// Whether a type at this path could stay, if the open transaction were taken back.
     [[nodiscard]] Result<> check_outlasts_rollback(std::string_view type, const Path& path) const;
     /// The registration of a live entity, or null.
@@ -90,6 +101,20 @@ public:
     [[nodiscard]] bool is_loaded_slot(Index slot) const { return loaded_slots_.contains(slot); }
     /// After a restore: gives each registered type to its entity again, and forgets those whose entity never was.
     void reattach_types();
+
+    // ---- Scopes ----
+
+    /// Made on first use.
+    [[nodiscard]] Scopes& scopes();
+    [[nodiscard]] std::span<Registration> registrations() { return registrations_; }
+    /// Makes a type that has got its values known to `World::id`.
+    void finish_registration(Entity type);
+    /// Gives their values to the types that a type has gained as fields.
+    Result<> take_over_fields_of(Entity type);
+    /// Makes a type use another binary's record of it.
+    void hand_over(Entity type, const NativeType& heir, ScopeRecord* scope);
+    void forget_registrations(FunctionRef<bool(const Registration&)> is_forgotten);
+    [[nodiscard]] const void* binary_of_error_handler() const { return binary_of(error_handler_); }
 
     // ---- The rest ----
 
@@ -132,7 +157,9 @@ private:
     [[nodiscard]] bool has_its_own_name(const Registration& known) const;
     void index_stem(std::uint32_t position);
     Index create_in_next_reserved_slot();
-    Result<Entity> register_new_type(const NativeType& native, const TypePlace& place);
+    Result<Entity> find_or_register(const NativeType& native, std::string_view path);
+    Result<Entity> register_new_type(const NativeType& native, const TypePlace& place, ScopeRecord* scope);
+    [[nodiscard]] const Type& type_of_field(const NativeType& native);
     Result<> give_type(Index entity, const Type& type);
     Result<> rename_type(Entity entity, std::string_view path);
     Result<> move_type(Entity entity, Path path);
@@ -149,6 +176,7 @@ private:
     mutable QueryCacheHolder query_cache_;
     mutable QueryCacheHolder indexes_;
     std::vector<std::weak_ptr<SnapshotPart>> snapshot_parts_;
+    std::unique_ptr<Scopes> scopes_;
 };
 
 /// The way into a world.

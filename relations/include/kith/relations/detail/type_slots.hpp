@@ -13,6 +13,8 @@
 
 namespace kith::detail {
 
+class OtherRecords;
+
 /// The types of one form of `World::spawn`.
 struct TypeList {
     const NativeType* const* types;
@@ -51,6 +53,8 @@ public:
     void insert(const NativeType& native, Entity entity);
     /// Keeps the memory, so putting some of the same types back cannot fail.
     void clear();
+    /// From now on `find` notes there each such record that it meets.
+    void note_other_records_in(OtherRecords* others) { others_ = others; }
 
 private:
     struct Slot {
@@ -61,6 +65,7 @@ private:
     FlatArray<Slot> slots_;
     std::size_t mask_;
     std::size_t size_ = 0;
+    OtherRecords* others_ = nullptr;
 };
 
 }  // namespace kith::detail

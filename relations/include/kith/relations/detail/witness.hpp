@@ -5,6 +5,8 @@
 
 namespace kith::detail {
 
+class ValueKeeper;
+
 /// The change log says afterwards that something changed, and may drop that. A witness is told beforehand, so it can
 /// copy what is about to be lost. While a world has one, no edit takes a short cut.
 ///
@@ -33,6 +35,8 @@ public:
 
     /// Whether it may bring this dead entity back, so that the entity's observers must stay.
     [[nodiscard]] virtual bool may_revive(Entity /*entity*/) const { return false; }
+    /// What it has copied, if it keeps that between calls of the user's. Those values must follow their types.
+    [[nodiscard]] virtual ValueKeeper* kept_values() { return nullptr; }
 
 protected:
     ~Witness() = default;
