@@ -24,6 +24,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/KithTargets.cmake)
+include(cmake/KithPlugins.cmake)
 include(cmake/KithDependencies.cmake)
 
 # Each folder may use only those before it.

@@ -10,6 +10,7 @@ install(FILES
     ${PROJECT_BINARY_DIR}/kith-config.cmake
     ${PROJECT_BINARY_DIR}/kith-config-version.cmake
     ${CMAKE_CURRENT_LIST_DIR}/KithFindHttplib.cmake
+    ${CMAKE_CURRENT_LIST_DIR}/KithPlugins.cmake
     DESTINATION ${package_folder})
 
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
