@@ -1,4 +1,5 @@
 // What is saved comes back exactly, or the save says why not.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <filesystem>

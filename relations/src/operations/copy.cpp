@@ -197,10 +197,21 @@ private:
         return found;
     }
 
+    // What a farther base points at is left out if the nearest base's part of that path is.
+    [[nodiscard]] bool is_left_out(const Original& original, Index entity) const {
+        if (left_out_.contains(entity)) return true;
+        std::vector<Index> path;
+        for (; entity != 0 && entity != original.entity; entity = state_.parent(entity)) path.push_back(entity);
+        Index part = entity != 0 && original.is_base() ? bases_[0] : 0;
+        for (; part != 0 && !path.empty(); path.pop_back())
+            part = state_.names().find(part, state_.names().of(path.back()));
+        return part != 0 && left_out_.contains(part);
+    }
+
     // What a copy points at where the original points at the entity; 0 for a part that is left out.
     Index redirect(const Original& original, Index entity) {
         if (const Index copy = copy_of(entity)) return copy;
-        if (chooser_ && left_out_.contains(entity)) return 0;
+        if (chooser_ && left_out_.size() != 0 && is_left_out(original, entity)) return 0;
         const Index own = original.is_base() ? counterpart(original.entity, entity) : 0;
         return own != 0 ? own : entity;
     }
@@ -329,8 +340,6 @@ Result<> prefabs::fill_instance(State& state, Index instance, Index base, PartCh
     copy.apply(state);
     return {};
 }
-
-Result<> prefabs::take_back(State& state, Attachment at) { return remove(state, {&at, 1}); }
 
 }  // namespace kith::detail
 

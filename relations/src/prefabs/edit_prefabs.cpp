@@ -40,6 +40,7 @@ public:
             if (kind == Journal::Kind::made) made_.insert(at.entity);
             if (kind == Journal::Kind::gained && at.first == IsA.index) gained_bases_.emplace(at.entity, at.second);
         }
+        before_.follow_new_types();
         Drift most = Drift::none;
         for (const auto& [entity, portrait] : before_.all()) most = std::max(most, drift_from(portrait, state_));
         return most;

@@ -156,10 +156,12 @@ private:
         return found == gifts().end() ? nullptr : &*found;
     }
 
+    Result<> remove_id(Attachment at) { return remove(state_, {&at, 1}); }
+
     // If the id is a pair that has displaced the prefab's, that comes back.
     Result<> remove_own(Id id) {
         if (!state_.owns(attachment(id))) return {};
-        KITH_TRY(take_back(state_, attachment(id)));
+        KITH_TRY(remove_id(attachment(id)));
         if (!rulebook::ExclusiveRule::displaces(case_of(state_, attachment(id)))) return {};
         for (const Gift& gift : gifts()) {
             if (gift.owned->id.first == id.first && gift.owned->id.is_pair())
@@ -171,7 +173,7 @@ private:
     Result<> restore(const Gift& gift) {
         const Attachment at = attachment(gift.id_in(place_.copies));
         if (const Index displaced = rulebook::ExclusiveRule::displaced(state_, case_of(state_, at)))
-            KITH_TRY(take_back(state_, {at.entity, at.first, displaced}));
+            KITH_TRY(remove_id({at.entity, at.first, displaced}));
         KITH_TRY(give(state_, entity_, *place_.blueprint, gift, place_.copies));
         if (state_.owns(at)) return {};
         const Breach breach = rulebook::refuse_adding(LiveView{state_}, case_of(state_, at));

@@ -104,6 +104,24 @@ const Portrait* Portraits::of(Entity entity) {
     return &portraits_.emplace(entity, take_portrait(world_, entity.index)).first->second;
 }
 
+void Portraits::follow_new_types() {
+    for (auto& [entity, portrait] : portraits_) {
+        for (OwnedId& owned : portrait.ids) {
+            const auto [first, second] = owned.id;
+            const Type* type = world_.alive(first) ? world_.storage().type(first.index, second.index) : nullptr;
+            if (!type || type == owned.type || !type->copyable() || !type->default_constructible()) continue;
+            Boxed converted{*type};
+            if (owned.value()) {
+                type->destroy(converted.get());
+                convert(*type, converted.get(), *owned.type, owned.value());
+            }
+            owned.copy.emplace(std::move(converted));
+            owned.type = type;
+            owned.has_entities = type->has_entities();
+        }
+    }
+}
+
 std::vector<const Portrait*> Portraits::tree_of(const Portrait& base) {
     std::vector<const Portrait*> tree{&base};
     for (std::size_t next = 0; base.is_prefab && next < tree.size(); ++next) {

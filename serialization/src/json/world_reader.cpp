@@ -19,10 +19,24 @@ constexpr std::int64_t format_version = 1;
 constexpr auto file_keys = std::to_array<std::string_view>({"kith", "entities", "version", "$schema"});
 
 // The keys of a record, in the order of `entity_keys`. Those from `fields` on define a type.
-enum class EntityKey : std::uint8_t { name, parent, components, tags, pairs, id, order, off, fields };
-constexpr auto entity_keys =
-    std::to_array<std::string_view>({"name", "parent", "components", "tags", "pairs", "id", "order", "off", "fields",
-                                     "constants", "flags", "underlying", "alias", "childless"});
+enum class EntityKey : std::uint8_t {
+    name,
+    parent,
+    components,
+    tags,
+    pairs,
+    id,
+    order,
+    off,
+    instance,
+    without,
+    without_parts,
+    part,
+    fields
+};
+constexpr auto entity_keys = std::to_array<std::string_view>(
+    {"name", "parent", "components", "tags", "pairs", "id", "order", "off", "instance", "without", "without_parts",
+     "part", "fields", "constants", "flags", "underlying", "alias", "childless"});
 
 // The members of a record, found in one pass. A member that is null counts as left out.
 class RecordMembers {
@@ -74,6 +88,7 @@ public:
             KITH_TRY(check_path(id));
             file_.switched_off.push_back({file_.last_record(), refer(id)});
         }
+        KITH_TRY(read_instance_keys(members));
         return members.defines_type() ? read_type_definition(file_, record) : Result<>{};
     }
 
@@ -98,14 +113,45 @@ private:
 
     Ref refer(Json path) { return file_.refer(path.text(), path.offset()); }
 
+    StagedId staged_id(Json id, std::uint32_t value) {
+        const std::optional<PairText> pair = split_pair(id.text());
+        if (!pair) return {refer(id), none, id.offset(), value};
+        const Ref relation = file_.refer(pair->relation, id.offset());
+        return {relation, file_.refer(pair->target, id.offset()), id.offset(), value};
+    }
+
     Result<> add_id(Json id, std::uint32_t value) {
         KITH_TRY(check_path(id));
-        if (const std::optional<PairText> pair = split_pair(id.text())) {
-            const Ref relation = file_.refer(pair->relation, id.offset());
-            file_.ids.push_back({relation, file_.refer(pair->target, id.offset()), id.offset(), value});
-        } else {
-            file_.ids.push_back({refer(id), none, id.offset(), value});
+        file_.ids.push_back(staged_id(id, value));
+        return {};
+    }
+
+    Result<> read_instance_keys(const RecordMembers& members) {
+        if (const Json base = members[EntityKey::instance]) {
+            KITH_TRY(check_path(base));
+            file_.instances.push_back({file_.last_record(), refer(base), base.offset()});
+            file_.ids.push_back({file_.refer("kith.IsA", base.offset()), file_.instances.back().base, base.offset()});
         }
+        for (const Json id : members[EntityKey::without].elements()) {
+            KITH_TRY(check_path(id));
+            file_.omitted_ids.push_back({file_.last_record(), staged_id(id, none)});
+        }
+        for (const Json part : members[EntityKey::without_parts].elements()) {
+            if (part.is(JsonKind::string)) {
+                KITH_TRY(read_name(part));
+                file_.omitted_parts.push_back({file_.last_record(), part.text()});
+            } else {
+                KITH_TRY(add_part_by_id(part, file_.omitted_parts));
+            }
+        }
+        const Json original = members[EntityKey::part];
+        return original ? add_part_by_id(original, file_.copies) : Result<>{};
+    }
+
+    Result<> add_part_by_id(Json id, std::vector<StagedPart>& parts) const {
+        const Result<std::uint64_t> label = read_label(id);
+        KITH_TRY(label);
+        parts.push_back({file_.last_record(), {}, *label});
         return {};
     }
 

@@ -154,6 +154,11 @@ Result<> FileEntities::identify_records(const LoadOptions& options) {
             if (roots == (entity.parent == none || entity.name.empty())) KITH_TRY(identify(record));
         }
     }
+    const auto note_instance = [&](std::uint32_t record) {
+        if (!instance_records_.find(of_record_[record])) instance_records_.insert(of_record_[record], record);
+    };
+    for (const StagedInstance& instance : file_.instances) note_instance(instance.record);
+    for (const StagedPart& copy : file_.copies) note_instance(copy.record);
     return {};
 }
 
@@ -239,6 +244,44 @@ Result<> FileEntities::assign_index(std::uint32_t record, Index index) {
     return {};
 }
 
+// ---- Instances ----
+
+// The nearest record with "instance" or "part" at or above an entity, or `none`. Each entity is walked past once.
+std::uint32_t FileEntities::instance_record_above(Index index) const {
+    if (file_.instances.empty()) return none;
+    std::vector<Index> walked;
+    for (; index != 0 && !instance_records_.find(index); index = parent(index)) {
+        instance_records_.insert(index, none);
+        walked.push_back(index);
+    }
+    const std::uint32_t record = index == 0 ? none : *instance_records_.find(index);
+    for (const Index below : walked) *instance_records_.find(below) = record;
+    return record;
+}
+
+// Makes an entity that only a path has mentioned exist, if it is below an instance. Says whether it did.
+bool FileEntities::suppose_part(Index index, Ref ref) {
+    if (index == 0 || !is_in_instance(index)) return false;
+    for (; !exists(index); index = parent(index)) {
+        new_entities_[index - first_new_].implied = true;
+        supposed_parts_.push_back({index, ref});
+    }
+    return true;
+}
+
+Result<> FileEntities::check_supposed_parts(FunctionRef<bool(Index)> is_part) const {
+    for (const auto [index, ref] : supposed_parts_) {
+        if (is_part(index)) continue;
+        std::string message = "unknown entity " + quoted(index) + " under " + quoted(parent(index)) +
+                              ": it has no record, and is no part of the instance";
+        const std::uint32_t instance = instance_record_above(index);
+        const Reference place =
+            ref != none ? file_.references[ref] : Reference{{}, file_.records[instance].offset, instance};
+        return file_.error(place.first_user, place.offset, ErrorCode::unknown_name, std::move(message));
+    }
+    return {};
+}
+
 // ---- References ----
 
 // A root of the file hides the built-in of its name, which in turn hides a root of the world.
@@ -310,7 +353,7 @@ Result<> FileEntities::resolve_references() {
         }
     }
     for (Ref ref = 0; ref < of_reference_.size(); ++ref) {
-        if (exists(of(ref))) continue;
+        if (exists(of(ref)) || suppose_part(of(ref), ref)) continue;
         const Reference& unknown = file_.references[ref];
         return file_.error(unknown.first_user, unknown.offset, ErrorCode::unknown_name, unknown_entity(unknown.path));
     }
@@ -320,7 +363,7 @@ Result<> FileEntities::resolve_references() {
 Result<Entity> FileEntities::entity_at(std::string_view path) {
     const Result<Index> index = follow_path(path);
     KITH_TRY(index);
-    if (!exists(*index)) return Error{ErrorCode::unknown_name, unknown_entity(path)};
+    if (!exists(*index) && !suppose_part(*index, none)) return Error{ErrorCode::unknown_name, unknown_entity(path)};
     return entity_of(*index);
 }
 

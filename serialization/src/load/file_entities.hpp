@@ -50,6 +50,12 @@ public:
     [[nodiscard]] Index of_record(std::uint32_t record) const { return of_record_[record]; }
     [[nodiscard]] Index of(Ref ref) const { return ref == none ? 0 : of_reference_[ref]; }
     [[nodiscard]] std::uint32_t record_of(Index index) const;
+    /// `none` if the file has no such id.
+    [[nodiscard]] std::uint32_t record_with_id(std::uint64_t id) const;
+    /// Whether the entity or one above it has a record with "instance" or "part".
+    [[nodiscard]] bool is_in_instance(Index index) const { return instance_record_above(index) != none; }
+    /// A path that leads below an instance is supposed to mean a part. This refuses those that did not.
+    [[nodiscard]] Result<> check_supposed_parts(FunctionRef<bool(Index)> is_part) const;
     [[nodiscard]] bool is_new(Index index) const { return index >= first_new_; }
     [[nodiscard]] Index first_new() const { return first_new_; }
     [[nodiscard]] const std::vector<NewEntity>& new_entities() const { return new_entities_; }
@@ -76,6 +82,10 @@ private:
         Index index = 0;
         std::size_t names = 0;
     };
+    struct SupposedPart {
+        Index index;
+        Ref ref;  // or `none`, if a value has the path
+    };
 
     [[nodiscard]] const NewEntity& new_entity(Index index) const { return new_entities_[index - first_new_]; }
     [[nodiscard]] bool exists(Index index) const;
@@ -92,7 +102,8 @@ private:
     void find_parents_among_pairs();
     Result<> identify(std::uint32_t record);
     Result<> assign_index(std::uint32_t record, Index index);
-    [[nodiscard]] std::uint32_t record_with_id(std::uint64_t id) const;
+    [[nodiscard]] std::uint32_t instance_record_above(Index index) const;
+    bool suppose_part(Index index, Ref ref);
     [[nodiscard]] std::uint32_t record_at_start_of(Ref ref) const;
     Result<Index> resolve(Ref ref);
     Result<Index> follow_path(std::string_view text);
@@ -109,8 +120,10 @@ private:
     std::vector<Index> of_reference_;
     FlatMap<std::uint64_t, Index> by_name_;
     FlatMap<Index, std::uint32_t> record_of_existing_;
-    std::vector<std::pair<std::uint64_t, std::uint32_t>> ids_;     // sorted, each with its record
-    std::map<std::uint64_t, Index> undefined_ids_;                 // which only a lenient load accepts
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> ids_;  // sorted, each with its record
+    std::map<std::uint64_t, Index> undefined_ids_;              // which only a lenient load accepts
+    mutable FlatMap<Index, std::uint32_t> instance_records_;    // what `instance_record_above` has found
+    std::vector<SupposedPart> supposed_parts_;
     std::multimap<std::string, Renaming, std::less<>> renamings_;  // by the last old name
 };
 

@@ -15,7 +15,8 @@
 //     gains Exclusive.
 //  5. `check_plan` tests the traits against the world as the plan would leave it. A second dock for Ajax fails here.
 //  6. `plan_values` reads {"litres": 5} into a Fuel of the plan's own, after any migration.
-//  7. `commit` creates three entities, exchanges the planned indexes for theirs, and moves the value in.
+//  7. `commit` creates three entities, exchanges the planned indexes for theirs, and moves the value in. If any
+//     record had the key "instance", `fill_instances` would then copy its prefab.
 //
 // A binary file that goes into a fresh world takes a shorter way, in binary/exact_load.cpp.
 #include "kith/serialization/load.hpp"
@@ -27,6 +28,8 @@
 #include "binary/file_format.hpp"
 #include "disk.hpp"
 #include "json/world_reader.hpp"
+#include "kith/relations/detail/instancing.hpp"
+#include "load/load_instances.hpp"
 #include "load/load_plan.hpp"
 
 namespace kith {
@@ -42,7 +45,9 @@ Result<> prepare(LoadPlan& plan) {
     KITH_TRY(recognise_entities(plan));
     KITH_TRY(plan_additions(plan));
     KITH_TRY(check_plan(plan));
+    KITH_TRY(check_instance_keys(plan));
     KITH_TRY(plan_values(plan));
+    leave_defaults_to_prefabs(plan);
     plan.entities.end_lookups();  // The world is about to grow, and can have that memory.
     return {};
 }
@@ -51,10 +56,17 @@ Result<LoadReport> merge(State& state, StagedFile& file, const LoadOptions& opti
     LoadPlan plan{file, state, options};
     KITH_TRY(prepare(plan));
     LoadReport report;
-    state.atomically([&] {
+    const Result<> committed = prefabs::all_or_nothing(state, [&]() -> Result<> {
         adopt_data_version(plan);
-        report = commit(plan);
+        Result<LoadReport> made = commit(plan);
+        KITH_TRY(made);
+        report = std::move(*made);
+        return {};
     });
+    if (!committed) {
+        state.finish();
+        return committed.error();
+    }
     report.guessed = std::move(file.guessed);
     return report;
 }

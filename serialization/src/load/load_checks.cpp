@@ -187,7 +187,8 @@ Result<> check_order(const LoadPlan& plan, const StagedOrder& order) {
 
 Result<> check_off(const LoadPlan& plan, const StagedOff& off) {
     const Index id = plan.entities.of(off.id);
-    const bool given = plan.find(plan.entities.of_record(off.record), id, 0) != nullptr;
+    const Index entity = plan.entities.of_record(off.record);
+    const bool given = plan.find(entity, id, 0) || plan.entities.is_in_instance(entity);  // or its prefab may give it
     if (given && (plan.traits(id) & bit(CanToggle)) != 0) return {};
     return plan.error(off.record, ErrorCode::constraint,
                       plan.entities.quoted(id) + (given ? " is off, but lacks the trait CanToggle"

@@ -1,7 +1,8 @@
-// Carries out a checked plan with raw edits: nothing is instantiated, and `With` adds nothing.
+// Carries out a checked plan with raw edits: only the key "instance" instantiates, and `With` adds nothing.
 #include <algorithm>
 #include <array>
 
+#include "load/load_instances.hpp"
 #include "load/load_plan.hpp"
 
 namespace kith::detail::files {
@@ -19,7 +20,9 @@ class Commit {
 public:
     explicit Commit(LoadPlan& plan) : plan_{plan}, entities_{plan.entities}, file_{plan.file}, state_{plan.state} {}
 
-    LoadReport run() {
+    Result<LoadReport> run() {
+        const auto in_world = [&](Index planned) { return index(planned); };
+        const std::vector<std::uint32_t> instances = new_instances(plan_);
         remove_replaced_pairs();
         create_entities();
         define_types();
@@ -28,7 +31,9 @@ public:
         for (std::size_t i = 0; i < plan_.additions.size();) i += give_ids(plan_.additions[i].source);
         name_entities();
         switch_off();
-        for (const StagedOrder& order : file_.orders) put_in_order(order);
+        for (const StagedOrder& order : file_.orders) put_in_order(plan_, order, in_world);
+        KITH_TRY(fill_instances(plan_, in_world, instances));
+        assign_labels();
         return report();
     }
 
@@ -61,17 +66,24 @@ private:
     }
 
     void create_entities() {
-        std::vector<std::pair<std::uint64_t, Index>> labels;
         for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
             const std::optional<std::uint64_t>& label = file_.records[record].id;
             if (!label || !entities_.is_new(entities_.of_record(record))) continue;
             if (!state_.labels().is_unused(state_.storage().entities, *label)) continue;
-            labels.emplace_back(*label, entities_.of_record(record));
+            labels_.emplace_back(*label, entities_.of_record(record));
         }
-        for (const auto& [label, planned] : labels) state_.reserve_label(label);
+        for (const auto& [label, planned] : labels_) state_.avoid_label(label);
         created_.resize(entities_.new_entities().size());
         for (Index& entity : created_) entity = state_.create();
-        for (const auto& [label, planned] : labels) state_.assign_label(label, index(planned));
+    }
+
+    // A label that has been taken is never free again, so this waits until nothing can refuse the load.
+    void assign_labels() {
+        for (const auto& [label, planned] : labels_) {
+            if (!state_.storage().entities.occupied(index(planned))) continue;
+            state_.reserve_label(label);
+            state_.assign_label(label, index(planned));
+        }
     }
 
     void define_types() {
@@ -100,7 +112,7 @@ private:
         const std::span<const PlannedAddition> additions = plan_.additions_to(source);
         given_.clear();
         for (const PlannedAddition& addition : additions) {
-            if (is_trait(addition.first)) continue;
+            if (is_trait(addition.first) || addition.saved_value == value_of_prefab) continue;
             const Type* type = addition.value ? state_.storage().type(index(addition.first)) : nullptr;
             if (type && !type->movable()) {
                 Rebuild rebuild{type, addition.value};
@@ -129,36 +141,24 @@ private:
 
     void switch_off() {
         for (const StagedOff& off : file_.switched_off) {
-            state_.toggle(index(entities_.of_record(off.record)), index(entities_.of(off.id)), false);
+            const Attachment at{index(entities_.of_record(off.record)), index(entities_.of(off.id))};
+            if (state_.owns(at)) state_.toggle(at.entity, at.first, false);  // or else it is yet to be copied
         }
-    }
-
-    // On a new target, the listed sources come first. On one that the world had, they take the places that they
-    // already hold between them: listing "c, a" turns "a, b, c" into "c, b, a".
-    void put_in_order(const StagedOrder& order) {
-        const Index target = index(entities_.of_record(order.record));
-        const Index relation = index(entities_.of(order.relation));
-        state_.put({target, Ordered.index});
-        if (order.sources.empty()) return;
-        std::unordered_set<Index> listed;
-        for (const Ref source : order.sources) listed.insert(index(entities_.of(source)));
-        const Linked linked = state_.sources(target, relation);
-        std::vector<Index> sources(linked.begin(), linked.end());
-        const auto is_listed = [&](Index source) { return listed.contains(source); };
-        if (entities_.is_new(entities_.of_record(order.record))) std::ranges::stable_partition(sources, is_listed);
-        auto next = order.sources.begin();
-        for (Index& source : sources) source = is_listed(source) ? index(entities_.of(*next++)) : source;
-        state_.reorder(target, relation, sources);
     }
 
     [[nodiscard]] LoadReport report() const {
         LoadReport report{.format = file_.format, .version = file_.version, .created = created_.size()};
         report.entities.reserve(file_.records.size());
         for (std::uint32_t record = 0; record < file_.records.size(); ++record) {
-            const Entity entity = report.entities.emplace_back(state_.handle(index(entities_.of_record(record))));
+            const Index made = index(entities_.of_record(record));
+            const Entity entity =
+                report.entities.emplace_back(state_.storage().entities.occupied(made) ? state_.handle(made) : Entity{});
             if (const auto& label = file_.records[record].id) report.ids.push_back({*label, entity});
             if (!entities_.is_new(entities_.of_record(record))) ++report.updated;
         }
+        report.instances.reserve(file_.instances.size());
+        for (const StagedInstance& instance : file_.instances)
+            report.instances.push_back(report.entities[instance.record]);
         std::ranges::sort(report.ids, {}, &LoadedId::id);
         report.dropped = file_.dropped.lines();
         return report;
@@ -169,11 +169,35 @@ private:
     const StagedFile& file_;
     State& state_;
     std::vector<Index> created_;
+    std::vector<std::pair<std::uint64_t, Index>> labels_;  // each with its entity in the plan
     std::vector<Addition> given_;
 };
 
 }  // namespace
 
-LoadReport commit(LoadPlan& plan) { return Commit{plan}.run(); }
+Result<LoadReport> commit(LoadPlan& plan) { return Commit{plan}.run(); }
+
+// On a new target, the listed sources come first. On one that the world had, they take the places that they already
+// hold between them: listing "c, a" turns "a, b, c" into "c, b, a".
+void put_in_order(const LoadPlan& plan, const StagedOrder& order, FunctionRef<Index(Index planned)> in_world) {
+    State& state = plan.state;
+    const Index target = in_world(plan.entities.of_record(order.record));
+    const Index relation = in_world(plan.entities.of(order.relation));
+    state.put({target, Ordered.index});
+    std::vector<Index> in_order;
+    for (const Ref ref : order.sources) {
+        const Index source = in_world(plan.entities.of(ref));
+        if (source != 0 && state.owns({source, relation, target})) in_order.push_back(source);
+    }
+    if (in_order.empty()) return;
+    const std::unordered_set<Index> listed(in_order.begin(), in_order.end());
+    const Linked linked = state.sources(target, relation);
+    std::vector<Index> sources(linked.begin(), linked.end());
+    const auto is_listed = [&](Index source) { return listed.contains(source); };
+    if (plan.entities.is_new(plan.entities.of_record(order.record))) std::ranges::stable_partition(sources, is_listed);
+    auto next = in_order.begin();
+    for (Index& source : sources) source = is_listed(source) ? *next++ : source;
+    state.reorder(target, relation, sources);
+}
 
 }  // namespace kith::detail::files

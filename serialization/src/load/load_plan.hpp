@@ -1,5 +1,5 @@
 // A load in the making. Each step fills in its part and may refuse; only `commit` touches the world, and refuses
-// nothing.
+// nothing but an instance that cannot be filled in.
 #pragma once
 
 #include <memory_resource>
@@ -13,6 +13,9 @@
 #include "load/file_entities.hpp"
 
 namespace kith::detail::files {
+
+/// For `PlannedAddition::saved_value`: the component takes its default only if no prefab gives it a value.
+inline constexpr std::uint32_t value_of_prefab = none - 1;
 
 /// An id that the load gives to an entity.
 struct PlannedAddition {
@@ -112,8 +115,10 @@ Result<> check_plan(const LoadPlan& plan);
 /// Two of its checks: that an order lists sources, and that what is off can be.
 Result<> check_order(const LoadPlan& plan, const StagedOrder& order);
 Result<> check_off(const LoadPlan& plan, const StagedOff& off);
-/// Edits the world. It needs `atomically`, and the caller then calls `State::finish`.
-LoadReport commit(LoadPlan& plan);
+/// Edits the world. It needs `all_or_nothing`, and the caller then calls `State::finish`.
+Result<LoadReport> commit(LoadPlan& plan);
+/// Carries out one "order". `in_world` gives the entity for an index of the plan, or 0 if it has none.
+void put_in_order(const LoadPlan& plan, const StagedOrder& order, FunctionRef<Index(Index planned)> in_world);
 /// Sets the version that the world's next save writes.
 void adopt_data_version(const LoadPlan& plan);
 

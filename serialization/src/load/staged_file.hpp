@@ -73,6 +73,26 @@ struct StagedOrder {
     std::vector<Ref> sources;
 };
 
+/// A record's "instance". Its `IsA` pair is also among the record's ids.
+struct StagedInstance {
+    std::uint32_t record;
+    Ref base;
+    std::uint32_t offset;
+};
+
+/// An id of a record's "without".
+struct StagedOmission {
+    std::uint32_t record;
+    StagedId id;
+};
+
+/// A part of a prefab that a record mentions: by its name, or if that is empty by its id.
+struct StagedPart {
+    std::uint32_t record;
+    std::string_view name;
+    std::uint64_t id = 0;
+};
+
 /// What to forgive in a file from another library, which leaves out what that library's modules define.
 struct Leniency {
     /// A reference to nothing creates the entity.
@@ -122,6 +142,10 @@ public:
     std::vector<StagedType> types;
     std::vector<StagedOff> switched_off;
     std::vector<StagedOrder> orders;
+    std::vector<StagedInstance> instances;  // in the order of their records
+    std::vector<StagedOmission> omitted_ids;
+    std::vector<StagedPart> omitted_parts;
+    std::vector<StagedPart> copies;  // the records with "part"
 
     DropList dropped;
     std::vector<std::string> guessed;

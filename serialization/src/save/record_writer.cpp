@@ -25,11 +25,12 @@ void each_id_of_outline(const ContentsView& world, Index entity, Visit visit) {
 
 }  // namespace
 
-Result<> RecordWriter::write(Index entity, Extent extent) {
-    if (const Index parent = list_ids(entity, extent)) {
+Result<> RecordWriter::write(Index entity, Extent extent, const InstanceRecord* instance) {
+    if (const Index parent = list_ids(entity, extent, instance)) {
         out_.key("parent");
         out_.string(path_of_(parent, Mention::required));
     }
+    if (instance) write_instance_keys(*instance);
     if (const Type* type = world_.storage().type(entity)) write_definition(*type);
     const ListedId* next = ids_.begin();
     const auto take = [&](Section section) {
@@ -42,8 +43,9 @@ Result<> RecordWriter::write(Index entity, Extent extent) {
     write_pairs(take(Section::pairs));
     Result<> values = write_components(entity, take(Section::components));
     write_off(entity);
-    const bool ordered = std::ranges::find(tags, Ordered.index, &ListedId::first) != tags.end();
-    if (ordered && extent == Extent::whole) write_orders(entity);
+    const bool has_order =
+        instance ? !instance->is_order_given : std::ranges::find(tags, Ordered.index, &ListedId::first) != tags.end();
+    if (has_order && extent == Extent::whole) write_orders(entity);
     return values;
 }
 
@@ -58,7 +60,7 @@ KITH_INLINE RecordWriter::IdFacts& RecordWriter::facts_of(Index first) {
 }
 
 // Fills `ids_`, in the order of the file. Returns the entity's parent, whose pair is not among them.
-Index RecordWriter::list_ids(Index entity, Extent extent) {
+Index RecordWriter::list_ids(Index entity, Extent extent, const InstanceRecord* instance) {
     Index parent = 0;
     ids_.clear();
     const auto list = [&](Index first, Index second) {
@@ -66,6 +68,8 @@ Index RecordWriter::list_ids(Index entity, Extent extent) {
             parent = second;
             return;
         }
+        if (KITH_UNLIKELY(instance != nullptr) && std::ranges::binary_search(instance->given, std::pair{first, second}))
+            return;
         IdFacts& facts = facts_of(first);
         if (facts.left_out) return;
         // A partial save asks for the relation even if the pair is left out, as it may take in the target later.
@@ -88,6 +92,44 @@ Index RecordWriter::list_ids(Index entity, Extent extent) {
     };
     if (!std::ranges::is_sorted(ids_, before)) std::ranges::sort(ids_, before);
     return parent;
+}
+
+void RecordWriter::write_instance_keys(const InstanceRecord& instance) {
+    const auto label_of = [&](Index part) { return world_.labels().of(world_.handle(part)); };
+    if (instance.base != 0) {
+        out_.key("instance");
+        out_.string(path_of_(instance.base, Mention::optional));
+    }
+    if (instance.unnamed_original != 0) {
+        out_.key("part");
+        out_.number(label_of(instance.unnamed_original));
+    }
+    if (!instance.without.empty()) {
+        std::vector<std::string> ids;
+        ids.reserve(instance.without.size());
+        for (const auto& [first, second] : instance.without) {
+            std::string& id = ids.emplace_back(path_of_(first, Mention::required));
+            if (second != 0) id.insert(0, 1, '(').append(",").append(path_of_(second, Mention::optional)).append(")");
+        }
+        std::ranges::sort(ids);
+        out_.key("without");
+        out_.open('[');
+        for (const std::string& id : ids) out_.string(id);
+        out_.close(']');
+    }
+    if (instance.without_parts.empty()) return;
+    std::vector<Index> parts = instance.without_parts;
+    std::ranges::sort(parts, {}, [&](Index part) { return std::pair{world_.names().of(part), label_of(part)}; });
+    out_.key("without_parts");
+    out_.open('[');
+    for (const Index part : parts) {
+        if (world_.names().has(part)) {
+            out_.string(world_.names().of(part));
+        } else {
+            out_.number(label_of(part));
+        }
+    }
+    out_.close(']');
 }
 
 void RecordWriter::write_tags(std::span<const ListedId> tags) {

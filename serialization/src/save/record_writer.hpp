@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "json/value_writer.hpp"
+#include "save/instance_records.hpp"
 #include "save/layout_faults.hpp"
 
 namespace kith::detail::files {
@@ -34,8 +35,8 @@ public:
     RecordWriter& operator=(const RecordWriter&) = delete;
 
     /// Writes all but the name and id. The JSON is whole even when there is an error, which tells of a value that
-    /// would not read back.
-    Result<> write(Index entity, Extent extent);
+    /// would not read back. With `instance`, it leaves out what a prefab gives.
+    Result<> write(Index entity, Extent extent, const InstanceRecord* instance = nullptr);
     /// Writes the members that define a type, and says whether it has a definition.
     bool write_definition(const Type& type);
 
@@ -76,7 +77,8 @@ private:
     };
 
     IdFacts& facts_of(Index first);
-    Index list_ids(Index entity, Extent extent);
+    Index list_ids(Index entity, Extent extent, const InstanceRecord* instance);
+    void write_instance_keys(const InstanceRecord& instance);
     void write_tags(std::span<const ListedId> tags);
     void write_pairs(std::span<const ListedId> pairs);
     Result<> write_components(Index entity, std::span<const ListedId> components);

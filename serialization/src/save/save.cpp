@@ -28,6 +28,8 @@ public:
 
     Result<> write(JsonWriter& out) {
         if (options_.only) KITH_TRY(choose(*options_.only));
+        if (options_.instances) find_instances();
+        if (options_.only) add_outlines();
         out.open('{');
         out.key("kith");
         out.number(1);
@@ -67,13 +69,42 @@ private:
         part_.push_back(entity);
     }
 
-    // Adds outlines of what the chosen entities refer to. Only the writer knows what that is, so each record is written
-    // once for nothing.
     Result<> choose(const std::vector<Entity>& chosen) {
         for (const Entity entity : chosen) {
             if (!world_.alive(entity)) return Error{ErrorCode::dead_entity, "cannot save an entity that is not alive"};
             include(entity.index, Extent::whole);
         }
+        return {};
+    }
+
+    void find_instances() {
+        const auto is_whole = [&](Index entity) { return extent_of(entity) == Extent::whole; };
+        const auto can_mention = [&](Index entity) {
+            return is_builtin({entity}) || is_whole(entity) || paths_.is_fully_named(entity);
+        };
+        instances_ =
+            instance_records(world_, options_.only ? chosen_in_order() : save_order(world_), {is_whole, can_mention});
+    }
+
+    // The chosen entities and their ancestors, parents first.
+    [[nodiscard]] std::vector<Index> chosen_in_order() const {
+        std::vector<Index> entities;
+        IndexSet seen;
+        for (const Index chosen : part_) {
+            for (Index entity = chosen; entity != 0 && seen.insert(entity); entity = world_.parent(entity))
+                entities.push_back(entity);
+        }
+        return save_order(world_, entities);
+    }
+
+    [[nodiscard]] const InstanceRecord* instance_record(Index entity) const {
+        const auto found = instances_.find(entity);
+        return found == instances_.end() ? nullptr : &found->second;
+    }
+
+    // Adds outlines of what the chosen entities refer to. Only the writer knows what that is, so each record is written
+    // once for nothing.
+    void add_outlines() {
         const auto include_mentioned = [&](Index entity, Mention mention) {
             if (mention == Mention::required || (mention == Mention::optional && paths_.is_fully_named(entity))) {
                 include(entity, Extent::outline);
@@ -87,10 +118,9 @@ private:
             const Index entity = part_[next++];
             discarded.clear();
             discarded.open('{');
-            static_cast<void>(
-                records.write(entity, choices_.get(entity).extent));  // `write_records` reports any fault.
+            // `write_records` reports any fault.
+            static_cast<void>(records.write(entity, choices_.get(entity).extent, instance_record(entity)));
         }
-        return {};
     }
 
     Result<> write_records(JsonWriter& out) {
@@ -99,10 +129,11 @@ private:
         out.open('[');
         for (const Index entity : options_.only ? save_order(world_, part_) : save_order(world_)) {
             const Extent extent = extent_of(entity);
-            if (extent == Extent::absent) continue;
+            const InstanceRecord* instance = instance_record(entity);
+            if (extent == Extent::absent || (instance && instance->says_nothing && !has_id(entity))) continue;
             out.open('{');
             write_identity(out, entity);
-            if (const Result<> written = records.write(entity, extent); !written) {
+            if (const Result<> written = records.write(entity, extent, instance); !written) {
                 return prefixed("cannot save " + world_.quoted(entity) + ": ", written.error());
             }
             out.close('}');
@@ -111,12 +142,16 @@ private:
         return {};
     }
 
+    [[nodiscard]] bool has_id(Index entity) {
+        return paths_.goes_by_id(entity) || world_.labels().is_from_file(entity);
+    }
+
     void write_identity(JsonWriter& out, Index entity) {
         if (const std::string_view name = world_.names().of(entity); !name.empty()) {
             out.key("name");
             out.string(name);
         }
-        if (paths_.goes_by_id(entity) || world_.labels().is_from_file(entity)) {
+        if (has_id(entity)) {
             out.key("id");
             out.number(world_.labels().of(world_.handle(entity)));
         }
@@ -128,6 +163,7 @@ private:
     // For a partial save: the entities in it, and how much of each.
     std::vector<Index> part_;
     IndexMap<Choice> choices_;
+    InstanceRecords instances_;
 };
 
 Result<std::string> json_of(const ContentsView& world, const SaveOptions& options) {
@@ -144,7 +180,7 @@ Result<Bytes> binary_of(const ContentsView& world, const SaveOptions& options) {
         KITH_TRY(bytes);
         return Bytes{std::move(*bytes)};
     }
-    const Result<std::string> text = json_of(world, options);
+    const Result<std::string> text = json_of(world, {.version = options.version, .only = options.only});
     KITH_TRY(text);
     World part;
     KITH_TRY(from_json(part, *text, {.max_value_bytes = SIZE_MAX}));

@@ -81,6 +81,8 @@ struct LoadReport {
     /// Whether tables also come in the order that they did, as C++ types were registered in the same order. The same
     /// operations then do to this world what they do to the one that was saved.
     bool exact = false;
+    /// The entities of the records that have the key "instance".
+    std::vector<Entity> instances = {};
 
     /// The entity that an `id` became, or null.
     [[nodiscard]] Entity entity(std::uint64_t id) const;

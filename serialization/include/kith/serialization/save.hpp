@@ -25,6 +25,9 @@ struct SaveOptions {
     /// Saves only these entities. Their ancestors, the ids that they have and the entities with a path of names that
     /// they refer to are saved as outlines. Pairs to other entities are left out, and fields that hold one become null.
     std::optional<std::vector<Entity>> only;
+    /// In JSON, writes each instance of a prefab with the key "instance", and only what differs from the prefab. A load
+    /// then takes the rest from the prefab as it is by then.
+    bool instances = false;
 };
 
 /// The world as a file's text. The same state gives the same bytes. A value that would not come back is an error.

@@ -44,9 +44,6 @@ protected:
 /// Gives an entity that has `(IsA, base)` what adding that pair brings. It needs `atomically`.
 Result<> fill_instance(State& state, Index instance, Index base, PartChooser& chooser);
 
-/// Removes an id that the entity owns, with its other end if it is symmetric. It needs `atomically`.
-Result<> take_back(State& state, Attachment at);
-
 /// Runs edits, and takes them back if they give an error or throw. The caller then calls `finish`.
 Result<> all_or_nothing(State& state, FunctionRef<Result<>()> edits);
 

@@ -59,6 +59,8 @@ public:
     const Portrait* of(Entity entity);
     /// Takes no more, so that these go on showing the world as it is now.
     void close() { is_closed_ = true; }
+    /// Converts the values of the ids that have had another type since, as those in the world were converted.
+    void follow_new_types();
     /// The portrait of a base, then those of its parts, parents first. Only a `Prefab` has parts.
     std::vector<const Portrait*> tree_of(const Portrait& base);
     /// What a base and those above it own, each id from the nearest that has it. `IsA` pairs are left out.
