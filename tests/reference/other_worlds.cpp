@@ -109,4 +109,16 @@ std::string fault_of_save(const World& world) {
     return fault.empty() ? fault_of_binary_save(world, *to_json(world)) : fault;
 }
 
+std::string fault_of_save_with_instances(const World& world) {
+    const std::string saved = *to_json(world, {.instances = true});
+    World plain;
+    World filled;
+    insist(load_save(world, plain));
+    std::string fault = fault_of(from_json(filled, saved));
+    if (fault.empty()) fault = fault_of(filled.validate());
+    if (fault.empty() && *to_json(filled) != *to_json(plain))
+        fault = "it loads as\n" + *to_json(filled) + "instead of\n" + *to_json(plain);
+    return fault.empty() ? fault : fault + "\nfrom\n" + saved;
+}
+
 }  // namespace reference

@@ -15,5 +15,7 @@ bool transfer_from_copy(kith::World& world, Entity root, Entity parent);
 
 /// Why the world's save does not load, or an empty string.
 std::string fault_of_save(const kith::World& world);
+/// How a save with the option `instances` loads otherwise than a plain one, or an empty string.
+std::string fault_of_save_with_instances(const kith::World& world);
 
 }  // namespace reference

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "kith/relations/prefabs.hpp"
 #include "reference/other_worlds.hpp"
 
 namespace reference {
@@ -77,6 +78,23 @@ std::string Scenario::step(const Edit& edit) {
     if (fault.empty() && unpredicted && !model.is_whole()) fault = "the world breaks a rule";
     if (fault.empty() && accepted && (unpredicted || ++accepted_edits_ % 32 == 0)) fault = fault_of_save(real.world);
     if (!fault.empty()) return "after " + text(edit) + ":\n" + fault + "\nin a world of\n" + text(model.contents);
+    mark_entities();
+    return {};
+}
+
+std::string Scenario::step_as_prefab_edit(const Edit& edit) {
+    if (edit.kind == Edit::transfer_out || edit.kind == Edit::transfer_in) return step(edit);
+    unpredicted = true;
+    real.heard.clear();
+    model.heard.clear();
+    accepted =
+        static_cast<bool>(edit_prefabs(real.world, [&] { return apply(real.world, edit) ? Result<>{} : Error{}; }));
+    const Contents before = std::exchange(model.contents, real.contents());
+    std::string fault = accepted ? "" : difference(model.contents, before);
+    if (fault.empty()) fault = compare(false) + replay_events(before);
+    if (fault.empty() && !model.is_whole()) fault = "the world breaks a rule";
+    if (!fault.empty())
+        return "after the prefab edit " + text(edit) + ":\n" + fault + "\nin a world of\n" + text(before);
     mark_entities();
     return {};
 }

@@ -39,6 +39,8 @@ public:
 
     /// Makes one edit. Returns how the world then differs from the model, or an empty string.
     std::string step(const Edit& edit);
+    /// The same inside `edit_prefabs`. The model has no account of what instances take, so it checks all else.
+    std::string step_as_prefab_edit(const Edit& edit);
     /// Takes a snapshot, or goes back to the latest. Each commits any open transactions, and returns as `step` does.
     std::string take_snapshot();
     std::string restore_snapshot();
