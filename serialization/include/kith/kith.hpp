@@ -13,6 +13,7 @@
 #include "kith/relations/clone.hpp"
 #include "kith/relations/commands.hpp"
 #include "kith/relations/graph.hpp"
+#include "kith/relations/prefabs.hpp"
 #include "kith/relations/scope.hpp"
 #include "kith/relations/snapshot.hpp"
 #include "kith/relations/transaction.hpp"
