@@ -11,6 +11,7 @@
 #include "apply/apply.hpp"
 #include "kith/core/detail/failure.hpp"
 #include "record/edit_notes.hpp"
+#include "record/file_notes.hpp"
 #include "record/places.hpp"
 
 namespace kith {
@@ -20,15 +21,17 @@ using namespace detail::changes;
 
 class History::Steps {
 public:
-    Steps(State& state, const HistoryOptions& options) : state_{state}, options_{options} { listen(); }
+    Steps(State& state, const HistoryOptions& options) : state_{state}, options_{options}, files_{state} { listen(); }
 
     Result<> commit(std::string name) {
         KITH_TRY(collect());
-        const std::size_t step_bytes = sizeof(Step) + name.size() + uncommitted_.memory();
+        const std::size_t step_bytes =
+            sizeof(Step) + name.size() + uncommitted_.memory() + bytes_of(uncommitted_files_);
         forget_undone_steps();
         // Nothing fails after this, so a commit that runs out of memory can be tried again.
-        Step& step = steps_.emplace_back(Step{std::move(name), uncommitted_, {}, step_bytes});
+        Step& step = steps_.emplace_back(Step{std::move(name), uncommitted_, {}, {}, step_bytes});
         uncommitted_ = {};
+        step.files = std::exchange(uncommitted_files_, {});
         if (places_) step.moves = places_->take();
         step.bytes += step.moves.bytes();
         bytes_ += step.bytes;
@@ -88,6 +91,7 @@ private:
         std::string name;
         Delta delta;
         Moves moves;
+        FileMoves files;
         std::size_t bytes;
     };
 
@@ -101,6 +105,7 @@ private:
     }
 
     void listen() {
+        files_.discard();
         if (!places_) places_.emplace(state_);
         notes_.emplace(state_, false).is_remembered = [this](Entity entity) {
             const auto lists_it = [&](const Step& step) { return step.delta.data().find(entity) != nullptr; };
@@ -112,11 +117,13 @@ private:
     Result<> collect() {
         KITH_TRY(EditNotes::check_at_rest(state_));
         if (!notes_) return {};
+        files_.collect(uncommitted_files_);
         Result<Delta> edits = notes_->take();
         KITH_TRY(edits);
         OnFailure failure{[&] {
             steps_.clear();
             uncommitted_ = {};
+            uncommitted_files_.clear();
             done_ = bytes_ = 0;
         }};
         edits = uncommitted_.then(*edits);
@@ -146,6 +153,7 @@ private:
             restore_places(done, places.take(), is_for_good);
             static_cast<void>(places.take());
             if (notes_) notes_->discard();
+            restore_files(done);
         });
         during_pause.reset();
         done_ = done;
@@ -154,6 +162,13 @@ private:
         if (!notes_) retire_slots();
         state_.finish();
         return {};
+    }
+
+    void restore_files(std::size_t done) {
+        go_to_side(std::exchange(uncommitted_files_, {}), Side::before);
+        for (std::size_t i = done_; i > done; --i) go_to_side(steps_[i - 1].files, Side::before);
+        for (std::size_t i = done_; i < done; ++i) go_to_side(steps_[i].files, Side::after);
+        files_.discard();
     }
 
     // The step nearest to the destination knows best where an item was. `latest` has what no step does: the moves that
@@ -189,6 +204,8 @@ private:
     std::size_t done_ = 0;
     std::size_t bytes_ = 0;  // of the steps
     Delta uncommitted_;
+    FileMoves uncommitted_files_;
+    FileNotes files_;
     // Both are absent during a pause.
     std::optional<EditNotes> notes_;
     std::optional<PlaceNotes> places_;

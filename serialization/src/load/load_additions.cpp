@@ -65,18 +65,26 @@ void index_additions(LoadPlan& plan) {
     }
 }
 
+void plan_traits_of(LoadPlan& plan, Index entity) {
+    if (plan.new_traits.find(entity)) return;
+    Traits traits = 0;
+    for (const PlannedAddition& own : plan.additions_to(entity)) traits |= trait_of(own.first, own.second);
+    if (!plan.entities.is_new(entity)) {
+        plan.state.storage().each_id(entity, [&](Index first, Index second) {
+            if (plan.entities.earlier && plan.entities.earlier->gave({entity, first, second})) return;
+            if (second == 0 || !plan.is_replaced(entity, first, second)) traits |= trait_of(first, second);
+        });
+    }
+    plan.new_traits.insert(entity, traits);
+}
+
+// In a reload, a record may also lose traits.
 void plan_traits(LoadPlan& plan) {
     for (const PlannedAddition& addition : plan.additions) {
-        if (!is_trait(addition.first) || plan.new_traits.find(addition.source)) continue;
-        Traits traits = 0;
-        for (const PlannedAddition& own : plan.additions_to(addition.source)) traits |= trait_of(own.first, own.second);
-        if (!plan.entities.is_new(addition.source)) {
-            plan.state.storage().each_id(addition.source, [&](Index first, Index second) {
-                if (plan.entities.earlier && plan.entities.earlier->gave({addition.source, first, second})) return;
-                if (second == 0 || !plan.is_replaced(addition.source, first, second)) traits |= trait_of(first, second);
-            });
-        }
-        plan.new_traits.insert(addition.source, traits);
+        if (is_trait(addition.first)) plan_traits_of(plan, addition.source);
+    }
+    for (std::uint32_t record = 0; plan.entities.earlier && record < plan.file.records.size(); ++record) {
+        if (plan.traits(plan.entities.of_record(record)) != 0) plan_traits_of(plan, plan.entities.of_record(record));
     }
 }
 

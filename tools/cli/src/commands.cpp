@@ -17,15 +17,27 @@ namespace {
 
 using detail::find_entity;
 
+bool keeps_file(Command command, const Options& options) { return command == shell_command && options.world != "-"; }
+
+Result<LoadReport> load_first_world(Command command, const Options& options, const Streams& streams, World& world,
+                                    std::optional<LoadedFile>& file) {
+    if (options.world.empty()) return LoadReport{};
+    if (!keeps_file(command, options)) return open_world(streams, world, options.world);
+    Result<LoadedFile> opened = open_and_keep(streams, world, options.world);
+    KITH_TRY(opened);
+    return file.emplace(*std::move(opened)).report();
+}
+
 Result<> load_and_run(Command command, const Options& options, const Streams& streams) {
     detail::ParameterValues parameters;
     for (const std::string& assignment : options.parameters) KITH_TRY(parameters.assign(assignment));
     World world;
-    const auto loaded = options.world.empty() ? LoadReport{} : open_world(streams, world, options.world);
+    std::optional<LoadedFile> file;
+    const auto loaded = load_first_world(command, options, streams, world, file);
     if (!loaded) return loaded.error();
     Rules rules{world};
     if (!options.rules.empty()) KITH_TRY(read_rules(rules, options.rules));
-    KITH_TRY(command({streams, options, world, *loaded, rules, parameters}));
+    KITH_TRY(command({streams, options, world, *loaded, rules, parameters, file}));
     if (!streams.out.flush()) return Error{ErrorCode::io, "could not write the output"};
     return {};
 }
@@ -65,7 +77,7 @@ Result<> shell_command(const Invocation& call) {
     if (call.options.world == "-" && !reopen_terminal(streams)) {
         return Error{ErrorCode::io, "the world took standard input, and there is no terminal to read commands from"};
     }
-    if (!run_shell(streams, call.rules, call.parameters)) return Error{};
+    if (!run_shell(streams, call.rules, call.parameters, std::move(call.file))) return Error{};
     return {};
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kith/changes/loaded_file.hpp"
 #include "kith/console/detail/parameter_values.hpp"
 #include "kith/query/rules.hpp"
 #include "kith/relations/world.hpp"
@@ -53,6 +54,8 @@ struct Invocation {
     const Rules& rules;
     /// Those of `--param`.
     const detail::ParameterValues& parameters;
+    /// The world's file, for a command that may reload it.
+    std::optional<LoadedFile>& file;
 };
 
 /// An error without a message has been reported already.

@@ -7,13 +7,12 @@
 namespace kith::cli {
 namespace {
 
-Result<LoadReport> load(std::istream& in, World& world, const std::string& file) {
-    return file == "-" ? from_bytes(world, read_input(in)) : load_file(world, file);
-}
-
-Result<LoadReport> load_with_progress(const Streams& streams, World& world, const std::string& file) {
+// A terminal sees the seconds go by.
+template <class Load>
+auto with_progress(const Streams& streams, const std::string& file, Load load) {
+    if (!streams.err_is_terminal || (file == "-" && streams.interactive)) return load();
     constexpr std::chrono::milliseconds tick{500};
-    auto loading = std::async(std::launch::async, [&] { return load(streams.in, world, file); });
+    auto loading = std::async(std::launch::async, load);
     std::string line;
     for (int ticks = 1; loading.wait_for(tick) != std::future_status::ready; ++ticks) {
         line = "Loading " + printable(file) + ": " + std::to_string(ticks / 2) + (ticks % 2 == 0 ? ".0 s" : ".5 s");
@@ -21,6 +20,16 @@ Result<LoadReport> load_with_progress(const Streams& streams, World& world, cons
     }
     if (!line.empty()) streams.err << '\r' << std::string(display_width(line), ' ') << '\r' << std::flush;
     return loading.get();
+}
+
+Error in_file(const std::string& file, const Error& error) {
+    if (error.code == ErrorCode::io) return error;
+    return {error.code, (file == "-" ? "standard input" : file) + ": " + error.text()};
+}
+
+void warn_of_losses(const Streams& streams, const LoadReport& report) {
+    for (const std::string& dropped : report.dropped) streams.warn("dropped " + dropped);
+    for (const std::string& guessed : report.guessed) streams.warn("guessed " + guessed);
 }
 
 }  // namespace
@@ -36,17 +45,26 @@ std::string read_input(std::istream& in) {
 }
 
 Result<LoadReport> open_world(const Streams& streams, World& world, const std::string& file) {
-    const bool typed = file == "-" && streams.interactive;
-    auto report =
-        streams.err_is_terminal && !typed ? load_with_progress(streams, world, file) : load(streams.in, world, file);
-    if (!report) {
-        const Error& error = report.error();
-        if (error.code == ErrorCode::io) return error;
-        return Error{error.code, (file == "-" ? "standard input" : file) + ": " + error.text()};
-    }
-    for (const std::string& dropped : report->dropped) streams.warn("dropped " + dropped);
-    for (const std::string& guessed : report->guessed) streams.warn("guessed " + guessed);
+    Result<LoadReport> report = with_progress(streams, file, [&] {
+        return file == "-" ? from_bytes(world, read_input(streams.in)) : load_file(world, file);
+    });
+    if (!report) return in_file(file, report.error());
+    warn_of_losses(streams, *report);
     return report;
+}
+
+Result<LoadedFile> open_and_keep(const Streams& streams, World& world, const std::string& file) {
+    Result<LoadedFile> loaded = with_progress(streams, file, [&] { return LoadedFile::open(world, file); });
+    if (!loaded) return in_file(file, loaded.error());
+    warn_of_losses(streams, loaded->report());
+    return loaded;
+}
+
+Result<> reload_world(const Streams& streams, LoadedFile& file) {
+    const Result<> reloaded = with_progress(streams, file.path(), [&] { return file.reload(); });
+    if (!reloaded) return in_file(file.path(), reloaded.error());
+    warn_of_losses(streams, file.report());
+    return {};
 }
 
 Result<> write_world(const Streams& streams, const World& world, const std::string& file, const SaveOptions& options) {

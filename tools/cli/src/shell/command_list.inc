@@ -26,11 +26,12 @@ COMMAND(run_plain_edit, "rename", "PATH NAME", "gives an entity another name, un
 COMMAND(run_plain_edit, "delete", "PATH", "deletes an entity, with its children and what its policies add")
 COMMAND(run_edit, "edit", "QUERY", "runs a query that ends in set, add, remove or delete")
 
-COMMAND(run_undo, "undo", "", "takes back the last edit or load")
+COMMAND(run_undo, "undo", "", "takes back the last edit, load or reload")
 COMMAND(run_redo, "redo", "", "makes it again")
 
 COMMAND(run_save, "save", "FILE", "saves the world")
 COMMAND(run_load, "load", "FILE", "merges a file into the world, wholly or not at all")
+COMMAND(run_reload, "reload", "FILE", "applies what has changed in a file since it was loaded or reloaded")
 
 COMMAND(run_help, "help", "", "shows this list")
 COMMAND(run_quit, "quit", "", "leaves, as do 'exit' and Ctrl-D")

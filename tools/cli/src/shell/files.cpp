@@ -1,8 +1,24 @@
-// The shell's `save` and `load`.
+// The shell's `save`, `load` and `reload`.
+#include <algorithm>
+#include <filesystem>
+
+#include "kith/query/detail/text.hpp"
 #include "shell/command.hpp"
 #include "world_file.hpp"
 
 namespace kith::cli {
+namespace {
+
+bool names_same_file(const std::string& one, const std::string& other) {
+    // Windows cannot convert a path that is not UTF-8.
+    const auto is_utf8 = [](const std::string& name) { return detail::syntax::valid_length(name) == name.size(); };
+    if (one == other || !is_utf8(one) || !is_utf8(other)) return one == other;
+    std::error_code missing;
+    return std::filesystem::equivalent(std::u8string{one.begin(), one.end()}, std::u8string{other.begin(), other.end()},
+                                       missing);
+}
+
+}  // namespace
 
 Result<> run_save(Session& session, Arguments& arguments) {
     const auto file = take_file_name(arguments);
@@ -17,9 +33,28 @@ Result<> run_load(Session& session, Arguments& arguments) {
     const auto file = take_file_name(arguments);
     if (!file) return file.error();
     const bool merges = session.world.stats().entities != 0;
-    KITH_TRY(open_world(session.streams, session.world, *file));
+    Result<LoadedFile> loaded = open_and_keep(session.streams, session.world, *file);
+    KITH_TRY(loaded);
+    session.files.push_back(*std::move(loaded));
     session.edited(EditScope::schema);
     if (!merges) session.saved();
+    session.acknowledge();
+    return {};
+}
+
+Result<> run_reload(Session& session, Arguments& arguments) {
+    const auto name = take_file_name(arguments);
+    if (!name) return name.error();
+    const auto last = std::find_if(session.files.rbegin(), session.files.rend(), [&](const LoadedFile& file) {
+        return file.loaded() && names_same_file(file.path(), *name);
+    });
+    if (last == session.files.rend()) {
+        return Error{ErrorCode::invalid, "'" + *name + "' is not loaded: 'load' it first"};
+    }
+    const bool is_all_in_the_file = !session.has_unsaved_edits() && session.files.size() == 1;
+    KITH_TRY(reload_world(session.streams, *last));
+    session.edited(EditScope::schema);
+    if (is_all_in_the_file) session.saved();
     session.acknowledge();
     return {};
 }

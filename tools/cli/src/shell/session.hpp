@@ -5,8 +5,10 @@
 #include <memory>
 #include <string_view>
 #include <typeindex>
+#include <vector>
 
 #include "kith/changes/history.hpp"
+#include "kith/changes/loaded_file.hpp"
 #include "kith/console/detail/parameter_values.hpp"
 #include "kith/query/rules.hpp"
 #include "shell/query_cache.hpp"
@@ -25,6 +27,8 @@ public:
     /// Whoever changes them calls `forget_queries`.
     Rules rules;
     History history{world, {.max_bytes = std::size_t{1} << 30U}};
+    /// One for each load, oldest first, undone ones too.
+    std::vector<LoadedFile> files;
     /// The command that is running.
     std::string_view line;
 

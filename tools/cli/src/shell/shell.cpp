@@ -72,9 +72,11 @@ Result<> run_quit(Session& session, Arguments& arguments) {
     return {};
 }
 
-bool run_shell(const Streams& streams, const Rules& rules, const detail::ParameterValues& parameters) {
+bool run_shell(const Streams& streams, const Rules& rules, const detail::ParameterValues& parameters,
+               std::optional<LoadedFile> file) {
     Session session{streams, rules};
     session.parameters = parameters;
+    if (file) session.files.push_back(*std::move(file));
     const auto reader = make_line_reader(streams, [&](std::string_view line) {
         return complete(session.world, line, {session.rules.names(), session.parameters.names()});
     });

@@ -1,0 +1,212 @@
+// The steps of a reload, in order:
+//
+//  1. A `Reading` runs the loader's planning on the new bytes. Through `Recall`, each name and id means the entity that
+//     it did before. It ends with a `Digest` of what the file says.
+//  2. A `ReloadPlan` compares that with the earlier digest, and lists the differences as edits, which the rulebook
+//  checks.
+//  3. `Reloader` makes them. If they bear on a prefab, that happens inside `edit_prefabs`, and the file's overrides
+//  come
+//     afterwards.
+#include "reload/reload.hpp"
+
+#include <algorithm>
+
+#include "delta/fields.hpp"
+#include "kith/relations/detail/blueprint.hpp"
+#include "kith/relations/prefabs.hpp"
+#include "kith/relations/transaction.hpp"
+#include "reload/dropped_entities.hpp"
+#include "reload/reload_plan.hpp"
+
+namespace kith::detail::changes {
+namespace {
+
+class Reloader {
+public:
+    Reloader(Reading& reading, ReloadPlan& plan)
+        : reading_{reading},
+          plan_{plan},
+          load_{reading.load()},
+          state_{load_.state},
+          world_{state_.world()},
+          nodes_{reading.digest.nodes},
+          dropped_{state_} {}
+
+    // An open transaction makes `edit_prefabs` journal each instance, so there is one only if a later step can fail.
+    Result<> run() {
+        std::optional<Transaction> transaction;
+        if (!plan_.doomed.empty() || !plan_.dropped_overrides.empty()) transaction.emplace(world_);
+        KITH_TRY(reaching_instances([&] { return edit(); }));
+        KITH_TRY(settle_overrides());
+        KITH_TRY(dropped_.delete_unused_definitions());
+        adopt_data_version(load_);
+        return transaction ? transaction->try_commit() : Result<>{};
+    }
+
+private:
+    // Observers may delete anything between two steps.
+    [[nodiscard]] Entity present(NodeNumber node) const {
+        return node != no_node && is_present(state_, nodes_[node].handle) ? nodes_[node].handle : Entity{};
+    }
+
+    Result<> reaching_instances(FunctionRef<Result<>()> edits) {
+        return plan_.edits_bases ? edit_prefabs(world_, edits) : state_.finished(edits());
+    }
+
+    Result<> edit() {
+        state_.types().absorb(load_.new_types);
+        plan_.edits.commit();
+        note_handles();
+        state_.irreversibly([&] {
+            for (const files::StagedOrder* order : plan_.orders) put_in_order(*order);
+        });
+        return dropped_.delete_content(plan_.doomed);
+    }
+
+    // An entity that the game has deleted keeps its handle here, under which an undo may bring it back.
+    void note_handles() {
+        for (NodeNumber node = 0; node < nodes_.size(); ++node) {
+            const NodeNumber old = reading_.details[node].earlier;
+            if (plan_.makes(node)) {
+                nodes_[node].handle = plan_.edits.handle(plan_.index_of(node));
+            } else if (plan_.index_of(node) == 0 && old != no_node) {
+                nodes_[node].handle = reading_.earlier().nodes[old].handle;
+            }
+        }
+    }
+
+    // The listed sources trade places, as in a load. On a new target they come first.
+    void put_in_order(const files::StagedOrder& order) {
+        const Entity target = present(order.record);
+        const Entity relation = present(reading_.node_of(load_.entities.of(order.relation)));
+        if (!target || !relation || !state_.owns({target.index, Ordered.index})) return;
+        std::vector<Index> listed;
+        IndexSet is_listed;
+        for (const files::Ref ref : order.sources) {
+            const Entity source = present(reading_.node_of(load_.entities.of(ref)));
+            if (source && state_.owns({source.index, relation.index, target.index}) && is_listed.insert(source.index))
+                listed.push_back(source.index);
+        }
+        if (listed.empty()) return;
+        const Linked linked = state_.sources(target.index, relation.index);
+        std::vector<Index> sources(linked.begin(), linked.end());
+        if (plan_.makes(order.record))
+            std::ranges::stable_partition(sources, [&](Index source) { return is_listed.contains(source); });
+        auto next = listed.begin();
+        for (Index& source : sources) source = is_listed.contains(source) ? *next++ : source;
+        state_.reorder(target.index, relation.index, sources);
+    }
+
+    // ---- Overrides ----
+
+    Result<> settle_overrides() {
+        if (!plan_.edits_bases) plan_.changed_overrides.clear();
+        std::erase_if(plan_.changed_overrides, [&](const ChangedOverride& change) { return !rewritten(change); });
+        if (plan_.changed_overrides.empty() && plan_.dropped_overrides.empty()) return {};
+        return reaching_instances([&]() -> Result<> {
+            for (const ChangedOverride& change : plan_.changed_overrides) write_again(change);
+            for (const DroppedOverride& dropped : plan_.dropped_overrides) KITH_TRY(revert_to_prefab(dropped));
+            return {};
+        });
+    }
+
+    [[nodiscard]] Attachment attachment_of(const FactNodes& fact) const {
+        return {present(fact[0]).index, present(fact[1]).index, present(fact[2]).index};
+    }
+
+    // An override that equals the old prefab's value follows the prefab, even if the file has only just given it. This
+    // is then the value that puts it right, and otherwise nothing.
+    Value rewritten(const ChangedOverride& change) {
+        const Attachment at = attachment_of(change.nodes);
+        if (at.entity == 0 || at.first == 0 || at.is_pair() != (change.nodes[2] != no_node)) return {};
+        const Value now = value_at(state_, at);
+        const Value wanted = duplicate(values_, change.value);
+        if (!wanted || (now && now.type != wanted.type)) return {};
+        wanted.type->map_entities(wanted.data, [&](Entity held) {
+            return held.generation == files::FileEntities::stand_in ? present(reading_.node_of(held.index)) : held;
+        });
+        if (!now) return wanted;
+        const Value merged = duplicate(values_, now);
+        bool differs = false;
+        for (const LeafSlot& leaf : merged ? std::span{change.leaves} : std::span<const LeafSlot>{}) {
+            if (compare(leaf.in(now), leaf.in(wanted)) == Match::different)
+                differs |= move_assign(leaf.in(merged), leaf.in(wanted));
+        }
+        return differs ? merged : Value{};
+    }
+
+    void write_again(const ChangedOverride& change) {
+        const Value value = rewritten(change);
+        if (value && value.type->movable()) state_.put(attachment_of(change.nodes), Initializer::moving(value.data));
+    }
+
+    Result<> revert_to_prefab(const DroppedOverride& dropped) {
+        const auto [entity, id] = dropped;
+        if (!is_present(state_, entity) || !state_.alive(id.first) || (id.is_pair() && !state_.alive(id.second)))
+            return {};
+        const bool has_prefab =
+            !state_.targets(entity.index, IsA.index).empty() || prefabs::is_part(state_, entity.index);
+        return has_prefab ? revert(world_, entity, id) : world_.try_remove(entity, id);
+    }
+
+    Reading& reading_;
+    ReloadPlan& plan_;
+    files::LoadPlan& load_;
+    State& state_;
+    World& world_;
+    std::vector<FileNode>& nodes_;
+    DroppedEntities dropped_;
+    ValueStore values_;
+};
+
+}  // namespace
+
+// The file is read first, as only the world before the load can tell what that adds to it.
+Result<VersionPointer> load_version(State& state, FlatArray<char> bytes,
+                                    const std::shared_ptr<const LoadOptions>& options, const OtherFiles& others) {
+    const std::string_view text{bytes.data(), bytes.size()};
+    const bool can_put_off = state.storage().entities.count() == DontInherit.index - Any.index && !options->migrate;
+    const Digest nothing;
+    Reading reading{state, *options, nothing, others};
+    if (const Result<> read = can_put_off ? Result<>{} : reading.read(text); !read) return read.error();
+    Result<LoadReport> report = from_bytes(state.world(), text, *options);
+    KITH_TRY(report);
+    if (!can_put_off) {
+        Digest digest = reading.digest_after_load(*report, state);
+        return VersionPointer{std::make_shared<FileVersion>(std::move(digest), *std::move(report))};
+    }
+    const VersionPointer version = std::make_shared<FileVersion>(state, std::move(bytes), options, *std::move(report));
+    if (version->report().kept_handles && !version->report().exact) static_cast<void>(version->digest());
+    return version;
+}
+
+Result<VersionPointer> reload_version(State& state, const FileVersion& earlier, std::string_view bytes,
+                                      const LoadOptions& options, const OtherFiles& others) {
+    Reading reading{state, options, earlier.digest(), others};
+    KITH_TRY(reading.read(bytes));
+    ReloadPlan plan{reading};
+    KITH_TRY(plan.make());
+    KITH_TRY(Reloader(reading, plan).run());
+    LoadReport report = reading.report();
+    for (NodeNumber node = 0; node < reading.details.size(); ++node) report.created += plan.makes(node) ? 1 : 0;
+    reading.digest.index_nodes();
+    return VersionPointer{std::make_shared<FileVersion>(std::move(reading.digest), std::move(report))};
+}
+
+Result<VersionPointer> saved_version(State& state, std::string_view bytes, const LoadOptions& options) {
+    const Digest nothing;
+    const OtherFiles no_others;
+    Reading reading{state, options, nothing, no_others};
+    reading.is_own_save = true;
+    KITH_TRY(reading.read(bytes));
+    Digest& digest = reading.digest;
+    for (FileNode& node : digest.nodes) node.is_made = node.is_stated;
+    for (FileFact& fact : digest.facts) fact.was_there = state.registration(digest.nodes[fact.nodes[0]].handle);
+    digest.index_nodes();
+    LoadReport report = reading.report();
+    const auto version = std::make_shared<FileVersion>(std::move(digest), std::move(report));
+    version->is_from_save = true;
+    return VersionPointer{version};
+}
+
+}  // namespace kith::detail::changes
