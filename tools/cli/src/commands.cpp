@@ -4,6 +4,7 @@
 #include <new>
 
 #include "answers.hpp"
+#include "bare_instances.hpp"
 #include "kith/console/detail/arguments.hpp"
 #include "kith/query/edit.hpp"
 #include "query_inputs.hpp"
@@ -16,6 +17,8 @@ namespace kith::cli {
 namespace {
 
 using detail::find_entity;
+
+SaveOptions save_options(const Options& options) { return {.indent = options.indent, .instances = options.instances}; }
 
 bool keeps_file(Command command, const Options& options) { return command == shell_command && options.world != "-"; }
 
@@ -67,7 +70,7 @@ Result<> edit_command(const Invocation& call) {
     KITH_TRY(give_inputs(call, *query));
     const auto rows = query->apply();
     if (!rows) return rows.error();
-    KITH_TRY(write_world(call.streams, call.world, call.options.output, {.indent = call.options.indent}));
+    KITH_TRY(write_world(call.streams, call.world, call.options.output, save_options(call.options)));
     if (call.options.output != "-") print_edited(call.streams, *rows);
     return {};
 }
@@ -114,12 +117,13 @@ Result<> tree_command(const Invocation& call) {
 }
 
 Result<> convert_command(const Invocation& call) {
-    return write_world(call.streams, call.world, call.options.output, {.indent = call.options.indent});
+    return write_world(call.streams, call.world, call.options.output, save_options(call.options));
 }
 
 Result<> check_command(const Invocation& call) {
     KITH_TRY(call.world.validate());
     warn_of_hidden_builtins(call.streams, call.world);
+    warn_of_bare_instances(call.streams, call.world, call.loaded);
     if (!call.streams.json()) {
         call.streams.out << "A valid world, written by "
                          << (call.loaded.format == FileFormat::flecs ? "flecs" : "kith");

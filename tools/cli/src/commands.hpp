@@ -35,6 +35,7 @@ struct Options {
     std::string direction = "both";
     std::string output = "-";
     bool indent = false;
+    bool instances = false;
     /// The files of a command that loads its own, in the order of its usage.
     std::array<std::string, 3> inputs;
     bool reverse = false;

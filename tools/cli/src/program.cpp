@@ -131,12 +131,18 @@ private:
         add_rules(command);
     }
 
+    void add_save_options(CLI::App& command) {
+        command.add_flag("--indent", options_.indent, "Give each value a line of its own");
+        command.add_flag("--instances", options_.instances,
+                         "Write of each instance only how it differs from its prefab");
+    }
+
     void add_edit() {
         CLI::App& command = add("edit", edit_command, "Change what a query finds, and write the world",
                                 "fleet.json 'Ship |> set Health.value = Health.max' repaired.json");
         command.add_option("query", options_.query, "A query that ends in set, add, remove or delete")->required();
         command.add_option("output", options_.output, "The file to write, or - for standard output")->required();
-        command.add_flag("--indent", options_.indent, "Give each value a line of its own");
+        add_save_options(command);
         add_format(command);
         add_bindings(command);
         add_parameters(command);
@@ -243,7 +249,7 @@ private:
                                 "fleet.json fleet-canonical.json");
         command.add_option("output,-o,--output", options_.output,
                            "The file to write, binary if it ends in .kith (default: standard output)");
-        command.add_flag("--indent", options_.indent, "Give each value a line of its own");
+        add_save_options(command);
     }
 
     void add_check() {
