@@ -40,8 +40,8 @@ int main(int argc, char** argv) {
         {"systems_parallel", bench::systems_parallel},
         {"systems_empty", bench::systems_empty},
     };
-    return driver::run(
-        argc, argv, {"kith", "kith-sparse", "kith-partition", "kith-serial"},
-        {core, bench::file_workloads(), bench::everyday_workloads(), bench::rule_workloads(), bench::delta_workloads(),
-         bench::watch_workloads(), bench::replication_workloads(), bench::index_workloads()});
+    return driver::run(argc, argv, {"kith", "kith-sparse", "kith-partition", "kith-serial"},
+                       {core, bench::file_workloads(), bench::everyday_workloads(), bench::rule_workloads(),
+                        bench::delta_workloads(), bench::watch_workloads(), bench::replication_workloads(),
+                        bench::index_workloads(), bench::prefab_workloads()});
 }

@@ -97,6 +97,9 @@ Result compile(const Options& options);
 // deltas.cpp
 driver::Workloads delta_workloads();
 
+// prefabs.cpp
+driver::Workloads prefab_workloads();
+
 // watches.cpp
 driver::Workloads watch_workloads();
 

@@ -1,0 +1,95 @@
+// One value of a prefab changes, and its 50,000 instances follow: by a loop of `set`, by `edit_prefabs`, and by a
+// reload of the prefab's file. Each time is for all the instances, and all three end in the same state.
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <string>
+
+#include "kith/changes/loaded_file.hpp"
+#include "kith/workloads.hpp"
+
+namespace bench {
+namespace {
+
+constexpr int retunings = 50;
+
+// The file of one prefab, which is removed at the end.
+class TankFile {
+public:
+    TankFile() { write(0); }
+    TankFile(const TankFile&) = delete;
+    TankFile& operator=(const TankFile&) = delete;
+    ~TankFile() {
+        std::error_code ignored;
+        std::filesystem::remove(path, ignored);
+    }
+
+    void write(int health) const {
+        std::ofstream{path} << R"({"kith": 1, "entities": [{"name": "Tank", "tags": ["Prefab"], "components": {)"
+                            << R"("Position": {}, "Velocity": {}, "Health": {"value": )" << health << "}}}]}";
+    }
+
+    const std::string path =
+        (std::filesystem::temp_directory_path() / ("kith-bench-" + std::to_string(std::random_device{}()) + ".json"))
+            .string();
+};
+
+struct Battalion : Scene {
+    explicit Battalion(const Options& options) : Scene{options.scaled(50'000)}, loaded{load_tank()} {
+        for (Id i = 0; i < size(); ++i) entities[i] = world.spawn(position_of(i)).is_a(tank());
+    }
+
+    kith::LoadedFile load_tank() {
+        world.component<Position>("Position");
+        world.component<Velocity>("Velocity");
+        world.component<Health>("Health");
+        return world.check(kith::LoadedFile::open(world, file.path));
+    }
+
+    [[nodiscard]] Entity tank() const { return world.lookup("Tank"); }
+
+    // The file is written before each change, outside its time.
+    template <class Retune>
+    Result time_retuning(Retune retune) {
+        double best = std::numeric_limits<double>::infinity();
+        for (int health = 1; health <= retunings; ++health) {
+            file.write(health);
+            best = std::min(best, driver::time_once([&] { retune(health); }));
+        }
+        Checksum sum;
+        for (Id i = 0; i < size(); ++i) sum.add(i, static_cast<std::uint64_t>(world.get<Health>(entities[i])->value));
+        return {best, sum.value()};
+    }
+
+    TankFile file;
+    kith::LoadedFile loaded;
+};
+
+Result prefab_set_loop(const Options& options) {
+    Battalion tanks{options};
+    return tanks.time_retuning([&](int health) {
+        for (const Entity entity : tanks.entities) tanks.world.set(entity, Health{health});
+    });
+}
+
+Result prefab_edit(const Options& options) {
+    Battalion tanks{options};
+    const Entity tank = tanks.tank();
+    return tanks.time_retuning([&](int health) {
+        tanks.world.check(kith::edit_prefabs(tanks.world, [&] { tanks.world.set(tank, Health{health}); }));
+    });
+}
+
+Result prefab_reload(const Options& options) {
+    Battalion tanks{options};
+    return tanks.time_retuning([&](int) { tanks.world.check(tanks.loaded.reload()); });
+}
+
+}  // namespace
+
+driver::Workloads prefab_workloads() {
+    return driver::only_for(
+        "kith", {{"prefab_set_loop", prefab_set_loop}, {"prefab_edit", prefab_edit}, {"prefab_reload", prefab_reload}});
+}
+
+}  // namespace bench
