@@ -64,6 +64,16 @@ function(kith_find_libraries_from target folder)
     endif()
 endfunction()
 
+# Lets a static library go into a shared one, such as the C API's or a user's plugin. The compiler is told that nothing
+# replaces kith's functions at run time, so it inlines and calls them as it would in a program.
+function(kith_make_position_independent target)
+    get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+    if(has_shared_libraries AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT BUILD_SHARED_LIBS)
+        set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+        target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
+    endif()
+endfunction()
+
 # Makes and installs kith::<name> from the calling folder's src/ and include/. DEPENDS names the modules that it may
 # include, and USES the header-only libraries that its sources need.
 function(kith_add_module name)
@@ -79,5 +89,6 @@ function(kith_add_module name)
     target_link_libraries(kith_${name} PUBLIC ${arg_DEPENDS})
     kith_use_privately(kith_${name} ${arg_USES})
     kith_set_warnings(kith_${name})
+    kith_make_position_independent(kith_${name})
     kith_install_library(kith_${name})
 endfunction()
