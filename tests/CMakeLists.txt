@@ -55,7 +55,7 @@ kith_add_tests(systems kith::kith kith::systems)
 kith_add_tests(compatibility kith::kith kith::systems)
 # This one replaces operator new, which a library in a DLL would not see.
 if(NOT (WIN32 AND BUILD_SHARED_LIBS))
-    kith_add_tests(out_of_memory kith::kith)
+    kith_add_tests(out_of_memory kith::kith kith::systems)
 endif()
 option(KITH_TEST_DOCS "Compile and run the programs of the manual" ON)
 if(KITH_TEST_DOCS)

@@ -16,7 +16,8 @@ bool BlockPool::is_pooled(std::size_t bytes) { return bytes <= largest; }
 void* BlockPool::allocate(std::size_t bytes) {
     void* block = nullptr;
     if (!is_pooled(bytes)) {
-        block = ::operator new(bytes);
+        block = allocate_block(allocator(), bytes, alignof(std::max_align_t));
+        unpooled_ += bytes;
     } else {
         FreeBlock*& first = free_list(bytes);
         block = first ? std::exchange(first, first->next) : cut(bytes);
@@ -29,7 +30,9 @@ void* BlockPool::allocate(std::size_t bytes) {
 void* BlockPool::cut(std::size_t bytes) {
     if (left_ < bytes) {
         constexpr std::size_t largest_slab = std::size_t{2} << 20U;
-        left_ = slabs_.emplace_back(std::clamp(std::bit_ceil(cut_), bytes, largest_slab)).size();
+        left_ =
+            slabs_.emplace_back(std::clamp(std::bit_ceil(cut_), bytes, largest_slab), cache_line, allocator()).size();
+        in_slabs_ += left_;
     }
     const Memory& slab = slabs_.back();
     std::byte* block = slab.data() + slab.size() - left_;
@@ -40,7 +43,10 @@ void* BlockPool::cut(std::size_t bytes) {
 
 void BlockPool::release(void* block, std::size_t bytes) {
     --blocks_;
-    if (!is_pooled(bytes)) return ::operator delete(block);
+    if (!is_pooled(bytes)) {
+        unpooled_ -= bytes;
+        return free_block(allocator(), block, bytes, alignof(std::max_align_t));
+    }
     used_ -= bytes;
     FreeBlock*& first = free_list(bytes);
     first = ::new (block) FreeBlock{first};

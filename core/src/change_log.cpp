@@ -14,8 +14,11 @@ std::optional<std::span<const Change>> ChangeCursor::pull() {
     return unread;
 }
 
-ChangeCursor ChangeTopic::follow() {
-    if (!stream_) stream_ = std::make_shared<ChangeStream>();
+ChangeCursor ChangeTopic::follow(Allocator* allocator) {
+    if (!stream_) {
+        stream_ = std::make_shared<ChangeStream>();
+        stream_->changes = FlatArray<Change>{allocator};
+    }
     stream_->read_to.store(stream_->end(), std::memory_order_relaxed);
     return ChangeCursor{stream_};
 }

@@ -1,7 +1,5 @@
 #include "kith/core/detail/edit_times.hpp"
 
-#include <vector>
-
 namespace kith::detail {
 
 Tick EditTimes::added(Index entity, Index target) const {
@@ -23,11 +21,7 @@ void EditTimes::lose(Index entity, Index target, Tick now) {
 }
 
 void EditTimes::shrink(const EntityIndex& entities) {
-    std::vector<Index> dead;
-    last_edits_.each([&](Index entity, Tick /*tick*/) {
-        if (!entities.occupied(entity)) dead.push_back(entity);
-    });
-    for (const Index entity : dead) last_edits_.erase(entity);
+    last_edits_.erase_if([&](Index entity) { return !entities.occupied(entity); });
     last_edits_.shrink();
     added_.shrink();
 }

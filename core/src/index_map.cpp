@@ -6,16 +6,22 @@
 
 namespace kith::detail {
 
-void sort_indexes(Index* first, std::size_t count, std::size_t span) {
-    const std::size_t words = span / 64 + 1;
-    if (words > 16 * count || count < 32) return std::sort(first, first + count);
-    std::vector<std::uint64_t> present(words);
-    for (const Index index : std::span{first, count}) present[index / 64] |= std::uint64_t{1} << (index % 64);
+void sort_indexes(std::vector<Index>& indexes, std::size_t start, std::size_t span) {
+    constexpr std::size_t word_bits = 32;
+    const std::size_t end = indexes.size();
+    const std::size_t count = end - start;
+    const std::size_t words = span / word_bits + 1;
+    if (words > 32 * count || count < 32) return std::sort(indexes.data() + start, indexes.data() + end);
+    indexes.resize(end + words);
+    Index* next = indexes.data() + start;
+    Index* const present = indexes.data() + end;
+    for (const Index index : std::span{next, count}) present[index / word_bits] |= Index{1} << (index % word_bits);
     for (std::size_t word = 0; word < words; ++word) {
-        for (std::uint64_t bits = present[word]; bits != 0; bits &= bits - 1) {
-            *first++ = static_cast<Index>(word * 64 + std::countr_zero(bits));
+        for (Index bits = present[word]; bits != 0; bits &= bits - 1) {
+            *next++ = static_cast<Index>(word * word_bits + std::countr_zero(bits));
         }
     }
+    indexes.resize(end);
 }
 
 }  // namespace kith::detail

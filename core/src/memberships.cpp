@@ -20,7 +20,7 @@ void Memberships::withdraw(std::uint32_t number) {
 }
 
 void Memberships::renumber(std::vector<Index> stores) {
-    *this = {};
+    *this = Memberships{masks_.allocator()};
     ids_ = std::move(stores);
     for (std::uint32_t number = 0; number < ids_.size(); ++number) {
         if (ids_[number] == 0) unused_.insert(number);

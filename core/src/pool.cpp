@@ -12,19 +12,25 @@ namespace {
 constexpr std::size_t page_bytes = 2048;
 }
 
-Pool::Pool(const Type& type)
+Pool::Pool(const Type& type, Allocator* from)
     : type_{&type},
       stride_{static_cast<std::uint32_t>(type.size())},
       page_shift_{static_cast<std::uint32_t>(std::bit_width(page_bytes / stride_ / 2))},
-      trivial_{type.trivial()} {}
+      trivial_{type.trivial()},
+      pages_(from),
+      free_{from},
+      vacant_pages_{from},
+      stamps_{from} {}
 
 Pool::Pool(const Pool& other)
     : type_{other.type_},
       stride_{other.stride_},
       page_shift_{other.page_shift_},
       trivial_{other.trivial_},
+      pages_(other.allocator()),
       free_{other.free_},
-      vacant_pages_{other.vacant_pages_} {
+      vacant_pages_{other.vacant_pages_},
+      stamps_{other.allocator()} {
     const bool as_bytes = trivial_ && type_->copyable();
     for (const Memory& page : other.pages_) {
         pages_.push_back(page.data() ? new_page() : Memory{});
@@ -66,7 +72,14 @@ void Pool::release_object(std::uint32_t slot) {
     free_.push_back(slot);
 }
 
-Memory Pool::new_page() const { return Memory{std::size_t{stride_} << page_shift_, type_->alignment()}; }
+Memory Pool::new_page() const { return Memory{std::size_t{stride_} << page_shift_, type_->alignment(), allocator()}; }
+
+MemoryUse Pool::memory_use() const {
+    const std::size_t live = slots_in_memory() - free_.size();
+    const MemoryUse lists =
+        memory_use_of(pages_) + free_.memory_use() + vacant_pages_.memory_use() + stamps_.memory_use();
+    return {live * (stride_ + (watched_ ? sizeof(Stamp) : 0)), slots_in_memory() * stride_ + lists.reserved};
+}
 
 // The free list has room for every slot, so that releasing one cannot fail.
 void Pool::add_page() {
@@ -102,17 +115,18 @@ void Pool::watch(Tick now) {
 
 void Pool::shrink() {
     if (4 * free_.size() < 3 * slots_in_memory() || free_.empty()) return;
+    if (free_.size() <= page_mask_) return;  // too few to make up a page
     std::vector<std::uint32_t> free_in_page(pages_.size());
     for (const std::uint32_t slot : free_) ++free_in_page[slot >> page_shift_];
     const auto is_empty = [&](std::size_t page) { return free_in_page[page] > page_mask_ || !pages_[page].data(); };
 
     std::size_t page_count = pages_.size();
     while (page_count != 0 && is_empty(page_count - 1)) --page_count;
-    FlatArray<std::uint32_t> vacant;
+    FlatArray<std::uint32_t> vacant{allocator()};
     for (std::size_t page = page_count; page > 0; --page) {
         if (is_empty(page - 1)) vacant.push_back(static_cast<std::uint32_t>(page - 1));
     }
-    FlatArray<std::uint32_t> still_free;
+    FlatArray<std::uint32_t> still_free{allocator()};
     still_free.reserve((page_count - vacant.size()) << page_shift_);
     for (const std::uint32_t slot : free_) {
         if (!is_empty(slot >> page_shift_)) still_free.push_back(slot);
@@ -130,13 +144,13 @@ void Pool::shrink() {
 
 void Pool::retype(const Type& type) {
     const std::vector<std::uint32_t> live = live_slots();
-    std::vector<Memory> pages;
+    Vector<Memory> pages(allocator());
     pages.reserve(pages_.size());
     for (const Memory& page : pages_)
-        pages.emplace_back(page.data() ? type.size() << page_shift_ : 0, type.alignment());
+        pages.emplace_back(page.data() ? type.size() << page_shift_ : 0, type.alignment(), allocator());
     const Type& old_type = *std::exchange(type_, &type);
     const std::size_t old_stride = std::exchange(stride_, static_cast<std::uint32_t>(type.size()));
-    const std::vector<Memory> old_pages = std::exchange(pages_, std::move(pages));
+    const Vector<Memory> old_pages = std::exchange(pages_, std::move(pages));
     trivial_ = type.trivial();
     for (const std::uint32_t slot : live) {
         std::byte* old = old_pages[slot >> page_shift_].data() + (slot & page_mask_) * old_stride;

@@ -6,8 +6,14 @@
 
 namespace kith::detail {
 
-Relation::Relation(const Type* type) {
-    if (type) values.emplace(*type);
+Relation::Relation(const Type* type, Allocator* allocator)
+    : targets_{allocator}, sources_{allocator}, slots_{allocator}, overflow_{allocator}, holes_{allocator} {
+    if (type) values.emplace(*type, allocator);
+}
+
+MemoryUse Relation::memory_use() const {
+    return targets_.memory_use() + sources_.memory_use() + slots_.memory_use() + overflow_.memory_use() +
+           holes_.memory_use() + (values ? values->memory_use() : MemoryUse{});
 }
 
 void Relation::only_targets(std::span<const Index> sources, Index* out) const {
@@ -220,7 +226,7 @@ bool Relation::fill_targets(Index source, std::span<const Link> links) {
 
 void Relation::fill_values(const Type& type, std::span<const Index> in_order,
                            FunctionRef<void(std::size_t, void*)> construct) {
-    Pool& pool = values.emplace(type);
+    Pool& pool = values.emplace(type, targets_.allocator());
     std::size_t made = 0;
     for (const Index source : in_order) {
         for (std::uint32_t& slot : slots_.make(source, static_cast<std::uint32_t>(targets(source).size()))) {

@@ -3,14 +3,27 @@
 
 #include <algorithm>
 
+#include "kith/core/buffer.hpp"
 #include "kith/core/detail/write_log.hpp"
 
 namespace kith::detail {
 
-Storage::Storage(Index ordering_tag) : ordering_tag_{ordering_tag} {
+Directory::Directory(Allocator* from) : entities{from}, pages{from}, tables{from}, attention{} {
+    for (FlatArray<std::byte*>& by_page : values) by_page = FlatArray<std::byte*>{from};
+}
+
+Storage::Storage(Index ordering_tag, Allocator* from)
+    : Directory{from},
+      ids_{from},
+      in_relations_{from},
+      in_sparse_sets_{from},
+      ordering_tag_{ordering_tag},
+      table_links_(from),
+      tables_by_key_{from},
+      free_tables_{from} {
     std::ranges::fill(attention, unknown_attention);
     tables.push_back(nullptr);
-    table_links_.emplace_back();
+    table_links_.emplace_back(from);
     pages[RowPages::limbo] = {&table_for({}), root_id, 0};
 }
 
@@ -46,7 +59,7 @@ void Storage::holders(Index index, std::vector<Index>& out) const {
     const IdRecord* record = id(index);
     if (!record) return;
     if (record->sparse) record->sparse->holders(out);
-    std::vector<const Table*> holding;
+    Buffer<const Table*, 64> holding;
     for (const TableId table : record->tables()) holding.push_back(tables[table]);
     std::ranges::sort(holding, [](const Table* a, const Table* b) { return visited_before(*a, *b); });
     for (const Table* table : holding) out.insert(out.end(), table->entities().begin(), table->entities().end());

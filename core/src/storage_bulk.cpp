@@ -101,7 +101,7 @@ void Storage::adopt_relations(std::vector<Index> relation_ids, std::span<std::un
         record.relation->edited = edits_;
         record.log.close();
         guard_pools(record);
-        if (record.watched) record.times = std::make_unique<EditTimes>(now());
+        if (record.watched) record.times = make<EditTimes>(now(), allocator());
         if (record.watched && record.relation->values) record.relation->values->watch(now());
         ends.clear();
         record.relation->all_sources(ends);

@@ -7,11 +7,6 @@
 namespace kith::detail {
 namespace {
 
-template <class Store>
-Owned<Store> copy_of(const Owned<Store>& store) {
-    return store ? std::make_unique<Store>(*store) : nullptr;
-}
-
 bool same_columns(const Table& a, const Table& b) {
     const auto same_types = [](auto x, auto y) { return std::ranges::equal(x, y, {}, &Column::type, &Column::type); };
     return a.serial() == b.serial() && same_types(a.columns(), b.columns()) &&
@@ -21,6 +16,7 @@ bool same_columns(const Table& a, const Table& b) {
 }  // namespace
 
 void Storage::assign(const Storage& other) {
+    assert(allocator() == other.allocator());  // a copied store has the allocator of its original
     destroy_values();
     const Flux flux{*this};
     OnFailure failure{[&] { clear(); }};
@@ -60,12 +56,13 @@ void Storage::clear() noexcept {
         if (table) table->pages_.clear();  // the directory's pages may be another storage's by now
         delete std::exchange(table, nullptr);
     }
-    in_relations_ = {};
-    in_sparse_sets_ = {};
+    in_relations_ = Memberships{allocator()};
+    in_sparse_sets_ = Memberships{allocator()};
     delete_ids();
 }
 
 void Storage::assign_ids(const Storage& other) {
+    const auto copy_of = [&]<class Store>(const Owned<Store>& store) { return store ? make<Store>(*store) : nullptr; };
     delete_ids();
     other.ids_.each([&](Index, const IdRecord* from) {
         IdRecord& record = make_id(from->id);

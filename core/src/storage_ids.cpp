@@ -6,8 +6,7 @@
 namespace kith::detail {
 
 IdRecord& Storage::make_id(Index index) {
-    auto made = std::make_unique<IdRecord>();
-    made->id = index;
+    auto made = make<IdRecord>(index, allocator());
     IdRecord*& entry = ids_.ensure(index);
     entry = made.release();
     if (index < EntityIndex::low_slots) low_ids_[index] = entry;
@@ -33,7 +32,7 @@ void Storage::guard_pools(IdRecord& record) const {
 }
 
 void Storage::make_relation(IdRecord& record) {
-    auto pairs = std::make_unique<Relation>(record.layout.pair_columns ? nullptr : record.pair_type());
+    auto pairs = make<Relation>(record.layout.pair_columns ? nullptr : record.pair_type(), allocator());
     if (record.watched && pairs->values) pairs->values->watch(now());
     record.relation_number = in_relations_.enrol(record.id);
     record.relation = std::move(pairs);
@@ -42,7 +41,7 @@ void Storage::make_relation(IdRecord& record) {
 }
 
 void Storage::make_sparse_set(IdRecord& record) {
-    auto set = std::make_unique<SparseSet>(record.layout.type);
+    auto set = make<SparseSet>(record.layout.type, allocator());
     if (record.watched && set->values) set->values->watch(now());
     record.sparse_number = in_sparse_sets_.enrol(record.id);
     record.sparse = std::move(set);
@@ -64,7 +63,7 @@ void Storage::configure(IdRecord& record, const Layout& layout) {
     if (layout == record.layout) return;
     if (can_adopt_in_use(record, layout)) return repartition(record);
     assert(!in_use(record.id));
-    auto shared = layout.shared ? std::make_unique<SharedValues>(*layout.type) : nullptr;
+    auto shared = layout.shared ? make<SharedValues>(*layout.type, allocator()) : nullptr;
     delete_stores(record);
     record.layout = layout;
     record.shared = std::move(shared);
@@ -154,7 +153,7 @@ void Storage::watch(IdRecord& record) {
     const Entity entity = entities.handle(record.id);
     const auto place = std::ranges::lower_bound(watched_, entity);
     if (place == watched_.end() || *place != entity) watched_.insert(place, entity);
-    record.times = std::make_unique<EditTimes>(now());
+    record.times = make<EditTimes>(now(), allocator());
     note_schema_change();
     each_column(record, [&](Table& table, KeyPart part) {
         table.watch(part, record.layout.exact_stamps || part.variant != 0, now());

@@ -14,13 +14,13 @@ ChangeCursor Storage::follow_id(const IdRecord& record) const {
         record.noted = true;
         for (const TableId table : record.tables()) tables[table]->logs_ |= Table::logs_ids;
     }
-    return record.log.follow();
+    return record.log.follow(allocator());
 }
 
 ChangeCursor Storage::follow_rows(const Table& table) const {
     const std::scoped_lock one_at_a_time{following_};
     table.logs_ |= Table::logs_rows;
-    return table.log_.follow();
+    return table.log_.follow(allocator());
 }
 
 ChangeCursor Storage::follow_entities() const {
@@ -30,18 +30,18 @@ ChangeCursor Storage::follow_entities() const {
             if (table) table->logs_ |= Table::logs_ids;
         }
     }
-    return entity_log_.follow();
+    return entity_log_.follow(allocator());
 }
 
 ChangeCursor Storage::follow_tables() const {
     const std::scoped_lock one_at_a_time{following_};
-    return table_log_.follow();
+    return table_log_.follow(allocator());
 }
 
 ValueCursor Storage::follow_values(Entity id_entity) {
     auto place = std::ranges::lower_bound(write_logs_, id_entity, {}, &FollowedId::id);
     if (place == write_logs_.end() || place->id != id_entity) {
-        place = write_logs_.insert(place, {id_entity, std::make_shared<WriteLog>()});
+        place = write_logs_.insert(place, {id_entity, std::make_shared<WriteLog>(allocator())});
         if (IdRecord* record = entities.alive(id_entity) ? id(id_entity.index) : nullptr) attach_write_log(*record);
         note_schema_change();
     }

@@ -8,7 +8,7 @@
 namespace kith::detail {
 namespace {
 
-std::uint64_t hash_of(const std::vector<KeyPart>& key) {
+std::uint64_t hash_of(std::span<const KeyPart> key) {
     std::uint64_t hash = 1;
     for (const KeyPart part : key) hash = hash_combine(hash_combine(hash, part.id), part.variant);
     return hash;
@@ -22,7 +22,7 @@ Index list_of(const IdRecord& record, KeyPart part) {
 }  // namespace
 
 Table& Storage::make_edge(const Table& from, KeyPart part) {
-    std::vector<KeyPart> key = from.key();
+    std::vector<KeyPart> key{from.key().begin(), from.key().end()};
     const auto place = std::ranges::lower_bound(key, part);
     if (place != key.end() && *place == part) {
         key.erase(place);
@@ -36,14 +36,14 @@ Table& Storage::make_edge(const Table& from, KeyPart part) {
     return to;
 }
 
-Table& Storage::table_for(const std::vector<KeyPart>& key) {
+Table& Storage::table_for(std::span<const KeyPart> key) {
     const std::uint64_t hash = hash_of(key);
-    const auto has_key = [&](TableId table) { return tables[table]->key() == key; };
+    const auto has_key = [&](TableId table) { return std::ranges::equal(tables[table]->key(), key); };
     if (const TableId* known = tables_by_key_.find_if(hash, has_key)) return *tables[*known];
 
     if (free_tables_.empty()) {
         free_tables_.reserve(std::bit_ceil(tables.size()));
-        table_links_.resize(tables.size() + 1);
+        table_links_.resize(tables.size() + 1, TableLinks{allocator()});
         tables.push_back(nullptr);
         free_tables_.push_back(static_cast<TableId>(tables.size() - 1));
     }
@@ -67,8 +67,8 @@ Table& Storage::table_for(const std::vector<KeyPart>& key) {
 }
 
 // Lists a table under each part of its key, or under none.
-void Storage::list_table(TableId table_id, const std::vector<KeyPart>& key) {
-    std::vector<std::uint32_t> positions;
+void Storage::list_table(TableId table_id, std::span<const KeyPart> key) {
+    Vector<std::uint32_t> positions(allocator());
     positions.reserve(key.size());
     OnFailure failure{[&] {
         for (std::size_t i = 0; i < positions.size(); ++i) {
@@ -84,24 +84,25 @@ void Storage::list_table(TableId table_id, const std::vector<KeyPart>& key) {
     table_links_[table_id].positions = std::move(positions);
 }
 
-std::unique_ptr<Table> Storage::make_table(TableId table_id, std::uint64_t serial, const std::vector<KeyPart>& key) {
-    std::vector<Column> columns;
-    std::vector<Column> pair_columns;
+std::unique_ptr<Table> Storage::make_table(TableId table_id, std::uint64_t serial, std::span<const KeyPart> key) {
+    Vector<Column> columns(allocator());
+    Vector<Column> pair_columns(allocator());
     for (const KeyPart part : key) {
         const IdRecord& record = *id(part.id);
         const Layout& layout = record.layout;
         const bool is_pair = list_of(record, part) != IdRecord::id_alone;
         if (is_pair && !layout.pair_columns) continue;
         Column& column = (is_pair ? pair_columns : columns).emplace_back();
+        column.memory = Memory{allocator()};
         column.id = part.id;
         column.target = is_pair ? part.variant : 0;
         column.type = layout.type;
         column.trivial = !layout.type || layout.type->trivial();
         if (layout.type && !layout.shared) column.stride = static_cast<std::uint32_t>(layout.type->size());
-        if (layout.toggled && !is_pair) column.enabled.emplace();
-        if (record.watched) column.stamps.emplace(layout.exact_stamps || is_pair);
+        if (layout.toggled && !is_pair) column.enabled.emplace(allocator());
+        if (record.watched) column.stamps.emplace(layout.exact_stamps || is_pair, allocator());
     }
-    auto table = std::make_unique<Table>(*this, table_id, serial, key, std::move(columns), std::move(pair_columns));
+    auto table = make<Table>(*this, table_id, serial, key, std::move(columns), std::move(pair_columns));
     point_at_shared_values(*table);
     table->logs_ = Table::logs_ids;  // until its first row finds out
     return table;
@@ -130,7 +131,7 @@ void Storage::delete_table(TableId table_id) {
         unlist_table(table->key()[i], table_links_[table_id].positions[i]);
     }
     tables_by_key_.erase(tables_by_key_.find_if(hash_of(table->key()), [&](TableId id) { return id == table_id; }));
-    table_links_[table_id] = {};
+    table_links_[table_id] = TableLinks{allocator()};
     free_tables_.push_back(table_id);
     log_table(table_id);
     ++edits_;
@@ -147,7 +148,7 @@ void Storage::unlist_table(KeyPart part, std::uint32_t position) {
     const auto last = static_cast<std::uint32_t>(listed.size() - 1);
     if (position != last) {
         const TableId moved = listed[position] = listed[last];
-        const std::vector<KeyPart>& key = tables[moved]->key();
+        const std::span<const KeyPart> key = tables[moved]->key();
         const auto same_part = std::ranges::lower_bound(key, record.shared ? KeyPart{part.id} : part);
         table_links_[moved].positions[same_part - key.begin()] = position;
     }

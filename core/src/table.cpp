@@ -29,12 +29,17 @@ std::size_t bytes_for(const Type& type, std::uint32_t capacity) {
 
 }  // namespace
 
-Table::Table(Directory& directory, TableId id, std::uint64_t serial, std::vector<KeyPart> key,
-             std::vector<Column> columns, std::vector<Column> pair_columns)
-    : id_{id},
+Table::Table(Directory& directory, TableId id, std::uint64_t serial, std::span<const KeyPart> key,
+             Vector<Column> columns, Vector<Column> pair_columns)
+    : low_columns_{directory.allocator()},
+      id_{id},
+      pages_{directory.allocator()},
+      stored_(directory.allocator()),
+      decorated_(directory.allocator()),
       columns_{std::move(columns)},
       pair_columns_{std::move(pair_columns)},
-      key_{std::move(key)},
+      key_(key.begin(), key.end(), directory.allocator()),
+      entity_memory_{directory.allocator()},
       serial_{serial},
       directory_{&directory} {
     for (const KeyPart part : key_) signature_ |= signature_of(part.id);
@@ -188,7 +193,7 @@ void Table::resize_columns(std::uint32_t capacity) {
             column->data = column->memory.data();
             publish(*column);
         } else {
-            move_objects_to(*column, Memory{bytes, column->type->alignment()});
+            move_objects_to(*column, Memory{bytes, column->type->alignment(), directory_->allocator()});
         }
     }
 }
@@ -204,7 +209,7 @@ void Table::move_objects_to(Column& column, Memory memory) noexcept {
 }
 
 void Table::watch(KeyPart part, bool exact, Tick now) {
-    Stamps stamps{exact};
+    Stamps stamps{exact, directory_->allocator()};
     stamps.reserve(capacity_);
     for (std::uint32_t row = 0; row < size(); ++row) stamps.put(row, {now, now});
     decorated_.reserve(decorated_.size() + 1);
@@ -216,7 +221,7 @@ void Table::retype(KeyPart part, const Type& type) {
     Column& retyped = *column(part.id, part.variant);
     if (retyped.stride != 0) {
         const std::size_t stride = type.size();
-        Memory memory{bytes_for(type, capacity_), type.alignment()};
+        Memory memory{bytes_for(type, capacity_), type.alignment(), directory_->allocator()};
         for (std::uint32_t row = 0; row < size(); ++row) {
             rebuild(type, memory.data() + row * stride, *retyped.type, retyped.at(row));
         }

@@ -7,6 +7,7 @@
 #include <new>
 #include <unordered_set>
 
+#include "kith/core/buffer.hpp"
 #include "kith/core/reflect.hpp"
 #include "runtime_container.hpp"
 
@@ -24,14 +25,16 @@ std::array<Type, sizeof...(T)> make_primitives() {
 
 // Whether `test` holds for `root` or any type in it. Types can hold containers of themselves.
 bool any_type_within(const Type& root, bool (*test)(const Type&), bool (*enter)(const Type&)) {
-    std::unordered_set<const Type*> seen{&root};
-    std::vector<const Type*> pending{&root};
+    constexpr std::size_t few = 32;  // so many need no allocation, as each flush of commands asks this
+    Buffer<const Type*, few> reached{&root};
+    std::unordered_set<const Type*> beyond_few;
     const auto reach = [&](const Type* type) {
-        if (type && seen.insert(type).second) pending.push_back(type);
+        const std::span<const Type*> first_few{reached.data(), std::min(reached.size(), few)};
+        if (!type || std::ranges::find(first_few, type) != first_few.end()) return;
+        if (reached.size() < few || beyond_few.insert(type).second) reached.push_back(type);
     };
-    while (!pending.empty()) {
-        const Type& type = *pending.back();
-        pending.pop_back();
+    for (std::size_t next = 0; next < reached.size();) {  // the list grows meanwhile
+        const Type& type = *reached[next++];
         if (test(type)) return true;
         if (!enter(type)) continue;
         for (const Field& field : type.fields()) reach(field.type);

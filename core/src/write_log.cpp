@@ -18,6 +18,11 @@ void WriteLog::append(std::span<const Index> entities, Index target, std::size_t
         std::ranges::transform(entities, room, [target](Index entity) { return Touched{entity, target}; });
 }
 
+MemoryUse WriteLog::memory_use() {
+    const std::scoped_lock one_at_a_time{mutex_};
+    return entries_.memory_use();
+}
+
 void WriteLog::lapse() noexcept {
     const std::scoped_lock one_at_a_time{mutex_};
     drop_all();

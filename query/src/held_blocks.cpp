@@ -3,22 +3,50 @@
 
 namespace kith::detail {
 
+QueryBlocks::Held* QueryBlocks::Held::take(engine::PreparedPlan& prepared) {
+    Held* spare = std::exchange(prepared.spare_blocks.held_, nullptr);
+    return spare ? spare : new Held;
+}
+
+void QueryBlocks::Held::clear() {
+    listed = nullptr;
+    kept = nullptr;
+    prepared = nullptr;
+    writes.reset();
+    lock.reset();
+    frames_used = part_rows = 0;
+    blocks.clear();
+    starts.clear();
+    wave_starts.clear();
+    level_sizes.clear();
+    planned_rows.clear();
+}
+
+QueryBlocks::Held::Frame& QueryBlocks::Held::new_frame() {
+    if (frames_used == frames.size()) frames.emplace_back();
+    return frames[frames_used++];
+}
+
 void QueryBlocks::Held::add_run(Block block, std::size_t rows) {
     const bool same_table =
         !blocks.empty() && blocks.back().entities == block.entities && blocks.back().end <= block.begin;
     block.lead = 0;  // the rows ahead may be another thread's
     if (!same_table) {
-        frames.push_back({{block.fields, block.fields + block.plan->typed.size()},
-                          {block.values, block.values + block.plan->slots.size()}});
+        Frame& fresh = new_frame();
+        fresh.fields.assign(block.fields, block.fields + block.plan->typed.size());
+        fresh.values.assign(block.values, block.values + block.plan->slots.size());
     }
-    if (block.subject_step == 0) block.subjects = &frames.back().values[block.plan->subject()];
-    block.fields = frames.back().fields.data();
-    block.values = frames.back().values.data();
+    const Frame& frame = frames[frames_used - 1];
+    if (block.subject_step == 0) block.subjects = &frame.values[block.plan->subject()];
+    block.fields = frame.fields.data();
+    block.values = frame.values.data();
     cut_run(block, same_table, rows);
 }
 
 void QueryBlocks::Held::add_tables(const engine::TableBlocks& tables, std::size_t rows) {
-    const Frame& frame = frames.emplace_back(Frame{tables.fields(), tables.values()});
+    Frame& frame = new_frame();
+    frame.fields = tables.fields();
+    frame.values = tables.values();
     blocks.reserve(tables.blocks().size());
     for (Block block : tables.blocks()) {
         block.fields = frame.fields.data() + (block.fields - tables.fields().data());
@@ -40,7 +68,7 @@ void QueryBlocks::Held::cut_run(Block block, bool same_table, std::size_t rows) 
     }
 }
 
-void QueryBlocks::Held::plan_parts(std::span<const std::uint32_t> level_sizes, std::size_t rows) {
+void QueryBlocks::Held::plan_parts(std::size_t rows) {
     bool last_is_shared = false;
     for (const std::size_t size : level_sizes) {
         if (size == 0) continue;
@@ -54,8 +82,9 @@ void QueryBlocks::Held::plan_parts(std::span<const std::uint32_t> level_sizes, s
 }
 
 void QueryBlocks::Held::add_listed(Block block) {
-    const Frame& frame = frames.emplace_back(Frame{.fields{block.fields, block.fields + block.plan->typed.size()},
-                                                   .columns{block.columns, block.columns + block.plan->slots.size()}});
+    Frame& frame = new_frame();
+    frame.fields.assign(block.fields, block.fields + block.plan->typed.size());
+    frame.columns.assign(block.columns, block.columns + block.plan->slots.size());
     block.fields = frame.fields.data();
     block.columns = frame.columns.data();
     for (const std::size_t end = block.end; block.begin < end; block.begin = block.end) {
@@ -69,7 +98,18 @@ void QueryBlocks::Held::add_listed(Block block) {
     }
 }
 
-void QueryBlocks::destroy(Held* held) { delete held; }
+// One that has a plan goes back to it. The plan's own has none, and so ends with the plan.
+void QueryBlocks::destroy(Held* held) {
+    if (!held) return;
+    constexpr std::size_t most_blocks_kept = 16384;
+    const std::shared_ptr<engine::PreparedPlan> home = held->prepared;
+    if (!home || home->spare_blocks.held_ || held->blocks.capacity() > most_blocks_kept) {
+        delete held;
+        return;
+    }
+    held->clear();
+    home->spare_blocks.held_ = held;
+}
 
 std::size_t QueryBlocks::size() const { return held_ ? held_->starts.size() : 0; }
 

@@ -42,22 +42,52 @@ PreparedPlan::PreparedPlan(const State& state, const Resolved& query, std::span<
 }
 
 // A count that hovers where it rounds differently has the planner run again and again, mostly to the same end. The old
-// plan then stays, with all that it keeps.
+// plan then stays, with all that it keeps, and remembers the facts, so that it need not be planned when they come back.
 void PreparedPlan::update(std::shared_ptr<PreparedPlan>& kept, const State& state, const Resolved& query,
                           std::span<const Entity> bound, Taker taker) {
     const std::uint64_t edits = state.storage().edits();
     const bool unedited = kept && kept->checked_at_ == edits;
     if (unedited && kept->plan.facts.sampled_shares.empty()) return;
     const bool same_goals = unedited || (kept && kept->plan.facts.traits_still_hold());
-    if (!same_goals || !(unedited || kept->plan.facts.counts_still_hold()) || !samples_still_hold(kept->plan)) {
+    const bool holds =
+        same_goals && (unedited || kept->plan.facts.counts_still_hold()) && samples_still_hold(kept->plan);
+    if (!holds && !(same_goals && kept->recall_facts())) {
         auto fresh = std::make_shared<PreparedPlan>(state, query, bound, taker);
         if (same_goals && same_steps(kept->plan.steps, fresh->plan.steps)) {
-            kept->plan.facts = std::move(fresh->plan.facts);
+            constexpr std::size_t most_remembered = 16;
+            std::vector<Facts>& earlier = kept->earlier_facts_;
+            if (earlier.size() == most_remembered) earlier.erase(earlier.begin());
+            earlier.push_back(std::exchange(kept->plan.facts, std::move(fresh->plan.facts)));
         } else {
             kept = std::move(fresh);
         }
     }
     kept->checked_at_ = edits;
+}
+
+// The plan has one set of facts after another, until it has one that holds.
+bool PreparedPlan::recall_facts() {
+    return std::ranges::any_of(earlier_facts_, [&](Facts& earlier) {
+        if (!earlier.traits_still_hold() || !earlier.counts_still_hold()) return false;
+        std::swap(plan.facts, earlier);
+        return samples_still_hold(plan);
+    });
+}
+
+std::shared_ptr<RowList> PreparedPlan::empty_list(std::uint64_t limit) {
+    for (std::shared_ptr<RowList>& list : lists_) {
+        if (!list) return list = std::make_shared<RowList>(plan, limit);
+        if (list.use_count() != 1) continue;
+        list->restart(limit);
+        return list;
+    }
+    return std::make_shared<RowList>(plan, limit);
+}
+
+void PreparedPlan::drop_long_lists() {
+    for (std::shared_ptr<RowList>& list : lists_) {
+        if (list && list->capacity() > 2 * most_rows_to_keep(plan)) list = nullptr;
+    }
 }
 
 // Rows that can be streamed are kept from the second run on, so that a query which runs once keeps nothing. After a
@@ -89,6 +119,7 @@ std::shared_ptr<const KeptRows> PreparedPlan::kept_rows(const RunInput& input, E
     if (built->build(input)) {
         kept_ = std::move(built);
         replay = nullptr;
+        lists_ = {};
     } else {
         runs_until_retry_ = 64;
     }

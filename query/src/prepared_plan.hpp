@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "index/sort_bar.hpp"
 #include "keep/kept_rows.hpp"
 #include "run/row_list.hpp"
 #include "stages/stage_chain.hpp"
@@ -35,6 +36,10 @@ public:
     bool is_unedited();
     /// For when the query has changed.
     void forget_rows();
+    /// A list for at most `limit` rows: one of its own that nobody else holds, if there is one.
+    std::shared_ptr<RowList> empty_list(std::uint64_t limit);
+    /// Lets go of those that have more rows than are worth keeping.
+    void drop_long_lists();
 
     Plan plan;
     KeyShortcut key_shortcut{plan};
@@ -42,15 +47,22 @@ public:
     std::array<std::unique_ptr<Runner>, 4> runners;
     /// Likewise.
     std::unique_ptr<StageChain> stages;
+    std::shared_ptr<BarTrial> bar_trial;
 
     /// For a plan whose rows cannot be patched: those of the last run, good for as long as it `is_unedited`.
     std::shared_ptr<RowList> replay;
     /// How many rows the last whole run had.
     std::uint64_t rows = 0;
     LastOrders last_orders;
+    /// The memory of the last collected run, once that has ended.
+    QueryBlocks spare_blocks;
 
 private:
-    std::uint64_t checked_at_;  // the storage's edit count when the plan's facts last held
+    bool recall_facts();
+
+    std::array<std::shared_ptr<RowList>, 2> lists_;  // a run with an ordering and stages needs both
+    std::vector<Facts> earlier_facts_;               // which have led to the same steps
+    std::uint64_t checked_at_;                       // the storage's edit count when the plan's facts last held
     // A hash of the edit counts of all that the rows rest on, or 0, and the storage's edit count when that was taken.
     std::uint64_t version_ = 0;
     std::uint64_t version_at_ = 0;

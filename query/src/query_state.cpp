@@ -4,6 +4,7 @@
 #include "expression/parameters.hpp"
 #include "held_blocks.hpp"
 #include "index/sort_bar.hpp"
+#include "kith/core/buffer.hpp"
 #include "resolve/terms.hpp"
 #include "rules/solver.hpp"
 #include "run/loop_writes.hpp"
@@ -156,7 +157,7 @@ KITH_NOINLINE bool QueryState::ask_to_run(Purpose purpose) {
     state_.world().check(check_parameters());
     if (is_incomplete_) find_late_types();
     if (!state_.guards_runs()) return true;
-    std::vector<Index> written;
+    Buffer<Index, 16> written;
     for (const TypedField& field : query_.typed) {
         if (purpose == Purpose::writing && field.writes && state_.alive(field.type))
             written.push_back(field.type.index);
@@ -214,15 +215,14 @@ bool QueryState::matches(Entity entity) {
     return count_terms(*prepared, {subject_bound_, since_, meter}, 1) != 0;
 }
 
-std::shared_ptr<RowList> QueryState::ordered_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
-                                                  RowList* spent) {
-    auto list = std::make_shared<RowList>(prepared.plan, reorders(prepared.plan) ? unlimited : limit);
-    if (spent) list->reuse(std::move(*spent));
+std::shared_ptr<RowList> QueryState::ordered_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit) {
+    std::shared_ptr<RowList> list = prepared.empty_list(reorders(prepared.plan) ? unlimited : limit);
     {
         const BorrowedRunner runner{prepared, RunnerKind::listing};
         runner->run({bound_, since_, meter}, *list);
         list->take_fixed(*runner);
     }
+    prepared.drop_long_lists();
     if (meter.stopped()) return list;
     list->last_orders() = std::move(prepared.last_orders);
     list->order(ordering_);
@@ -236,12 +236,13 @@ void QueryState::run_stages(PreparedPlan& prepared, Runner& runner, Meter& meter
     if (!chain) chain = std::make_unique<StageChain>(prepared.plan);
     chain->start(runner, meter, out, std::min(limit, limit_));
     if (reorders(prepared.plan)) {
-        const std::shared_ptr<RowList> list = ordered_rows(prepared, meter, unlimited, nullptr);
+        const std::shared_ptr<RowList> list = ordered_rows(prepared, meter, unlimited);
         runner.fix_slots({bound_, since_, meter});
         chain->take_listed(list->block());
     } else {
         RunInput input{bound_, since_, meter};
-        const std::optional<Scalar> bar = find_sort_bar(prepared.plan, runner, input, chain->wanted_of_first());
+        const std::optional<Scalar> bar =
+            find_sort_bar(prepared.plan, runner, input, chain->wanted_of_first(), prepared.bar_trial);
         if (bar) input.sort_bar = &*bar;
         runner.run(input, *chain);
     }
@@ -249,17 +250,17 @@ void QueryState::run_stages(PreparedPlan& prepared, Runner& runner, Meter& meter
     prepared.stages = std::move(chain);
 }
 
-std::shared_ptr<RowList> QueryState::find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
-                                               RowList* spent) {
+std::shared_ptr<RowList> QueryState::find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit) {
     std::shared_ptr<RowList> list;
     if (has_stages(prepared.plan)) {
-        list = std::make_shared<RowList>(prepared.plan, std::min(limit, limit_));
+        list = prepared.empty_list(std::min(limit, limit_));
         if (ordering_.group) list->keep_groups();
         const BorrowedRunner runner{prepared, RunnerKind::staging};
         run_stages(prepared, *runner, meter, *list, limit);
         list->take_fixed(*runner);
+        prepared.drop_long_lists();
     } else {
-        list = ordered_rows(prepared, meter, least_limit(limit), spent);
+        list = ordered_rows(prepared, meter, least_limit(limit));
         list->truncate(least_limit(limit));
     }
     if (meter.stopped()) list->truncate(0);
@@ -285,13 +286,11 @@ std::shared_ptr<const RowList> QueryState::listed_rows(PreparedPlan& prepared, M
     if (!replays) return must_list ? find_rows(prepared, meter, unlimited) : nullptr;
 
     const bool unedited = prepared.is_unedited();
-    std::shared_ptr<RowList> stale;
-    if (!unedited) stale = std::move(prepared.replay);  // its rows are dropped, and its memory is used again
+    if (!unedited) prepared.replay = nullptr;
     if (prepared.replay) return meter.spend(prepared.replay->size()) ? prepared.replay : nullptr;
 
     if (!must_list && !(unedited && prepared.rows <= most_rows_to_keep(plan))) return nullptr;
-    const std::shared_ptr<RowList> list =
-        find_rows(prepared, meter, unlimited, stale.use_count() == 1 ? stale.get() : nullptr);
+    const std::shared_ptr<RowList> list = find_rows(prepared, meter, unlimited);
     prepared.rows = list->size();
     if (!meter.stopped() && list->size() <= most_rows_to_keep(plan)) prepared.replay = list;
     return list;
@@ -365,9 +364,11 @@ QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
     constexpr std::size_t whole = std::size_t{1} << 31U;
     rows = rows == 0 || rows > whole ? whole : (rows + block_rows - 1) / block_rows * block_rows;
     QueryBlocks blocks;
-    blocks.held_ = new QueryBlocks::Held{State::Lock{state_}};
+    const State::Lock lock{state_};
+    blocks.held_ = QueryBlocks::Held::take(*prepare(main_, bound_));
     QueryBlocks::Held& held = *blocks.held_;
-    held.prepared = prepare(main_, bound_);
+    held.lock.emplace(state_);
+    held.prepared = main_;
     const Plan& plan = held.prepared->plan;
     const Tick tick = plan.filters_changes ? state_.storage().advance_clock() : state_.storage().now();
 
@@ -377,10 +378,12 @@ QueryBlocks QueryState::collect(Meter& meter, std::size_t rows) {
     if (plan.is_plain_scan && (table_blocks_.is_current(state_.storage()) || update_table_blocks())) {
         held.add_tables(table_blocks_, rows);
     } else if (held.kept) {
-        held.plan_parts(held.kept->level_sizes(), rows);
+        held.kept->list_level_sizes(held.level_sizes);
+        held.plan_parts(rows);
         held.kept->deliver([&](const Block& block) { held.add_listed(block); });
     } else if (held.listed) {
-        held.plan_parts(held.listed->level_sizes(), rows);
+        held.listed->list_level_sizes(held.level_sizes);
+        held.plan_parts(rows);
         if (held.listed->size() != 0) held.add_listed(held.listed->block());
     } else {
         stream(*held.prepared, meter, [&](const Block& block) { held.add_run(block, rows); }, unlimited);

@@ -87,12 +87,11 @@ private:
     /// Null if they cannot be patched, or are not worth keeping.
     std::shared_ptr<const KeptRows> kept_rows(PreparedPlan& prepared, Meter& meter, bool must_list);
     /// Runs the plan and the ordering. It stops at `limit` rows if nothing orders them.
-    std::shared_ptr<RowList> ordered_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit, RowList* spent);
+    std::shared_ptr<RowList> ordered_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit);
     /// Runs the plan, the ordering and the stages, for at least the first `limit` rows of the answer.
     void run_stages(PreparedPlan& prepared, Runner& runner, Meter& meter, Consumer& out, std::uint64_t limit);
     /// The first rows of the answer.
-    std::shared_ptr<RowList> find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit,
-                                       RowList* spent = nullptr);
+    std::shared_ptr<RowList> find_rows(PreparedPlan& prepared, Meter& meter, std::uint64_t limit);
     /// All rows, replayed if possible. Null if streaming them is better, unless the run `must_list` them.
     std::shared_ptr<const RowList> listed_rows(PreparedPlan& prepared, Meter& meter, bool must_list);
     void stream(PreparedPlan& prepared, Meter& meter, BlockSink sink, std::uint64_t limit,

@@ -237,7 +237,7 @@ Result<> State::move_type(Entity entity, Path path) {
     atomically([&] {
         if (const Index old = parent(entity.index)) take({entity.index, ChildOf.index, old});
         if (*home != 0) insert({entity.index, ChildOf.index, *home});
-        rename(entity.index, std::move(name));
+        rename(entity.index, name);
     });
     return {};
 }

@@ -2,15 +2,18 @@
 #include "kith/relations/detail/state.hpp"
 
 #include "checked_edits.hpp"
+#include "kith/core/detail/failure.hpp"
 #include "kith/relations/detail/scopes.hpp"
 
 namespace kith::detail {
 
-State::State(World& owner)
-    : Gate{owner, [this](const NativeType& native) -> const Type& { return type_of_field(native); }} {}
+State::State(World& owner, Allocator* allocator)
+    : Gate{owner, allocator, [this](const NativeType& native) -> const Type& { return type_of_field(native); }} {}
 
 State::~State() {
-    if (check_whole()) announce_end(*this);
+    if_memory_allows([&] {
+        if (check_whole()) announce_end(*this);
+    });
     end();
 }
 

@@ -32,7 +32,9 @@ KITH_NOINLINE Error refuse_to_write_shared(const detail::State& state, Index id)
 
 }  // namespace
 
-World::World() : state_{new detail::State{*this}}, directory_{&state_->storage()} {}
+World::World() : state_{new detail::State{*this, nullptr}}, directory_{&state_->storage()} {}
+
+World::World(Allocator& allocator) : state_{new detail::State{*this, &allocator}}, directory_{&state_->storage()} {}
 
 World::~World() { delete state_; }
 

@@ -153,9 +153,11 @@ Result<> World::try_remove(Entity entity, Id id) {
         return state_->owns(at) ? state_->finished(detail::remove(*state_, {&at, 1})) : Result<>{};
     }
     KITH_TRY(check_pattern(*state_, id));
-    std::vector<Attachment> matches;
-    each_match(*state_, entity.index, id, [&](Attachment at) { matches.push_back(at); });
-    return state_->finished(detail::remove(*state_, matches));
+    if (!detail::owns_match(*state_, entity.index, id)) return {};
+    KITH_TRY(state_->check_unlocked());
+    const detail::Scratch<std::vector<Attachment>> matches{state_->scratch()};
+    each_match(*state_, entity.index, id, [&](Attachment at) { matches->push_back(at); });
+    return state_->finished(detail::remove(*state_, *matches));
 }
 
 Result<> World::try_toggle(Entity entity, Entity id, bool on) {

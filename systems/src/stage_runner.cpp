@@ -100,7 +100,9 @@ void StageRunner::share_out() {
     for (Task& task : tasks()) {
         if (!task.due->system->main_thread) shared_.push_back(&task);
     }
-    if (!std::ranges::is_sorted(shared_, {}, &Task::wave)) std::ranges::stable_sort(shared_, {}, &Task::wave);
+    // Their addresses keep the tasks of a wave in order, as a stable sort would allocate.
+    const auto by_wave = [](const Task* a, const Task* b) { return a->wave != b->wave ? a->wave < b->wave : a < b; };
+    if (!std::ranges::is_sorted(shared_, by_wave)) std::ranges::sort(shared_, by_wave);
     for (std::span<Task* const> rest = shared_; !rest.empty();) {
         const auto count =
             static_cast<std::size_t>(std::ranges::upper_bound(rest, rest[0]->wave, {}, &Task::wave) - rest.begin());
@@ -155,10 +157,10 @@ Result<> StageRunner::play_back() {
     Result<> first_refusal;
     for (Task& task : tasks()) {
         if (task.commands.empty()) continue;
-        FlushReport report = world_.check(task.commands.try_flush(world_));
-        if (report.refused.empty() || !first_refusal) continue;
-        report.refused.front().message.insert(0, "a command of " + task.due->system->title() + " was refused: ");
-        first_refusal = report.refused.front();
+        world_.check(task.commands.try_flush(world_, report_));
+        if (report_.refused.empty() || !first_refusal) continue;
+        report_.refused.front().message.insert(0, "a command of " + task.due->system->title() + " was refused: ");
+        first_refusal = report_.refused.front();
     }
     return first_refusal;
 }

@@ -58,6 +58,7 @@ private:
     std::vector<Task> tasks_;  // never shrinks, so that buffers keep their memory
     std::size_t task_count_ = 0;
     std::vector<Task*> shared_;  // the tasks for the executor, by wave
+    FlushReport report_;
 };
 
 }  // namespace kith::detail

@@ -126,7 +126,7 @@ TEST_CASE("reserved slots are never handed out") {
 }
 
 TEST_CASE("toggle bits find the next block that has a row on") {
-    ToggleBits bits;
+    ToggleBits bits{nullptr};
     CHECK(bits.next_block(0) == ToggleBits::no_block);
     bits.set(3, true);
     bits.set(70, true);
@@ -140,7 +140,7 @@ TEST_CASE("toggle bits find the next block that has a row on") {
 
 TEST_CASE("stamps report changes by block, or by row if they are exact") {
     for (const bool exact : {false, true}) {
-        Stamps stamps{exact};
+        Stamps stamps{exact, nullptr};
         for (std::uint32_t row = 0; row < 2 * block_rows; ++row) stamps.put(row, {1, 1});
         stamps.touch(block_rows + 2, 2, 5);
         CHECK(stamps.newer(0, &Stamp::changed, 1) == 0);
@@ -151,7 +151,7 @@ TEST_CASE("stamps report changes by block, or by row if they are exact") {
 }
 
 TEST_CASE("memberships list more stores than a word has bits") {
-    Memberships memberships;
+    Memberships memberships{nullptr};
     std::vector<Index> expected;
     for (Index id = 1000; id < 1200; ++id) {
         const std::uint32_t number = memberships.enrol(id);
@@ -191,7 +191,7 @@ TEST_CASE("a relation keeps both ends, its values and the order of sources at an
 }
 
 TEST_CASE("equal shared values are stored once") {
-    SharedValues values{Type::of(Primitive::string)};
+    SharedValues values{Type::of(Primitive::string), nullptr};
     std::string oak = "oak", ash = "ash", oak_again = "oak";
     const std::uint32_t number = values.intern(&oak);
     CHECK(values.intern(&ash) != number);

@@ -1,53 +1,14 @@
 // Makes each allocation of an edit fail in turn. The world is then as it was, or has told its handler and refuses all.
-#include <cstdlib>
 #include <new>
 
 #include "kith/changes/history.hpp"
+#include "out_of_memory/global_heap.hpp"
 #include "support/busy_world.hpp"
-
-namespace {
-
-// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables, cppcoreguidelines-no-malloc)
-long allocations_left = -1;  // until one fails; negative for never
-
-// Keeps the address from malloc just before the block, so that one delete serves every alignment.
-void* allocate(std::size_t size, std::size_t alignment) {
-    if (allocations_left >= 0 && allocations_left-- == 0) throw std::bad_alloc{};
-    auto* raw = static_cast<std::byte*>(std::malloc(size + alignment + sizeof(void*)));
-    if (!raw) throw std::bad_alloc{};
-    std::byte* block = raw + sizeof(void*);
-    block += (alignment - reinterpret_cast<std::uintptr_t>(block) % alignment) % alignment;
-    std::memcpy(block - sizeof(void*), static_cast<const void*>(&raw), sizeof(void*));
-    return block;
-}
-
-void release(void* block) {
-    void* raw = nullptr;
-    if (block) std::memcpy(static_cast<void*>(&raw), static_cast<std::byte*>(block) - sizeof(void*), sizeof(void*));
-    std::free(raw);
-}
-// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables, cppcoreguidelines-no-malloc)
-
-}  // namespace
-
-void* operator new(std::size_t size) { return allocate(size, alignof(std::max_align_t)); }
-void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-    const long left = std::exchange(allocations_left, -1);
-    void* block = allocate(size, alignof(std::max_align_t));
-    allocations_left = left;
-    return block;
-}
-void* operator new(std::size_t size, std::align_val_t alignment) {
-    return allocate(size, static_cast<std::size_t>(alignment));
-}
-void operator delete(void* block) noexcept { release(block); }
-void operator delete(void* block, std::size_t /*size*/) noexcept { release(block); }
-void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { release(block); }
-void operator delete(void* block, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept { release(block); }
 
 namespace out_of_memory_test {
 
 using namespace kith;
+using global_heap::allocations_left;
 
 namespace {
 

@@ -47,7 +47,8 @@ using namespace kith;
 
 class BusyWorld {
 public:
-    explicit BusyWorld(unsigned seed) : random_{seed} {
+    explicit BusyWorld(unsigned seed, Allocator* allocator = nullptr)
+        : world{allocator ? World{*allocator} : World{}}, random_{seed} {
         register_types();
         for (const Entity relation : {world.id<Cargo>(), world.id<Note>(), ChildOf, IsA}) {
             if (below(3) == 0) world.add(relation, Partition);

@@ -31,7 +31,8 @@ bool IndexedValues::pull(std::vector<Touched>& out) {
     column_ = nullptr;
     if (inherits_) base_search_.forget();
 
-    std::vector<Index> entities;  // any of whose values may have changed
+    const Scratch<std::vector<Index>> listed{scratch_};
+    std::vector<Index>& entities = *listed;  // any of whose values may have changed
     const std::size_t earlier = out.size();
     const bool knows_values = own_.is_current() || own_.pull(out);
     const bool knows_entities = pull_entities(entities);
@@ -47,12 +48,12 @@ bool IndexedValues::pull(std::vector<Touched>& out) {
 
 // Lists the entities that have been hidden or shown, or have other bases.
 bool IndexedValues::pull_entities(std::vector<Index>& out) {
-    std::vector<Touched> touched;
+    const Scratch<std::vector<Touched>> touched{scratch_};
     bool is_complete = true;
     for (ValueCursor* cursor : {&prefabs_, &disabled_, inherits_ ? &bases_ : nullptr}) {
-        if (cursor && !cursor->is_current() && !cursor->pull(touched)) is_complete = false;
+        if (cursor && !cursor->is_current() && !cursor->pull(*touched)) is_complete = false;
     }
-    for (const Touched value : touched) out.push_back(value.entity);
+    for (const Touched value : *touched) out.push_back(value.entity);
     return is_complete;
 }
 

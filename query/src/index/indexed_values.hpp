@@ -81,6 +81,7 @@ private:
     HolderSearch base_search_;
     Index sought_target_ = 0;
     Meter unlimited_;
+    ScratchShelf scratch_;
 };
 
 }  // namespace kith::detail::engine

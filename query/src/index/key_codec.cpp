@@ -29,11 +29,21 @@ const Type* KeyCodec::key_type_of(const Type& field) {
     return type.kind() <= TypeKind::flags ? &type : nullptr;
 }
 
-KeyCodec::KeyCodec(const Place& field) : field_{field}, key_type_{key_type_of(*field.type)} {
+KeyCodec::KeyCodec(const Place& field, Allocator* allocator) : KeyCodec{allocator} {
+    field_ = field;
+    key_type_ = key_type_of(*field.type);
     if (key_type_) kind_ = scalar_kind_of(*key_type_);
     has_integers_ = kind_ == Scalar::Kind::signed_integer || kind_ == Scalar::Kind::unsigned_integer;
     has_plain_integers_ = key_type_ && key_type_->is_integer();
     flipped_ = kind_ == Scalar::Kind::signed_integer ? sign_bit : 0;
+}
+
+// The nodes of the hash table are the standard library's, so their size is an estimate.
+MemoryUse KeyCodec::memory_use() const {
+    if (string_keys_.empty()) return memory_use_of(strings_) + memory_use_of(free_keys_);
+    const std::size_t nodes = string_keys_.size() * (sizeof(Text) + sizeof(Key) + 2 * sizeof(void*)) + characters_;
+    return MemoryUse{nodes, nodes + string_keys_.bucket_count() * sizeof(void*)} + memory_use_of(strings_) +
+           memory_use_of(free_keys_);
 }
 
 Scalar KeyCodec::read(const State& state, const void* component) const {
@@ -85,12 +95,15 @@ Key KeyCodec::acquire(const Scalar& value) {
     }
     const Key key = free_keys_.back();
     free_keys_.pop_back();
-    strings_[static_cast<std::size_t>(key)] = &string_keys_.emplace(value.string, key).first->first;
+    strings_[static_cast<std::size_t>(key)] =
+        &string_keys_.emplace(Text{value.string, strings_.get_allocator()}, key).first->first;
+    characters_ += value.string.size();
     return key;
 }
 
 void KeyCodec::release(Key key) {
     if (!has_strings()) return;
+    characters_ -= strings_[static_cast<std::size_t>(key)]->size();
     string_keys_.erase(string_keys_.find(*strings_[static_cast<std::size_t>(key)]));
     free_keys_.push_back(key);
 }

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <vector>
 
+#include "kith/core/detail/allocated.hpp"
 #include "resolve/values.hpp"
 
 namespace kith::detail::engine {
@@ -31,9 +31,10 @@ public:
     }
 
     /// One that reads nothing.
-    KeyCodec() = default;
-    explicit KeyCodec(const Place& field);
+    explicit KeyCodec(Allocator* allocator) : string_keys_(allocator), strings_(allocator), free_keys_(allocator) {}
+    KeyCodec(const Place& field, Allocator* allocator);
 
+    [[nodiscard]] MemoryUse memory_use() const;
     [[nodiscard]] const Place& field() const { return field_; }
     /// Null if it reads nothing.
     [[nodiscard]] const Type* key_type() const { return key_type_; }
@@ -85,9 +86,12 @@ private:
     bool has_plain_integers_ = false;
     Key flipped_ = 0;  // the sign bit, for signed integers
 
-    std::unordered_map<std::string, Key, StringHash, std::equal_to<>> string_keys_;
-    std::vector<const std::string*> strings_;  // by key
-    std::vector<Key> free_keys_;
+    using Text = std::basic_string<char, std::char_traits<char>, ContainerAllocator<char>>;
+    std::unordered_map<Text, Key, StringHash, std::equal_to<>, ContainerAllocator<std::pair<const Text, Key>>>
+        string_keys_;
+    Vector<const Text*> strings_;  // by key
+    Vector<Key> free_keys_;
+    std::size_t characters_ = 0;  // of all the strings
 };
 
 }  // namespace kith::detail::engine

@@ -27,7 +27,19 @@ Result<std::unique_ptr<KeyIndex>> KeyIndex::make(State& state, IndexedField fiel
 }
 
 KeyIndex::KeyIndex(State& world_state, IndexedField indexed, Visibility visibility)
-    : WorldIndex{Kind::keys, world_state, std::move(indexed), visibility, price_of_touched_key} {}
+    : WorldIndex{Kind::keys, world_state, std::move(indexed), visibility, price_of_touched_key},
+      codec_{allocator()},
+      heads_{allocator()},
+      sorted_{allocator()},
+      held_{allocator()},
+      held_by_pairs_{allocator()},
+      changed_{allocator()},
+      unsorted_{allocator()} {}
+
+MemoryUse KeyIndex::memory_use_of_entries() const {
+    return codec_.memory_use() + heads_.memory_use() + sorted_.memory_use() + held_.memory_use() +
+           held_by_pairs_.memory_use() + MemoryUse{0, (changed_.memory_use() + unsorted_.memory_use()).reserved};
+}
 
 KeyIndex::Stretch KeyIndex::stretch_of(const KeyRange& range) const {
     const auto is_below_start = [&](const Entry& entry) {
@@ -48,10 +60,10 @@ KeyIndex::Stretch KeyIndex::stretch_of(const KeyRange& range) const {
 // ---- Keeping up ----
 
 void KeyIndex::clear() {
-    codec_ = {};
+    codec_ = KeyCodec{allocator()};
     heads_ = {};
     head_of_zero_ = {};
-    sorted_ = {};
+    sorted_ = Entries{allocator()};
     held_ = {};
     held_by_pairs_ = {};
 }
@@ -63,53 +75,69 @@ bool KeyIndex::differs(const Key* old, const Scalar& value) const {
 
 // A write to another field of the component, or of the same key, costs only the comparison.
 void KeyIndex::update(std::span<const Touched> touched) {
-    std::vector<Touched> changed;
+    changed_.clear();
     for (const Touched holder : touched) {
-        if (differs(key_held_by(holder), codec_.read(state(), values_.find(holder)))) changed.push_back(holder);
+        if (differs(key_held_by(holder), codec_.read(state(), values_.find(holder)))) changed_.push_back(holder);
     }
-    update_or_sort(changed);
+    update_or_sort();
 }
 
 WorldIndex::Price KeyIndex::rebuild() {
     const Result<Place> place = values_.type() ? field().place_in(*values_.type()) : Error{};
     const bool has_moved = !place || place->offset != codec_.field().offset || place->type != codec_.field().type;
-    if (has_moved) codec_ = place ? KeyCodec{*place} : KeyCodec{};
+    if (has_moved) codec_ = place ? KeyCodec{*place, allocator()} : KeyCodec{allocator()};
     if (has_moved || sorted_.size() == 0) return sort_all();
 
-    std::vector<Touched> changed;
+    changed_.clear();
     std::size_t still_there = 0;
     values_.each_run([&](const ValueRun& run) {
         for (std::size_t i = 0; i < run.entities.size(); ++i) {
             const Touched holder{run.entities[i], run.target};
             const Key* old = key_held_by(holder);
             still_there += old ? 1 : 0;
-            if (differs(old, codec_.read(state(), run.at(i)))) changed.push_back(holder);
+            if (differs(old, codec_.read(state(), run.at(i)))) changed_.push_back(holder);
         }
     });
     if (still_there != sorted_.size()) {
         each_in({sorted_.begin(), sorted_.end()}, [&](const Entry& entry) {
-            if (!values_.find(entry.holder)) changed.push_back(entry.holder);
+            if (!values_.find(entry.holder)) changed_.push_back(entry.holder);
         });
     }
-    return price_of_comparing_key * sorted_.size() + update_or_sort(changed);
+    return price_of_comparing_key * sorted_.size() + update_or_sort();
 }
 
-WorldIndex::Price KeyIndex::update_or_sort(std::span<const Touched> changed) {
-    const Price one_by_one = price_of_changing_key * changed.size();
+WorldIndex::Price KeyIndex::update_or_sort() {
+    const Price one_by_one = price_of_changing_key * changed_.size();
     if (one_by_one > price_of_sorting_key * (sorted_.size() + 64)) return sort_all();
-    for (const Touched holder : changed) look_again(holder);
-    heads_.shrink();
-    held_.shrink();
-    held_by_pairs_.shrink();
+    for (const Touched holder : changed_) look_again(holder);
+    shrink();
     return one_by_one;
 }
 
+void KeyIndex::shrink() {
+    heads_.shrink();
+    held_.shrink();
+    held_by_pairs_.shrink();
+    const std::size_t most_kept = 4 * sorted_.size() + 1024;
+    if (changed_.capacity() > most_kept) changed_ = {};
+    if (unsorted_.capacity() > most_kept) unsorted_ = {};
+}
+
+// An index that is sorted once may well never be again, so the list is kept only from the second time on.
 WorldIndex::Price KeyIndex::sort_all() {
     const Place place = codec_.field();
-    clear();
-    if (!place.type) return 0;
-    codec_ = KeyCodec{place};
-    std::vector<Entry> all;
+    if (!place.type) {
+        clear();
+        return 0;
+    }
+    const bool is_first_time = sorted_.size() == 0;
+    codec_ = KeyCodec{place, allocator()};
+    heads_.clear();
+    head_of_zero_ = {};
+    held_.clear();
+    held_by_pairs_.clear();
+    FlatArray<Entry>& all = unsorted_;
+    all.clear();
     values_.each_run([&](const ValueRun& run) {
         for (std::size_t i = 0; i < run.entities.size(); ++i) {
             const Scalar value = codec_.read(state(), run.at(i));
@@ -119,12 +147,14 @@ WorldIndex::Price KeyIndex::sort_all() {
         }
     });
     std::ranges::sort(all, [&](const Entry& a, const Entry& b) { return is_before(a, b); });
-    sorted_.assign(all);
+    sorted_.assign({all.data(), all.size()});
     for (const Entry& entry : all) {
         Head& of_key = ensure_head(entry.key);
         if (of_key.count++ == 0) of_key.first = entry.holder.entity;
     }
-    return price_of_sorting_key * all.size();
+    if (is_first_time) unsorted_ = {};
+    shrink();
+    return price_of_sorting_key * sorted_.size();
 }
 
 void KeyIndex::look_again(Touched holder) {

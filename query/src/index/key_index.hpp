@@ -76,8 +76,10 @@ private:
     void update(std::span<const Touched> touched) override;
     Price rebuild() override;
     void clear() override;
-    Price update_or_sort(std::span<const Touched> changed);
+    [[nodiscard]] MemoryUse memory_use_of_entries() const override;
+    Price update_or_sort();
     Price sort_all();
+    void shrink();
 
     [[nodiscard]] bool differs(const Key* old, const Scalar& value) const;
     void look_again(Touched holder);
@@ -98,6 +100,10 @@ private:
     Entries sorted_;
     IndexMap<Held> held_;
     FlatMap<std::uint64_t, Key> held_by_pairs_;  // by source and target
+
+    // What catching up works in.
+    FlatArray<Touched> changed_;
+    FlatArray<Entry> unsorted_;
 };
 
 }  // namespace kith::detail::engine

@@ -16,9 +16,9 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
-#include <vector>
 
 #include "index/grid_axis.hpp"
+#include "kith/core/detail/allocated.hpp"
 #include "kith/core/detail/flat_array.hpp"
 #include "kith/core/entity.hpp"
 
@@ -50,24 +50,68 @@ public:
         }
     };
 
-    /// Replaces its points with these finite ones. `cells` is for it to work in.
-    void build(Run points, FlatArray<std::uint32_t>& cells, unsigned depth = 0) {
-        built_with_ = points.size();
-        fit_axes(points);
-        count_points(points, cells);
-        const bool may_nest = depth < deepest && starts_.size() > 2;
-        const std::vector<Crowd> crowds = may_nest ? find_crowds() : std::vector<Crowd>{};
-        const std::uint32_t slots = place_points(points, cells, crowds);
+    /// A cell that gets a grid of its own.
+    struct Crowd {
+        std::uint32_t cell;
+        std::uint32_t count;
+    };
 
-        children_.clear();
-        children_.resize(crowds.size());
+    /// What builds work in. It also keeps some grids that have gone out of use, for the sake of their memory.
+    struct Workspace {
+        explicit Workspace(Allocator* allocator) : cells{allocator}, crowds{allocator}, spare_grids(allocator) {}
+
+        [[nodiscard]] std::size_t bytes() const {
+            MemoryUse use = cells.memory_use() + crowds.memory_use() + memory_use_of(spare_grids);
+            for (const PointGrid& grid : spare_grids) use += grid.memory_use();
+            return use.reserved;
+        }
+        /// The grids that it adds must be built.
+        void resize(Vector<PointGrid>& grids, std::size_t count) {
+            constexpr std::size_t most_spare = 64;
+            for (; grids.size() > count; grids.pop_back()) {
+                if (spare_grids.size() < most_spare) spare_grids.push_back(std::move(grids.back()));
+            }
+            for (; grids.size() < count && !spare_grids.empty(); spare_grids.pop_back())
+                grids.push_back(std::move(spare_grids.back()));
+            while (grids.size() < count) grids.emplace_back(cells.allocator());
+        }
+
+        FlatArray<std::uint32_t> cells;
+        FlatArray<Crowd> crowds;  // of each build that is running, the innermost last
+        Vector<PointGrid> spare_grids;
+    };
+
+    explicit PointGrid(Allocator* allocator)
+        : starts_{allocator}, points_{allocator}, children_(allocator), children_before_{allocator} {}
+
+    /// Replaces its points with these finite ones.
+    void build(Run points, Workspace& workspace, unsigned depth = 0) {
+        const bool is_first_build = std::exchange(built_with_, points.size()) == 0;
+        fit_axes(points);
+        count_points(points, workspace.cells);
+        FlatArray<Crowd>& crowds = workspace.crowds;
+        const std::size_t first_crowd = crowds.size();
+        if (depth < deepest && starts_.size() > 2) find_crowds(crowds);
+        const std::uint32_t slots = place_points(points, workspace.cells, {crowds.begin() + first_crowd, crowds.end()});
+
+        workspace.resize(children_, crowds.size() - first_crowd);
+        memory_use_of_children_ = {};
         const Point* waiting = points_.data() + slots;
-        for (std::size_t i = 0; i < crowds.size(); waiting += crowds[i++].count)
-            children_[i].build({waiting, crowds[i].count}, cells, depth + 1);
+        for (std::size_t i = 0; i < children_.size(); waiting += crowds[first_crowd + i++].count) {
+            children_[i].build({waiting, crowds[first_crowd + i].count}, workspace, depth + 1);
+            memory_use_of_children_ += children_[i].memory_use();
+        }
+        crowds.resize(first_crowd);
+        // A grid that is built again and again keeps the room in which its crowds wait.
+        const std::size_t most_kept = is_first_build ? 2 * std::size_t{slots} : 4 * points_.size() + 1024;
         points_.resize(slots);
-        if (points_.capacity() / 2 > slots) points_.shrink();
+        if (points_.capacity() > most_kept) points_.shrink();
     }
 
+    [[nodiscard]] MemoryUse memory_use() const {
+        return starts_.memory_use() + points_.memory_use() + memory_use_of(children_) + children_before_.memory_use() +
+               memory_use_of_children_;
+    }
     /// How many points the last `build` had.
     [[nodiscard]] std::size_t built_with() const { return built_with_; }
 
@@ -170,12 +214,6 @@ private:
     /// Squared distances are compared with this much to spare, which covers all rounding.
     static constexpr double leeway = 1 + 1e-9;
 
-    /// A cell that gets a grid of its own.
-    struct Crowd {
-        std::uint32_t cell;
-        std::uint32_t count;
-    };
-
     static double square(double x) { return x * x; }
 
     [[nodiscard]] KITH_INLINE static std::uint32_t cell_of(const std::array<GridAxis<Real>, axes>& along,
@@ -266,23 +304,20 @@ private:
     }
 
     // Takes the crowded cells' points out of the counts.
-    [[nodiscard]] std::vector<Crowd> find_crowds() {
-        std::vector<Crowd> crowds;
-        for (std::uint32_t cell = 0; cell + 1 < starts_.size(); ++cell) {
-            if (KITH_UNLIKELY(starts_[cell + 1] > most_in_cell))
-                crowds.push_back({cell, std::exchange(starts_[cell + 1], 0)});
-        }
+    void find_crowds(FlatArray<Crowd>& crowds) {
         children_before_.clear();
-        if (crowds.empty()) return crowds;
-        children_before_.resize(starts_.size());
-        for (const Crowd& crowd : crowds) children_before_[crowd.cell + 1] = 1;
+        for (std::uint32_t cell = 0; cell + 1 < starts_.size(); ++cell) {
+            if (KITH_LIKELY(starts_[cell + 1] <= most_in_cell)) continue;
+            crowds.push_back({cell, std::exchange(starts_[cell + 1], 0)});
+            children_before_.resize(starts_.size());
+            children_before_[cell + 1] = 1;
+        }
         std::partial_sum(children_before_.begin(), children_before_.end(), children_before_.begin());
-        return crowds;
     }
 
     // Sorts the points by cell, and returns the number of slots. Those of the crowds come after the slots, in order.
     // Meanwhile the end of each cell is where its next point goes.
-    std::uint32_t place_points(Run points, const FlatArray<std::uint32_t>& cells, const std::vector<Crowd>& crowds) {
+    std::uint32_t place_points(Run points, const FlatArray<std::uint32_t>& cells, std::span<const Crowd> crowds) {
         points_.clear();
         Point* placed = points_.extend(points.size() + starts_.size());
         std::uint32_t* next = starts_.data() + 1;
@@ -306,9 +341,10 @@ private:
     Box bounds_;                       // of all points, those of its children too
     FlatArray<std::uint32_t> starts_;  // of each cell in `points_`, and then their end
     FlatArray<Point> points_;
-    std::vector<PointGrid> children_;           // in the order of their cells
+    Vector<PointGrid> children_;                // in the order of their cells
     FlatArray<std::uint32_t> children_before_;  // as `starts_`, if there are any
     std::size_t built_with_ = 0;
+    MemoryUse memory_use_of_children_;
 };
 
 }  // namespace kith::detail::engine

@@ -22,7 +22,11 @@ template <class Real, std::size_t axes>
 class GridIndex final : public PointIndex {
 public:
     GridIndex(State& world_state, IndexedField indexed, Visibility visibility)
-        : PointIndex{Kind::points, world_state, std::move(indexed), visibility, price_of_move} {
+        : PointIndex{Kind::points, world_state, std::move(indexed), visibility, price_of_move},
+          grids_(allocator()),
+          slots_{allocator()},
+          gathered_{allocator()},
+          workspace_{allocator()} {
         clear();
     }
 
@@ -94,6 +98,7 @@ private:
     using Point = typename Grid::Point;
     using Position = typename Grid::Position;
     using Run = typename Grid::Run;
+    using Workspace = typename Grid::Workspace;
 
     static constexpr Price price_of_move = 16;
     static constexpr Price price_of_building_point = 3;
@@ -132,11 +137,14 @@ private:
     // ---- Reading the world ----
 
     void find_coordinates() {
+        const std::uint64_t schema = state().storage().schema_version();
+        if (coordinates_found_at_ == schema) return;
         const Result<Place> whole = values_.type() ? field().place_in(*values_.type()) : Error{};
         coordinates_ = whole ? coordinates_in(*whole) : std::vector<Place>{};
         are_reals_ = are_all(coordinates_, real_kind);
         if (coordinates_.size() != axes || (real_kind == TypeKind::f32 && !are_reals_)) coordinates_.clear();
         for (std::size_t axis = 0; axis < coordinates_.size(); ++axis) offsets_[axis] = coordinates_[axis].offset;
+        coordinates_found_at_ = schema;
     }
 
     [[nodiscard]] KITH_INLINE Position position_in(const void* value) const {
@@ -166,15 +174,27 @@ private:
 
     // ---- Keeping up ----
 
-    void clear() override {
+    [[nodiscard]] MemoryUse memory_use_of_entries() const override {
+        MemoryUse use = memory_use_of(grids_) + slots_.memory_use() + unplaced_.memory_use();
+        for (const Grid& grid : grids_) use += grid.memory_use();
+        return use + MemoryUse{0, gathered_.memory_use().reserved + workspace_.bytes()};
+    }
+
+    void drop_grids() {
         grids_.clear();
+        slots_ = {};
+        workspace_ = Workspace{allocator()};
+    }
+
+    void clear() override {
+        drop_grids();
         gathered_.clear();
         build_all();
     }
 
     Price rebuild() override {
         find_coordinates();
-        unplaced_ = {};
+        unplaced_.clear();
         gathered_.clear();
         if (!coordinates_.empty()) values_.each_run([&](const ValueRun& run) { gather(run); });
         build_all();
@@ -183,14 +203,13 @@ private:
 
     void build_all() {
         size_ = gathered_.size();
-        if (gathered_.capacity() / 4 > size_) {
+        if (gathered_.capacity() / 4 > size_ + 16) {
             gathered_.shrink();
-            cells_ = {};
-            grids_.clear();
+            drop_grids();
         }
-        grids_.resize(1);
-        grids_[0].build({gathered_.data(), size_}, cells_);
-        slots_ = {};
+        workspace_.resize(grids_, 1);
+        grids_[0].build({gathered_.data(), size_}, workspace_);
+        slots_.clear();
     }
 
     void update(std::span<const Touched> touched) override {
@@ -256,9 +275,10 @@ private:
     void add_extra_grid() {
         while (grids_.size() > 1 && grids_.back().built_with() <= 4 * gathered_.size()) {
             grids_.back().each_point([&](const Point& point) { gathered_.push_back(point); });
-            grids_.pop_back();
+            workspace_.resize(grids_, grids_.size() - 1);
         }
-        grids_.emplace_back().build({gathered_.data(), gathered_.size()}, cells_);
+        workspace_.resize(grids_, grids_.size() + 1);
+        grids_.back().build({gathered_.data(), gathered_.size()}, workspace_);
         note_slots(grids_.back());
     }
 
@@ -266,16 +286,17 @@ private:
         grid.each_point([&](Point& point) { slots_.ensure(point.entity) = &point; });
     }
 
-    std::vector<Grid> grids_;  // the main one, then the extra ones from the largest down
-    IndexMap<Point*> slots_;   // of every point, or empty until it is needed
+    Vector<Grid> grids_;      // the main one, then the extra ones from the largest down
+    IndexMap<Point*> slots_;  // of every point, or empty until it is needed
     std::size_t size_ = 0;
 
     std::array<std::size_t, axes> offsets_{};
     bool are_reals_ = false;
+    std::uint64_t coordinates_found_at_ = 0;  // the schema version, which is never 0
 
     FlatArray<Point> gathered_;  // for the next build
     Point gathered_marker_{};    // stands in `slots_` for their slots meanwhile
-    FlatArray<std::uint32_t> cells_;
+    Workspace workspace_;
 };
 
 template <class Real>

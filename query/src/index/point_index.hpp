@@ -50,7 +50,7 @@ protected:
     using WorldIndex::WorldIndex;
 
     std::vector<Place> coordinates_;
-    IndexSet unplaced_;
+    IndexSet unplaced_{allocator()};
 };
 
 }  // namespace kith::detail::engine

@@ -8,19 +8,18 @@
 #include "index/matching_index.hpp"
 
 namespace kith::detail::engine {
-namespace {
 
 /// Counts the rows whose key reaches a bar. It ends the run when they are enough, or when it has seen too many others.
 class BarTrial final : public Consumer {
 public:
-    BarTrial(const Plan& plan, const BoundKey& key, std::uint64_t wanted)
+    BarTrial(const Plan& plan, const BoundKey& key)
         : plan_{plan},
           key_{plan, key.value},
           reaches_{key.order == SortOrder::descending ? Compare::greater_equal : Compare::less_equal},
-          wanted_{wanted},
           columns_(plan.slots.size()) {}
 
-    bool succeeds(Runner& runner, RunInput input, const Scalar& bar, std::uint64_t most_rows) {
+    bool succeeds(Runner& runner, RunInput input, const Scalar& bar, std::uint64_t wanted, std::uint64_t most_rows) {
+        wanted_ = wanted;
         input.sort_bar = bar_ = &bar;
         reached_ = 0;
         rows_left_ = most_rows;
@@ -48,13 +47,15 @@ private:
     const Plan& plan_;
     Evaluator key_;
     Compare reaches_;
-    std::uint64_t wanted_;
     std::vector<const Index*> columns_;
 
+    std::uint64_t wanted_ = 0;
     const Scalar* bar_ = nullptr;
     std::uint64_t reached_ = 0;
     std::uint64_t rows_left_ = 0;
 };
+
+namespace {
 
 // About how many entities the plan lists for this slot, if that is the first of its work. Else 0, as trials would
 // repeat the rest.
@@ -70,8 +71,9 @@ std::size_t entities_listed_first(const Plan& plan, Slot slot) {
 
 class BarSearch {
 public:
-    BarSearch(const Plan& plan, Runner& runner, const RunInput& input, std::uint64_t wanted)
-        : plan_{plan}, key_{plan.stages[0].keys[0]}, runner_{runner}, input_{input}, wanted_{wanted} {}
+    BarSearch(const Plan& plan, Runner& runner, const RunInput& input, std::uint64_t wanted,
+              std::shared_ptr<BarTrial>& trial)
+        : plan_{plan}, key_{plan.stages[0].keys[0]}, runner_{runner}, input_{input}, wanted_{wanted}, trial_{trial} {}
 
     std::optional<Scalar> run() {
         if (const auto* field = key_.value.get_if<FieldRef>()) return by_value(*field);
@@ -128,11 +130,11 @@ private:
         const std::size_t listed = index ? entities_listed_first(plan_, slot) : 0;
         const std::size_t furthest = 16 + listed / 32;
         if (listed == 0 || wanted_ > furthest || !(index->is_exact() || index->catch_up_if_it_pays(listed))) return {};
-        BarTrial trial{plan_, key_, wanted_};
+        if (!trial_) trial_ = std::make_shared<BarTrial>(plan_, key_);
         for (auto rank = static_cast<std::size_t>(wanted_); rank <= furthest; rank *= 8) {
             const Scalar bar = key_at(rank);
             if (bar.is_null() || input_.meter.stopped()) break;
-            if (trial.succeeds(runner_, input_, bar, 8 * furthest)) return bar;
+            if (trial_->succeeds(runner_, input_, bar, wanted_, 8 * furthest)) return bar;
         }
         return {};
     }
@@ -142,15 +144,17 @@ private:
     Runner& runner_;
     const RunInput& input_;
     std::uint64_t wanted_;
+    std::shared_ptr<BarTrial>& trial_;
 };
 
 }  // namespace
 
-std::optional<Scalar> find_sort_bar(const Plan& plan, Runner& runner, const RunInput& input, std::uint64_t wanted) {
+std::optional<Scalar> find_sort_bar(const Plan& plan, Runner& runner, const RunInput& input, std::uint64_t wanted,
+                                    std::shared_ptr<BarTrial>& trial) {
     const bool sorts_first = plan.stages[0].stage->kind == Stage::Kind::sort;
     // Each trial would solve the rules anew.
     if (!IndexList::of(plan.state) || !sorts_first || wanted == 0 || runner.solver()) return {};
-    return BarSearch{plan, runner, input, wanted}.run();
+    return BarSearch{plan, runner, input, wanted, trial}.run();
 }
 
 }  // namespace kith::detail::engine

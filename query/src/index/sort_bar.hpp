@@ -7,14 +7,18 @@
 // trial goes 8 times as far into the index, until that would cost as much as a scan.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "run/runner.hpp"
 
 namespace kith::detail::engine {
 
+class BarTrial;
+
 /// For a plan with stages, whose first gives `wanted` rows that count. The runner must have the slots that stages read.
-/// A string is valid until the next write.
-std::optional<Scalar> find_sort_bar(const Plan& plan, Runner& runner, const RunInput& input, std::uint64_t wanted);
+/// A string is valid until the next write. `trial` starts as null, and is kept from run to run.
+std::optional<Scalar> find_sort_bar(const Plan& plan, Runner& runner, const RunInput& input, std::uint64_t wanted,
+                                    std::shared_ptr<BarTrial>& trial);
 
 }  // namespace kith::detail::engine

@@ -72,6 +72,12 @@ WorldIndex::~WorldIndex() {
     ++list_->version;
 }
 
+MemoryUse WorldIndex::memory_use() {
+    const MemoryUse of_twin = twin_ ? twin_->memory_use() : MemoryUse{};
+    const std::scoped_lock not_catching_up{catching_up_};
+    return of_twin + memory_use_of_entries();
+}
+
 void WorldIndex::refresh() {
     if (checks_access()) state_.access_check()(state_.world(), field_.component, false);
     if (KITH_UNLIKELY(!is_fresh())) catch_up();

@@ -51,6 +51,9 @@ public:
     [[nodiscard]] const State& state() const { return state_; }
     [[nodiscard]] const IndexedField& field() const { return field_; }
 
+    /// With that of its twin, as it is now: it does not catch up.
+    [[nodiscard]] MemoryUse memory_use();
+
     /// Every lookup starts with this, unless the index `is_ready`.
     void refresh();
     [[nodiscard]] KITH_INLINE bool is_ready() const { return is_fresh() && !checks_access(); }
@@ -76,6 +79,9 @@ protected:
     virtual Price rebuild() = 0;
     /// Drops everything, after memory has run out in one of those.
     virtual void clear() = 0;
+    /// It costs no step for each value.
+    [[nodiscard]] virtual MemoryUse memory_use_of_entries() const = 0;
+    [[nodiscard]] Allocator* allocator() const { return state_.storage().allocator(); }
 
     IndexedValues values_;
 

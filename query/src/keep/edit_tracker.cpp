@@ -6,25 +6,26 @@
 #include "run/graph.hpp"
 
 namespace kith::detail::engine {
-namespace {
 
 // Appends the entities below `starts`, down to the first for which `ends_search` holds on each way, and with that one.
+// `starts` may lie in `out`.
 template <class EndsSearch>
-void add_below(const Relation& pairs, std::vector<Index> starts, EndsSearch ends_search, std::vector<Index>& out) {
-    IndexSet opened;
-    while (!starts.empty()) {
-        const Index entity = starts.back();
-        starts.pop_back();
+void EditTracker::add_below(const Relation& pairs, std::span<const Index> starts, EndsSearch ends_search,
+                            std::vector<Index>& out) {
+    const Scratch<ListedSet> opened{scratch_};
+    const Scratch<std::vector<Index>> waiting{scratch_};
+    waiting->insert(waiting->end(), starts.begin(), starts.end());
+    while (!waiting->empty()) {
+        const Index entity = waiting->back();
+        waiting->pop_back();
         const Linked sources = pairs.sources(entity);
-        if (sources.empty() || !opened.insert(entity)) continue;
+        if (sources.empty() || !opened->insert(entity)) continue;
         for (const Index source : sources) {
             out.push_back(source);
-            if (!ends_search(source)) starts.push_back(source);
+            if (!ends_search(source)) waiting->push_back(source);
         }
     }
 }
-
-}  // namespace
 
 EditTracker::EditTracker(const Plan& plan, const Patching& patching, Index also)
     : plan_{plan}, storage_{plan.state.storage()}, retest_{patching.retest}, affected_(plan.slots.size()) {
@@ -51,16 +52,15 @@ void EditTracker::follow(const Pipeline& pipeline) {
     }
 }
 
-std::vector<Index> EditTracker::ids_read_by(const Step& step) const {
+Buffer<Index, 32> EditTracker::ids_read_by(const Step& step) const {
     const Index id = plan_.slots[step.first].value;
     if (const auto* up = step.goal->get_if<UpGoal>()) return {id, up->via, up->inherits ? IsA.index : 0};
     if (step.op != Op::in_table) return {id};
     const TableFilter& filter = step.filter();
-    std::vector<Index> ids;
-    ids.reserve(filter.all.size() + filter.none.size());
+    Buffer<Index, 32> ids;
     for (const KeyPart part : filter.all) ids.push_back(part.id);
     for (const KeyPart part : filter.none) ids.push_back(part.id);
-    for (const std::vector<Index>& any : filter.any) ids.insert(ids.end(), any.begin(), any.end());
+    for (const std::vector<Index>& any : filter.any) std::ranges::copy(any, std::back_inserter(ids));
     return ids;
 }
 
@@ -134,7 +134,9 @@ void EditTracker::trace_search(const Step& step) {
         if (!storage_.entities.occupied(entity)) return false;
         return goal.match.pair ? target != 0 && storage_.has(entity, id, target) : storage_.enabled(entity, id);
     };
-    std::vector<Index> starts = affected_[step.out];
+    const Scratch<std::vector<Index>> listed{scratch_};
+    std::vector<Index>& starts = *listed;
+    starts = affected_[step.out];
     add_edited(id, 0, starts);
     if (goal.inherits) {
         add_edited(IsA.index, 0, starts);
@@ -147,7 +149,7 @@ void EditTracker::trace_search(const Step& step) {
     const std::size_t known = sources.size();
     add_edited(goal.via, 0, sources);
     std::ranges::remove_copy_if(std::span{sources}.subspan(known), std::back_inserter(starts), is_holder);
-    add_below(pairs_of(storage_, goal.via), std::move(starts), is_holder, sources);
+    add_below(pairs_of(storage_, goal.via), starts, is_holder, sources);
 }
 
 }  // namespace kith::detail::engine

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "kith/core/buffer.hpp"
 #include "plan/plan.hpp"
 
 namespace kith::detail::engine {
@@ -42,10 +43,13 @@ private:
 
     void follow(Index id);
     void follow(const Pipeline& pipeline);
-    [[nodiscard]] std::vector<Index> ids_read_by(const Step& step) const;
+    [[nodiscard]] Buffer<Index, 32> ids_read_by(const Step& step) const;
     void trace(const Pipeline& pipeline);
     void trace(const Step& step);
     void trace_search(const Step& step);
+    template <class EndsSearch>
+    void add_below(const Relation& pairs, std::span<const Index> starts, EndsSearch ends_search,
+                   std::vector<Index>& out);
     void add_edited(Index id, Index target, std::vector<Index>& out) const;
 
     const Plan& plan_;
@@ -53,6 +57,7 @@ private:
     const Pipeline& retest_;
     std::vector<FollowedId> followed_;
     std::vector<std::vector<Index>> affected_;  // by slot
+    ScratchShelf scratch_;
 };
 
 }  // namespace kith::detail::engine

@@ -5,6 +5,7 @@
 #include <bit>
 #include <numeric>
 
+#include "kith/core/buffer.hpp"
 #include "run/graph.hpp"
 
 namespace kith::detail::engine {
@@ -118,17 +119,18 @@ bool KeptRows::build(const RunInput& input) {
 }
 
 bool KeptRows::patch(const RunInput& input) {
-    std::vector<std::uint64_t> outdated;
+    const Scratch<std::vector<std::uint64_t>> spots{lists_};
+    std::vector<std::uint64_t>& outdated = *spots;
     if (schema_ != storage_.schema_version() || !list_outdated(outdated)) return false;
     most_rows_ = most_rows_to_keep(plan_);
-    std::vector<std::uint32_t> positions;
+    const Scratch<std::vector<std::uint32_t>> positions{lists_};
     for (auto next = outdated.begin(); next != outdated.end();) {
         const auto id = static_cast<TableId>(*next >> 32U);
-        positions.clear();
+        positions->clear();
         for (; next != outdated.end() && *next >> 32U == id; ++next)
-            positions.push_back(static_cast<std::uint32_t>(*next));
+            positions->push_back(static_cast<std::uint32_t>(*next));
         const auto lane = lanes_.find(id);
-        if (lane != lanes_.end() && !refill(input, lane->second, positions)) return false;
+        if (lane != lanes_.end() && !refill(input, lane->second, *positions)) return false;
     }
     current_at_ = storage_.edits();
     return true;
@@ -262,11 +264,13 @@ const Column* only_pair_column(const Plan& plan, std::size_t field, const Table&
 }  // namespace
 
 void KeptRows::deliver(const BlockSink& sink) const {
-    std::vector<const Index*> columns(plan_.slots.size());
+    Buffer<const Index*, 64> columns;
+    columns.resize(plan_.slots.size());
     for (Slot slot = 0; slot < values_.size(); ++slot) {
         if (plan_.slots[slot].fixed()) columns[slot] = &values_[slot];
     }
-    std::vector<FieldData> fields(plan_.typed.size());
+    Buffer<FieldData, 16> fields;
+    fields.resize(plan_.typed.size());
     Block block = gathered_block(plan_, columns.data(), 0, fields.data());
     const Lane* lane = nullptr;
     for (const auto& [key, segment] : segments_) {
@@ -294,14 +298,12 @@ void KeptRows::deliver(const BlockSink& sink) const {
     }
 }
 
-std::vector<std::uint32_t> KeptRows::level_sizes() const {
-    std::vector<std::uint32_t> sizes;
+void KeptRows::list_level_sizes(std::vector<std::uint32_t>& sizes) const {
     std::uint32_t level = 0;
     for (const auto& [key, segment] : segments_) {
         if (std::exchange(level, key.level) != key.level || sizes.empty()) sizes.push_back(0);
         sizes.back() += segment.size();
     }
-    return sizes;
 }
 
 }  // namespace kith::detail::engine

@@ -42,8 +42,8 @@ public:
 
     /// Gives a block for each segment. It is valid during the call, and its rows for as long as the world is locked.
     void deliver(const BlockSink& sink) const;
-    /// The number of rows of each level, in order.
-    [[nodiscard]] std::vector<std::uint32_t> level_sizes() const;
+    /// Fills an empty list with the number of rows of each level, in order.
+    void list_level_sizes(std::vector<std::uint32_t>& sizes) const;
 
 private:
     struct Lane {
@@ -123,6 +123,7 @@ private:
     std::size_t level_edit_count_ = 0;
     IndexMap<std::uint32_t> level_edit_numbers_;  // by level; both are one higher
     Segment::Scratch scratch_;
+    ScratchShelf lists_;
 };
 
 }  // namespace kith::detail::engine

@@ -12,12 +12,12 @@ namespace {
 std::uint64_t spot(TableId lane, std::uint32_t position) { return std::uint64_t{lane} << 32U | position; }
 
 // A radix sort by bytes, which passes over those that are the same in all spots.
-void sort_spots(std::vector<std::uint64_t>& spots) {
+void sort_spots(std::vector<std::uint64_t>& spots, std::vector<std::uint64_t>& sorted) {
     constexpr std::size_t few = 128;
     if (spots.size() < few) return std::sort(spots.begin(), spots.end());
     std::uint64_t differing = 0;
     for (const std::uint64_t one : spots) differing |= one ^ spots[0];
-    std::vector<std::uint64_t> sorted(spots.size());
+    sorted.resize(spots.size());
     for (unsigned shift = 0; shift < 64; shift += 8) {
         if ((differing >> shift & 0xFFU) == 0) continue;
         std::array<std::size_t, 256> starts{};
@@ -55,7 +55,7 @@ bool KeptRows::list_outdated(std::vector<std::uint64_t>& outdated) {
             outdated.push_back(spot(0, entity));
         }
     }
-    sort_spots(outdated);
+    sort_spots(outdated, *Scratch<std::vector<std::uint64_t>>{lists_});
     outdated.erase(std::unique(outdated.begin(), outdated.end()), outdated.end());
     return outdated.size() <= most / 2;
 }
@@ -66,12 +66,12 @@ bool KeptRows::trace_edits() {
     }
     if (!tracker_.trace()) return false;
     if (!has_levels()) return true;
-    std::vector<Index> edited;
+    const Scratch<std::vector<Index>> edited{lists_};
     for (const Change& change : tracker_.changes_of(depths_ ? plan_.cascade->via : group_)) {
-        if (change.kind != Change::Kind::reordered) edited.push_back(change.entity);
+        if (change.kind != Change::Kind::reordered) edited->push_back(change.entity);
     }
-    tracker_.add(plan_.subject(), edited);
-    if (depths_) depths_->forget_below(edited, tracker_.subjects());
+    tracker_.add(plan_.subject(), *edited);
+    if (depths_) depths_->forget_below(*edited, tracker_.subjects());
     return true;
 }
 

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "run/graph.hpp"
-#include "run/range_test.hpp"
 
 namespace kith::detail::engine {
 namespace {
@@ -86,49 +85,53 @@ void Sampler::add_goals(const Group& group) {
         const auto* comparison = goal.get_if<CompareGoal>();
         if (comparison && can_sample(plan_, *comparison)) {
             goals_.push_back(&goal);
-            comparers_.emplace_back(plan_, *comparison);
+            trials_.push_back({Comparer{plan_, *comparison}, fields_of(*comparison), slots_of(*comparison)});
         }
         for (const Group& body : goal.bodies()) add_goals(body);
     }
 }
 
-std::vector<double> Sampler::take() {
+const std::vector<double>& Sampler::take() {
     const std::uint64_t edits = plan_.state.storage().edits();
-    if (std::exchange(drawn_at_, edits) != edits) samples_.clear();
-    std::vector<double> shares;
-    shares.reserve(goals_.size());
-    auto comparer = comparers_.begin();
+    if (std::exchange(drawn_at_, edits) != edits) {
+        for (Sample& sample : samples_) sample.is_drawn = false;
+    }
+    shares_.clear();
+    auto trial = trials_.begin();
     for (const Goal* goal : goals_) {
         const auto* table = goal->get_if<TableGoal>();
-        shares.push_back(table ? share_of(*table) : share_of(goal->as<CompareGoal>(), *comparer++));
+        shares_.push_back(table ? share_of(*table) : share_of(*trial++));
     }
-    return shares;
+    return shares_;
 }
 
 // The order of an id's tables depends on history, so each table is drawn from alone, and the draws are then shuffled.
 const Sampler::Sample& Sampler::sample_of(Index id, bool of_pairs) {
-    for (const Sample& known : samples_) {
-        if (known.id == id && known.of_pairs == of_pairs) return known;
-    }
+    const auto is_it = [&](const Sample& known) { return known.id == id && known.of_pairs == of_pairs; };
+    const auto known = std::ranges::find_if(samples_, is_it);
+    Sample& sample = known != samples_.end() ? *known : samples_.emplace_back(Sample{id, of_pairs});
+    if (sample.is_drawn) return sample;
+    sample.sources.clear();
+    sample.targets.clear();
     const Storage& storage = plan_.state.storage();
     const Relation& pairs = pairs_of(storage, id);
-    Sample sample{id, of_pairs};
     sample.population = of_pairs ? pairs.source_count() : holder_count(storage, id);
     const std::size_t stride = stride_for(sample.population);
-    std::vector<Index> listed;
+    const Scratch<std::vector<Index>> listed{scratch_};
     if (of_pairs) {
-        pairs.all_sources(listed);
+        pairs.all_sources(*listed);
     } else if (const IdRecord* record = storage.id(id)) {
-        if (record->sparse) record->sparse->holders(listed);
+        if (record->sparse) record->sparse->holders(*listed);
         for (const TableId table : record->tables()) draw(storage.tables[table]->entities(), stride, sample.sources);
     }
-    draw(listed, stride, sample.sources);
+    draw(*listed, stride, sample.sources);
     std::ranges::sort(sample.sources, {}, [](Index entity) { return scrambled(~entity); });
     for (const Index source : of_pairs ? std::span{sample.sources} : std::span<Index>{}) {
         const std::span<const Link> links = pairs.targets(source);
         sample.targets.push_back(links[static_cast<std::size_t>(scrambled(source) % links.size())].entity);
     }
-    return samples_.emplace_back(std::move(sample));
+    sample.is_drawn = true;
+    return sample;
 }
 
 // The ranges on one component are tried together, as the two ends of an interval are far from independent.
@@ -136,17 +139,17 @@ double Sampler::share_of(const TableGoal& table) {
     const Storage& storage = plan_.state.storage();
     double share = 1;
     for (const KeyPart part : table.filter.all) {
-        std::vector<RangeTest> ranges;
+        ranges_.clear();
         for (const RowTest& test : table.filter.rows) {
-            if (is_range(test) && test.id == part.id) ranges.emplace_back(test);
+            if (is_range(test) && test.id == part.id) ranges_.emplace_back(test);
         }
-        if (ranges.empty()) continue;
+        if (ranges_.empty()) continue;
         const Sample& sample = sample_of(part.id, false);
         const auto passed = std::ranges::count_if(sample.sources, [&](Index entity) {
             const Location at = storage.locate(entity);
             const Column& column = *at.table->find(part.id);
             return std::ranges::all_of(
-                ranges, [&](const RangeTest& range) { return (range.passing(column, at.row, 1) & 1U) != 0; });
+                ranges_, [&](const RangeTest& range) { return (range.passing(column, at.row, 1) & 1U) != 0; });
         });
         share *= rounded_share(static_cast<std::size_t>(passed), sample.sources.size(), sample.population);
     }
@@ -154,10 +157,12 @@ double Sampler::share_of(const TableGoal& table) {
 }
 
 // Each source starts at another place of its sample, so that `F($a) == F($b)` does not compare a value with itself.
-double Sampler::share_of(const Comparison& comparison, Comparer& comparer) {
-    const std::vector<const FieldRef*> fields = fields_of(comparison);
-    std::vector<std::vector<Index>> columns(plan_.slots.size());
-    for (const Slot slot : slots_of(comparison)) {
+double Sampler::share_of(Trial& trial) {
+    const std::vector<const FieldRef*>& fields = trial.fields;
+    std::vector<std::vector<Index>>& columns = columns_;
+    columns.resize(plan_.slots.size());
+    for (std::vector<Index>& column : columns) column.clear();
+    for (const Slot slot : trial.slots) {
         if (plan_.slots[slot].kind == SlotInfo::Kind::constant)
             columns[slot].assign(sample_size, plan_.slots[slot].value);
     }
@@ -193,11 +198,10 @@ double Sampler::share_of(const Comparison& comparison, Comparer& comparer) {
         ++rows;
     }
     if (rows == 0) return 1;
-    std::vector<const Index*> batch;
-    batch.reserve(columns.size());
+    batch_.clear();
     for (const std::vector<Index>& column : columns)
-        batch.push_back(column.empty() ? columns[0].data() : column.data());
-    const auto passed = std::ranges::count(comparer.test({batch.data(), rows}), 1);
+        batch_.push_back(column.empty() ? columns[0].data() : column.data());
+    const auto passed = std::ranges::count(trial.comparer.test({batch_.data(), rows}), 1);
     return rounded_share(static_cast<std::size_t>(passed), rows, population);
 }
 

@@ -6,6 +6,7 @@
 
 #include "expression/evaluate.hpp"
 #include "plan/plan.hpp"
+#include "run/range_test.hpp"
 
 namespace kith::detail::engine {
 
@@ -18,8 +19,8 @@ public:
 
     /// The goals that it can try: comparisons of fields, and tables with ranges.
     [[nodiscard]] const std::vector<const Goal*>& goals() const { return goals_; }
-    /// The share of each, rounded to a power of two.
-    std::vector<double> take();
+    /// The share of each, rounded to a power of two. Valid until the next call.
+    const std::vector<double>& take();
 
 private:
     /// The holders of a component, or the pairs of a relation, in a random order.
@@ -29,19 +30,32 @@ private:
         std::vector<Index> sources;
         std::vector<Index> targets;
         std::size_t population = 0;
+        bool is_drawn = false;
+    };
+    struct Trial {
+        Comparer comparer;
+        std::vector<const FieldRef*> fields;
+        std::vector<Slot> slots;
     };
 
     void add_goals(const Group& group);
     const Sample& sample_of(Index id, bool of_pairs);
     [[nodiscard]] double share_of(const TableGoal& table);
-    [[nodiscard]] double share_of(const Comparison& comparison, Comparer& comparer);
+    [[nodiscard]] double share_of(Trial& trial);
 
     const Plan& plan_;
     std::vector<const Goal*> goals_;
-    std::vector<Comparer> comparers_;  // for those of the goals that are comparisons
+    std::vector<Trial> trials_;  // for those of the goals that are comparisons
     std::vector<Sample> samples_;
     /// The storage's edit count when the samples were drawn.
     std::uint64_t drawn_at_ = 0;
+
+    // Each run of the query takes the shares again, and works in these.
+    std::vector<double> shares_;
+    std::vector<RangeTest> ranges_;
+    std::vector<std::vector<Index>> columns_;  // by slot
+    std::vector<const Index*> batch_;
+    ScratchShelf scratch_;
 };
 
 /// The plan's own, which is made at the first call.

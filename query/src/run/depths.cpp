@@ -5,10 +5,18 @@
 
 namespace kith::detail::engine {
 
+void Depths::restart(const Relation& pairs) {
+    pairs_ = &pairs;
+    below_.shrink();
+    below_.clear();
+    stack_.clear();
+    deepest_ = 0;
+}
+
 void Depths::find_all() {
-    std::vector<Index> targets;
-    pairs_->all_targets(targets);
-    for (const Index target : targets) {
+    const Scratch<std::vector<Index>> targets{scratch_};
+    pairs_->all_targets(*targets);
+    for (const Index target : *targets) {
         const std::uint32_t depth = depth_below(pairs_->only_target(target), target);
         if (std::uint32_t& below = below_.ensure(target); below == 0) below = depth + 1;
         deepest_ = std::max(deepest_, depth + 1);
@@ -55,17 +63,17 @@ bool Depths::agrees_with_targets(Index entity) const {
 // A subtree that moves to a parent at the same depth costs nothing. If that parent's own depth is outdated, the walk
 // from there reaches the subtree.
 void Depths::forget_below(std::span<const Index> edited, std::vector<Index>& affected) {
-    std::vector<Index> forgotten;
+    const Scratch<std::vector<Index>> forgotten{scratch_};
     const auto forget = [&](Index entity) {
         below_.erase(entity);
-        forgotten.push_back(entity);
+        forgotten->push_back(entity);
     };
     for (const Index entity : edited) {
         if (below_.get(entity) != 0 && !agrees_with_targets(entity)) forget(entity);
     }
-    while (!forgotten.empty()) {
-        const Linked sources = pairs_->sources(forgotten.back());
-        forgotten.pop_back();
+    while (!forgotten->empty()) {
+        const Linked sources = pairs_->sources(forgotten->back());
+        forgotten->pop_back();
         for (const Index source : sources) {
             affected.push_back(source);
             if (below_.get(source) != 0) forget(source);

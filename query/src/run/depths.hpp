@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kith/core/detail/relation.hpp"
+#include "kith/core/detail/scratch.hpp"
 
 namespace kith::detail::engine {
 
@@ -14,7 +15,12 @@ namespace kith::detail::engine {
 /// It remembers the depth of each target that it has passed, and if it knows an entity's, it knows those of all above.
 class Depths {
 public:
+    /// `restart` must follow.
+    Depths() = default;
     explicit Depths(const Relation& pairs) : pairs_{&pairs} {}
+
+    /// Forgets all that it knows, and keeps its memory.
+    void restart(const Relation& pairs);
 
     /// Finds the depth of every target. In ascending order that reads memory once through, which rows may not.
     void find_all();
@@ -42,9 +48,10 @@ private:
     KITH_NOINLINE std::uint32_t search(Index entity);
     [[nodiscard]] bool agrees_with_targets(Index entity) const;
 
-    const Relation* pairs_;
+    const Relation* pairs_ = nullptr;
     IndexMap<std::uint32_t> below_;  // for a target, one more than its depth
     std::vector<Frame> stack_;
+    ScratchShelf scratch_;
     std::uint32_t deepest_ = 0;
 };
 

@@ -6,7 +6,10 @@ namespace kith::detail::engine {
 void HolderSearch::forget() {
     pairs_ = &pairs_of(storage_, relation_);
     path_.clear();
-    if (!memo_.empty()) memo_ = {};
+    if (!memo_.empty()) {
+        memo_.shrink();  // so that clearing costs no more than filling did
+        memo_.clear();
+    }
     effort_ = 0;
     if (std::exchange(has_spread_, false)) nearest_ = {};
 }

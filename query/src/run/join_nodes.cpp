@@ -125,8 +125,9 @@ private:
         for (const std::uint32_t number : numbers_) ++firsts_[number + 1];
         std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
         std::vector<std::uint32_t>& places = numbers_;
-        keys_to_places(places);
-        std::vector<Index> sorted(places.size());
+        std::vector<Index>& sorted = sort_room_;
+        keys_to_places(places, sort_room_);
+        sorted.resize(places.size());
         for (std::vector<Index>& column : columns_) {
             for (std::size_t row = 0; row < places.size(); ++row) sorted[places[row]] = column[row];
             column.swap(sorted);
@@ -142,6 +143,7 @@ private:
     std::vector<std::vector<Index>> columns_;
     /// Where the rows of each key begin. The number of a key that the body lacks has none.
     std::vector<std::uint32_t> firsts_;
+    std::vector<std::uint32_t> sort_room_;
 };
 
 }  // namespace

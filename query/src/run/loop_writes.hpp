@@ -2,8 +2,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
+#include "kith/core/buffer.hpp"
 #include "kith/core/detail/storage.hpp"
 #include "kith/core/detail/write_log.hpp"
 #include "kith/query/detail/block.hpp"
@@ -33,13 +33,13 @@ private:
         for (const TypedField& field : fields) {
             const IdRecord* record = field.writes ? storage_.id(field.type.index) : nullptr;
             if (!record || !record->writes) continue;
-            opened_.reserve(fields.size());
+            if (opened_.size() == opened_.capacity()) opened_.reserve(fields.size());
             opened_.push_back({record->writes, record->writes->open_loop()});
         }
     }
 
     const Storage& storage_;
-    std::vector<Opened> opened_;
+    Buffer<Opened, 8> opened_;
 };
 
 }  // namespace kith::detail::engine

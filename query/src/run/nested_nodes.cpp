@@ -102,7 +102,7 @@ public:
 private:
     void put_in_order() {
         places_ = origins_;
-        keys_to_places(places_);
+        keys_to_places(places_, sort_room_);
         const auto reorder = [&](std::vector<Index>& column) {
             spare_.resize(column.size());
             for (std::size_t match = 0; match < column.size(); ++match) spare_[places_[match]] = column[match];
@@ -116,6 +116,7 @@ private:
     std::vector<std::vector<Index>> values_;
     std::vector<Index> spare_;
     std::vector<std::uint32_t> places_;
+    std::vector<std::uint32_t> sort_room_;
 };
 
 /// Passes on, as they come, the rows of its bodies that are new.

@@ -2,7 +2,6 @@
 #include "run/row_list.hpp"
 
 #include "run/counting_sort.hpp"
-#include "run/depths.hpp"
 #include "run/value_finder.hpp"
 
 namespace kith::detail::engine {
@@ -19,14 +18,15 @@ void select_from(FlatArray<Index>& values, std::span<const std::uint32_t> rows, 
 RowList::RowList(const Plan& plan, std::uint64_t limit)
     : plan_{plan}, limit_{limit}, kept_{plan.kept}, columns_(plan.slots.size()), table_(plan.slots.size()) {}
 
-void RowList::reuse(RowList&& spent) {
-    for (const Slot slot : kept_) {
-        columns_[slot] = std::move(spent.columns_[slot]);
-        columns_[slot].clear();
-    }
-    pointers_ = std::move(spent.pointers_);
-    spare_ = std::move(spent.spare_);
-    depths_ = std::move(spent.depths_);
+void RowList::restart(std::uint64_t limit) {
+    most_rows_ = capacity();
+    limit_ = limit;
+    size_ = sorts_ = 0;
+    kept_ = plan_.kept;
+    for (FlatArray<Index>& column : columns_) column.clear();
+    for (Values& column : cells_) column.clear();
+    level_sizes_.clear();
+    fields_.clear();
 }
 
 bool RowList::take(const Batch& batch) {
@@ -75,13 +75,14 @@ void RowList::select(std::span<const std::uint32_t> rows) {
 }
 
 void RowList::truncate(std::uint64_t rows) {
+    most_rows_ = capacity();
     size_ = static_cast<std::size_t>(std::min<std::uint64_t>(size_, rows));
     point_at_columns();
 }
 
 void RowList::finish() {
     const std::size_t bytes = plan_.typed.size() * size_ * sizeof(void*);
-    if (bytes > pointers_.size() || bytes < pointers_.size() / 4) pointers_ = Memory{bytes};
+    if (bytes > pointers_.size()) pointers_ = Memory{std::max(bytes, pointers_.size() + pointers_.size() / 2)};
     for (std::size_t field = 0; field < plan_.typed.size(); ++field) {
         void** pointers = reinterpret_cast<void**>(pointers_.data()) + field * size_;
         fields_.push_back({.data = static_cast<void*>(pointers), .indirect = true});
@@ -104,7 +105,8 @@ void RowList::order_by_values(const Ordering& ordering) {
     if (!state.alive(ordering.component)) return;
     const Index id = ordering.component.index;
     ValueFinder finder{state.storage(), id, (state.traits(id) & bit(Inherit)) != 0};
-    std::vector<const void*> values(size_);
+    std::vector<const void*>& values = sorted_values_;
+    values.resize(size_);
     for (std::size_t row = 0; row < size_; ++row) values[row] = finder.find(value_in(block_, plan_.subject(), row), 0);
     sort_by([&](std::uint32_t a, std::uint32_t b) {
         return values[a] && (!values[b] || ordering.by_values(values[a], values[b]));
@@ -116,9 +118,9 @@ void RowList::order_by_depth(const Cascade& cascade) {
     const std::span<std::uint32_t> depths{depths_.extend(size_), size_};
     if (size_ == 0) return;
     const Relation& pairs = pairs_of(plan_.state.storage(), cascade.via);
-    Depths finder{pairs};
-    if (size_ >= pairs.target_count()) finder.find_all();
-    finder.find(columns_[cascade.source], depths.data());
+    depth_finder_.restart(pairs);
+    if (size_ >= pairs.target_count()) depth_finder_.find_all();
+    depth_finder_.find(columns_[cascade.source], depths.data());
     const std::uint32_t deepest = std::ranges::max(depths);
     level_sizes_.resize(std::size_t{deepest} + 1);
     for (std::uint32_t& depth : depths) {
@@ -126,7 +128,7 @@ void RowList::order_by_depth(const Cascade& cascade) {
         ++level_sizes_[depth];
     }
     if (std::ranges::is_sorted(depths)) return;
-    keys_to_places(depths);
+    keys_to_places(depths, sort_room_);
     for (const Slot slot : kept_) {
         spare_.clear();
         Index* ordered = spare_.extend(size_);

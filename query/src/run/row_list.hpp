@@ -5,6 +5,7 @@
 
 #include "expression/values.hpp"
 #include "kith/query/row.hpp"
+#include "run/depths.hpp"
 #include "run/resort.hpp"
 #include "run/runner.hpp"
 
@@ -28,8 +29,10 @@ public:
     /// It ends the run once it has `limit` rows.
     RowList(const Plan& plan, std::uint64_t limit);
 
-    /// Takes the memory of earlier rows of the same plan, as fresh pages cost more than filling them does.
-    void reuse(RowList&& spent);
+    /// Drops the rows and keeps their memory, as fresh pages cost more than filling them does.
+    void restart(std::uint64_t limit);
+    /// The most rows that it has had.
+    [[nodiscard]] std::size_t capacity() const { return std::max(size_, most_rows_); }
 
     /// Also keeps the target of `group_by`, for rows that come from another list.
     void keep_groups() { kept_.push_back(plan_.group); }
@@ -51,8 +54,9 @@ public:
     void finish();
     /// The number of rows at each depth, if the order is that of a `cascade`; else just the number of all. A limit may
     /// have left fewer.
-    [[nodiscard]] std::vector<std::uint32_t> level_sizes() const {
-        return level_sizes_.empty() ? std::vector{static_cast<std::uint32_t>(size_)} : level_sizes_;
+    void list_level_sizes(std::vector<std::uint32_t>& out) const {
+        out = level_sizes_;
+        if (out.empty()) out.push_back(static_cast<std::uint32_t>(size_));
     }
     /// Valid until the rows change.
     [[nodiscard]] const Block& block() const { return block_; }
@@ -70,6 +74,7 @@ private:
     const Plan& plan_;
     std::uint64_t limit_;
     std::size_t size_ = 0;
+    std::size_t most_rows_ = 0;
     std::vector<Slot> kept_;
     std::vector<FlatArray<Index>> columns_;  // by slot; one element for a fixed one
     std::vector<Values> cells_;
@@ -79,6 +84,9 @@ private:
     Memory pointers_;
     FlatArray<Index> spare_;  // for reordering a column
     FlatArray<std::uint32_t> depths_;
+    Depths depth_finder_;
+    std::vector<const void*> sorted_values_;
+    std::vector<std::uint32_t> sort_room_;
     std::vector<std::uint32_t> level_sizes_;
     LastOrders last_orders_;
     std::size_t sorts_ = 0;
@@ -90,7 +98,7 @@ template <class Less>
 void RowList::sort_by(Less less) {
     if (sorts_ == last_orders_.size()) last_orders_.emplace_back();
     std::vector<std::uint32_t>& order = last_orders_[sorts_++];
-    resort(order, size_, less);
+    resort(order, size_, less, sort_room_);
     select(order);
 }
 

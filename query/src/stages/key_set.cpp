@@ -8,15 +8,18 @@
 
 namespace kith::detail::engine {
 
+// A table that the last run hardly filled is made smaller first, so that clearing costs no more than that run did.
 void KeySet::clear() {
     tuples_.clear();
-    numbers_ = {};
+    numbers_.shrink();
+    numbers_.clear();
     by_value_.clear();
     rows_seen_ = 0;
     is_closed_ = false;
     store_.clear();
     strings_.clear();
-    string_numbers_ = {};
+    string_numbers_.shrink();
+    string_numbers_.clear();
 }
 
 KeySet::Word KeySet::word_of(const Scalar& value) {

@@ -97,10 +97,13 @@ public:
         if (!run_.meter->spend(kept_.size())) return;
         prepare_columns();
         if (const std::uint64_t* ranks = columns_.size() == 1 ? columns_[0].ranks() : nullptr) {
-            resort(order_, kept_.size(), [ranks](std::uint32_t a, std::uint32_t b) { return ranks[a] < ranks[b]; });
+            resort(
+                order_, kept_.size(), [ranks](std::uint32_t a, std::uint32_t b) { return ranks[a] < ranks[b]; },
+                sort_room_);
         } else {
-            resort(order_, kept_.size(),
-                   [this](std::uint32_t a, std::uint32_t b) { return std::is_lt(compare(a, b)); });
+            resort(
+                order_, kept_.size(), [this](std::uint32_t a, std::uint32_t b) { return std::is_lt(compare(a, b)); },
+                sort_room_);
         }
         give(kept_.batch(),
              std::span{order_}.first(static_cast<std::size_t>(std::min<std::uint64_t>(wanted_, order_.size()))));
@@ -184,6 +187,7 @@ private:
     std::vector<Values> keys_;  // of the kept rows
     std::vector<SortColumn> columns_;
     std::vector<std::uint32_t> order_;  // the next run starts from it
+    std::vector<std::uint32_t> sort_room_;
 
     Scalar bar_;
     bool is_bar_narrow_ = false;

@@ -138,12 +138,12 @@ bool ChangeTracer::trace(const Read& read, std::vector<Slice>& slices) {
 // A search from below ends at the first holder, so what lies under one is not affected by what lies above it.
 void ChangeTracer::pass_down(const Read& read) {
     const Storage& storage = state_.storage();
-    IndexSet opened;
+    const Scratch<ListedSet> opened{scratch_};
     next_ = affected_;
     while (!next_.empty()) {
         const Index entity = next_.back();
         next_.pop_back();
-        if (!opened.insert(entity)) continue;
+        if (!opened->insert(entity)) continue;
         for (const Index relation : read.passes_down) {
             for (const Index below : state_.sources(entity, relation)) {
                 affected_.push_back(below);

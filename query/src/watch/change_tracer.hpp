@@ -59,6 +59,7 @@ private:
     std::vector<Touched> edits_;
     std::vector<Index> affected_;
     std::vector<Index> next_;
+    ScratchShelf scratch_;
 };
 
 }  // namespace kith::detail::engine::watching

@@ -49,6 +49,7 @@ void FieldCopies::restart(std::span<const Place> places) {
     static_cast<void>(cursor_.pull(touched_));
     list_all_values();
     for (const Touched at : std::exchange(touched_, {})) update(at);
+    holders_ = std::vector<Index>{};
     is_sound_ = true;
 }
 
@@ -69,7 +70,8 @@ void FieldCopies::list_all_values() {
     const Storage& storage = state_->storage();
     if (!state_->alive(id())) return;
     const Index first = id().index;
-    std::vector<Index> holders;
+    std::vector<Index>& holders = holders_;
+    holders.clear();
     storage.holders(first, holders);
     for (const Index holder : holders) touched_.push_back({holder, 0});
     if (const Relation* pairs = storage.relation(first)) {

@@ -62,6 +62,7 @@ private:
     FlatArray<std::uint32_t> free_numbers_;
     std::set<Reference> references_;
     std::vector<Touched> touched_;
+    std::vector<Index> holders_;
 };
 
 }  // namespace kith::detail::engine::watching

@@ -1,5 +1,6 @@
 // Adding ids, with all that their traits bring along.
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "checked_edits.hpp"
@@ -22,7 +23,11 @@ void drop_displaced(State& state, Attachment at) {
     if (const Index old = ExclusiveRule::displaced(state, case_of(state, at))) drop(state, {at.entity, at.first, old});
 }
 
-KITH_NOINLINE Result<> gain_all(State& state, std::vector<Addition> plan) {
+KITH_NOINLINE Result<> gain_all(State& state, Index entity, std::span<const Addition> additions) {
+    const Scratch<std::vector<Addition>> planned{state.scratch()};
+    std::vector<Addition>& plan = *planned;
+    plan.assign(additions.begin(), additions.end());
+    for (Addition& addition : plan) addition.entity = entity;
     complete(state, plan);
     drop_owned(state, plan);
     KITH_TRY(check_plan(state, plan));
@@ -94,9 +99,7 @@ KITH_NOINLINE Result<> spawn_by_rules(State& state, std::span<const Addition> ad
     Result<> result;
     state.atomically([&] {
         entity = state.create();
-        std::vector<Addition> plan{additions.begin(), additions.end()};
-        for (Addition& addition : plan) addition.entity = entity;
-        result = gain_all(state, std::move(plan));
+        result = gain_all(state, entity, additions);
         if (!result) state.erase(entity);
     });
     return result;
@@ -159,7 +162,8 @@ Result<> put(State& state, Entity entity, Id id, const Initializer& value) {
     if (known && state.storage().has(at.entity, *known, at.second)) return replace(state, at, *known, value);
     KITH_TRY(state.check_unlocked());
     const IdRecord& record = known ? *known : state.record(at.first);
-    if ((record.traits & rulebook::traits_with_company) != 0) return gain_all(state, {{at, value}});
+    if ((record.traits & rulebook::traits_with_company) != 0)
+        return gain_all(state, at.entity, std::array{Addition{at, value}});
     KITH_TRY(check_gain(state, at, record, static_cast<bool>(value)));
 
     const bool displaces = ExclusiveRule::displaces({at, record.traits}) && record.relation &&

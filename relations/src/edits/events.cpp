@@ -7,6 +7,15 @@
 namespace kith::detail {
 namespace {
 
+// The commands that are running, while observers record the next into the gate's own buffer.
+struct Round {
+    Commands commands;
+    FlushReport report;
+
+    [[nodiscard]] std::size_t capacity() const { return report.spawned.capacity() + report.applied; }
+    void clear() { commands.clear(); }
+};
+
 Error endless_chain(const World& world, std::span<const Id> ids, std::uint64_t limit) {
     Error error{ErrorCode::limit, "the observers of "};
     for (const Id id : ids) error.message += (id == ids.front() ? "'" : ", '") + world.id_text(id) + "'";
@@ -106,8 +115,13 @@ void Gate::run_observer_commands() {
         running_observer_commands_ = false;
         chain_.clear();
     }};
-    observer_commands_.flush(world_);
-    for (std::uint64_t commands = 0; !observer_commands_.empty(); observer_commands_.flush(world_)) {
+    const Scratch<Round> round{scratch_};
+    const auto run_round = [&] {
+        std::swap(round->commands, observer_commands_);
+        round->commands.flush(world_, round->report);
+    };
+    run_round();
+    for (std::uint64_t commands = 0; !observer_commands_.empty(); run_round()) {
         commands += observer_commands_.size();
         if (commands <= chain_limit_) continue;
         observer_commands_.clear();

@@ -11,11 +11,18 @@ namespace detail {
 
 class Flush {
 public:
-    Flush(World& world, const Commands& commands)
-        : world_{world}, state_{state_of(world)}, commands_{commands}, slots_{Access::type_slots(world)} {}
+    Flush(World& world, const Commands& commands, FlushReport& report)
+        : world_{world},
+          state_{state_of(world)},
+          commands_{commands},
+          slots_{Access::type_slots(world)},
+          report_{report},
+          additions_{state_.scratch()},
+          removals_{state_.scratch()} {}
 
-    FlushReport run() && {
-        report_.spawned.reserve(commands_.spawns_);
+    void run() && {
+        if (report_.spawned.capacity() < commands_.spawns_)
+            report_.spawned.reserve(std::max<std::size_t>(commands_.spawns_, 2 * report_.spawned.capacity()));
         for (const Command& command : commands_.commands_) {
             const bool is_last = &command + 1 == commands_.commands_.end();
             const bool run_goes_on = !is_last && (&command + 1)->entity == command.entity;
@@ -25,7 +32,6 @@ public:
         }
         state_.finish();
         report_.applied = commands_.size() - report_.dropped - report_.refused.size();
-        return std::move(report_);
     }
 
 private:
@@ -63,12 +69,12 @@ private:
             each_part(command, [&](const NativeType& native, void* value) { move_part(native, *next++, value); });
             return {};
         }
-        std::vector<Addition> additions;
+        const Scratch<std::vector<Addition>> additions{state_.scratch()};
         each_part(command, [&](const NativeType& native, void* value) {
-            additions.push_back({{0, find_type(native).index}, value ? Initializer::moving(value) : Initializer{}});
+            additions->push_back({{0, find_type(native).index}, value ? Initializer::moving(value) : Initializer{}});
         });
         Index entity = 0;
-        KITH_TRY(detail::spawn(state_, additions, entity));
+        KITH_TRY(detail::spawn(state_, *additions, entity));
         spawned = state_.handle(entity);
         plain_list_ = nullptr;  // an observer may describe a type anew
         return state_.finished({});
@@ -198,40 +204,40 @@ private:
             state_.needs(edit.first, attention::observed_gain | attention::observed_remove)) {
             return false;
         }
-        const bool removed = std::ranges::count(removals_, edit.first) != 0;
+        const bool removed = std::ranges::count(*removals_, edit.first) != 0;
         if (removed && command.kind == Kind::put)
             settle();  // what comes back is new: switched on, and stamped as added
         held_for_ = edit.entity;
-        const auto earlier = std::ranges::find(additions_, edit.first, &Addition::first);
+        const auto earlier = std::ranges::find(*additions_, edit.first, &Addition::first);
         if (command.kind == Kind::remove) {
-            if (earlier != additions_.end()) additions_.erase(earlier);
-            if (!removed && state_.owns(edit)) removals_.push_back(edit.first);
-        } else if (earlier == additions_.end()) {
-            additions_.push_back(edit);
+            if (earlier != additions_->end()) additions_->erase(earlier);
+            if (!removed && state_.owns(edit)) removals_->push_back(edit.first);
+        } else if (earlier == additions_->end()) {
+            additions_->push_back(edit);
         } else if (edit.value) {
             earlier->value = edit.value;
         }
         constexpr std::size_t most_held = 64;  // the searches above are linear
-        if (additions_.size() + removals_.size() == most_held) settle();
+        if (additions_->size() + removals_->size() == most_held) settle();
         return true;
     }
 
     void settle() {
         if (held_for_ == 0) return;
-        state_.put_all(std::exchange(held_for_, 0), additions_, removals_);
-        additions_.clear();
-        removals_.clear();
+        state_.put_all(std::exchange(held_for_, 0), *additions_, *removals_);
+        additions_->clear();
+        removals_->clear();
     }
 
     World& world_;
     State& state_;
     const Commands& commands_;
     const TypeSlots& slots_;
-    FlushReport report_;
+    FlushReport& report_;
 
     Index held_for_ = 0;
-    std::vector<Addition> additions_;
-    std::vector<Index> removals_;
+    Scratch<std::vector<Addition>> additions_;
+    Scratch<std::vector<Index>> removals_;
 
     const NativeType* last_native_ = nullptr;
     Entity last_type_;
@@ -242,19 +248,33 @@ private:
 
 }  // namespace detail
 
-Result<FlushReport> Commands::try_flush(World& world) {
-    if (empty()) return FlushReport{};
+Result<> Commands::try_flush(World& world, FlushReport& report) {
+    report.applied = report.dropped = 0;
+    report.refused.clear();
+    report.spawned.clear();
+    if (empty()) return {};
     KITH_TRY(detail::state_of(world).check_unlocked());
     Commands running{std::move(*this)};  // observers may record into this buffer meanwhile
-    FlushReport report = detail::Flush{world, running}.run();
+    detail::Flush{world, running, report}.run();
     running.clear();
     if (empty()) swap(running);  // NOLINT(bugprone-use-after-move): a moved-from buffer is empty
+    return {};
+}
+
+Result<FlushReport> Commands::try_flush(World& world) {
+    FlushReport report;
+    KITH_TRY(try_flush(world, report));
     return report;
 }
 
-FlushReport Commands::flush(World& world) {
-    FlushReport report = world.check(try_flush(world));
+void Commands::flush(World& world, FlushReport& report) {
+    world.check(try_flush(world, report));
     if (!report.refused.empty()) world.fail(report.refused.front());
+}
+
+FlushReport Commands::flush(World& world) {
+    FlushReport report;
+    flush(world, report);
     return report;
 }
 

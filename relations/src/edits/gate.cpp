@@ -34,6 +34,14 @@ void construct_in_place(const Type& type, void* at, const Initializer& value) {
 // Following edges makes a table at each step, which for many ids would cost their square.
 constexpr std::size_t most_edges = 32;
 
+// A table on the way to another may never have a row. It counts as edited, or each sweep would delete it, only for the
+// next such edit to make it again.
+Table& step_towards(Storage& storage, const Table& from, Index id) {
+    Table& next = storage.neighbour(from, {id});
+    if (next.size() == 0) next.edited = storage.edits();
+    return next;
+}
+
 }  // namespace
 
 // Makes, outside the world, the values of new columns whose constructors may throw. They can then move in safely.
@@ -79,9 +87,10 @@ void Contents::assign(const Contents& other) {
     labels = other.labels;
 }
 
-Gate::Gate(World& owner, Callback<const Type&(const NativeType&)> register_type) : world_{owner} {
-    contents_.types = std::make_shared<TypeRegistry>(std::move(register_type));
+Gate::Gate(World& owner, Allocator* allocator, Callback<const Type&(const NativeType&)> register_type)
+    : contents_{allocator}, world_{owner}, observers_{allocator}, events_{allocator}, journal_{allocator} {
     create_builtins();
+    contents_.types = std::make_shared<TypeRegistry>(std::move(register_type));  // last: see `irreversibly`
 }
 
 Error Gate::locked_error() const {
@@ -302,7 +311,7 @@ Table& Gate::table_for_additions(Table& start, std::span<const Addition> additio
         return is_column(addition.second, record(addition.first)) && !start.find(addition.first);
     };
     if (KITH_UNLIKELY(additions.size() > most_edges)) {
-        std::vector<KeyPart> key = start.key();
+        std::vector<KeyPart> key{start.key().begin(), start.key().end()};
         for (const Addition& addition : additions) {
             if (is_new_column(addition)) key.push_back({addition.first});
         }
@@ -311,7 +320,7 @@ Table& Gate::table_for_additions(Table& start, std::span<const Addition> additio
     }
     Table* table = &start;
     for (const Addition& addition : additions) {
-        if (is_new_column(addition)) table = &contents_.storage.neighbour(*table, {addition.first});
+        if (is_new_column(addition)) table = &step_towards(contents_.storage, *table, addition.first);
     }
     return *table;
 }
@@ -384,7 +393,7 @@ void Gate::move_and_fill(Index entity, std::span<const Addition> additions, std:
     Table* table = &table_for_additions(before, additions);
     for (const Index id : removals) {
         if (!leaves_with_move(id)) continue;
-        table = &contents_.storage.neighbour(*table, {id});
+        table = &step_towards(contents_.storage, *table, id);
         storage().stamp_loss(entity, record(id));
     }
     if (has_observers() || journal_.is_open()) make_room_for_notes(additions.size() + removals.size());
@@ -496,13 +505,13 @@ void Gate::reorder(Index target, Index relation, std::span<const Index> order) {
     contents_.storage.reorder(writable(relation), target, order);
 }
 
-void Gate::rename(Index entity, std::string name) {
+void Gate::rename(Index entity, const std::string& name) {
     tell_witnesses(&Witness::before_entity_edit, entity);
     if (journals({entity})) write_down(Journal::Kind::renamed, {entity}, std::string{names().of(entity)});
     if (name.empty()) {
         contents_.names.erase(entity);
     } else {
-        contents_.names.set(entity, parent(entity), std::move(name));
+        contents_.names.set(entity, parent(entity), name);
     }
     contents_.storage.note_rename(entity);
 }
@@ -511,8 +520,8 @@ void Gate::assign(const Contents& contents) {
     tell_witnesses(&Witness::before_restore);
     forget_base_skips();
     OnFailure failure{[&] {
-        contents_.names = {};
-        contents_.labels = {};
+        contents_.names.clear();
+        contents_.labels = Labels{storage().allocator()};
     }};
     contents_.assign(contents);
     failure.succeed();

@@ -54,7 +54,7 @@ void Gate::forget_entries(const Journal::Savepoint& from, bool were_kept) noexce
     constexpr std::size_t most_kept = 4096;
     if (is_last && KITH_UNLIKELY(journal_.entries.capacity() > most_kept)) {
         journal_.entries = {};
-        journal_.details = std::vector<Journal::Detail>{};
+        journal_.details = Vector<Journal::Detail>(storage().allocator());
         journal_.made_at = {};
     }
 }
@@ -90,6 +90,7 @@ void Gate::irreversibly(FunctionRef<void()> edits) {
     try {
         edits();
     } catch (const std::bad_alloc&) {
+        if (!contents_.types) throw;  // the world is still being made, and has no error handler to tell
         break_down();
     } catch (...) {
         mark_broken();
@@ -155,12 +156,14 @@ void Gate::write_down_loss(Attachment at, IdRecord& record) {
 // back in reverse thus gives it its traits before anything has it. If the entity's row is about to be erased, its
 // columns are only written down.
 void Gate::strip_journaled(Index entity, FunctionRef<bool(Index)> stays, bool leaves_columns) {
-    std::vector<Attachment> mentions;
+    const Scratch<std::vector<Attachment>> listed{scratch_};
+    std::vector<Attachment>& mentions = *listed;
     const auto take_mentions = [&] {
-        for (const Attachment at : std::exchange(mentions, {})) {
+        for (const Attachment at : mentions) {
             detach_journaled(at, writable(at.first));
             if (at.first == ChildOf.index && names().has(at.entity)) contents_.names.move(at.entity, 0);
         }
+        mentions.clear();
     };
     std::vector<Index> users;
     storage().holders(entity, users);

@@ -56,7 +56,7 @@ ObserverId Observers::add(Trigger trigger, Id id, Callback<void(const Event&)> c
     first_by_key_.make_room();
     by_first_.make_room();
     const Key key{trigger, id, options.entity};
-    auto* observer = new Observer{ObserverId{next_number_}, key, std::move(callback)};
+    auto* observer = new (by_number_.allocator()) Observer{{}, ObserverId{next_number_}, key, std::move(callback)};
     by_number_.insert(next_number_++, observer);
     count(key, 1);
     if (Observer** first = first_of(key)) {

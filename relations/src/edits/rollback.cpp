@@ -126,7 +126,7 @@ private:
             case Kind::written: return rewrite(at, std::get<Journal::OldValue>(*detail));
             case Kind::toggled:
                 return storage_.set_enabled(at.entity, at.first, !storage_.enabled(at.entity, at.first));
-            case Kind::renamed: return rename(at.entity, std::move(std::get<std::string>(*detail)));
+            case Kind::renamed: return rename(at.entity, std::get<std::string>(*detail));
             case Kind::reordered: return reorder(at, std::get<std::vector<Index>>(*detail));
             case Kind::typed: return set_type(at.entity, std::get<const Type*>(*detail));
             case Kind::relabelled: return relabel(std::get<Journal::OldEntity>(*detail));

@@ -1,6 +1,9 @@
 // The commonest edits, on an id whose mask says that nothing bears on them. Each does what the full route would,
 // without its layers, and leaves the caller to construct the value inline. Each declines whatever it is unsure of,
 // errors included, and the caller then takes the full route.
+#include <algorithm>
+
+#include "kith/core/buffer.hpp"
 #include "kith/relations/detail/state.hpp"
 #include "kith/relations/world.hpp"
 
@@ -10,19 +13,19 @@ namespace detail {
 KITH_NOINLINE void Gate::plan_spawn(const TypeList& list, SpawnPlan& plan) {
     plan.types = nullptr;
     plan.columns.clear();
-    std::vector<Index> ids;
-    Table* table = &storage().root();
+    Buffer<KeyPart, 16> parts;
     for (const NativeType* type : std::span{list.types, list.size}) {
         const IdRecord* id = storage().id(Access::type_slots(world_).find(*type).index);
         const bool is_column = id && !id->layout.sparse && !id->layout.shared;
-        if (!is_column || storage().needs(*id, attention::observed_gain | attention::rules) || table->find(id->id)) {
-            table = nullptr;
-            break;
-        }
-        table = &contents_.storage.neighbour(*table, {id->id});
-        ids.push_back(id->id);
+        if (!is_column || storage().needs(*id, attention::observed_gain | attention::rules)) break;
+        parts.push_back({id->id});
     }
-    for (const Index id : table ? ids : std::vector<Index>{}) plan.columns.push_back(table->find(id));
+    // The table is found by its key, as edges would make empty ones on the way.
+    Buffer<KeyPart, 16> key = parts;
+    std::ranges::sort(key);
+    const bool is_plain = key.size() == list.size && std::ranges::adjacent_find(key) == key.end();
+    Table* table = is_plain ? &contents_.storage.table_for(key) : nullptr;
+    for (std::size_t i = 0; table && i < parts.size(); ++i) plan.columns.push_back(table->find(parts[i].id));
     plan.table = table;
     plan.version = plan_version();
     plan.types = &list;

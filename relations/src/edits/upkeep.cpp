@@ -34,6 +34,7 @@ KITH_NOINLINE void Gate::tidy_now() {
 
 void Gate::shrink_to_fit() {
     contents_.storage.shrink_to_fit();
+    scratch_.clear();
     forget_base_skips();
     if_memory_allows([&] {
         contents_.names.shrink();
@@ -53,20 +54,30 @@ std::vector<std::shared_ptr<const Contents>> Gate::live_snapshots() const {
 // An observer that names a dead entity can still be woken if a snapshot, a transaction or an undo brings that back.
 void Gate::end_orphaned_observers() {
     if (journal_.is_open() || !has_observers()) return;
-    const auto snapshots = live_snapshots();
     const auto is_gone = [&](Entity entity) {
-        const auto holds = [&](const auto& snapshot) { return snapshot->storage.entities.alive(entity); };
+        const auto holds = [&](const std::weak_ptr<const Contents>& known) {
+            const auto snapshot = known.lock();
+            return snapshot && snapshot->storage.entities.alive(entity);
+        };
         const auto may_revive = [&](const Witness* witness) { return witness->may_revive(entity); };
-        return !alive(entity) && std::ranges::none_of(snapshots, holds) && std::ranges::none_of(witnesses_, may_revive);
+        return !alive(entity) && std::ranges::none_of(snapshots_, holds) &&
+               std::ranges::none_of(witnesses_, may_revive);
     };
     FlatArray<ObserverId> orphans;
     observers_.find_orphans(is_gone, orphans);
     const EditLock::ForEditing held{storage().lock};  // the callbacks' destructors are the user's code
     for (const ObserverId orphan : orphans) unobserve(orphan);
     observers_.shrink();
-    if (events_.empty()) events_ = {};
+    constexpr std::size_t most_events_kept = 4096;
+    if (events_.empty() && events_.capacity() > most_events_kept) events_ = {};
     next_orphan_search_ = storage().edits() + 4 * observers_.size();
     most_entities_ = storage().entities.count();
+}
+
+MemoryUse Gate::memory_use_of_queues() const {
+    const std::scoped_lock no_new_entries{among_readers_};
+    return journal_.entries.memory_use() + memory_use_of(journal_.details) + journal_.made_at.memory_use() +
+           events_.memory_use();
 }
 
 void Gate::note_snapshot(const std::shared_ptr<const Contents>& snapshot) const {

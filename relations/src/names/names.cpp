@@ -1,16 +1,22 @@
 #include "kith/relations/detail/names.hpp"
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <functional>
+#include <new>
 
-#include "kith/core/detail/huge_pages.hpp"
+#include "kith/core/detail/failure.hpp"
 
 namespace kith::detail {
 namespace {
 
 std::uint64_t hash_of(Index parent, std::string_view name) {
     return hash_combine(std::hash<std::string_view>{}(name), parent);
+}
+
+std::size_t block_size_for(std::size_t length) {
+    return length < BlockPool::largest ? std::bit_ceil(length + 1) : length + 1;
 }
 
 Error bad_path(std::string_view text, const std::string& why) {
@@ -34,23 +40,81 @@ std::size_t character_length(std::string_view text) {
 
 }  // namespace
 
+Names::Names(Allocator* allocator)
+    : slots_{allocator}, entries_{allocator}, long_names_{allocator}, by_hash_{allocator} {}
+
+Names& Names::operator=(const Names& other) {
+    if (this == &other) return *this;
+    OnFailure failure{[&] { clear(); }};
+    while (!long_names_.empty()) release_text(entries_.take_back());
+    entries_.clear();
+    if (other.long_names_.empty()) {
+        entries_ = other.entries_;
+    } else {
+        entries_.reserve(other.entries_.size());
+        for (const Entry& entry : other.entries_)
+            entries_.push_back(make_entry(entry.entity, entry.parent, entry.name()));
+    }
+    slots_ = other.slots_;
+    by_hash_ = other.by_hash_;
+    failure.succeed();
+    return *this;
+}
+
+Names& Names::operator=(Names&& other) noexcept {
+    std::swap(slots_, other.slots_);
+    std::swap(entries_, other.entries_);
+    std::swap(long_names_, other.long_names_);
+    std::swap(by_hash_, other.by_hash_);
+    return *this;
+}
+
+void Names::clear() noexcept {
+    while (!long_names_.empty()) release_text(entries_.take_back());
+    slots_ = {};
+    entries_ = {};
+    by_hash_ = {};
+}
+
+MemoryUse Names::memory_use() const {
+    return slots_.memory_use() + entries_.memory_use() + long_names_.memory_use() + by_hash_.memory_use();
+}
+
+// The caller adds it to `entries_`, which has room.
+Names::Entry Names::make_entry(Index entity, Index parent, std::string_view name) {
+    Entry entry{{}, static_cast<std::uint32_t>(name.size()), entity, parent};
+    if (entry.length != name.size()) throw std::bad_alloc{};
+    char* text = entry.text;
+    if (entry.is_long()) {
+        text = static_cast<char*>(long_names_.allocate(block_size_for(name.size())));
+        std::memcpy(entry.text, static_cast<const void*>(&text), sizeof text);
+    }
+    text[name.copy(text, name.size())] = '\0';
+    return entry;
+}
+
+void Names::release_text(const Entry& entry) {
+    if (entry.is_long()) long_names_.release(entry.long_text(), block_size_for(entry.length));
+}
+
 Index Names::find(Index parent, std::string_view name) const { return find(parent, name, hash_of(parent, name)); }
 
 KITH_INLINE Index Names::find(Index parent, std::string_view name, std::uint64_t hash) const {
     const Index* found = by_hash_.find_if(hash, [&](Index entity) {
         const Entry& entry = entries_[slots_.at(entity) - 1];
-        return entry.parent == parent && entry.name == name;
+        return entry.parent == parent && entry.name() == name;
     });
     return found ? *found : 0;
 }
 
-void Names::set(Index entity, Index parent, std::string name) {
+void Names::set(Index entity, Index parent, std::string_view name) {
     by_hash_.make_room();
     slots_.make_room(entity);
-    if (entries_.size() == entries_.capacity()) entries_.reserve(2 * entries_.size() + 1);
+    entries_.reserve(entries_.size() + 1);
+    const Entry entry = make_entry(entity, parent, name);
     erase(entity);
     by_hash_.insert(hash_of(parent, name), entity);
-    entries_.push_back({std::move(name), entity, parent});
+    entries_.push_back(entry);
     slots_.ensure(entity) = static_cast<std::uint32_t>(entries_.size());
 }
 
@@ -60,7 +124,6 @@ bool Names::add_all(std::span<const Given> given) {
     by_hash_.make_room(given.size());
     slots_.expect(given.size(), given.back().entity);
     entries_.reserve(entries_.size() + given.size());
-    prefer_huge_pages(entries_.data(), entries_.capacity() * sizeof(Entry));
     std::array<std::uint64_t, 16> hashes{};
     const auto look_ahead = [&](std::size_t i) {
         if (i >= given.size()) return;
@@ -73,7 +136,7 @@ bool Names::add_all(std::span<const Given> given) {
         look_ahead(i + hashes.size());
         const auto& [entity, parent, name] = given[i];
         if (find(parent, name, hash) != 0) return false;
-        entries_.push_back({std::string{name}, entity, parent});
+        entries_.push_back(make_entry(entity, parent, name));
         slots_.ensure(entity) = static_cast<std::uint32_t>(entries_.size());
         by_hash_.insert(hash, entity);
     }
@@ -84,25 +147,30 @@ void Names::move(Index entity, Index parent) {
     Entry& entry = entries_[slots_.at(entity) - 1];
     unlist(entry);
     entry.parent = parent;
-    by_hash_.insert(hash_of(parent, entry.name), entity);
+    by_hash_.insert(hash_of(parent, entry.name()), entity);
 }
 
 void Names::shrink() {
     slots_.shrink();
     by_hash_.shrink();
-    if (4 * entries_.size() < entries_.capacity()) entries_.shrink_to_fit();
+    if (4 * entries_.size() < entries_.capacity()) entries_.shrink();
+    if (!long_names_.is_wasteful()) return;
+    Names compact{entries_.allocator()};
+    compact = *this;
+    *this = std::move(compact);
 }
 
 void Names::unlist(const Entry& entry) {
     by_hash_.erase(
-        by_hash_.find_if(hash_of(entry.parent, entry.name), [&](Index other) { return other == entry.entity; }));
+        by_hash_.find_if(hash_of(entry.parent, entry.name()), [&](Index other) { return other == entry.entity; }));
 }
 
 void Names::erase_named(Index entity) {
     const std::uint32_t slot = slots_.at(entity);
     Entry& entry = entries_[slot - 1];
     unlist(entry);
-    std::swap(entry, entries_.back());
+    release_text(entry);
+    entry = entries_.back();
     slots_.at(entry.entity) = slot;
     slots_.erase(entity);
     entries_.pop_back();

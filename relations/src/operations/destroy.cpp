@@ -10,11 +10,11 @@ namespace {
 
 class Deletion {
 public:
-    explicit Deletion(State& state, std::size_t most = SIZE_MAX)
-        : state_{state}, storage_{state.storage()}, most_{most} {}
+    Deletion(State& state, ScratchShelf& scratch, std::size_t most = SIZE_MAX)
+        : state_{state}, storage_{state.storage()}, most_{most}, seen_{scratch} {}
 
     void doom(Index entity) {
-        if (doomed_.size() <= most_ && seen_.insert(entity)) doomed_.push_back(entity);
+        if (doomed_.size() <= most_) seen_->insert(entity);
     }
 
     [[nodiscard]] const std::vector<Index>& doomed() const { return doomed_; }
@@ -30,7 +30,9 @@ public:
 
     void announce() {
         if (!state_.hears_of_deletions()) return;
-        for (const Index entity : children_first()) {
+        const Scratch<std::vector<Index>> order{state_.scratch()};
+        list_children_first(*order);
+        for (const Index entity : *order) {
             state_.announce_destruction(entity);
             storage_.each_id(entity, [&](Index first, Index second) {
                 if (!outlives(first, second)) state_.announce_removal({entity, first, second});
@@ -49,7 +51,7 @@ public:
             }
         }
         for (const Index entity : lost_traits_) {
-            if (!seen_.contains(entity)) state_.refresh_traits(entity);
+            if (!seen_->contains(entity)) state_.refresh_traits(entity);
         }
     }
 
@@ -105,7 +107,7 @@ private:
             const Type* type = storage_.type(id);
             for (const Type* whole : type ? state_.types().holders_of(*type) : std::vector<const Type*>{}) {
                 const Entity other = whole->entity();
-                if (!state_.alive(other) || seen_.contains(other.index) || storage_.type(other.index) != whole)
+                if (!state_.alive(other) || seen_->contains(other.index) || storage_.type(other.index) != whole)
                     continue;
                 return refusal(ErrorCode::constraint, "cannot delete ", state_.quoted(id),
                                ": it is the type of a field of ", state_.quoted(other.index));
@@ -114,25 +116,23 @@ private:
         return {};
     }
 
-    [[nodiscard]] std::vector<Index> children_first() const {
-        std::vector<Index> order;
+    void list_children_first(std::vector<Index>& order) const {
         std::ranges::copy_if(doomed_, std::back_inserter(order),
-                             [&](Index e) { return !seen_.contains(state_.parent(e)); });
+                             [&](Index e) { return !seen_->contains(state_.parent(e)); });
         for (std::size_t next = 0; next < order.size(); ++next) {
             for (const Index child : state_.sources(order[next], ChildOf.index)) order.push_back(child);
         }
         std::ranges::reverse(order);
-        return order;
     }
 
     void announce_to_survivors(Index doomed) {
         const auto tell = [&](Index entity, Index first, Index second) {
-            if (seen_.contains(entity)) return;
+            if (seen_->contains(entity)) return;
             state_.announce_removal({entity, first, second});
             state_.note_loss({entity, first, second});
         };
         storage_.each_relation(doomed, [&](const IdRecord& record) {
-            if (seen_.contains(record.id)) return;  // told below, when that relation's turn comes
+            if (seen_->contains(record.id)) return;  // told below, when that relation's turn comes
             for (const Index source : record.relation->sources(doomed)) tell(source, record.id, doomed);
         });
         std::vector<Index> users;
@@ -147,7 +147,7 @@ private:
     // Whether an id stays on a doomed entity.
     [[nodiscard]] bool outlives(Index first, Index second) const {
         const bool stays = rulebook::CleanupRule::outlives_destroy(case_of(state_, {0, first, second}));
-        return spares_cleanup_ && stays && !seen_.contains(first);
+        return spares_cleanup_ && stays && !seen_->contains(first);
     }
 
     [[nodiscard]] bool must_linger(Index entity) const {
@@ -164,8 +164,8 @@ private:
     State& state_;
     const Storage& storage_;
     std::size_t most_;  // past so many, no more are doomed; only a dry run has such a limit
-    std::vector<Index> doomed_;
-    IndexSet seen_;
+    Scratch<ListedSet> seen_;
+    const std::vector<Index>& doomed_ = seen_->list();
     std::vector<Index> doomed_ids_;   // those that serve as ids
     std::vector<Index> lost_traits_;  // entities with a trait that names a doomed one
     std::vector<Index> bereft_;       // holders of a doomed Cleanup id
@@ -187,7 +187,7 @@ Result<> destroy(State& state, std::span<const Index> roots) {
         destroy_row(state, roots[0]);
         return {};
     }
-    Deletion deletion{state};
+    Deletion deletion{state, state.scratch()};
     for (const Index root : roots) {
         if (!state.lingers(root)) deletion.doom(root);
     }
@@ -199,7 +199,8 @@ Result<> destroy(State& state, std::span<const Index> roots) {
 }
 
 Result<std::vector<Index>> doomed_with(State& state, Index entity, std::size_t most) {
-    Deletion deletion{state, most};
+    ScratchShelf own;  // a dry run only reads, perhaps beside other threads
+    Deletion deletion{state, own, most};
     if (!state.lingers(entity)) deletion.doom(entity);
     KITH_TRY(deletion.collect());
     return deletion.doomed();
@@ -215,7 +216,7 @@ void reap(State& state, Index entity) {
 
 void announce_end(State& state) {
     if (!state.hears_of_deletions()) return;
-    Deletion deletion{state};
+    Deletion deletion{state, state.scratch()};
     deletion.spare_nothing();
     for (const Entity entity : state.world().entities()) deletion.doom(entity.index);
     deletion.announce();

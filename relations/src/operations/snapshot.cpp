@@ -10,7 +10,7 @@ namespace kith {
 
 struct Snapshot::Contents {
     // Shared with the world, which asks it which entities may come back.
-    std::shared_ptr<detail::Contents> world = std::make_shared<detail::Contents>();
+    std::shared_ptr<detail::Contents> world;
     std::vector<std::pair<std::weak_ptr<detail::SnapshotPart>, std::shared_ptr<const void>>> parts;
     std::uint32_t data_version = 0;  // for a save of it
 };
@@ -123,7 +123,7 @@ Result<> Snapshot::take(const World& world) {
     if (contents_ && contents_->world->types != state.contents().types) forget();
     detail::OnFailure failure{forget};
     if (!contents_) {
-        contents_ = new Contents;
+        contents_ = new Contents{std::make_shared<detail::Contents>(state.storage().allocator()), {}};
         state.note_snapshot(contents_->world);
     }
     contents_->world->assign(state.contents());

@@ -155,7 +155,7 @@ private:
         world_.names().each([&](Index entity, std::string_view) {
             if (!is_builtin({entity})) named.push_back(entity);
         });
-        sort_indexes(named.data(), named.size(), storage_.entities.span());
+        sort_indexes(named, 0, storage_.entities.span());
         write_indexes(out_, named);
         for (const Index entity : named) {
             values_.out().raw(world_.names().of(entity));
@@ -258,7 +258,7 @@ private:
 
     Result<> write_run(const Run& run) {
         write_indexes(out_, run.entities());
-        const std::vector<KeyPart>& key = run.table->key();
+        const std::span<const KeyPart> key = run.table->key();
         out_.varint(std::ranges::count_if(key, [&](KeyPart part) { return !is_transient(part.id); }));
         for (const KeyPart part : key) {
             if (is_transient(part.id)) continue;

@@ -28,7 +28,8 @@ public:
           state_{state},
           declared_{stage_declarations(binary, state, possible_residents(binary, state, options), staged_)},
           plan_{staged_, state, options},
-          slots_{binary, state} {}
+          slots_{binary, state},
+          image_{state.storage().allocator()} {}
 
     bool prepare() {
         const State::Lock lock{state_};  // Codecs and the migration are the user's code.
@@ -167,8 +168,9 @@ private:
 
     Relation& links_of(Index relation) {
         if (Relation* known = links_.get(relation)) return *known;
-        Image::Pairs& pairs =
-            image_.relations.emplace_back(Image::Pairs{relation, std::make_unique<Relation>(nullptr)});
+        Allocator* allocator = state_.storage().allocator();
+        std::unique_ptr<Relation> links{new (allocator) Relation{nullptr, allocator}};
+        Image::Pairs& pairs = image_.relations.emplace_back(Image::Pairs{relation, std::move(links)});
         return *(links_.ensure(relation) = pairs.links.get());
     }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kith/console/detail/browse.hpp"
+#include "kith/console/detail/memory_report.hpp"
 #include "kith/serialization/json.hpp"
 #include "table.hpp"
 
@@ -13,6 +14,33 @@ namespace {
 
 std::string joined_paths(const World& world, const std::vector<Entity>& entities, std::string_view separator) {
     return detail::join(entities, separator, [&](Entity entity) { return world.path(entity); });
+}
+
+void print_counts(const Streams& streams, const std::vector<std::pair<std::string, std::size_t>>& counts) {
+    Table table(2);
+    for (const auto& [name, count] : counts) {
+        table[0].cells.push_back({name});
+        table[1].cells.push_back({std::to_string(count), true});
+    }
+    print_table(streams, table);
+}
+
+void print_memory(const Streams& streams, const World& world, const MemoryStats& stats) {
+    TablePrinter printer{streams, {{"kind"}, {"name"}, {"count"}, {"used"}, {"reserved"}}};
+    const auto add = [&](const char* kind, const std::string& name, const std::string& count, MemoryUse bytes) {
+        printer.add({{kind},
+                     {name},
+                     {count, true},
+                     {std::to_string(bytes.used), true},
+                     {std::to_string(bytes.reserved), true}});
+    };
+    for (const IdMemory& entry : stats.components)
+        add("component", world.path(entry.id), std::to_string(entry.count), entry.bytes);
+    for (const IdMemory& entry : stats.relations)
+        add("relation", world.path(entry.id), std::to_string(entry.count), entry.bytes);
+    for (const IndexMemory& index : stats.indexes) add("index", detail::index_name(world, index), {}, index.bytes);
+    for (const auto& [name, bytes] : detail::other_memory(stats)) add("other", name, {}, bytes);
+    printer.finish();
 }
 
 std::string some_sources(const World& world, Entity target, Entity relation) {
@@ -71,12 +99,23 @@ void print_stats(const Streams& streams, const World& world) {
         streams.out << detail::counts_json(world) << '\n';
         return;
     }
-    Table table(2);
-    for (const auto& [name, count] : detail::named_counts(world)) {
-        table[0].cells.push_back({name});
-        table[1].cells.push_back({std::to_string(count), true});
+    print_counts(streams, detail::named_counts(world));
+}
+
+void print_stats_with_memory(const Streams& streams, const World& world) {
+    if (streams.json()) {
+        std::string counts = detail::counts_json(world);
+        counts.insert(counts.size() - 1, R"(,"memory":)" + detail::memory_json(world));
+        streams.out << counts << '\n';
+        return;
     }
-    print_table(streams, table);
+    const MemoryStats stats = memory_stats(world);
+    auto counts = detail::named_counts(world);
+    counts.insert(counts.end(), {{"bytes used", stats.total.used}, {"bytes reserved", stats.total.reserved}});
+    print_counts(streams, counts);
+    if (streams.format == Format::csv) return;  // which has room for one table only
+    streams.out << '\n';
+    print_memory(streams, world, stats);
 }
 
 Result<> print_path(const Streams& streams, const World& world, Entity relation, Entity from, Entity to,

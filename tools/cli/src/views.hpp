@@ -13,6 +13,8 @@ namespace kith::cli {
 Result<> print_entity(const Streams& streams, const World& world, Entity entity);
 /// How much the world holds.
 void print_stats(const Streams& streams, const World& world);
+/// The same, and then its bytes by component, relation and index.
+void print_stats_with_memory(const Streams& streams, const World& world);
 
 /// A shortest path along a relation: by steps, or by a field of the pairs' data if `weight` names one.
 Result<> print_path(const Streams& streams, const World& world, Entity relation, Entity from, Entity to,

@@ -10,6 +10,7 @@ class ContentsView;
 }
 
 /// Holds ids, the free list, names, values and iteration order; not observers. Reuse one to reuse its memory.
+/// That comes from the allocator of the world, which must thus outlive the snapshot.
 class Snapshot {
 public:
     Snapshot() = default;

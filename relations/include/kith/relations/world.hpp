@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "kith/core/allocator.hpp"
 #include "kith/core/callback.hpp"
 #include "kith/core/detail/directory.hpp"
 #include "kith/core/entity.hpp"
@@ -66,6 +67,8 @@ struct WorldStats {
 class World {
 public:
     World();
+    /// A world whose data lies in the memory of this allocator, which must outlive it and all that is made from it.
+    explicit World(Allocator& allocator);
     World(const World&) = delete;
     World& operator=(const World&) = delete;
     /// Tells the observers of removals about every entity, children first, while all is still readable.

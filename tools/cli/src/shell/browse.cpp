@@ -40,7 +40,7 @@ Result<> run_cycles(Session& session, Arguments& arguments) {
 
 Result<> run_stats(Session& session, Arguments& arguments) {
     KITH_TRY(arguments.end());
-    print_stats(session.streams, session.world);
+    print_stats_with_memory(session.streams, session.world);
     return {};
 }
 

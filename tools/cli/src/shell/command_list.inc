@@ -15,7 +15,7 @@ COMMAND(run_tree, "tree", "[PATH]", "shows the hierarchy")
 COMMAND(run_path, "path", "RELATION FROM TO [FIELD]", "finds a shortest path, by steps or by a field of the pairs")
 COMMAND(run_rollup, "rollup", "RELATION FROM FIELD", "multiplies a field along each path, and sums over the paths")
 COMMAND(run_cycles, "cycles", "RELATION", "finds the cycles of a relation")
-COMMAND(run_stats, "stats", "", "counts entities, pairs and tables")
+COMMAND(run_stats, "stats", "", "counts entities, pairs, tables and bytes")
 
 COMMAND(run_plain_edit, "new", "PATH", "creates an entity, and missing ancestors")
 COMMAND(run_plain_edit, "add", "PATH ID", "adds Tag or (Relation, Target)")

@@ -4,18 +4,25 @@
 #include <array>
 #include <bit>
 #include <cstddef>
-#include <vector>
 
-#include "kith/core/detail/memory.hpp"
+#include "kith/core/detail/allocated.hpp"
 
 namespace kith::detail {
 
-/// Sizes are powers of two. A block never moves. One above `largest` comes from the heap, and its owner must release
-/// it.
+/// Sizes up to `largest` are powers of two. A block never moves. A larger one comes straight from the allocator, and
+/// its owner must release it.
 class BlockPool {
 public:
     static constexpr std::size_t smallest = 16;
     static constexpr std::size_t largest = 512;
+
+    BlockPool() = default;
+    explicit BlockPool(Allocator* from) : slabs_(from) {}
+
+    [[nodiscard]] Allocator* allocator() const { return slabs_.get_allocator().allocator; }
+    [[nodiscard]] MemoryUse memory_use() const {
+        return MemoryUse{used_ + unpooled_, in_slabs_ + unpooled_} + memory_use_of(slabs_);
+    }
 
     [[nodiscard]] void* allocate(std::size_t bytes);
     void release(void* block, std::size_t bytes);
@@ -34,11 +41,13 @@ private:
     FreeBlock*& free_list(std::size_t bytes) { return free_[std::countr_zero(bytes / smallest)]; }
 
     std::array<FreeBlock*, std::bit_width(largest / smallest)> free_{};
-    std::vector<Memory> slabs_;
+    Vector<Memory> slabs_;
     std::size_t left_ = 0;  // at the end of the last slab
     std::size_t cut_ = 0;
     std::size_t used_ = 0;
     std::size_t blocks_ = 0;
+    std::size_t in_slabs_ = 0;
+    std::size_t unpooled_ = 0;
 };
 
 }  // namespace kith::detail

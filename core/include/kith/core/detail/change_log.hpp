@@ -81,8 +81,9 @@ public:
     ~ChangeTopic() { close(); }
 
     [[nodiscard]] bool is_read() const { return stream_ != nullptr; }
+    [[nodiscard]] MemoryUse memory_use() const { return stream_ ? stream_->changes.memory_use() : MemoryUse{}; }
     /// A cursor at the end. Only one thread at a time may call it.
-    [[nodiscard]] ChangeCursor follow();
+    [[nodiscard]] ChangeCursor follow(Allocator* allocator);
 
     /// Keeps a change, if anyone reads the topic. `population` is about how many things a rebuild would visit: so many
     /// changes are kept that a reader which must rebuild has missed a fixed share of that.

@@ -17,6 +17,11 @@ struct Location {
 };
 
 struct Directory {
+    explicit Directory(Allocator* from);
+
+    /// That of everything in the storage.
+    [[nodiscard]] Allocator* allocator() const { return tables.allocator(); }
+
     EntityIndex entities;
     RowPages pages;
     FlatArray<Table*> tables;  // by id; null where there is none

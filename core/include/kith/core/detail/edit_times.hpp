@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "kith/core/detail/allocated.hpp"
 #include "kith/core/detail/entity_index.hpp"
 #include "kith/core/detail/flat_map.hpp"
 #include "kith/core/detail/index_map.hpp"
@@ -15,10 +16,12 @@ namespace kith::detail {
 
 /// For one watched id: when its pairs or sparse tags without a value were added, and when each entity last edited it.
 /// `target` is 0 unless the id is a pair.
-class EditTimes {
+class EditTimes : public Allocated {
 public:
     /// All that is there already counts as added at `now`.
-    explicit EditTimes(Tick now) : start_{now} {}
+    EditTimes(Tick now, Allocator* allocator) : start_{now}, added_{allocator}, last_edits_{allocator} {}
+
+    [[nodiscard]] MemoryUse memory_use() const { return added_.memory_use() + last_edits_.memory_use(); }
 
     /// When the entity gained a pair or a sparse tag that it has and that has no value.
     [[nodiscard]] Tick added(Index entity, Index target) const;

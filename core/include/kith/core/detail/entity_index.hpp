@@ -21,7 +21,9 @@ public:
     static constexpr Index reserved_stride = 128;
     static constexpr bool is_reserved(Index index) { return index < low_slots || index % reserved_stride == 0; }
 
-    EntityIndex() { extend(low_slots - 1); }
+    explicit EntityIndex(Allocator* allocator = nullptr) : rows_{allocator}, generations_{allocator}, free_{allocator} {
+        extend(low_slots - 1);
+    }
     EntityIndex(const EntityIndex&) = delete;
     EntityIndex& operator=(const EntityIndex& other);
 
@@ -40,6 +42,10 @@ public:
 
     /// The number of live entities.
     [[nodiscard]] std::size_t count() const { return count_; }
+    [[nodiscard]] MemoryUse memory_use() const {
+        return {count_ * (sizeof(RowId) + sizeof(std::uint16_t)),
+                (rows_.memory_use() + generations_.memory_use() + free_.memory_use()).reserved};
+    }
     /// Above every index in use.
     [[nodiscard]] std::size_t span() const { return rows_.size(); }
     /// The slots that wait to be used again, the next one last.

@@ -14,7 +14,8 @@ template <class T>
 class FlatArray {
 public:
     FlatArray() = default;
-    FlatArray(const FlatArray& other) { *this = other; }
+    explicit FlatArray(Allocator* from) : memory_{from} {}
+    FlatArray(const FlatArray& other) : memory_{other.allocator()} { *this = other; }
     FlatArray(FlatArray&& other) noexcept : memory_{std::move(other.memory_)}, size_{std::exchange(other.size_, 0)} {}
     FlatArray& operator=(const FlatArray& other) {
         if (this == &other) return *this;
@@ -33,6 +34,8 @@ public:
 
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t capacity() const { return memory_.size() / element_size; }
+    [[nodiscard]] Allocator* allocator() const { return memory_.allocator(); }
+    [[nodiscard]] MemoryUse memory_use() const { return {size_ * element_size, memory_.size()}; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
     [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.data()); }
     [[nodiscard]] T* begin() const { return data(); }
@@ -76,8 +79,11 @@ public:
 private:
     static constexpr std::size_t element_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
 
+    // An array that is emptied and filled again gets some room to spare too, so that it settles.
     KITH_NOINLINE void grow(std::size_t size) {
-        memory_.resize((size > 2 * size_ ? size : 2 * size_) * element_size, size_ * element_size);
+        const std::size_t ample = capacity() + capacity() / 4;
+        const std::size_t least = 2 * size_ > ample ? 2 * size_ : ample;
+        memory_.resize((size > least ? size : least) * element_size, size_ * element_size);
     }
 
     Memory memory_;

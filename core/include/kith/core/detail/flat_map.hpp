@@ -22,6 +22,11 @@ constexpr std::uint64_t hash_combine(std::uint64_t hash, std::uint64_t value) {
 template <class Key, class Value>
 class FlatMap {
 public:
+    FlatMap() = default;
+    explicit FlatMap(Allocator* from) : slots_{from} {}
+
+    [[nodiscard]] Allocator* allocator() const { return slots_.allocator(); }
+    [[nodiscard]] MemoryUse memory_use() const { return {size_ * sizeof(Slot), slots_.memory_use().reserved}; }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
     /// Whether the next insertion rehashes.
@@ -71,6 +76,14 @@ public:
         --size_;
     }
 
+    /// Erases the keys of which `is_unwanted` holds. An erasure may fill its gap, so the slot is tested again.
+    template <class Test>
+    void erase_if(Test is_unwanted) {
+        for (const Slot& slot : slots_) {
+            while (slot.key != 0 && is_unwanted(slot.key)) erase(&slot.value);
+        }
+    }
+
     /// Calls `visit(key, value)` in no particular order.
     template <class Visit>
     void each(Visit visit) const {
@@ -79,9 +92,14 @@ public:
         }
     }
 
+    /// Keeps the room, and costs as much as that is.
+    void clear() {
+        if (std::exchange(size_, 0) == 0) return;
+        for (Slot& slot : slots_) slot = {};
+    }
     /// Gives memory back if the table is mostly empty.
     void shrink() {
-        if (16 * size_ + 8 < slots_.size()) rehash(4 * size_);
+        if (16 * size_ + 64 < slots_.size()) rehash(4 * size_);
     }
 
 private:
@@ -105,7 +123,7 @@ private:
     KITH_NOINLINE void rehash(std::size_t least_slots) {
         std::size_t capacity = 8;
         while (capacity < least_slots) capacity *= 2;
-        FlatArray<Slot> emptied;
+        FlatArray<Slot> emptied{allocator()};
         emptied.resize(capacity);
         const FlatArray<Slot> old = std::exchange(slots_, std::move(emptied));
         for (const Slot& slot : old) {

@@ -32,8 +32,10 @@ struct Layout {
 };
 
 /// A record lives as long as its entity. Its stores come and go with `Storage::schema_version`.
-struct IdRecord {
-    Index id = 0;
+struct IdRecord : Allocated {
+    IdRecord(Index index, Allocator* allocator) : id{index}, tables_by_target{allocator} {}
+
+    Index id;
     Layout layout;
     bool watched = false;  // stamps are kept
     Attention attention = 0;

@@ -12,14 +12,22 @@
 
 namespace kith::detail {
 
-/// Sorts distinct indexes that are all below `span`, in linear time unless they are very few.
-void sort_indexes(Index* first, std::size_t count, std::size_t span);
+/// Sorts those from `start` on, which are distinct and below `span`, in linear time unless they are very few. It works
+/// in the room past the end of the list.
+void sort_indexes(std::vector<Index>& indexes, std::size_t start, std::size_t span);
 
 /// T is plain data whose zero value converts to false and means "absent". Memory is linear in the number of entries.
 /// Inserting or erasing invalidates pointers.
 template <class T>
 class IndexMap {
 public:
+    IndexMap() = default;
+    explicit IndexMap(Allocator* from) : array_{from}, hashed_{from} {}
+
+    [[nodiscard]] MemoryUse memory_use() const {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
+        return array_.empty() ? hashed_.memory_use() : MemoryUse{size_ * sizeof(T), array_.memory_use().reserved};
+    }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
 
@@ -75,6 +83,17 @@ public:
         --size_;
     }
 
+    /// Erases the indexes of which `is_unwanted` holds. It may ask twice.
+    template <class Test>
+    void erase_if(Test is_unwanted) {
+        for (Index index = 0; index < array_.size(); ++index) {
+            if (array_[index] && is_unwanted(index)) erase(index);
+        }
+        if (!array_.empty()) return;
+        hashed_.erase_if(is_unwanted);
+        size_ = hashed_.size();
+    }
+
     /// Calls `visit(index, value)` in an order that depends on history: use `keys` where the order shows.
     template <class Visit>
     void each(Visit visit) const {
@@ -87,11 +106,17 @@ public:
     /// Appends the indexes in ascending order.
     void keys(std::vector<Index>& out) const {
         const std::size_t start = out.size();
-        if (start == 0) out.reserve(size_);
+        if (out.capacity() == 0) out.reserve(size_);
         each([&](Index index, const T&) { out.push_back(index); });
-        if (array_.empty()) sort_indexes(out.data() + start, size_, span_);
+        if (array_.empty()) sort_indexes(out, start, span_);
     }
 
+    /// Keeps the room, and costs as much as that is.
+    void clear() {
+        if (std::exchange(size_, 0) == 0) return;
+        for (T& entry : array_) entry = T{};
+        hashed_.clear();
+    }
     /// Gives memory back if the map is mostly empty.
     void shrink() {
         if (array_.size() > 4 * sparseness * size_ + step) to_hashed();
@@ -130,7 +155,7 @@ private:
     }
 
     void to_hashed() {
-        FlatMap<Index, T> hashed;
+        FlatMap<Index, T> hashed{array_.allocator()};
         for (std::size_t i = 0; i < array_.size(); ++i) {
             if (array_[i]) hashed.insert(static_cast<Index>(i), array_[i]);
         }
@@ -147,6 +172,12 @@ private:
 /// A set of entities, such as those that a walk has visited. It costs in proportion to its size, not the world's.
 class IndexSet {
 public:
+    IndexSet() = default;
+    explicit IndexSet(Allocator* from) : members_{from} {}
+
+    [[nodiscard]] MemoryUse memory_use() const { return members_.memory_use(); }
+    /// Keeps the room, and costs as much as that is.
+    void clear() { members_.clear(); }
     /// Whether the index was new.
     bool insert(Index index) { return !std::exchange(members_.ensure(index), true); }
     /// Whether the index was there.
@@ -162,6 +193,28 @@ public:
 
 private:
     IndexMap<bool> members_;
+};
+
+/// A set that is used again and again. It lists its members as they came, so clearing it costs only their number.
+class ListedSet {
+public:
+    /// Whether the index was new.
+    bool insert(Index index) {
+        if (set_.contains(index)) return false;
+        list_.push_back(index);  // first, so that `clear` knows every member even if memory runs out
+        return set_.insert(index);
+    }
+    [[nodiscard]] bool contains(Index index) const { return set_.contains(index); }
+    [[nodiscard]] const std::vector<Index>& list() const { return list_; }
+    [[nodiscard]] std::size_t capacity() const { return list_.capacity(); }
+    void clear() {
+        for (const Index index : list_) set_.erase(index);
+        list_.clear();
+    }
+
+private:
+    IndexSet set_;
+    std::vector<Index> list_;
 };
 
 }  // namespace kith::detail

@@ -21,7 +21,8 @@ template <class T>
 class ListMap {
 public:
     ListMap() = default;
-    ListMap(const ListMap& other) : lists_{other.lists_} {
+    explicit ListMap(Allocator* from) : lists_{from}, blocks_{from} {}
+    ListMap(const ListMap& other) : lists_{other.lists_}, blocks_{other.blocks_.allocator()} {
         // Until it has been copied, a long list points at the other map's items.
         OnFailure failure{[&] {
             lists_.each([&](Index index, List& list) {
@@ -40,6 +41,8 @@ public:
     }
     ~ListMap() { release_all(); }
 
+    [[nodiscard]] Allocator* allocator() const { return blocks_.allocator(); }
+    [[nodiscard]] MemoryUse memory_use() const { return lists_.memory_use() + blocks_.memory_use(); }
     /// The number of lists.
     [[nodiscard]] std::size_t size() const { return lists_.size(); }
     /// Appends the entities that have a list, in ascending order.

@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "kith/core/detail/allocated.hpp"
 #include "kith/core/detail/flat_map.hpp"
 #include "kith/core/entity.hpp"
 
@@ -16,6 +17,13 @@ namespace kith::detail {
 /// longer mention it.
 class Memberships {
 public:
+    explicit Memberships(Allocator* allocator) : masks_{allocator}, overflow_(allocator) {}
+
+    [[nodiscard]] MemoryUse memory_use() const {
+        const std::size_t in_set = overflow_.size() * (sizeof(std::uint64_t) + 4 * sizeof(void*));  // a usual node
+        return masks_.memory_use() + MemoryUse{in_set, in_set};
+    }
+
     /// Gives the store of `id` a number, for `mark`.
     std::uint32_t enrol(Index id);
     void withdraw(std::uint32_t number);
@@ -66,7 +74,7 @@ private:
     void clear_overflow(Index entity);
 
     FlatArray<std::uint64_t> masks_;
-    std::set<std::uint64_t> overflow_;  // (entity, number)
+    std::set<std::uint64_t, std::less<>, ContainerAllocator<std::uint64_t>> overflow_;  // (entity, number)
     std::vector<Index> ids_;
     std::set<std::uint32_t> unused_;
 };

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "kith/core/detail/allocated.hpp"
 #include "kith/core/detail/edit_lock.hpp"
 #include "kith/core/detail/stamps.hpp"
 
@@ -16,13 +17,14 @@ namespace kith::detail {
 /// Values in pages, each in a numbered slot.
 class Pool {
 public:
-    explicit Pool(const Type& type);
+    explicit Pool(const Type& type, Allocator* from = nullptr);
     Pool(const Pool& other);
     Pool(Pool&&) noexcept = default;
     Pool& operator=(const Pool&) = delete;
     ~Pool();
 
     [[nodiscard]] const Type& type() const { return *type_; }
+    [[nodiscard]] MemoryUse memory_use() const;
     [[nodiscard]] void* at(std::uint32_t slot) const {
         return pages_[slot >> page_shift_].data() + std::size_t{slot & page_mask_} * stride_;
     }
@@ -82,6 +84,7 @@ public:
 private:
     static constexpr std::uint32_t no_slot = ~0U;
 
+    [[nodiscard]] Allocator* allocator() const { return free_.allocator(); }
     [[nodiscard]] std::size_t capacity() const { return pages_.size() << page_shift_; }
     [[nodiscard]] std::size_t slots_in_memory() const { return (pages_.size() - vacant_pages_.size()) << page_shift_; }
     [[nodiscard]] std::vector<std::uint32_t> live_slots() const;
@@ -95,7 +98,7 @@ private:
     std::uint32_t page_mask_ = (1U << page_shift_) - 1;
     bool trivial_;
     bool watched_ = false;
-    std::vector<Memory> pages_;
+    Vector<Memory> pages_;
     FlatArray<std::uint32_t> free_;
     FlatArray<std::uint32_t> vacant_pages_;  // given back, and without free slots
     FlatArray<Stamp> stamps_;

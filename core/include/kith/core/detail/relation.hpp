@@ -21,7 +21,7 @@ namespace kith::detail {
 /// Removing a pair moves the last of each list into its place, unless the sources' order is to be kept: then it
 /// leaves a hole, a link to entity 0, which `sources` skips. A list never ends in a hole, and is at most half holes
 /// unless its positions are pinned. An edit that runs out of memory changes nothing.
-class Relation {
+class Relation : public Allocated {
 public:
     static constexpr std::uint32_t absent = ~0U;
 
@@ -40,8 +40,9 @@ public:
     };
 
     /// `type` is that of the pairs' values, or null.
-    explicit Relation(const Type* type);
+    explicit Relation(const Type* type, Allocator* allocator = nullptr);
 
+    [[nodiscard]] MemoryUse memory_use() const;
     /// The number of pairs.
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t source_count() const { return targets_.size(); }

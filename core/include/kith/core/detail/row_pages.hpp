@@ -28,10 +28,11 @@ public:
     /// destructor that reads one of them gets null.
     static constexpr std::uint32_t limbo = 1;
 
-    RowPages() { pages_.resize(2); }
+    explicit RowPages(Allocator* allocator) : pages_{allocator}, free_{allocator} { pages_.resize(2); }
     RowPages(const RowPages&) = delete;
     RowPages& operator=(const RowPages& other);
 
+    [[nodiscard]] MemoryUse memory_use() const { return pages_.memory_use() + free_.memory_use(); }
     [[nodiscard]] Page& operator[](std::uint32_t page) { return pages_[page]; }
     [[nodiscard]] const Page& of(RowId row) const { return pages_[row / page_rows]; }
 

@@ -10,9 +10,14 @@ namespace kith::detail {
 
 /// One copy of each value, which lives as long as a table has its number in its key. The number is the value's hash
 /// unless that is taken, so the order of tables does not depend on the order in which values came.
-class SharedValues {
+class SharedValues : public Allocated {
 public:
-    explicit SharedValues(const Type& type) : values_{type} {}
+    SharedValues(const Type& type, Allocator* allocator)
+        : values_{type, allocator}, entries_{allocator}, by_hash_{allocator} {}
+
+    [[nodiscard]] MemoryUse memory_use() const {
+        return values_.memory_use() + entries_.memory_use() + by_hash_.memory_use();
+    }
 
     /// The number of the value equal to `value`, which is moved from if it is new. It is never 0.
     std::uint32_t intern(void* value);

@@ -13,13 +13,16 @@
 namespace kith::detail {
 
 /// Adding and removing move nothing, and a value keeps its address for as long as it exists.
-class SparseSet {
+class SparseSet : public Allocated {
 public:
     /// `type` is null for a tag.
-    explicit SparseSet(const Type* type) {
-        if (type) values.emplace(*type);
+    explicit SparseSet(const Type* type, Allocator* allocator = nullptr) : slots_{allocator} {
+        if (type) values.emplace(*type, allocator);
     }
 
+    [[nodiscard]] MemoryUse memory_use() const {
+        return slots_.memory_use() + (values ? values->memory_use() : MemoryUse{});
+    }
     [[nodiscard]] std::size_t size() const { return slots_.size(); }
     [[nodiscard]] bool contains(Index entity) const { return slots_.get(entity) != 0; }
     /// Appends the holders in ascending order.

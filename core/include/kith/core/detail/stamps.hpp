@@ -19,8 +19,9 @@ struct Stamp {
 /// A stamp for each block, which is at least that of each of its rows, and if `exact` one for each row too.
 class Stamps {
 public:
-    explicit Stamps(bool exact) : exact_{exact} {}
+    Stamps(bool exact, Allocator* allocator) : blocks_{allocator}, rows_{allocator}, exact_{exact} {}
 
+    [[nodiscard]] MemoryUse memory_use() const { return blocks_.memory_use() + rows_.memory_use(); }
     /// The row's own stamp, or else its block's.
     [[nodiscard]] Stamp get(std::uint32_t row) const { return exact_ ? rows_[row] : blocks_[row / block_rows]; }
     /// A bit for each row of the block whose `which` is after `since`. Bits past the table's end mean nothing.

@@ -19,6 +19,20 @@ namespace kith::detail {
 
 class ValueCursor;
 
+/// All the memory of a storage.
+struct StorageUse {
+    struct OfId {
+        std::size_t holders = 0;
+        MemoryUse alone;  ///< Its values as a component, with their toggle bits and stamps.
+        MemoryUse in_pairs;
+    };
+
+    std::vector<std::pair<Index, OfId>> ids;  ///< In ascending order.
+    MemoryUse entity_records;
+    MemoryUse table_records;  ///< All that tables and ids take besides their values.
+    MemoryUse logs;
+};
+
 /// An entity's archetype is its table plus its pairs. Tables hold components and tags; each relation holds its own
 /// pairs, so that changing one moves no component and makes no table.
 ///
@@ -29,7 +43,7 @@ class ValueCursor;
 class Storage : public Directory {
 public:
     /// The sources of an entity that has `ordering_tag` keep their order.
-    explicit Storage(Index ordering_tag = 0);
+    explicit Storage(Index ordering_tag = 0, Allocator* from = nullptr);
     Storage(const Storage&) = delete;
     Storage& operator=(const Storage&) = delete;
     ~Storage();
@@ -145,7 +159,7 @@ public:
         return edge && is_current(*edge) ? *tables[edge->table] : make_edge(from, part);
     }
     /// The table with a sorted key, made if there is none.
-    Table& table_for(const std::vector<KeyPart>& key);
+    Table& table_for(std::span<const KeyPart> key);
     /// The tables of a partitioned pair, in no particular order.
     [[nodiscard]] std::span<const TableId> partition_tables(Index relation, Index target) const;
 
@@ -310,6 +324,8 @@ public:
     void assign(const Storage& other);
     /// Destroys the values that have destructors. After this it can only be assigned to, or destroyed.
     void destroy_values() noexcept;
+    /// It costs a step for each id and for each column of each table.
+    [[nodiscard]] StorageUse memory_use() const;
     /// The first broken invariant, or an empty string.
     [[nodiscard]] std::string audit() const;
 
@@ -338,8 +354,10 @@ private:
         std::uint64_t serial;  // the table may have been deleted since
     };
     struct TableLinks {
+        explicit TableLinks(Allocator* from) : edges{from}, positions(from) {}
+
         FlatMap<std::uint64_t, Edge> edges;
-        std::vector<std::uint32_t> positions;  // for each part of the key, in its id's `tables_by_target`
+        Vector<std::uint32_t> positions;  // for each part of the key, in its id's `tables_by_target`
     };
 
     struct FollowedId {
@@ -347,6 +365,10 @@ private:
         std::shared_ptr<WriteLog> writes;
     };
 
+    template <class T, class... Args>
+    [[nodiscard]] std::unique_ptr<T> make(Args&&... arguments) const {
+        return std::unique_ptr<T>{new (allocator()) T(std::forward<Args>(arguments)...)};
+    }
     IdRecord& make_id(Index index);
     void attach_write_log(IdRecord& record);
     void drop_unread_write_logs();
@@ -389,9 +411,9 @@ private:
     }
     Table& make_edge(const Table& from, KeyPart part);
     [[nodiscard]] std::unique_ptr<Table> make_table(TableId table_id, std::uint64_t serial,
-                                                    const std::vector<KeyPart>& key);
+                                                    std::span<const KeyPart> key);
     void point_at_shared_values(Table& table) const;
-    void list_table(TableId table_id, const std::vector<KeyPart>& key);
+    void list_table(TableId table_id, std::span<const KeyPart> key);
     void unlist_table(KeyPart part, std::uint32_t position);
     void delete_tables(const IdRecord& record, Index list);
     void delete_table(TableId table_id);
@@ -415,7 +437,7 @@ private:
     std::vector<Entity> watched_;         // sorted; the dead too, which a restore can bring back
     std::vector<FollowedId> write_logs_;  // the same
 
-    std::vector<TableLinks> table_links_;  // by table id
+    Vector<TableLinks> table_links_;  // by table id
     FlatMap<std::uint64_t, TableId> tables_by_key_;
     FlatArray<TableId> free_tables_;  // has room for every table
     std::uint64_t table_events_ = 0;

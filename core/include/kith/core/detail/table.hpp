@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <vector>
 
+#include "kith/core/detail/allocated.hpp"
 #include "kith/core/detail/change_log.hpp"
 #include "kith/core/detail/directory.hpp"
 #include "kith/core/detail/flat_map.hpp"
@@ -45,12 +45,12 @@ struct Column {
 
 /// Rows have no gaps: removing one moves the last into its place. Any change to the rows may move the columns.
 /// Only the storage changes a table.
-class Table {
+class Table : public Allocated {
 public:
     /// `key` is sorted, and so are both lists of columns. A partitioned pair is in the key, and has a column only for
     /// its values.
-    Table(Directory& directory, TableId id, std::uint64_t serial, std::vector<KeyPart> key, std::vector<Column> columns,
-          std::vector<Column> pair_columns);
+    Table(Directory& directory, TableId id, std::uint64_t serial, std::span<const KeyPart> key, Vector<Column> columns,
+          Vector<Column> pair_columns);
     Table(const Table&) = delete;
     Table& operator=(const Table&) = delete;
     ~Table();
@@ -58,7 +58,7 @@ public:
     [[nodiscard]] TableId id() const { return id_; }
     /// Tells this table from earlier ones with the same id.
     [[nodiscard]] std::uint64_t serial() const { return serial_; }
-    [[nodiscard]] const std::vector<KeyPart>& key() const { return key_; }
+    [[nodiscard]] const Vector<KeyPart>& key() const { return key_; }
     [[nodiscard]] std::uint32_t size() const { return size_; }
     [[nodiscard]] std::span<const Index> entities() const { return {entities_, size_}; }
     [[nodiscard]] std::span<const Column> columns() const { return columns_; }
@@ -120,6 +120,7 @@ private:
         return row;
     }
     void decorate(std::uint32_t row, Tick now);
+    [[nodiscard]] MemoryUse memory_use_without_values() const;
 
     // Each of these removes a row, whose values go to a row of `to` if that has their columns. It returns the entity of
     // the last row, which takes its place. The first is inline in row_moves.cpp, for that file alone.
@@ -165,11 +166,11 @@ private:
     bool has_objects_ = false;   // a stored column is not trivial
     mutable unsigned logs_ = 0;  // readers of a const storage set it, and only edits look at it
     FlatArray<std::uint32_t> pages_;
-    std::vector<Column*> stored_;     // those with a value for each row
-    std::vector<Column*> decorated_;  // those with toggle bits or stamps
-    std::vector<Column> columns_;
-    std::vector<Column> pair_columns_;
-    std::vector<KeyPart> key_;
+    Vector<Column*> stored_;     // those with a value for each row
+    Vector<Column*> decorated_;  // those with toggle bits or stamps
+    Vector<Column> columns_;
+    Vector<Column> pair_columns_;
+    Vector<KeyPart> key_;
     Memory entity_memory_;
     std::uint64_t serial_;
     Directory* directory_;

@@ -13,6 +13,9 @@ inline constexpr std::uint32_t block_rows = 64;
 /// A bit for each row, and a summary bit for each block that has a row on. Rows past the table's end are off.
 class ToggleBits {
 public:
+    explicit ToggleBits(Allocator* allocator) : words_{allocator}, summary_{allocator} {}
+
+    [[nodiscard]] MemoryUse memory_use() const { return words_.memory_use() + summary_.memory_use(); }
     [[nodiscard]] bool test(std::uint32_t row) const {
         return (word(row / block_rows) >> (row % block_rows) & 1U) != 0;
     }

@@ -30,6 +30,10 @@ class WriteLog {
 public:
     using Position = std::uint64_t;
 
+    explicit WriteLog(Allocator* allocator = nullptr) : entries_{allocator} {}
+
+    [[nodiscard]] MemoryUse memory_use();
+
     /// `population` is about how many values a reader that falls behind must look at.
     void append(std::span<const Touched> written, std::size_t population) noexcept;
     /// The same for the values of these entities with one target.

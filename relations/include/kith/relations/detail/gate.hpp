@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "kith/core/detail/scratch.hpp"
 #include "kith/core/detail/storage.hpp"
 #include "kith/core/detail/value_cursor.hpp"
 #include "kith/relations/commands.hpp"
@@ -29,8 +30,10 @@ class Retyping;
 
 /// All that a snapshot holds.
 struct Contents {
+    explicit Contents(Allocator* allocator) : storage{Ordered.index, allocator}, names{allocator}, labels{allocator} {}
+
     std::shared_ptr<TypeRegistry> types;  // the world's own, which must outlive the values
-    Storage storage{Ordered.index};
+    Storage storage;
     Names names;
     Labels labels;
 
@@ -152,7 +155,7 @@ public:
     /// Puts a target's sources in this order, which lists each of them once.
     void reorder(Index target, Index relation, std::span<const Index> order);
     /// Names an entity under its present parent; empty text takes the name away.
-    void rename(Index entity, std::string name);
+    void rename(Index entity, const std::string& name);
     /// Makes an entity that is not in use a component. An enum's constants are the caller's to create.
     void set_type(Index entity, const Type& type);
     /// Makes a run-time component that is not in use a tag.
@@ -299,13 +302,17 @@ public:
         if (KITH_UNLIKELY(storage().wants_tidying())) tidy_now();
     }
     void shrink_to_fit();
+    /// For the lists of a structural edit. A reader must not use it, as readers run on several threads.
+    [[nodiscard]] ScratchShelf& scratch() const { return scratch_; }
+    /// That of the journal and of the queue of events.
+    [[nodiscard]] MemoryUse memory_use_of_queues() const;
     /// Keeps the observers of the entities that a snapshot holds, for as long as it lasts. Any reader may call it.
     void note_snapshot(const std::shared_ptr<const Contents>& snapshot) const;
     [[nodiscard]] const BaseSkips& base_skips() const { return base_skips_; }
     void remember_alike(Index base, Index last_alike);
 
 protected:
-    Gate(World& owner, Callback<const Type&(const NativeType&)> register_type);
+    Gate(World& owner, Allocator* allocator, Callback<const Type&(const NativeType&)> register_type);
     ~Gate() = default;
     /// Destroys the values and the observers, while the rest of the world can still be read.
     void end() noexcept;
@@ -438,6 +445,7 @@ private:
     std::vector<CopyPlan> copy_plans_;       // a cache, by the hash of the tables
     BaseSkips base_skips_;
 
+    mutable ScratchShelf scratch_;
     Slack names_slack_;
     std::uint64_t next_orphan_search_ = 0;
     std::size_t most_entities_ = 0;  // since the last such search

@@ -41,6 +41,9 @@ struct Image {
         Values values;
     };
 
+    /// The world takes some parts over as they are, so they have its allocator. So must each `Relation`.
+    explicit Image(Allocator* allocator) : generations{allocator}, names{allocator}, labels{allocator} {}
+
     FlatArray<std::uint16_t> generations;
     FlatArray<Index> free_slots;
     Index first_unused = 0;

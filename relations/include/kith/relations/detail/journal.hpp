@@ -67,6 +67,8 @@ public:
         bool is_transaction;
     };
 
+    explicit Journal(Allocator* allocator) : entries{allocator}, details(allocator), made_at{allocator} {}
+
     [[nodiscard]] bool is_open() const { return !savepoints.empty(); }
     [[nodiscard]] bool in_transaction() const { return is_open() && savepoints.front().is_transaction; }
     [[nodiscard]] bool is_fresh(Index entity) const { return made_at.get(entity) > savepoints.back().entries; }
@@ -87,7 +89,7 @@ public:
     bool is_being_read = false;
     std::vector<Savepoint> savepoints;  // the innermost last
     FlatArray<Entry> entries;
-    std::vector<Detail> details;      // in the order of their entries
+    Vector<Detail> details;           // in the order of their entries
     IndexMap<std::uint32_t> made_at;  // one more than the position of an entity's `made`
     /// The values that have a `written` entry since the last savepoint. Entity 0 stands for all those of an id.
     std::set<std::tuple<Index, Index, Index>> copied;

@@ -13,6 +13,13 @@ namespace kith::detail {
 /// labels a file has taken, and a taken label is remembered after its entity dies, so no label is used twice.
 class Labels {
 public:
+    explicit Labels(Allocator* allocator)
+        : by_entity_{allocator}, by_label_{allocator}, first_generations_{allocator} {}
+
+    [[nodiscard]] MemoryUse memory_use() const {
+        return by_entity_.memory_use() + by_label_.memory_use() + first_generations_.memory_use();
+    }
+
     [[nodiscard]] std::uint64_t of(Entity entity) const;
     /// Whether the entity's label came from a file.
     [[nodiscard]] bool is_from_file(Index entity) const { return by_entity_.find(entity) != nullptr; }

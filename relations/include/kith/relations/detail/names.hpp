@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "kith/core/detail/block_pool.hpp"
 #include "kith/core/detail/index_map.hpp"
 #include "kith/core/result.hpp"
 
@@ -23,23 +25,31 @@ public:
         std::string_view name;
     };
 
+    explicit Names(Allocator* allocator);
+    Names(const Names&) = delete;
+    /// If memory runs out, it is left empty.
+    Names& operator=(const Names& other);
+    Names& operator=(Names&& other) noexcept;
+    ~Names() { clear(); }
+
+    [[nodiscard]] MemoryUse memory_use() const;
     [[nodiscard]] std::size_t size() const { return slots_.size(); }
     [[nodiscard]] bool has(Index entity) const { return slots_.get(entity) != 0; }
-    /// Empty for an unnamed entity.
+    /// Empty for an unnamed entity. A zero byte follows any other.
     [[nodiscard]] std::string_view of(Index entity) const {
         const std::uint32_t slot = slots_.get(entity);
-        return slot == 0 ? std::string_view{} : entries_[slot - 1].name;
+        return slot == 0 ? std::string_view{} : entries_[slot - 1].name();
     }
     /// The child with this name, or 0.
     [[nodiscard]] Index find(Index parent, std::string_view name) const;
     /// Calls `visit(entity, name)` for every named entity, in no particular order.
     template <class Visit>
     void each(Visit visit) const {
-        for (const Entry& entry : entries_) visit(entry.entity, std::string_view{entry.name});
+        for (const Entry& entry : entries_) visit(entry.entity, entry.name());
     }
 
-    /// Gives an entity a name under a parent, in place of any that it had.
-    void set(Index entity, Index parent, std::string name);
+    /// Gives an entity a name under a parent, in place of any that it had. The text is not one of its own.
+    void set(Index entity, Index parent, std::string_view name);
     /// Names distinct entities that have no name. It stops, and returns false, at a name that a sibling has.
     [[nodiscard]] bool add_all(std::span<const Given> given);
     /// Keeps a named entity's name under another parent. It cannot fail.
@@ -47,22 +57,35 @@ public:
     void erase(Index entity) {
         if (has(entity)) erase_named(entity);
     }
+    void clear() noexcept;
     /// Gives memory back if most of it is unused.
     void shrink();
 
 private:
     struct Entry {
-        std::string name;
+        char text[20];  // a short name and its zero byte, or the address of a long one in `long_names_`
+        std::uint32_t length;
         Index entity;
         Index parent;
+
+        [[nodiscard]] bool is_long() const { return length >= sizeof text; }
+        [[nodiscard]] char* long_text() const {
+            char* address = nullptr;
+            std::memcpy(static_cast<void*>(&address), text, sizeof address);
+            return address;
+        }
+        [[nodiscard]] std::string_view name() const { return {is_long() ? long_text() : text, length}; }
     };
 
+    [[nodiscard]] Entry make_entry(Index entity, Index parent, std::string_view name);
+    void release_text(const Entry& entry);
     [[nodiscard]] Index find(Index parent, std::string_view name, std::uint64_t hash) const;
     void erase_named(Index entity);
     void unlist(const Entry& entry);
 
     IndexMap<std::uint32_t> slots_;  // each one more than its place in `entries_`
-    std::vector<Entry> entries_;
+    FlatArray<Entry> entries_;
+    BlockPool long_names_;
     FlatMap<std::uint64_t, Index> by_hash_;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "kith/core/detail/allocated.hpp"
 #include "kith/core/detail/attention.hpp"
 #include "kith/core/detail/flat_map.hpp"
 #include "kith/relations/builtins.hpp"
@@ -29,7 +30,7 @@ constexpr Attention attention_of(Trigger trigger) {
 /// Adding and ending an observer take constant time, and an event costs only the observers that hear it.
 class Observers {
 public:
-    Observers() = default;
+    explicit Observers(Allocator* allocator) : by_number_{allocator}, first_by_key_{allocator}, by_first_{allocator} {}
     Observers(const Observers&) = delete;
     Observers& operator=(const Observers&) = delete;
     ~Observers() { clear(); }
@@ -72,7 +73,7 @@ private:
         friend bool operator==(const Key&, const Key&) = default;
     };
     // Those of one key are in a list, oldest first. The `previous` of the first is the last.
-    struct Observer {
+    struct Observer : Allocated {
         ObserverId number;
         Key key;
         Callback<void(const Event&)> callback;

@@ -51,7 +51,7 @@ public:
 
 class State : public Gate {
 public:
-    explicit State(World& owner);
+    State(World& owner, Allocator* allocator);
     /// Tells observers of the world's end, and destroys its values.
     ~State();
 
