@@ -82,8 +82,9 @@ private:
     // The instances that follow this base and no other. Those with more are appended to the list.
     std::vector<Index> instances_of(Entity base, std::vector<Index>& with_several_bases) {
         const Linked sources = state_.sources(base.index, IsA.index);
-        std::vector<Index> instances(sources.size());
-        std::ranges::copy(sources, instances.begin());
+        std::vector<Index> instances(sources.links().size());
+        std::ranges::transform(sources.links(), instances.begin(), &Link::entity);
+        if (instances.size() != sources.size()) std::erase(instances, Index{0});  // the holes
         const Relation& is_a = *state_.storage().relation(IsA.index);
         const bool all_follow = made_.size() == 0 && gained_bases_.empty() && !nested_bases_.contains(base.index);
         if (all_follow && is_a.size() == is_a.source_count()) return instances;

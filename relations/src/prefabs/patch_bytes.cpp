@@ -32,22 +32,51 @@ public:
           is_attended_{record_.layout.shared || state.storage().needs(record_, attention::to_set & ~attention::stamps)},
           scratch_{*now.type, now.value()} {}
 
+    // It passes over those that lack the component, and 0.
     void write_to(std::span<const Index> entities) const {
+        if (!is_attended_ && !record_.layout.sparse && !record_.marks_writes()) return write_to_columns(entities);
         const Storage& storage = state_.storage();
         for (const Index entity : entities) {
             void* value = entity == 0 ? nullptr : storage.value(entity, record_);
             if (!value) continue;
-            if (KITH_UNLIKELY(is_attended_)) {
+            if (is_attended_) {
                 set_through_gate(entity, value);
-            } else if (merge(value) && KITH_UNLIKELY(record_.marks_writes())) {
+            } else if (merge(value)) {
                 storage.touch(entity, record_, 0, storage.now());
             }
         }
     }
 
 private:
+    // Neighbouring instances mostly have their rows in one page, whose column is then looked up once. The members are
+    // copied, as any write of bytes might change them for all that the compiler knows.
+    void write_to_columns(std::span<const Index> entities) const {
+        const std::span<const RowId> rows = state_.storage().entities.rows();
+        const void* const old_value = old_value_;
+        const void* const new_value = new_value_;
+        const std::size_t size = size_;
+        RowId page = ~RowId{0};
+        void* values = nullptr;
+        for (const Index entity : entities) {
+            const RowId row = rows[entity];
+            if (row / page_rows != page) {
+                page = row / page_rows;
+                const Location first = state_.storage().locate_row(page * page_rows);
+                const Column* column = first.table ? first.table->find(record_.id) : nullptr;
+                values = column ? column->at(first.row) : nullptr;
+            }
+            if (!values) continue;
+            void* value = at_offset(values, row % page_rows * size);
+            if (are_same_bytes(value, old_value, size)) {
+                copy_bytes(value, new_value, size);
+            } else {
+                merge_leaves(value);
+            }
+        }
+    }
+
     // Says whether it wrote anything.
-    KITH_INLINE bool merge(void* value) const {
+    bool merge(void* value) const {
         if (!are_same_bytes(value, old_value_, size_)) return merge_leaves(value);
         copy_bytes(value, new_value_, size_);
         return true;
@@ -65,7 +94,7 @@ private:
         return has_written;
     }
 
-    KITH_NOINLINE void set_through_gate(Index entity, const void* value) const {
+    void set_through_gate(Index entity, const void* value) const {
         copy_bytes(scratch_.get(), value, size_);
         if (merge(scratch_.get())) state_.overwrite({entity, record_.id}, Initializer::copying(scratch_.get()));
     }
