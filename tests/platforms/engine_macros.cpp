@@ -49,10 +49,13 @@ int main() {
     world.send(ship, Hit{1});
     kith::Commands commands;
     commands.send(ship, Hit{10});
+    commands.make_own(ship, world.id<Hit>());
     commands.flush(world);
+    world.make_own(ship, world.id<Hit>());
 
     check(damage == 11);
     ensure(world.lookup("Aurora") == ship);
+    ensure(world.ensure<Hit>(ship).damage == 0);
     verify(max(damage, 0) == 11);
     return failed_checks;
 }

@@ -1,4 +1,4 @@
-// Edits of prefabs that reach their instances; overrides, and their reversal.
+// Edits of prefabs that reach their instances; overrides, and their reversal; `ensure`.
 #include <memory>
 
 #include "kith/relations/prefabs.hpp"
@@ -310,6 +310,35 @@ TEST_CASE_FIXTURE(Tanks, "every kind of override is listed, and reverting them a
     CHECK(refused_naming(revert(world, tank, world.id<Stats>()), "neither an instance nor a part"));
     CHECK(refused_naming(revert(world, mine, world.id<Stats>(), "off"), "no field 'off'"));
     CHECK(refused_naming(revert(world, mine, {IsA, tank}), "cannot be reverted"));
+}
+
+TEST_CASE_FIXTURE(Tanks, "ensure copies an inherited value, where add gives the default") {
+    world.component<Health>().relate(OnInstantiate, Inherit);
+    world.component<Cargo>().relate(OnInstantiate, Inherit);
+    world.component<Label>().relate(OnInstantiate, Inherit).add(Shared);
+    const Entity ore = world.entity("Ore");
+    tank.set(Health{7}).set(ore, Cargo{3}).set(Label{"shared"});
+    const EntityRef mine = instance("mine", tank);
+
+    CHECK(instance("added", tank).add<Health>().get<Health>()->value == 100);
+    mine.ensure<Health>().value += 1;
+    CHECK(mine.ensure<Health>().value == 8);
+    CHECK(tank.get<Health>()->value == 7);
+    CHECK(mine.ensure<Position>().x == 0);
+    CHECK(mine.ensure({world.id<Cargo>(), ore}).get_mut<Cargo>(ore)->tons == 3);
+    CHECK_THROWS_AS(mine.ensure<Label>(), Error);
+    CHECK(world.try_ensure<Label>(mine));
+    CHECK(mine.owns<Label>());
+    CHECK(refusal(world.try_ensure<Health>(Entity{})) == ErrorCode::dead_entity);
+
+    const EntityRef later = instance("later", tank);
+    Commands commands;
+    commands.ensure<Health>(later);
+    commands.flush(world);
+    CHECK(later.get_mut<Health>()->value == 7);
+    edit([&] { tank.set(Health{9}); });
+    CHECK(later.get_mut<Health>()->value == 9);
+    CHECK(mine.get<Health>()->value == 8);
 }
 
 }  // namespace prefab_edits_test

@@ -141,7 +141,7 @@ private:
 
     // An entity that lingers can gain nothing, but its Cleanup components can still be set.
     [[nodiscard]] bool gains(const Command& command) const {
-        if (command.kind != Kind::put) return command.kind == Kind::rename;
+        if (command.kind != Kind::put && command.kind != Kind::ensure) return command.kind == Kind::rename;
         const Entity first = command.native() ? slots_.find(*command.native()) : command.id.first;
         return command.id.is_pair() || !world_.owns(command.entity, first);
     }
@@ -187,6 +187,7 @@ private:
         switch (command.kind) {
             case Kind::destroy: return world_.try_destroy(command.entity);
             case Kind::put: return state_.finished(put(state_, command.entity, command.id, value_of(command)));
+            case Kind::ensure: return world_.try_ensure(command.entity, command.id);
             case Kind::remove: return world_.try_remove(command.entity, command.id);
             case Kind::emit: world_.emit_raw(command.entity, first, command.payload, {second}); return {};
             default: return world_.try_toggle(command.entity, first, command.kind == Kind::switch_on);

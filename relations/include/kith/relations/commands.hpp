@@ -21,7 +21,7 @@ namespace detail {
 
 /// One recorded edit.
 struct Command {
-    enum class Kind : std::uint8_t { spawn, destroy, put, remove, switch_on, switch_off, rename, emit };
+    enum class Kind : std::uint8_t { spawn, destroy, put, ensure, remove, switch_on, switch_off, rename, emit };
 
     Kind kind;
     bool is_raw = false;
@@ -115,6 +115,13 @@ public:
     }
     /// `type` is that of the id, and its world must outlive the command.
     void set_raw(Entity entity, Id id, const Type& type, const void* value);
+    void ensure(Entity entity, Id id) { record(Kind::ensure, entity, id); }
+    template <Component T>
+    void ensure(Entity entity) {
+        record(Kind::ensure, entity, {}, &detail::native_type<T>);
+    }
+    /// A second name for `ensure`, which Unreal defines as a macro.
+    void make_own(Entity entity, Id id) { ensure(entity, id); }
     void remove(Entity entity, Id id) { record(Kind::remove, entity, id); }
     template <Component T>
     void remove(Entity entity) {

@@ -7,6 +7,9 @@
 
 #include "kith/relations/world.hpp"
 
+// Last, and undone at the end.
+#include "kith/core/detail/hide_macros.hpp"
+
 namespace kith {
 
 /// An entity and its world. Each member is the `World` member of the same name, and edits return the handle.
@@ -46,6 +49,14 @@ public:
     EntityRef emplace(Args&&... args) const {
         world_->emplace<T>(entity_, std::forward<Args>(args)...);
         return *this;
+    }
+    EntityRef ensure(Id id) const {
+        world_->ensure(entity_, id);
+        return *this;
+    }
+    template <Component T>
+    T& ensure() const {
+        return world_->ensure<T>(entity_);
     }
     EntityRef remove(Id id) const {
         world_->remove(entity_, id);
@@ -226,3 +237,5 @@ EntityRef World::spawn(T... values) {
 inline EntityRef World::ref(Entity entity) { return {*this, entity}; }
 
 }  // namespace kith
+
+#include "kith/core/detail/show_macros.hpp"

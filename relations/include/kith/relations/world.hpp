@@ -174,6 +174,22 @@ public:
         }
     }
 
+    /// Gives the entity its own copy of a value that it inherits. If it inherits none, this is `add`.
+    void ensure(Entity entity, Id id) { check(try_ensure(entity, id)); }
+    Result<> try_ensure(Entity entity, Id id);
+    /// The same, and then returns the value as `get_mut` does.
+    template <Component T>
+    T& ensure(Entity entity) {
+        static_assert(!std::is_empty_v<T>, "a tag has no value: use add<T>()");
+        return *static_cast<T*>(ensure_for_writing(entity, registered<T>()));
+    }
+    template <Component T>
+    Result<> try_ensure(Entity entity) {
+        return id<T>() ? try_ensure(entity, id<T>()) : try_add<T>(entity);
+    }
+    /// A second name for `ensure`, which Unreal defines as a macro.
+    void make_own(Entity entity, Id id) { ensure(entity, id); }
+
     /// Removes an id, if the entity owns it. Either half of a pair may be `Any`.
     void remove(Entity entity, Id id) { check(try_remove(entity, id)); }
     Result<> try_remove(Entity entity, Id id);
@@ -497,6 +513,7 @@ private:
     Entity register_to_describe(const detail::NativeType& native, std::string_view path);
     Result<Entity> try_register_type(const detail::NativeType& native, std::string_view path);
     [[nodiscard]] Entity constant_of(Entity type, const void* value) const;
+    void* ensure_for_writing(Entity entity, Entity component);
     Result<> destroy_by_rules(Entity entity);
     Result<> put(Entity entity, Id id, const detail::Initializer& value);
     // Registers the type if need be. `target` is null for a component or tag.
