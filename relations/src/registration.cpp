@@ -259,7 +259,9 @@ void describe_type(World& world, Entity entity, FunctionRef<void(TypeRegistry&, 
         world.fail(refusal(ErrorCode::invalid, state.quoted(entity.index), " has been released, and is no C++ type"));
     Type& type = *state.registration(entity)->type;
     edit(state.types(), type);
-    if (!state.registration(entity)->awaits_values) world.check(state.take_over_fields_of(entity));
+    const bool goes_on_waiting =
+        state.registration(entity)->awaits_values && !state.scopes().is_described_enough(entity);
+    if (!goes_on_waiting) world.check(state.take_over_fields_of(entity));
     state.note_schema_change();
     state.atomically_for_good([&] { state.create_constants(entity.index, type); });
     state.finish();

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "changes/support.hpp"
+#include "kith/relations/scope.hpp"
 #include "reference/scenario.hpp"
 
 namespace changes_reference_test {
@@ -121,6 +122,36 @@ TEST_CASE("random edits are undone and redone with the same handles, labels, val
         for (std::size_t at = moments.size() - 1; at != 0; --at)
             check_arrival(scenario, history.undo(), moments[at], moments[at - 1]);
         CHECK_FALSE(history.undo());
+    }
+}
+
+TEST_CASE("random edits, their history and their snapshots survive the release and return of their C++ types") {
+    for (const unsigned seed : reference::seeds(4)) {
+        CAPTURE(seed);
+        Scenario scenario{seed};
+        World& world = scenario.real.world;
+        Scope scope{world, "module"};
+        while (!scenario.editor.settled()) {
+            const reference::Edit edit = scenario.editor.next();
+            const auto step = [&] { REQUIRE(scenario.step(edit) == ""); };
+            edit.kind == reference::Edit::register_type ? world.check(scope.record(step)) : step();
+        }
+        History history{world};
+        for (int round = 0; round < 10; ++round) {
+            const Moment earlier{scenario};
+            edit_a_little(scenario);
+            REQUIRE(history.commit());
+            const Moment later{scenario};
+            scenario.real.heard.clear();
+            REQUIRE(message_of(scope.release()) == "");
+            REQUIRE_FALSE(world.id<reference::Wordy>());
+            check_arrival(scenario, history.undo(), later, earlier);
+            world.check(scope.record([&] {
+                world.component<reference::Plain>();
+                world.component<reference::Wordy>();
+            }));
+            check_arrival(scenario, history.redo(), earlier, later);
+        }
     }
 }
 

@@ -193,7 +193,9 @@ TEST_CASE_FIXTURE(Kitchen, "a release that would lose data is refused, and chang
         world.component<Socket>().add(Transient);
         server.set(Socket{&world});
         REQUIRE(scope.release());
-        CHECK(to_json(world));
+        World other;
+        other.component<Socket>();
+        CHECK(from_json(other, saved()));
         REQUIRE(load<Socket>());
         CHECK(server.get<Socket>()->handle == nullptr);
     }
@@ -336,8 +338,16 @@ TEST_CASE_FIXTURE(Kitchen, "a type that is described after its registration gets
     const EntityRef holder = world.spawn(Foreign{2, {3, 4}});
     REQUIRE(scope.release());
     CHECK(says(load<Foreign>(), "no reflection"));
-    REQUIRE(scope.record(describe));
+    REQUIRE(scope.record([&] {
+        describe();
+        CHECK(holder.has<Foreign>());
+    }));
     CHECK(holder.get<Foreign>()->marks == std::vector<int>{3, 4});
+
+    REQUIRE(scope.release());
+    REQUIRE(scope.record([&] { world.component<Foreign>().field("x", &Foreign::x); }));
+    CHECK(holder.get<Foreign>()->x == 2);
+    CHECK(scope.dropped() == std::vector<std::string>{"scope_test.Foreign.marks"});
 }
 
 TEST_CASE_FIXTURE(Kitchen, "a scope's type takes over what was loaded from a file of an earlier build") {

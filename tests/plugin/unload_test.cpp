@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Host, "a world outlives its plugin, and a second build takes t
     CHECK(world.query("garden.Plant.age == 1, garden.Bed.soil == Clay")->count() == 1);
     CHECK(clone(world, world.lookup("Rose")));
     World loaded;
-    CHECK(from_json(loaded, saved));
+    CHECK(from_bytes(loaded, *to_binary(world)));
 
     load(GARDEN_2);
     schedule.tick();

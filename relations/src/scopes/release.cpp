@@ -194,6 +194,10 @@ private:
         for (const ObserverId observer : observers) state_.unobserve(observer);
         if (is_leaving(state_.binary_of_error_handler())) state_.set_error_handler({});
         while (!scope_.kept.empty()) scope_.kept.pop_back();
+        for (std::size_t i = 0; i < scopes_.records_.size(); ++i) {  // the module may have made scopes of its own
+            const auto is_its_code = [&](const Callback<void*()>& holder) { return is_leaving(binary_of(holder)); };
+            std::erase_if(scopes_.records_[i]->kept, is_its_code);
+        }
         state_.query_cache().drop();
     }
 

@@ -21,7 +21,9 @@ Path under_scope(const TypePath& scope, const TypePath& type) {
 // Such as `std::pair<int, int>`, which means the same to every module.
 bool is_of_a_common_library(const TypePath& type) { return type.size() > 1 && (type[0] == "std" || type[0] == "kith"); }
 
-bool is_undescribed(const Type& type) { return !type.reflected() || (type.is_enum() && type.constants().empty()); }
+bool has_nothing_to_keep(const Type& type) {
+    return type.fields().empty() && type.constants().empty() && (type.kind() == TypeKind::structure || type.is_enum());
+}
 
 }  // namespace
 
@@ -87,8 +89,23 @@ bool Scopes::holds_awaiting_type(const Type& type) const {
 }
 
 bool Scopes::can_wait(Entity type) const {
+    const auto is_undescribed = [&](const Type* part) {
+        const Type* old = state_.alive(part->entity()) ? state_.storage().type(part->entity().index) : nullptr;
+        return old && old != part && !has_nothing_to_keep(*old) &&
+               (!part->reflected() || (part->is_enum() && part->constants().empty()));
+    };
+    return !recording_.empty() &&
+           std::ranges::any_of(with_all_parts({state_.registration(type)->type}), is_undescribed);
+}
+
+bool Scopes::is_described_enough(Entity type) const {
+    const Type& described = *state_.registration(type)->type;
     const Type* old = state_.storage().type(type.index);
-    return !recording_.empty() && old && is_undescribed(*state_.registration(type)->type);
+    if (can_wait(type)) return false;
+    if (!old || described.kind() == TypeKind::codec) return true;
+    const auto has_field = [&](const Field& field) { return described.field(field.name); };
+    const auto has_constant = [&](const Constant& constant) { return described.constant(constant.name); };
+    return std::ranges::all_of(old->fields(), has_field) && std::ranges::all_of(old->constants(), has_constant);
 }
 
 void Scopes::forget_awaiting_types() {

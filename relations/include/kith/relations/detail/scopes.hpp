@@ -90,9 +90,10 @@ public:
     /// The registration of a type, if that awaits its values.
     [[nodiscard]] const Registration* awaiting(const NativeType& native) const;
     [[nodiscard]] bool holds_awaiting_type(const Type& type) const;
-    /// Whether a type that awaits its values has yet to be described, and `record` will see to them if nothing else
-    /// does.
+    /// Whether a type that awaits its values, or one in it, is as yet undescribed. The end of `record` is its deadline.
     [[nodiscard]] bool can_wait(Entity type) const;
+    /// Whether calls such as `field` have described so much of such a type that no later one can save a value.
+    [[nodiscard]] bool is_described_enough(Entity type) const;
     /// Gives their values to a type and to those that it holds; with null, to all types that await them. After a
     /// refusal no value has changed, and none of the types that awaited is registered.
     Result<> take_over(Entity type);
@@ -116,11 +117,11 @@ private:
     [[nodiscard]] std::vector<const Registration*> all_awaiting() const;
 
     State& state_;
+    std::unique_ptr<OtherRecords> other_records_;  // from the first scope on; it outlives what they keep
     std::vector<std::unique_ptr<ScopeRecord>> records_;
     std::vector<ScopeRecord*> recording_;  // the innermost last
     ObserverId first_unnoted_{};
     std::vector<std::weak_ptr<CodeHolder>> holders_;
-    std::unique_ptr<OtherRecords> other_records_;  // from the first scope on
     std::vector<ReleasedType> released_;
     /// Types that have been replaced. A delta may still have values of one that was taken over.
     std::unordered_set<const Type*> taken_over_;
