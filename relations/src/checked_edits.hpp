@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kith/relations/detail/deletion.hpp"
 #include "kith/relations/detail/rulebook.hpp"
 #include "kith/relations/detail/state.hpp"
 
@@ -88,7 +89,6 @@ Result<> remove(State& state, std::span<const Attachment> ids);
 
 // ---- operations/destroy.cpp ----
 
-Result<> destroy(State& state, std::span<const Index> roots);
 /// Ends an entity that lingers, once it has nothing left to linger for.
 void reap(State& state, Index entity);
 /// Tells observers that everything is about to go.

@@ -40,10 +40,13 @@ const FileOrder* Digest::order(NodeNumber target, NodeNumber relation) const {
     return found.empty() ? nullptr : &found.front();
 }
 
+bool Digest::has(const FileRemark& remark) const { return std::ranges::binary_search(remarks, remark); }
+
 std::size_t Digest::bytes() const {
     constexpr std::size_t in_lookups = 96;  // two tables of 16-byte slots, each a third full
     return nodes.capacity() * (sizeof(FileNode) + in_lookups) + facts.capacity() * sizeof(FileFact) +
-           orders.capacity() * sizeof(FileOrder) + leaves.capacity() * sizeof(LeafHash);
+           orders.capacity() * sizeof(FileOrder) + remarks.capacity() * sizeof(FileRemark) +
+           leaves.capacity() * sizeof(LeafHash);
 }
 
 }  // namespace kith::detail::changes

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "kith/core/detail/flat_map.hpp"
@@ -30,8 +31,8 @@ struct FileNode {
     bool is_stated = false;
     /// Whether a loaded file made it, this one or another. Only such an entity goes when its record does.
     bool is_made = false;
-    /// Whether its record, or that of an ancestor, has the key `instance`.
-    bool is_in_instance = false;
+    /// What its record has as "instance".
+    NodeNumber base = no_node;
 };
 
 /// One leaf of a value: see delta/fields.hpp.
@@ -56,6 +57,18 @@ struct FileFact {
     bool was_there = false;
 };
 
+/// What a record in an instance says of an id or a part that comes from the prefab.
+struct FileRemark {
+    enum class Kind : std::uint8_t { without, off, without_part };
+
+    FactNodes nodes;  // only the first, for a part
+    Kind kind;
+    std::uint64_t part_id = 0;
+    std::string part_name = {};
+
+    auto operator<=>(const FileRemark&) const = default;
+};
+
 /// The order of a target's sources.
 struct FileOrder {
     NodeNumber target;
@@ -74,6 +87,7 @@ public:
     [[nodiscard]] const FileFact* fact(const FactNodes& wanted) const;
     [[nodiscard]] const FileFact* fact(Entity entity, Id id) const;
     [[nodiscard]] const FileOrder* order(NodeNumber target, NodeNumber relation) const;
+    [[nodiscard]] bool has(const FileRemark& remark) const;
 
     /// Sorted by path. A component that the file lists without a value has none.
     [[nodiscard]] std::span<const LeafHash> leaves_of(const FileFact& listed) const {
@@ -82,9 +96,10 @@ public:
     /// About how much memory it takes.
     [[nodiscard]] std::size_t bytes() const;
 
-    std::vector<FileNode> nodes;    // those of the records come first, in their order
-    std::vector<FileFact> facts;    // sorted by their nodes
-    std::vector<FileOrder> orders;  // the same
+    std::vector<FileNode> nodes;      // those of the records come first, in their order
+    std::vector<FileFact> facts;      // sorted by their nodes
+    std::vector<FileOrder> orders;    // the same
+    std::vector<FileRemark> remarks;  // sorted
     std::vector<LeafHash> leaves;
 
 private:

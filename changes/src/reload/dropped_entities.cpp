@@ -4,7 +4,7 @@
 
 #include "delta/fields.hpp"
 #include "delta/mentions.hpp"
-#include "kith/relations/bulk.hpp"
+#include "kith/relations/detail/deletion.hpp"
 
 namespace kith::detail::changes {
 
@@ -14,10 +14,8 @@ bool DroppedEntities::is_definition(Index entity) const {
            (storage.type(entity) || storage.in_use(entity) || state_.registration(state_.handle(entity)));
 }
 
-std::vector<Index> DroppedEntities::with_descendants(std::span<const Entity> doomed) const {
-    std::vector<Index> all;
-    all.reserve(doomed.size());
-    for (const Entity entity : doomed) all.push_back(entity.index);
+std::vector<Index> DroppedEntities::with_descendants(std::span<const Index> doomed) const {
+    std::vector<Index> all{doomed.begin(), doomed.end()};
     for (std::size_t next = 0; next < all.size(); ++next) {
         for (const Index child : state_.sources(all[next], ChildOf.index)) {
             if (!doomed_.contains(child)) all.push_back(child);
@@ -33,8 +31,8 @@ void DroppedEntities::list_constants(Index entity, std::vector<Index>& found) co
     }
 }
 
-Result<> DroppedEntities::delete_content(std::span<const Entity> doomed) {
-    for (const Entity entity : doomed) doomed_.insert(entity.index);
+Result<> DroppedEntities::delete_content(std::span<const Index> doomed) {
+    for (const Index entity : doomed) doomed_.insert(entity);
     IndexSet at_risk;
     std::vector<Index> pending;
     for (const Index entity : with_descendants(doomed)) {
@@ -49,9 +47,9 @@ Result<> DroppedEntities::delete_content(std::span<const Entity> doomed) {
         if (const Index parent = state_.parent(entity)) pending.push_back(parent);
         list_constants(entity, pending);
     }
-    std::vector<Entity> content{doomed.begin(), doomed.end()};
-    std::erase_if(content, [&](Entity entity) { return put_off_.contains(entity.index); });
-    return content.empty() ? Result<>{} : destroy_each(state_.world(), content);
+    std::vector<Index> content{doomed.begin(), doomed.end()};
+    std::erase_if(content, [&](Index entity) { return put_off_.contains(entity); });
+    return destroy(state_, content);
 }
 
 bool DroppedEntities::is_needed_elsewhere(Index entity) const {
@@ -78,7 +76,7 @@ void DroppedEntities::list_needs(Index entity, std::vector<Index>& needs) const 
 }
 
 Result<> DroppedEntities::delete_unused_definitions() {
-    std::vector<Entity> unused;
+    std::vector<Index> unused;
     std::vector<Index> pending;
     for (const Entity entity : put_off_handles_) {
         if (!state_.alive(entity)) put_off_.erase(entity.index);
@@ -92,9 +90,9 @@ Result<> DroppedEntities::delete_unused_definitions() {
         if (put_off_.erase(entity)) list_needs(entity, pending);
     }
     for (const Entity entity : put_off_handles_) {
-        if (put_off_.contains(entity.index) && doomed_.contains(entity.index)) unused.push_back(entity);
+        if (put_off_.contains(entity.index) && doomed_.contains(entity.index)) unused.push_back(entity.index);
     }
-    return unused.empty() ? Result<>{} : destroy_each(state_.world(), unused);
+    return destroy(state_, unused);
 }
 
 }  // namespace kith::detail::changes

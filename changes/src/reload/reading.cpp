@@ -8,6 +8,8 @@
 #include "json/world_reader.hpp"
 #include "kith/serialization/detail/type_bytes.hpp"
 #include "kith/serialization/detail/value_bytes.hpp"
+#include "load/load_instances.hpp"
+#include "reload/parts.hpp"
 
 namespace kith::detail::changes {
 
@@ -25,16 +27,17 @@ Reading::Reading(State& state, const LoadOptions& options, const Digest& earlier
 Result<> Reading::read(std::string_view bytes) {
     const State::Lock lock{state_};  // codecs and the migration are the user's code
     KITH_TRY(stage(bytes));
-    // Which types have changed shows only once they are planned, and they must then be planned as new ones.
-    KITH_TRY(recognise({}));
-    if (IndexSet changed = changed_types(); changed.size() != 0) KITH_TRY(recognise(std::move(changed)));
+    KITH_TRY(recognise());
     forget_dropped_types();
     add_stated_nodes();  // while the plan still has the file's own layouts
     KITH_TRY(plan_additions(*load_));
     if (earlier_.nodes.empty()) KITH_TRY(check_plan(*load_));
+    KITH_TRY(check_instance_keys(*load_));
     KITH_TRY(plan_values(*load_));
+    leave_defaults_to_prefabs(*load_);
     add_facts();
     add_orders();
+    add_remarks();
     add_ancestors();
     settle_history();
     return {};
@@ -47,10 +50,38 @@ Result<> Reading::stage(std::string_view bytes) {
     return stage_binary(binary_.emplace(*std::move(binary)), state_, options_, file_);
 }
 
-Result<> Reading::recognise(IndexSet redefined) {
+// Some things show only once the names have been looked up, and change what they mean. That is then done again.
+Result<> Reading::recognise() {
+    constexpr int deepest_unnamed_part = 32;
+    KITH_TRY(recognise_once());
+    for (int depth = 0; depth < deepest_unnamed_part && find_copies(); ++depth) KITH_TRY(recognise_once());
+    findings_.redefined = changed_types();
+    return findings_.redefined.size() == 0 ? Result<>{} : recognise_once();
+}
+
+// A record may be new, and its unnamed part not. Says whether it found any such. An ordinary load does not look.
+bool Reading::find_copies() {
+    if (earlier_.nodes.empty()) return false;
+    const files::FileEntities& entities = load_->entities;
+    std::map<std::uint64_t, Index> found;
+    IndexSet taken;
+    for (const files::StagedPart& copy : file_.copies) {
+        const files::StagedRecord& record = file_.records[copy.record];
+        const Index parent = entities.of(record.parent);
+        if (!record.name.empty() || !record.id || !entities.is_new(entities.of_record(copy.record))) continue;
+        if (entities.is_new(parent)) continue;
+        const Entity part = copy_under(state_, parent, prefab_part(*load_, copy.id));
+        if (part && entities.record_of(part.index) == files::none && taken.insert(part.index))
+            found.emplace(*record.id, part.index);
+    }
+    findings_.copies.insert(found.begin(), found.end());
+    return !found.empty();
+}
+
+Result<> Reading::recognise_once() {
     if (load_) file_.guessed.clear();
     load_.emplace(file_, state_, options_);
-    recall_.emplace(*load_, earlier_, others_, std::move(redefined)).takes_ids_as_labels = is_own_save;
+    recall_.emplace(*load_, earlier_, others_, findings_).takes_ids_as_labels = is_own_save;
     return recognise_entities(*load_);
 }
 
@@ -123,14 +154,18 @@ NodeNumber Reading::node_of(Index index) {
     return static_cast<NodeNumber>(details.size() - 1);
 }
 
-const FileFact* Reading::earlier_fact(const FactNodes& fact) const {
-    FactNodes old = fact;
-    for (NodeNumber& node : old) {
+std::optional<FactNodes> Reading::earlier_nodes(FactNodes nodes) const {
+    for (NodeNumber& node : nodes) {
         if (node == no_node) continue;
         node = details[node].earlier;
-        if (node == no_node) return nullptr;
+        if (node == no_node) return std::nullopt;
     }
-    return earlier_.fact(old);
+    return nodes;
+}
+
+const FileFact* Reading::earlier_fact(const FactNodes& fact) const {
+    const std::optional<FactNodes> old = earlier_nodes(fact);
+    return old ? earlier_.fact(*old) : nullptr;
 }
 
 void Reading::add_stated_nodes() {
@@ -147,6 +182,8 @@ void Reading::add_stated_nodes() {
     }
     for (FileNode& node : digest.nodes) node.is_stated = true;
     for (files::Ref ref = 0; ref < file_.references.size(); ++ref) node_of(entities.of(ref));
+    for (const files::StagedInstance& instance : file_.instances)
+        digest.nodes[instance.record].base = node_of(entities.of(instance.base));
 }
 
 void Reading::add_facts() {
@@ -185,6 +222,22 @@ void Reading::add_orders() {
         digest.orders.push_back({order.record, node_of(load_->entities.of(order.relation)), xxhash(keys.view())});
     }
     std::ranges::sort(digest.orders, {}, [](const FileOrder& one) { return std::pair{one.target, one.relation}; });
+}
+
+void Reading::add_remarks() {
+    using Kind = FileRemark::Kind;
+    const auto node_at = [&](files::Ref ref) { return node_of(load_->entities.of(ref)); };
+    std::vector<FileRemark>& remarks = digest.remarks;
+    remarks.reserve(file_.omitted_ids.size() + file_.omitted_parts.size());
+    for (const auto& [record, id] : file_.omitted_ids)
+        remarks.push_back({{record, node_at(id.first), node_at(id.second)}, Kind::without});
+    for (const files::StagedPart& part : file_.omitted_parts)
+        remarks.push_back({{part.record, no_node, no_node}, Kind::without_part, part.id, std::string{part.name}});
+    for (const files::StagedOff& off : file_.switched_off) {
+        const FactNodes nodes{off.record, node_at(off.id), no_node};
+        if (!digest.fact(nodes)) remarks.push_back({nodes, Kind::off});
+    }
+    std::ranges::sort(remarks);
 }
 
 // The list grows as it is walked.
@@ -244,6 +297,9 @@ LoadReport Reading::report() const {
         if (const auto& id = file_.records[record].id; id && entity) made.ids.push_back({*id, entity});
         if (!load_->entities.is_new(planned(record))) ++made.updated;
     }
+    made.instances.reserve(file_.instances.size());
+    for (const files::StagedInstance& instance : file_.instances)
+        made.instances.push_back(made.entities[instance.record]);
     std::ranges::sort(made.ids, {}, &LoadedId::id);
     made.dropped = file_.dropped.lines();
     made.guessed = file_.guessed;
@@ -254,6 +310,7 @@ LoadReport Reading::report() const {
 // exact; otherwise the load has just been made, and names still lead to them.
 Digest Reading::digest_after_load(const LoadReport& report, const State& loaded) {
     const files::FileEntities& entities = load_->entities;
+    constexpr Entity deleted_since{Any.index, 1};  // no entity has this handle
     std::vector<Entity> made;
     made.reserve(entities.new_entities().size());
     const auto handle_of = [&](Index index) {
@@ -268,7 +325,8 @@ Digest Reading::digest_after_load(const LoadReport& report, const State& loaded)
         } else {
             const Entity parent = entity.parent == 0 ? Entity{} : handle_of(entity.parent);
             const bool can_be_found = entity.parent == 0 || loaded.alive(parent);
-            made.push_back(can_be_found ? loaded.handle(loaded.names().find(parent.index, entity.name)) : Entity{});
+            const Index found = can_be_found ? loaded.names().find(parent.index, entity.name) : 0;
+            made.push_back(found != 0 ? loaded.handle(found) : deleted_since);
         }
     }
     for (NodeNumber node = 0; node < details.size(); ++node) {

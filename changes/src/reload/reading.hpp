@@ -46,6 +46,9 @@ public:
     [[nodiscard]] Attachment planned(const FactNodes& fact) const {
         return {planned(fact[0]), planned(fact[1]), planned(fact[2])};
     }
+    [[nodiscard]] bool mentions(Index index) const { return numbers_.get(index) != 0; }
+    /// The same nodes in the earlier digest, if it has them all.
+    [[nodiscard]] std::optional<FactNodes> earlier_nodes(FactNodes nodes) const;
     /// The same fact in the earlier digest, or null.
     [[nodiscard]] const FileFact* earlier_fact(const FactNodes& fact) const;
     /// Marks the descendants of the marked nodes, through those that `passes_on` accepts.
@@ -59,7 +62,9 @@ public:
 
 private:
     Result<> stage(std::string_view bytes);
-    Result<> recognise(IndexSet redefined);
+    Result<> recognise();
+    Result<> recognise_once();
+    [[nodiscard]] bool find_copies();
     [[nodiscard]] const Type* layout_in_file(Index entity) const;
     [[nodiscard]] std::uint64_t hash_definition(Index entity);
     [[nodiscard]] IndexSet changed_types();
@@ -69,6 +74,7 @@ private:
     void add_facts();
     void add_fact(Attachment at, Value value);
     void add_orders();
+    void add_remarks();
     void add_ancestors();
     void settle_history();
 
@@ -79,6 +85,7 @@ private:
     std::optional<files::BinaryFile> binary_;
     files::StagedFile file_;
     std::optional<files::LoadPlan> load_;
+    Findings findings_;
     std::optional<Recall> recall_;
     LeafHasher hasher_;                // after the plan, whose types it needs
     IndexMap<std::uint32_t> numbers_;  // by planned index, each one more than the node's

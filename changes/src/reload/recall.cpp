@@ -18,8 +18,8 @@ std::uint64_t key_from(KeySeed seed, std::uint64_t number) {
 
 }  // namespace
 
-Recall::Recall(files::LoadPlan& plan, const Digest& earlier, const OtherFiles& others, IndexSet redefined)
-    : plan_{plan}, state_{plan.state}, earlier_{earlier}, others_{others}, redefined_{std::move(redefined)} {
+Recall::Recall(files::LoadPlan& plan, const Digest& earlier, const OtherFiles& others, const Findings& findings)
+    : plan_{plan}, state_{plan.state}, earlier_{earlier}, others_{others}, findings_{findings} {
     plan.entities.earlier = this;
 }
 
@@ -70,6 +70,8 @@ Index Recall::child(Index parent_index, std::string_view name) {
 
 Index Recall::unnamed(std::uint64_t id) {
     const std::uint64_t key = key_from(KeySeed::id, id);
+    if (const auto copy = findings_.copies.find(id); copy != findings_.copies.end())
+        return note(copy->second, {key, 0});
     const Index found =
         takes_ids_as_labels ? state_.labels().find(state_.storage().entities, id).index : remembered(key);
     return note(found, {key, 0});
@@ -88,7 +90,7 @@ bool Recall::was_deleted(Index entity) {
 // A tag that a file made may become a component, though it is in use.
 bool Recall::redefines(Index entity) const {
     if (plan_.entities.is_new(entity)) return false;
-    if (redefined_.contains(entity)) return true;
+    if (findings_.redefined.contains(entity)) return true;
     const NodeNumber node = earlier_.node_of(state_.handle(entity));
     if (node == no_node || !earlier_.nodes[node].is_made) return false;
     return !state_.storage().type(entity) && !state_.registration(state_.handle(entity));

@@ -1,6 +1,8 @@
 // Tells the loader which entity each of a file's names meant the last time.
 #pragma once
 
+#include <map>
+
 #include "kith/core/detail/index_map.hpp"
 #include "load/load_plan.hpp"
 #include "reload/file_version.hpp"
@@ -12,11 +14,19 @@ namespace kith::detail::changes {
     return state.alive(entity) && !state.lingers(entity.index);
 }
 
+/// What one pass over a file's names finds out for the next.
+struct Findings {
+    /// The types that the file now defines otherwise.
+    IndexSet redefined;
+    /// By the id of a new record with "part", the copy that its instance already has.
+    std::map<std::uint64_t, Index> copies;
+};
+
 /// A name means the entity that it meant before, wherever that is now. Failing that, it means what it does in any load.
 class Recall final : public files::EarlierLoad {
 public:
     /// It serves that plan from now on.
-    Recall(files::LoadPlan& plan, const Digest& earlier, const OtherFiles& others, IndexSet redefined);
+    Recall(files::LoadPlan& plan, const Digest& earlier, const OtherFiles& others, const Findings& findings);
     Recall(const Recall&) = delete;
     Recall& operator=(const Recall&) = delete;
     ~Recall() = default;
@@ -52,7 +62,7 @@ private:
     const State& state_;
     const Digest& earlier_;
     const OtherFiles& others_;
-    IndexSet redefined_;
+    const Findings& findings_;
     IndexMap<Naming> namings_;
     std::vector<std::uint64_t> new_keys_;  // of the first so many new entities
 };

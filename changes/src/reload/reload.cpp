@@ -13,8 +13,10 @@
 
 #include "delta/fields.hpp"
 #include "kith/relations/detail/blueprint.hpp"
+#include "kith/relations/detail/instancing.hpp"
 #include "kith/relations/prefabs.hpp"
 #include "kith/relations/transaction.hpp"
+#include "load/load_instances.hpp"
 #include "reload/dropped_entities.hpp"
 #include "reload/reload_plan.hpp"
 
@@ -35,10 +37,19 @@ public:
     // An open transaction makes `edit_prefabs` journal each instance, so there is one only if a later step can fail.
     Result<> run() {
         std::optional<Transaction> transaction;
-        if (!plan_.doomed.empty() || !plan_.dropped_overrides.empty()) transaction.emplace(world_);
-        KITH_TRY(reaching_instances([&] { return edit(); }));
+        if (!plan_.doomed.empty() || !plan_.override_edits.empty() || plan_.adds_to_instances)
+            transaction.emplace(world_);
+        // Filling in at once lets observers see whole instances. But a variant is not up to date until it has followed
+        // its prefab and its overrides, nor has an instance the parts that the file supposes.
+        const bool has_later_steps = plan_.edits_bases || !plan_.override_edits.empty();
+        const bool fills_late = has_later_steps && (plan_.copies_other_instances() || !plan_.supposed_parts.empty());
+        KITH_TRY(reaching_instances([&]() -> Result<> {
+            KITH_TRY(edit());
+            return fills_late ? Result<>{} : fill_in();
+        }));
         KITH_TRY(settle_overrides());
-        KITH_TRY(dropped_.delete_unused_definitions());
+        if (fills_late) KITH_TRY(reaching_instances([&] { return fill_in(); }));
+        KITH_TRY(state_.finished(dropped_.delete_unused_definitions()));
         adopt_data_version(load_);
         return transaction ? transaction->try_commit() : Result<>{};
     }
@@ -49,6 +60,8 @@ private:
         return node != no_node && is_present(state_, nodes_[node].handle) ? nodes_[node].handle : Entity{};
     }
 
+    [[nodiscard]] Index in_world(Index planned) const { return present(reading_.node_of(planned)).index; }
+
     Result<> reaching_instances(FunctionRef<Result<>()> edits) {
         return plan_.edits_bases ? edit_prefabs(world_, edits) : state_.finished(edits());
     }
@@ -58,7 +71,11 @@ private:
         plan_.edits.commit();
         note_handles();
         state_.irreversibly([&] {
-            for (const files::StagedOrder* order : plan_.orders) put_in_order(*order);
+            for (const files::StagedOrder* order : plan_.orders) {
+                const Entity target = present(order->record);
+                if (target && state_.owns({target.index, Ordered.index}))
+                    put_in_order(load_, *order, [&](Index planned) { return in_world(planned); });
+            }
         });
         return dropped_.delete_content(plan_.doomed);
     }
@@ -75,26 +92,16 @@ private:
         }
     }
 
-    // The listed sources trade places, as in a load. On a new target they come first.
-    void put_in_order(const files::StagedOrder& order) {
-        const Entity target = present(order.record);
-        const Entity relation = present(reading_.node_of(load_.entities.of(order.relation)));
-        if (!target || !relation || !state_.owns({target.index, Ordered.index})) return;
-        std::vector<Index> listed;
-        IndexSet is_listed;
-        for (const files::Ref ref : order.sources) {
-            const Entity source = present(reading_.node_of(load_.entities.of(ref)));
-            if (source && state_.owns({source.index, relation.index, target.index}) && is_listed.insert(source.index))
-                listed.push_back(source.index);
+    // The loader refuses a supposed part that it has not filled in itself, so it is not shown those that are sound.
+    Result<> fill_in() {
+        if (!plan_.adds_to_instances) return {};
+        IndexSet sound;
+        for (const NodeNumber node : plan_.supposed_parts) {
+            const Entity part = present(node);
+            if (part && prefabs::is_part(state_, part.index)) sound.insert(reading_.planned(node));
         }
-        if (listed.empty()) return;
-        const Linked linked = state_.sources(target.index, relation.index);
-        std::vector<Index> sources(linked.begin(), linked.end());
-        if (plan_.makes(order.record))
-            std::ranges::stable_partition(sources, [&](Index source) { return is_listed.contains(source); });
-        auto next = listed.begin();
-        for (Index& source : sources) source = is_listed.contains(source) ? *next++ : source;
-        state_.reorder(target.index, relation.index, sources);
+        const auto shown = [&](Index planned) { return sound.contains(planned) ? 0 : in_world(planned); };
+        return prefabs::all_or_nothing(state_, [&] { return fill_instances(load_, shown, plan_.new_instances); });
     }
 
     // ---- Overrides ----
@@ -102,10 +109,10 @@ private:
     Result<> settle_overrides() {
         if (!plan_.edits_bases) plan_.changed_overrides.clear();
         std::erase_if(plan_.changed_overrides, [&](const ChangedOverride& change) { return !rewritten(change); });
-        if (plan_.changed_overrides.empty() && plan_.dropped_overrides.empty()) return {};
+        if (plan_.changed_overrides.empty() && plan_.override_edits.empty()) return {};
         return reaching_instances([&]() -> Result<> {
             for (const ChangedOverride& change : plan_.changed_overrides) write_again(change);
-            for (const DroppedOverride& dropped : plan_.dropped_overrides) KITH_TRY(revert_to_prefab(dropped));
+            for (const OverrideEdit& late : plan_.override_edits) KITH_TRY(make_edit(state_, late));
             return {};
         });
     }
@@ -140,15 +147,6 @@ private:
         if (value && value.type->movable()) state_.put(attachment_of(change.nodes), Initializer::moving(value.data));
     }
 
-    Result<> revert_to_prefab(const DroppedOverride& dropped) {
-        const auto [entity, id] = dropped;
-        if (!is_present(state_, entity) || !state_.alive(id.first) || (id.is_pair() && !state_.alive(id.second)))
-            return {};
-        const bool has_prefab =
-            !state_.targets(entity.index, IsA.index).empty() || prefabs::is_part(state_, entity.index);
-        return has_prefab ? revert(world_, entity, id) : world_.try_remove(entity, id);
-    }
-
     Reading& reading_;
     ReloadPlan& plan_;
     files::LoadPlan& load_;
@@ -176,7 +174,9 @@ Result<VersionPointer> load_version(State& state, FlatArray<char> bytes,
         return VersionPointer{std::make_shared<FileVersion>(std::move(digest), *std::move(report))};
     }
     const VersionPointer version = std::make_shared<FileVersion>(state, std::move(bytes), options, *std::move(report));
-    if (version->report().kept_handles && !version->report().exact) static_cast<void>(version->digest());
+    // What the report has no handles for must be found by name, before the game can change that.
+    const LoadReport& loaded = version->report();
+    if (!loaded.instances.empty() || (loaded.kept_handles && !loaded.exact)) static_cast<void>(version->digest());
     return version;
 }
 

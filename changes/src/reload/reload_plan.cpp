@@ -15,16 +15,23 @@ ReloadPlan::ReloadPlan(Reading& reading)
       earlier_{reading.earlier()},
       digest_{reading.digest},
       is_in_base_{state_, [this](Index entity) { return !state_.sources(entity, IsA.index).empty(); }},
-      is_in_instance_{state_, [this](Index entity) { return !state_.targets(entity, IsA.index).empty(); }} {}
+      is_in_instance_{state_, [this](Index entity) { return !state_.targets(entity, IsA.index).empty(); }},
+      is_in_kept_instance_{state_, [this](Index entity) { return kept_instances_.contains(entity); }} {}
 
 Result<> ReloadPlan::make() {
     const State::Lock lock{state_};  // constructors and codecs are the user's code
     plan_entities();
+    find_kept_instances();
     KITH_TRY(find_doomed());
+    strip_former_instances();
+    doomed_.members(doomed);
+    for (const Index entity : doomed) note_edit_of(entity);
+    find_new_instances();
     for (const FileFact& old : earlier_.facts) plan_loss(old);
     KITH_TRY(plan_types());
     for (const FileFact& fact : digest_.facts) KITH_TRY(plan_fact(fact));
     convert_other_uses();
+    plan_remarks();
     KITH_TRY(plan_orders());
     return check();
 }
@@ -59,6 +66,16 @@ Index ReloadPlan::survivor(NodeNumber old) const {
     if (old == no_node) return 0;
     const Entity handle = later_[old] == no_node ? earlier_.nodes[old].handle : digest_.nodes[later_[old]].handle;
     return is_present(state_, handle) ? handle.index : 0;
+}
+
+// Nothing if the file no longer mentions one of them.
+std::optional<FactNodes> ReloadPlan::later_nodes(FactNodes old) const {
+    for (NodeNumber& node : old) {
+        if (node == no_node) continue;
+        node = later_[node];
+        if (node == no_node) return std::nullopt;
+    }
+    return old;
 }
 
 void ReloadPlan::note_edit_of(Index entity) {
@@ -107,30 +124,19 @@ void ReloadPlan::make_entity(NodeNumber node) {
 
 // A part whose record goes is still its instance's, and loses only its overrides.
 Result<> ReloadPlan::find_doomed() {
-    std::vector<Index> parts;
     for (NodeNumber old = 0; old < earlier_.nodes.size(); ++old) {
         const FileNode& node = earlier_.nodes[old];
         if (!node.is_stated || is_stated_still(old)) continue;
         const Index entity = survivor(old);
-        if (node.is_in_instance && (entity == 0 || prefabs::is_part(state_, entity))) {
-            if (entity != 0) parts.push_back(entity);
-            continue;
-        }
+        const bool is_named_as_part =
+            later_[old] != no_node && load_.entities.is_in_instance(reading_.planned(later_[old]));
+        const bool may_be_part = is_named_as_part || is_in_kept_instance_.holds_for(entity);
+        if (may_be_part && (entity == 0 || prefabs::is_part(state_, entity))) continue;
         const bool is_another = entity != 0 && state_.handle(entity) != node.handle;
         if (!node.is_made || is_another || reading_.others().state(node.handle)) continue;
         if (entity != 0 && state_.registration(node.handle)) continue;
         if (later_[old] != no_node) return unknown(later_[old], "its record has gone");
         if (entity != 0) doomed_.insert(entity);
-    }
-    LineageTest goes_with_instance{state_, [this](Index entity) { return doomed_.contains(entity); }};
-    std::erase_if(parts, [&](Index part) { return !goes_with_instance.holds_for(part); });
-    for (const Index part : parts) doomed_.insert(part);
-    std::vector<Index> sorted;
-    doomed_.members(sorted);
-    doomed.reserve(sorted.size());
-    for (const Index entity : sorted) {
-        doomed.push_back(state_.handle(entity));
-        note_edit_of(entity);
     }
     return {};
 }
@@ -180,10 +186,9 @@ Value ReloadPlan::converted(Attachment at) {
 // ---- Ids that the file lists no more ----
 
 void ReloadPlan::plan_loss(const FileFact& old) {
-    const auto is_kept = [&](NodeNumber node) { return node == no_node || later_[node] != no_node; };
-    const auto later = [&](NodeNumber node) { return node == no_node ? no_node : later_[node]; };
     const auto& [holder, first, second] = old.nodes;
-    if (std::ranges::all_of(old.nodes, is_kept) && digest_.fact({later(holder), later(first), later(second)})) return;
+    const std::optional<FactNodes> now = later_nodes(old.nodes);
+    if (now && digest_.fact(*now)) return;
 
     const Attachment at{survivor(holder), survivor(first), survivor(second)};
     if (at.entity == 0 || at.first == 0 || at.is_pair() != (second != no_node) || !state_.owns(at)) return;
@@ -192,16 +197,17 @@ void ReloadPlan::plan_loss(const FileFact& old) {
         return;
     }
     if (is_listed_by_others(at) || (is_mirrored(at) && is_listed_by_others(at.reversed()))) return;
-    const bool is_own_affair = at.first == ChildOf.index || at.first == IsA.index || at.first == Prefab.index;
-    const bool is_override = earlier_.nodes[holder].is_in_instance && !is_own_affair && !is_trait(at.first);
+    const bool is_override = can_be_override(at.first) && is_in_kept_instance_.holds_for(at.entity) &&
+                             !(now && digest_.has({*now, FileRemark::Kind::without}));
     // To drop one id of a record is to ask for its removal. To drop the record is only to take back what it gave.
-    const bool stays_if_older = is_trait(at.first) || !is_stated_still(holder);
+    const bool stays_if_older = is_trait(at.first) || (!is_stated_still(holder) && !stripped_.contains(at.entity));
     if (!is_override && stays_if_older && (old.was_there || at.first == ChildOf.index)) return;
     note_edit_of(at.entity);
-    if (is_override) dropped_overrides.push_back({state_.handle(at.entity), state_.handle(at.first, at.second)});
-    // An override that may only change its value is not taken off in between.
-    const bool is_reverted_in_place = is_override && state_.value(at) && !doomed_.contains(at.second);
-    if (!is_reverted_in_place) take(at);
+    if (is_override) {
+        drop_override(at);
+    } else {
+        take(at);
+    }
 }
 
 bool ReloadPlan::is_mirrored(Attachment at) const {
@@ -256,6 +262,8 @@ Result<> ReloadPlan::plan_value(const FileFact& fact, const FileFact* old) {
     const Type* type = load_.type(planned.first, planned.second);
     if (old && (!type || std::ranges::equal(earlier_.leaves_of(*old), digest_.leaves_of(fact)))) return {};
     const files::PlannedAddition* addition = load_.find(planned.entity, planned.first, planned.second);
+    if (addition && addition->saved_value == files::value_of_prefab && plan_value_of_prefab(fact, old)) return {};
+    if (old && old->leaf_count == 0 && load_.entities.is_in_instance(planned.entity)) old = nullptr;
     Value value{type, addition ? addition->value : nullptr};
     if (!old && !value) {
         if (!edits.has(at)) put(at, {});

@@ -16,15 +16,10 @@
 
 #include "apply/edit_plan.hpp"
 #include "reload/lineage.hpp"
+#include "reload/override_edit.hpp"
 #include "reload/reading.hpp"
 
 namespace kith::detail::changes {
-
-/// An id that a record of an instance, or of a part, lists no more.
-struct DroppedOverride {
-    Entity entity;
-    Id id;
-};
 
 /// Leaves that the file has changed on an instance or a part. Its prefab's changes must not have the last word.
 struct ChangedOverride {
@@ -44,13 +39,21 @@ public:
     [[nodiscard]] Index index_of(NodeNumber node) const { return node == no_node ? 0 : indexes_[node]; }
     /// Whether the reload makes the node's entity.
     [[nodiscard]] bool makes(NodeNumber node) const { return edits.is_new(index_of(node)); }
+    /// Whether a new instance has a prefab that is an instance itself, or holds one.
+    [[nodiscard]] bool copies_other_instances() const;
 
     /// All that the reload does but delete entities, which takes their policies into account, and set orders.
     EditPlan edits;
     /// The entities whose records have gone.
-    std::vector<Entity> doomed;
+    std::vector<Index> doomed;
     std::vector<const files::StagedOrder*> orders;
-    std::vector<DroppedOverride> dropped_overrides;
+    /// The records whose instances are yet to be filled in.
+    std::vector<std::uint32_t> new_instances;
+    /// What only a path names, below an instance that is there already. Its prefab must be about to give it that part.
+    std::vector<NodeNumber> supposed_parts;
+    /// Whether there are any of those two, or new records below an instance.
+    bool adds_to_instances = false;
+    std::vector<OverrideEdit> override_edits;
     std::vector<ChangedOverride> changed_overrides;
     /// Whether it changes a prefab, or any other base, that has instances.
     bool edits_bases = false;
@@ -61,6 +64,7 @@ private:
     [[nodiscard]] bool is_whole(const FactNodes& nodes) const;
     [[nodiscard]] bool is_stated_still(NodeNumber old) const;
     [[nodiscard]] Index survivor(NodeNumber old) const;
+    [[nodiscard]] std::optional<FactNodes> later_nodes(FactNodes old) const;
     void note_edit_of(Index entity);
 
     void plan_entities();
@@ -85,6 +89,19 @@ private:
     Result<> plan_orders();
     Result<> check();
 
+    // In reload_plan_instances.cpp.
+    [[nodiscard]] static bool can_be_override(Index first);
+    void find_kept_instances();
+    void strip_former_instances();
+    void strip(Index instance);
+    [[nodiscard]] bool gains_base(NodeNumber node) const;
+    void find_new_instances();
+    void edit_override(OverrideEdit edit);
+    [[nodiscard]] bool plan_value_of_prefab(const FileFact& fact, const FileFact* old);
+    void drop_override(Attachment at);
+    void plan_remarks();
+    void plan_remark(const FileRemark& remark, Attachment at, bool is_new);
+
     Reading& reading_;
     files::LoadPlan& load_;
     const State& state_;
@@ -97,6 +114,10 @@ private:
     std::set<std::array<Index, 3>> in_new_type_;  // the uses of those that the file has written
     LineageTest is_in_base_;
     LineageTest is_in_instance_;
+    IndexSet stripped_;
+    IndexSet kept_instances_;  // those that already have the base that their "instance" names
+    LineageTest is_in_kept_instance_;
+    std::vector<bool> is_filled_;  // by node: the new instances, and all below them
 };
 
 /// A copy of a value in another store, or nothing. One that cannot be copied is built again from its fields.

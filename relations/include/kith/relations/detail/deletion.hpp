@@ -1,15 +1,14 @@
-// What a deletion would take, for a tool that asks first.
+// Deleting as one step of a larger edit.
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include <span>
 
 #include "kith/relations/detail/state.hpp"
 
 namespace kith::detail {
 
-/// The entity and all that its deletion would take with it, or the reason why that would be refused. It stops once it
-/// has found more than `most`. Nothing changes, and no observer hears of it.
-Result<std::vector<Index>> doomed_with(State& state, Index entity, std::size_t most);
+/// Deletes live entities that are not built in, with their cleanup; or refuses, and changes nothing. The caller then
+/// calls `finish`.
+Result<> destroy(State& state, std::span<const Index> roots);
 
 }  // namespace kith::detail
