@@ -119,7 +119,7 @@ private:
         if (instances.empty()) return {};
         const Blueprint before{before_, bases};
         const Blueprint after{after_, bases};
-        return Patch{before, after, trace_origins(before, after)}.apply(state_, instances);
+        return Patch{before, after, trace_origins(before, after)}.apply(state_, instances, made_);
     }
 
     // Those of the entity's bases that have old portraits, and that pass a test.

@@ -31,8 +31,9 @@ public:
     /// The blueprints must outlive it.
     Patch(const Blueprint& before, const Blueprint& after, Origins origins);
 
-    /// Edits the instances, and does not call `finish`. An error leaves them half done.
-    Result<> apply(State& state, std::span<const Index> instances) const;
+    /// Edits the instances, and does not call `finish`. An error leaves them half done. `made` has the entities that
+    /// were made along with the prefab's changes: one of them that is like a new unnamed part serves as its copy.
+    Result<> apply(State& state, std::span<const Index> instances, const IndexSet& made = {}) const;
 
 private:
     class Application;

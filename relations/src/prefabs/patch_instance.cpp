@@ -36,7 +36,7 @@ Result<> give(State& state, Entity entity, const Blueprint& blueprint, const Gif
 
 class Patch::Application {
 public:
-    Application(const Patch& patch, State& state) : patch_{patch}, state_{state} {}
+    Application(const Patch& patch, State& state, const IndexSet& made) : patch_{patch}, state_{state}, made_{made} {}
 
     // Parts are deleted last, so that the pairs and fields that point at them can still be compared.
     Result<> to(Index instance) {
@@ -64,6 +64,7 @@ private:
         for (std::size_t old = 1; old < old_copies_.size(); ++old) {
             if (old_copies_[old] && patch_.successors_[old] == no_part) doomed_.push_back(old_copies_[old].index);
         }
+        const Copies ready_made = find_ready_made_parts();
         const auto moves = [&](std::size_t part) { return !is_new(part) && copies_[part] && patch_.has_moved(part); };
         for (std::size_t part = 1; part < copies_.size(); ++part) {
             if (moves(part) && copies_[parts()[part].parent]) state_.rename(copies_[part].index, {});
@@ -72,6 +73,9 @@ private:
             const Entity parent = copies_[parts()[part].parent];
             if (!parent) {
                 if (copies_[part]) doomed_.push_back(std::exchange(copies_[part], {}).index);
+            } else if (!ready_made.empty() && ready_made[part] &&
+                       state_.parent(ready_made[part].index) == parent.index) {
+                copies_[part] = ready_made[part];
             } else if (is_new(part)) {
                 copies_[part] = state_.handle(create_part(parent.index, parts()[part].original->name));
             } else if (moves(part)) {
@@ -79,6 +83,24 @@ private:
             }
         }
         return {};
+    }
+
+    // A saved world lists a new unnamed part in the prefab and in each instance, and its reload must not double them.
+    // Empty if the edits gave this instance no children.
+    [[nodiscard]] Copies find_ready_made_parts() const {
+        const auto has_new_child = [&](Entity copy) {
+            return copy && std::ranges::any_of(state_.sources(copy.index, ChildOf.index),
+                                               [&](Index child) { return made_.contains(child); });
+        };
+        Copies found;
+        if (std::ranges::none_of(copies_, has_new_child)) return found;
+        patch_.after_.find_copies(state_, copies_[0].index, found);
+        for (std::size_t part = 0; part < found.size(); ++part) {
+            const Entity copy = found[part];
+            if (!copy || !is_new(part) || !made_.contains(copy.index) || std::ranges::count(copies_, copy) != 0)
+                found[part] = {};
+        }
+        return found;
     }
 
     // The child that has a name, unless it is about to be deleted: that one gives the name up.
@@ -217,6 +239,7 @@ private:
 
     const Patch& patch_;
     State& state_;
+    const IndexSet& made_;
     Copies old_copies_;  // by the parts of the old blueprint
     Copies copies_;      // by those of the new one
     std::vector<Index> doomed_;
@@ -224,12 +247,12 @@ private:
     std::vector<const IdChange*> gains_;
 };
 
-Result<> Patch::apply(State& state, std::span<const Index> instances) const {
+Result<> Patch::apply(State& state, std::span<const Index> instances, const IndexSet& made) const {
     if (only_writes_bytes(state)) {
         write_bytes(state, instances);
         return {};
     }
-    Application application{*this, state};
+    Application application{*this, state, made};
     for (const Index instance : instances) {
         // The deletion of another's part may have taken this one along.
         if (!state.storage().entities.occupied(instance) || state.lingers(instance)) continue;
