@@ -51,7 +51,10 @@ public:
             case 8: record.ally = other; break;
             case 9: record.order = below(3); break;
             case 10: layout_ = below(3); break;
-            case 11: traits_ = below(8); break;
+            case 11:
+                traits_ = below(8);
+                storage_ = below(3);
+                break;
             default:
                 if (!record.stats) record.stats.emplace();
                 (*record.stats)[static_cast<std::size_t>(below(2))] = below(4);
@@ -74,12 +77,14 @@ public:
             "{'name': 'a', 'type': 'i32'}, {'name': 'b', 'type': 'i32'}",
             "{'name': 'b', 'type': 'i32'}, {'name': 'note', 'type': 'string'}, {'name': 'a', 'type': 'i32'}",
             "{'name': 'a', 'type': 'i32'}, {'name': 'b', 'type': 'i64'}"};
+        const std::array<const char*, 3> storages{"'CanToggle'", "'Sparse'", "'Shared'"};
         const auto trait = [&](int bit, const char* name) { return (traits_ & bit) != 0 ? name : ""; };
-        std::string text =
-            std::string{"{'name': 'Stats', 'tags': ["} + ((traits_ & 1) != 0 ? "'Sparse'" : "'CanToggle'") +
-            "], 'fields': [{'name': 'foe', 'type': 'entity'}, " + fields[static_cast<std::size_t>(layout_)] +
-            "]}, {'name': 'Fast'}, " + "{'name': 'Dock', 'tags': [" + trait(2, "'Exclusive'") + "]}, " +
-            "{'name': 'Ally', 'tags': [" + trait(4, "'Symmetric'") + "]}";
+        std::string text = std::string{"{'name': 'Stats', 'tags': ["} + storages[static_cast<std::size_t>(storage_)] +
+                           "], 'fields': [{'name': 'foe', 'type': 'entity'}, " +
+                           fields[static_cast<std::size_t>(layout_)] + "]}, {'name': 'Fast'}, " +
+                           "{'name': 'Dock', 'fields': [{'name': 'fee', 'type': 'u8'}], 'tags': [" +
+                           trait(2, (traits_ & 1) != 0 ? "'Exclusive', 'Partition'" : "'Exclusive'") + "]}, " +
+                           "{'name': 'Ally', 'tags': [" + trait(4, "'Symmetric'") + "]}";
         for (int number = 0; number < record_count; ++number) text += has(number) ? ",\n" + record(number) : "";
         return text;
     }
@@ -95,9 +100,12 @@ private:
         if (own.is_fast) text += ", 'tags': ['Fast']";
         text += ", 'pairs': {'Dock': [" + quoted(own.dock) + "], 'Ally': [" + quoted(own.ally) + "]}";
         if (own.stats) {
-            text += ", 'components': {'Stats': {'a': " + std::to_string((*own.stats)[0]) +
+            const std::string fee =
+                has(own.dock) ? "'(Dock," + path(own.dock) + ")': {'fee': " + std::to_string((*own.stats)[0]) + "}, "
+                              : "";
+            text += ", 'components': {" + fee + "'Stats': {'a': " + std::to_string((*own.stats)[0]) +
                     ", 'b': " + std::to_string((*own.stats)[1]) + (has(own.foe) ? ", 'foe': " : "") + quoted(own.foe) +
-                    (own.is_off && (traits_ & 1) == 0 ? "}}, 'off': ['Stats']" : "}}");
+                    (own.is_off && storage_ == 0 ? "}}, 'off': ['Stats']" : "}}");
         }
         if (own.order == 0) return text + '}';
         text += ", 'order': {'ChildOf': [" + sources(number, &Record::parent) + "], 'Dock': [" +
@@ -120,6 +128,7 @@ private:
     std::array<Record, record_count> records_;
     int layout_ = 0;
     int traits_ = 0;
+    int storage_ = 0;  // toggled, sparse or shared
 };
 
 // Writes the draft in either format, and gives what a fresh load of it saves.
@@ -213,9 +222,13 @@ TEST_CASE("a reload keeps each field that the game has changed and the file has 
             for (auto& [path, values] : game) {
                 for (std::size_t i = 0; i < values.size(); ++i) {
                     const Field& field = *world.type(stats)->field(i == 0 ? "a" : "b");
-                    void* number = detail::at_offset(world.get_raw_mut(world.lookup(path), stats), field.offset);
-                    REQUIRE(field.type->integer(number) == values[i]);
-                    if (draft.below(3) == 0) field.type->set_integer(number, values[i] = draft.below(100));
+                    const Entity entity = world.lookup(path);
+                    REQUIRE(field.type->integer(detail::at_offset(world.get_raw(entity, stats), field.offset)) ==
+                            values[i]);
+                    if (draft.below(3) != 0) continue;
+                    values[i] = draft.below(100);
+                    REQUIRE(
+                        set_json(world, entity, stats, "{\"" + field.name + "\": " + std::to_string(values[i]) + '}'));
                 }
             }
         }

@@ -1,6 +1,6 @@
 // Reloading a file into a world that the game has changed meanwhile.
-#include <algorithm>
 #include <chrono>
+#include <stdexcept>
 #include <thread>
 
 #include "changes/components.hpp"
@@ -120,6 +120,44 @@ TEST_CASE_FIXTURE(Game, "observers hear once of what changed, with the whole fil
     CHECK(heard == "remove C;set B=7;");
     world.unobserve(on_set);
     world.unobserve(on_remove);
+}
+
+TEST_CASE_FIXTURE(Game, "a reload that an observer ends by throwing can be made again") {
+    Level level{world, "{'name': 'A'}"};
+    const ObserverId observer =
+        world.observe<Unit>(Trigger::set, [](const Event&, const Unit&) { throw std::runtime_error{"no"}; });
+    level.write_records("{'id': 1, 'tags': ['Unit']}");
+    CHECK_THROWS_WITH(static_cast<void>(level.handle.reload()), "no");
+    world.unobserve(observer);
+    REQUIRE(level.handle.reload());
+    CHECK(world.query<const Unit>().count() == 1);
+}
+
+TEST_CASE_FIXTURE(Game, "a saved world in which a prefab and its instance have gained a part gets that once") {
+    World editor;
+    editor.component<Unit>("Unit");
+    const Entity tank = editor.prefab("Tank");
+    editor.entity("Mine").is_a(tank);
+    Level level{world, ""};
+    for (int parts = 1; parts <= 3; ++parts) {
+        REQUIRE(edit_prefabs(editor, [&] { editor.spawn(Unit{.health = parts}).add(Prefab).child_of(tank); }));
+        REQUIRE(save_file(editor, level.path));
+        REQUIRE(level.handle.reload());
+        CHECK(world.children(at("Mine")).size() == static_cast<std::size_t>(parts));
+    }
+}
+
+TEST_CASE_FIXTURE(Game, "a reloaded prefab reaches its instances though its type changes too") {
+    const auto file = [](const std::string& fields, const std::string& value) {
+        return "{'name': 'Hp', 'fields': [" + fields +
+               "]}, {'name': 'Tank', 'tags': ['Prefab'], 'components': {'Hp': {" + value + "}}}";
+    };
+    Level prefabs{world, file("{'name': 'now', 'type': 'i32'}", "'now': 1")};
+    world.entity("A").is_a(at("Tank"));
+    REQUIRE(set_json(world, world.entity("B").is_a(at("Tank")), at("Hp"), R"({"now": 7})"));
+    prefabs.change_to(file("{'name': 'max', 'type': 'u8'}, {'name': 'now', 'type': 'f32'}", "'now': 2, 'max': 9"));
+    CHECK(value("A", "Hp") == R"({"max":9,"now":2})");
+    CHECK(value("B", "Hp") == R"({"max":9,"now":7})");
 }
 
 TEST_CASE_FIXTURE(Game, "a deletion follows the policies, and one that they refuse changes nothing") {

@@ -34,11 +34,9 @@ public:
           nodes_{reading.digest.nodes},
           dropped_{state_} {}
 
-    // An open transaction makes `edit_prefabs` journal each instance, so there is one only if a later step can fail.
     Result<> run() {
         std::optional<Transaction> transaction;
-        if (!plan_.doomed.empty() || !plan_.override_edits.empty() || plan_.adds_to_instances)
-            transaction.emplace(world_);
+        if (needs_transaction()) transaction.emplace(world_);
         // Filling in at once lets observers see whole instances. But a variant is not up to date until it has followed
         // its prefab and its overrides, nor has an instance the parts that the file supposes.
         const bool has_later_steps = plan_.edits_bases || !plan_.override_edits.empty();
@@ -55,6 +53,13 @@ public:
     }
 
 private:
+    // An open transaction makes `edit_prefabs`, which is one itself, journal each instance. So there is none if no step
+    // after that can fail. An observer may still throw then, but what such a reload does can safely be done twice.
+    [[nodiscard]] bool needs_transaction() const {
+        return !plan_.edits_bases || plan_.made_count() != 0 || !plan_.doomed.empty() ||
+               !plan_.override_edits.empty() || plan_.adds_to_instances;
+    }
+
     // Observers may delete anything between two steps.
     [[nodiscard]] Entity present(NodeNumber node) const {
         return node != no_node && is_present(state_, nodes_[node].handle) ? nodes_[node].handle : Entity{};
@@ -188,7 +193,7 @@ Result<VersionPointer> reload_version(State& state, const FileVersion& earlier, 
     KITH_TRY(plan.make());
     KITH_TRY(Reloader(reading, plan).run());
     LoadReport report = reading.report();
-    for (NodeNumber node = 0; node < reading.details.size(); ++node) report.created += plan.makes(node) ? 1 : 0;
+    report.created = plan.made_count();
     reading.digest.index_nodes();
     return VersionPointer{std::make_shared<FileVersion>(std::move(reading.digest), std::move(report))};
 }

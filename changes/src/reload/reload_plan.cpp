@@ -36,6 +36,11 @@ Result<> ReloadPlan::make() {
     return check();
 }
 
+std::size_t ReloadPlan::made_count() const {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(indexes_, [&](Index entity) { return edits.is_new(entity); }));
+}
+
 // The error is at the first mention that has a place.
 Error ReloadPlan::unknown(NodeNumber node, std::string_view why) const {
     const Index planned = reading_.planned(node);

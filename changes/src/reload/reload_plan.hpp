@@ -39,6 +39,7 @@ public:
     [[nodiscard]] Index index_of(NodeNumber node) const { return node == no_node ? 0 : indexes_[node]; }
     /// Whether the reload makes the node's entity.
     [[nodiscard]] bool makes(NodeNumber node) const { return edits.is_new(index_of(node)); }
+    [[nodiscard]] std::size_t made_count() const;
     /// Whether a new instance has a prefab that is an instance itself, or holds one.
     [[nodiscard]] bool copies_other_instances() const;
 

@@ -43,5 +43,5 @@ int main(int argc, char** argv) {
     return driver::run(argc, argv, {"kith", "kith-sparse", "kith-partition", "kith-serial"},
                        {core, bench::file_workloads(), bench::everyday_workloads(), bench::rule_workloads(),
                         bench::delta_workloads(), bench::watch_workloads(), bench::replication_workloads(),
-                        bench::index_workloads(), bench::prefab_workloads()});
+                        bench::index_workloads(), bench::prefab_workloads(), bench::reloading_workloads()});
 }

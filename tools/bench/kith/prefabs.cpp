@@ -1,11 +1,9 @@
 // One value of a prefab changes, and its 50,000 instances follow: by a loop of `set`, by `edit_prefabs`, and by a
 // reload of the prefab's file. Each time is for all the instances, and all three end in the same state.
-#include <filesystem>
-#include <fstream>
-#include <random>
 #include <string>
 
 #include "kith/changes/loaded_file.hpp"
+#include "kith/scratch_file.hpp"
 #include "kith/workloads.hpp"
 
 namespace bench {
@@ -13,26 +11,11 @@ namespace {
 
 constexpr int retunings = 50;
 
-// The file of one prefab, which is removed at the end.
-class TankFile {
-public:
-    TankFile() { write(0); }
-    TankFile(const TankFile&) = delete;
-    TankFile& operator=(const TankFile&) = delete;
-    ~TankFile() {
-        std::error_code ignored;
-        std::filesystem::remove(path, ignored);
-    }
-
-    void write(int health) const {
-        std::ofstream{path} << R"({"kith": 1, "entities": [{"name": "Tank", "tags": ["Prefab"], "components": {)"
-                            << R"("Position": {}, "Velocity": {}, "Health": {"value": )" << health << "}}}]}";
-    }
-
-    const std::string path =
-        (std::filesystem::temp_directory_path() / ("kith-bench-" + std::to_string(std::random_device{}()) + ".json"))
-            .string();
-};
+std::string tank_file(int health) {
+    return R"({"kith": 1, "entities": [{"name": "Tank", "tags": ["Prefab"], "components": {)"
+           R"("Position": {}, "Velocity": {}, "Health": {"value": )" +
+           std::to_string(health) + "}}}]}";
+}
 
 struct Battalion : Scene {
     explicit Battalion(const Options& options) : Scene{options.scaled(50'000)}, loaded{load_tank()} {
@@ -53,7 +36,7 @@ struct Battalion : Scene {
     Result time_retuning(Retune retune) {
         double best = std::numeric_limits<double>::infinity();
         for (int health = 1; health <= retunings; ++health) {
-            file.write(health);
+            file.write(tank_file(health));
             best = std::min(best, driver::time_once([&] { retune(health); }));
         }
         Checksum sum;
@@ -61,7 +44,7 @@ struct Battalion : Scene {
         return {best, sum.value()};
     }
 
-    TankFile file;
+    ScratchFile file{tank_file(0)};
     kith::LoadedFile loaded;
 };
 

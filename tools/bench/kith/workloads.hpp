@@ -100,6 +100,9 @@ driver::Workloads delta_workloads();
 // prefabs.cpp
 driver::Workloads prefab_workloads();
 
+// reloading.cpp
+driver::Workloads reloading_workloads();
+
 // watches.cpp
 driver::Workloads watch_workloads();
 
