@@ -20,7 +20,9 @@ using detail::find_entity;
 
 SaveOptions save_options(const Options& options) { return {.indent = options.indent, .instances = options.instances}; }
 
-bool keeps_file(Command command, const Options& options) { return command == shell_command && options.world != "-"; }
+bool keeps_file(Command command, const Options& options) {
+    return (command == shell_command || options.watch) && options.world != "-";
+}
 
 Result<LoadReport> load_first_world(Command command, const Options& options, const Streams& streams, World& world,
                                     std::optional<LoadedFile>& file) {

@@ -41,6 +41,7 @@ struct Options {
     bool reverse = false;
     int port = 7480;
     bool edit = false;
+    bool watch = false;
     std::string save;
     double seconds = 2;
 };

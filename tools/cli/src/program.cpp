@@ -241,6 +241,7 @@ private:
         command.add_option("--save", options_.save, "Save to this file after each edit")
             ->type_name("FILE")
             ->needs(edit);
+        command.add_flag("--watch", options_.watch, "Reload the world's file whenever it changes");
         add_rules(command);
     }
 
