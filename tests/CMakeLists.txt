@@ -39,7 +39,7 @@ function(kith_add_tests folder)
     add_executable(${target} ${sources})
     target_link_libraries(${target} PRIVATE kith_test_main kith_test_support ${ARGN})
     kith_set_warnings(${target})
-    if(folder STREQUAL "tools")
+    if(folder MATCHES "^(tools|inspector)$")
         add_test(NAME ${folder} COMMAND ${target})
     else()
         kith_add_library_test(${folder} ${target})
@@ -98,9 +98,16 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     add_test(NAME unload COMMAND kith_unload_tests)
 endif()
 
+if(TARGET kith::inspector)
+    kith_add_tests(inspector kith::inspector httplib::httplib)
+    # What `tools/dev browser` looks into.
+    add_executable(kith_test_game browser/game.cpp)
+    target_link_libraries(kith_test_game PRIVATE kith::inspector)
+    kith_set_warnings(kith_test_game)
+endif()
+
 if(TARGET kith_cli)
     kith_add_tests(tools kith_commands)
-    kith_link_available(kith_tools_tests PRIVATE kith::inspector httplib::httplib)
     find_package(Python3 QUIET COMPONENTS Interpreter)
     if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
         add_test(NAME schema
@@ -115,6 +122,10 @@ if(TARGET kith_cli)
         add_test(NAME git_merge
             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tools/git_merge_test.py $<TARGET_FILE:kith_cli>)
         set_tests_properties(git_merge PROPERTIES SKIP_RETURN_CODE 77)
+        if(TARGET kith::inspector)
+            add_test(NAME serve
+                COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tools/serve_test.py $<TARGET_FILE:kith_cli>)
+        endif()
     endif()
 endif()
 

@@ -1,30 +1,25 @@
-// The inspector's HTTP side: who may ask, and which route answers.
+// The inspector's server: which route answers, and on which thread.
 #include "kith/inspector/inspector.hpp"
 
-#include <httplib.h>
-
-#include <algorithm>
 #include <charconv>
+#include <functional>
 #include <optional>
-#include <random>
 
-#include "api.hpp"
-#include "kith/query/detail/spelling.hpp"
-#include "mailbox.hpp"
+#include "edit/editor.hpp"
+#include "http/guards.hpp"
+#include "http/mailbox.hpp"
+#include "read/entity_page.hpp"
+#include "read/listing.hpp"
+#include "read/monitors.hpp"
+#include "read/queries.hpp"
+#include "read/result_table.hpp"
 
 namespace kith {
+namespace inspector {
 namespace {
 
 using httplib::Request;
 using httplib::Response;
-using inspector::Page;
-using inspector::refusal;
-using inspector::Reply;
-using inspector::Status;
-
-constexpr const char* loopback = "127.0.0.1";
-constexpr std::size_t thread_count = 8;  // more than the connections that a browser opens
-constexpr std::size_t max_body_bytes = std::size_t{64} * 1024;
 
 struct PageFile {
     const char* route;
@@ -33,77 +28,8 @@ struct PageFile {
 };
 
 constexpr PageFile page_files[] = {
-    {
-        "/",
-        "text/html; charset=utf-8",
-#include "page/index.html.inc"
-    },
-    {
-        "/inspector.css",
-        "text/css; charset=utf-8",
-#include "page/inspector.css.inc"
-    },
-    {
-        "/inspector.js",
-        "text/javascript; charset=utf-8",
-#include "page/inspector.js.inc"
-    },
+#include "page_files.inc"
 };
-
-std::string random_token() {
-    std::random_device random;
-    std::string token(32, '0');
-    for (char& digit : token) digit = "0123456789abcdef"[random() % 16];
-    return token;
-}
-
-// Its time does not depend on where the texts differ.
-bool same_secret(std::string_view given, std::string_view secret) {
-    if (given.size() != secret.size()) return false;
-    unsigned difference = 0;
-    for (std::size_t i = 0; i < secret.size(); ++i) difference |= static_cast<unsigned char>(given[i] ^ secret[i]);
-    return difference == 0;
-}
-
-// Any port passes, so that a tunnel works. It is the name that another site would have to use.
-bool is_local(std::string_view host) {
-    const std::size_t colon = std::min(host.find(':'), host.size());
-    const std::string_view name = host.substr(0, colon);
-    return (name == loopback || name == "localhost") &&
-           host.find_first_not_of("0123456789", colon + 1) == std::string_view::npos;
-}
-
-// Runs before the body is read.
-std::optional<Reply> screen(const Request& request) {
-    const std::string host = request.get_header_value("Host");
-    if (!is_local(host)) return refusal(Status::forbidden, "the Host must be 127.0.0.1 or localhost");
-    const std::string site = request.get_header_value("Sec-Fetch-Site");
-    const bool other_origin = request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host;
-    const bool other_site = request.path != "/" && (site == "cross-site" || site == "same-site");
-    if (other_origin || other_site) return refusal(Status::forbidden, "requests from other sites are refused");
-
-    // Some versions of cpp-httplib limit only a body whose size is declared, and not what it unpacks to.
-    const bool has_body = request.method != "GET" && request.method != "HEAD";
-    if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") ||
-        (has_body && !request.has_header("Content-Length"))) {
-        return refusal(Status::length_required, "a body needs a Content-Length, and no encoding");
-    }
-    return std::nullopt;
-}
-
-void send(Response& response, const Reply& reply) {
-    response.status = static_cast<int>(reply.status);
-    response.set_content(reply.json, "application/json; charset=utf-8");
-}
-
-// Gives the refusals of cpp-httplib itself a body like all the others.
-void explain_refusal(const Request& /*request*/, Response& response) {
-    if (!response.body.empty()) return;
-    const auto status = static_cast<Status>(response.status);
-    send(response, refusal(status, status == Status::not_found   ? "there is no such route for this method"
-                                   : status == Status::too_large ? "a body may have 64 KiB"
-                                                                 : "the request could not be read or answered"));
-}
 
 std::optional<Page> page_of(const Request& request) {
     const auto read = [&](const char* name, std::size_t& number) {
@@ -117,30 +43,75 @@ std::optional<Page> page_of(const Request& request) {
     return std::nullopt;
 }
 
-// Each `@NAME=JSON` of the address.
-inspector::Assignments parameters_of(const Request& request) {
-    inspector::Assignments assignments;
-    for (const auto& [key, value] : request.params) {
-        if (key.starts_with('@')) assignments.push_back(std::string{key}.append("=").append(value));
-    }
-    return assignments;
-}
+// One request, as the server's thread sees it: that thread visits the program's for whatever needs the world.
+class Errand {
+public:
+    Errand(World& world, const InspectorOptions& options, Mailbox& mailbox, const Question& question)
+        : world_{world}, options_{options}, mailbox_{mailbox}, question_{question} {}
 
-// By default cpp-httplib lets two servers share a port, and each would get some of the requests.
-void reuse_address_only([[maybe_unused]] socket_t socket) {
-#ifndef _WIN32
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-#endif
+    /// Runs `work` inside a `poll`. It gives the work's reply if there is one, or the mailbox's refusal.
+    std::optional<Reply> visit(FunctionRef<std::optional<Reply>(const Call&)> work) {
+        const auto timed_work = [&](const Allowance& allowance) {
+            const double start = allowance.elapsed();
+            std::optional<Reply> reply = work({world_, options_, question_, allowance});
+            seconds_ += allowance.elapsed() - start;
+            return reply;
+        };
+        return mailbox_.ask(timed_work, Mailbox::Seconds{options_.patience_seconds});
+    }
+
+    /// Gathers in as many polls as it takes, sorts between them, and writes in one more.
+    Reply list(Listing listing) {
+        while (!listing.is_gathered()) {
+            if (auto reply = visit([&](const Call& call) { return listing.gather(call); })) return *reply;
+        }
+        listing.sort(question_.page);
+        return *visit([&](const Call& call) { return listing.write(call); });
+    }
+
+    /// Only finding the cells needs the world.
+    Reply tabulate(Page page, Reply (ResultTable::*write)() const) {
+        ResultTable table{page};
+        const std::optional<Reply> refused = visit([&](const Call& call) { return table.fill(call); });
+        return refused ? *refused : (table.*write)();
+    }
+
+    [[nodiscard]] const Question& question() const { return question_; }
+    /// How long it has held up the program.
+    [[nodiscard]] double seconds() const { return seconds_; }
+
+private:
+    World& world_;
+    const InspectorOptions& options_;
+    Mailbox& mailbox_;
+    const Question& question_;
+    double seconds_ = 0;
+};
+
+using Route = std::function<Reply(Errand&)>;
+
+// A route that is answered within one `poll`.
+template <class Answer>
+Route at_once(Answer answer) {
+    return [answer](Errand& errand) { return *errand.visit(answer); };
 }
 
 }  // namespace
+}  // namespace inspector
+
+using inspector::Call;
+using inspector::Errand;
+using inspector::loopback;
+using inspector::refusal;
+using inspector::Route;
+using inspector::Status;
 
 class Inspector::Server {
 public:
     Server(World& world, const InspectorOptions& chosen)
-        : options{chosen}, token{chosen.allow_edits ? random_token() : ""}, api{world, chosen} {
-        add_guards();
+        : options{chosen}, token{chosen.allow_edits ? inspector::random_token() : ""}, world_{world} {
+        inspector::add_guards(http_);
+        add_page();
         add_routes();
     }
     Server(const Server&) = delete;
@@ -168,76 +139,74 @@ public:
 
     InspectorOptions options;
     std::string token;
-    inspector::Api api;
+    inspector::Editor editor;
     inspector::Mailbox mailbox;
 
 private:
-    void add_guards() {
-        using Handled = httplib::Server::HandlerResponse;
-        http_.new_task_queue = [] { return new httplib::ThreadPool{thread_count}; };
-        http_.set_socket_options(reuse_address_only);
-        http_.set_payload_max_length(max_body_bytes);
-        // An idle connection holds a thread, and the unread body of a refused request must not pass for another.
-        http_.set_keep_alive_max_count(1);
-        http_.set_keep_alive_timeout(1);
-        http_.set_default_headers({{"Content-Security-Policy",
-                                    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-                                    "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
-                                   {"X-Content-Type-Options", "nosniff"},
-                                   {"Cache-Control", "no-store"}});
-        http_.set_error_handler(httplib::Server::Handler{explain_refusal});
-        http_.set_pre_routing_handler([](const Request& request, Response& response) {
-            const_cast<Request&>(request).ranges.clear();                 // answers are always whole
-            const_cast<Request&>(request).headers.erase("Content-Type");  // a body is text, even if sent as a form
-            const std::optional<Reply> refused = screen(request);
-            if (refused) send(response, *refused);
-            return refused ? Handled::Handled : Handled::Unhandled;
-        });
+    void add_page() {
+        for (const inspector::PageFile& file : inspector::page_files) {
+            http_.Get(file.route, [&file](const httplib::Request&, httplib::Response& response) {
+                response.set_content(file.text, file.type);
+            });
+        }
     }
 
     void add_routes() {
-        for (const PageFile& file : page_files) {
-            http_.Get(file.route,
-                      [&file](const Request&, Response& response) { response.set_content(file.text, file.type); });
-        }
-        http_.Get("/api/world", polled([this](const Request&, Page) { return api.summary(); }));
-        http_.Post("/api/query", polled([this](const Request& request, Page page) {
-                       return api.query(request.body, parameters_of(request), page);
-                   }));
-        http_.Get("/api/entity",
-                  polled([this](const Request& request, Page) { return api.entity(request.get_param_value("path")); }));
-        http_.Get("/api/children", polled([this](const Request& request, Page page) {
-                      return api.children(request.get_param_value("path"), page);
-                  }));
-        http_.Get("/api/history", polled([this](const Request&, Page) { return api.steps(); }));
-        http_.Post("/api/edit", [this](const Request& request, Response& response) { send(response, edit(request)); });
+        using namespace inspector;
+        const auto get = [this](const char* path, Route route) { http_.Get(path, handler(std::move(route))); };
+        const auto post = [this](const char* path, Route route) { http_.Post(path, handler(std::move(route))); };
+        const Route children = [](Errand& errand) { return errand.list(Listing::of_children()); };
+
+        get("/api/world", at_once([this](const Call& call) { return summarise(call, run_); }));
+        get("/api/entity", at_once(describe_entity));
+        post("/api/entity", at_once(describe_entity));
+        get("/api/children", children);
+        post("/api/children", children);
+        get("/api/search", [](Errand& errand) { return errand.list(Listing::of_matches()); });
+
+        post("/api/query", at_once(answer_query));
+        post("/api/explain", at_once(explain_query));
+        post("/api/complete", at_once(complete_text));
+        post("/api/table", [](Errand& errand) { return errand.tabulate(errand.question().page, &ResultTable::json); });
+        post("/api/csv", [](Errand& errand) { return errand.tabulate({.limit = SIZE_MAX}, &ResultTable::csv); });
+
+        get("/api/history", at_once([this](const Call&) { return editor.steps(); }));
+        post("/api/preview", at_once(preview_edit));
+        post("/api/edit", guarded(at_once([this](const Call& call) { return editor.edit(call); })));
+
+        get("/api/memory", at_once(report_memory));
+        get("/api/systems", at_once(list_systems));
+        post("/api/systems", guarded(at_once(control_systems)));
     }
 
-    // A handler that has `answer` run inside `poll`.
-    httplib::Server::Handler polled(const std::function<Reply(const Request&, Page)>& answer) {
-        return [this, answer](const Request& request, Response& response) {
-            const std::optional<Page> page = page_of(request);
-            send(response,
-                 page ? ask([&] { return answer(request, *page); })
-                      : refusal(Status::bad_request, "offset and limit are whole numbers, and limit is at most 1000"));
+    // A route that changes something.
+    [[nodiscard]] Route guarded(Route route) const {
+        return [this, route = std::move(route)](Errand& errand) {
+            if (!options.allow_edits) return refusal(Status::forbidden, "this inspector is read-only");
+            if (errand.question().has_token) return route(errand);
+            return refusal(Status::unauthorized,
+                           "an edit needs the header 'Authorization: Bearer TOKEN', with this run's token");
         };
     }
 
-    Reply edit(const Request& request) {
-        if (!options.allow_edits) return refusal(Status::forbidden, "this inspector is read-only");
-        std::string given = request.get_header_value("Authorization");
-        std::ranges::transform(given, given.begin(), detail::syntax::lower);  // the scheme may be in any case
-        if (!same_secret(given, "bearer " + token)) {
-            return refusal(Status::unauthorized,
-                           "an edit needs the header 'Authorization: Bearer TOKEN', with this run's token");
-        }
-        return ask([&] { return api.edit(request.body, parameters_of(request)); });
+    httplib::Server::Handler handler(Route route) {
+        return [this, route = std::move(route)](const httplib::Request& request, httplib::Response& response) {
+            const std::optional<inspector::Page> page = inspector::page_of(request);
+            if (!page) {
+                const char* rule = "offset and limit are whole numbers, and limit is at most 1000";
+                return inspector::send(response, refusal(Status::bad_request, rule));
+            }
+            const inspector::Question question{request.body, request.params, *page,
+                                               inspector::carries_token(request, token)};
+            Errand errand{world_, options, mailbox, question};
+            inspector::send(response, route(errand));
+            const auto microseconds = static_cast<std::uint64_t>(errand.seconds() * 1e6);
+            response.set_header("X-Poll-Microseconds", std::to_string(microseconds));
+        };
     }
 
-    Reply ask(FunctionRef<Reply()> work) {
-        return mailbox.ask(work, inspector::Mailbox::Seconds{options.patience_seconds});
-    }
-
+    World& world_;
+    std::string run_ = inspector::random_token();  // tells a page that the program has been restarted
     httplib::Server http_;
     std::future<void> listener_;
 };
@@ -254,11 +223,10 @@ Result<Inspector> Inspector::start(World& world, const InspectorOptions& options
 Inspector::~Inspector() { delete server_; }
 
 std::size_t Inspector::poll(double wait_seconds) {
-    using Seconds = inspector::Mailbox::Seconds;
-    return server_->mailbox.serve(Seconds{wait_seconds}, Seconds{server_->options.query_seconds});
+    return server_->mailbox.serve(inspector::Mailbox::Seconds{wait_seconds}, server_->options);
 }
 
-void Inspector::after_edit(Callback<Result<>()> action) { server_->api.after_edit = std::move(action); }
+void Inspector::after_edit(Callback<Result<>()> action) { server_->editor.after_edit = std::move(action); }
 
 int Inspector::port() const { return server_->options.port; }
 
@@ -269,6 +237,6 @@ std::string Inspector::url() const {
 
 const std::string& Inspector::token() const { return server_->token; }
 
-std::size_t Inspector::edits() const { return server_->api.edits(); }
+std::size_t Inspector::edits() const { return server_->editor.edits(); }
 
 }  // namespace kith

@@ -1,4 +1,4 @@
-// A web page and a JSON API for looking into a running world.
+// A web page and a JSON API for looking into a running world, and editing it.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +12,7 @@
 namespace kith {
 
 class Rules;
+class Schedule;
 class World;
 
 /// Where an inspector listens, and what it may do.
@@ -20,13 +21,15 @@ struct InspectorOptions {
     int port = 0;
     /// Accepts edits from requests that carry `Inspector::token`.
     bool allow_edits = false;
-    /// The budget of each query, as in `Budget`. Zero means no limit.
+    /// The budget of each `poll`, and so of each query, as in `Budget`. Zero means no limit.
     double query_seconds = 0.05;
     std::uint64_t query_steps = 0;
     /// How long a request waits for `poll` before it is refused.
     double patience_seconds = 5;
     /// Rules of the same world that each query may use. They must outlive the inspector.
     const Rules* rules = nullptr;
+    /// A schedule of the same world, whose systems the page times, pauses and steps. It must outlive the inspector.
+    Schedule* schedule = nullptr;
 };
 
 /// Serves one world, which must outlive it. Its threads only queue requests: all use of the world is inside `poll`.
@@ -43,7 +46,7 @@ public:
     /// Refuses the requests that are waiting, and stops listening.
     ~Inspector();
 
-    /// Answers waiting requests, starting none after `query_seconds`, and gives their number. Call it between frames.
+    /// Works on waiting requests for at most `query_seconds`, and gives their number. Call it between frames.
     /// With none waiting it returns at once, or waits up to `wait_seconds` for one.
     std::size_t poll(double wait_seconds = 0);
 

@@ -1,57 +1,7 @@
 // The inspector's API and its guards, over loopback.
-#if __has_include("kith/inspector/inspector.hpp")
-
-#include "kith/inspector/inspector.hpp"
-
-#include <httplib.h>
-
-#include <future>
-#include <nlohmann/json.hpp>
-
-#include "kith/kith.hpp"
-#include "run_kith.hpp"
+#include "served.hpp"
 
 namespace inspector_test {
-
-using namespace kith;
-using nlohmann::json;
-
-namespace {
-
-struct Answer {
-    int status = 0;
-    json body;
-};
-
-Answer answer_of(const httplib::Result& result) {
-    return result ? Answer{result->status, json::parse(result->body, nullptr, false)} : Answer{};
-}
-
-// The example world with an inspector. The test's thread polls, as a game's would, while another asks.
-struct Served {
-    explicit Served(InspectorOptions options = {.query_seconds = 0}) : inspector{*Inspector::start(world, options)} {
-        REQUIRE(load_json(world, test::fleet));
-    }
-
-    Answer ask(const std::function<httplib::Result()>& request) {
-        auto pending = std::async(std::launch::async, [&] { return answer_of(request()); });
-        while (pending.wait_for(std::chrono::seconds{0}) != std::future_status::ready) inspector.poll(0.001);
-        return pending.get();
-    }
-    Answer get(const std::string& route, const httplib::Headers& headers = {}) {
-        return ask([&] { return client.Get(route, headers); });
-    }
-    Answer post(const std::string& route, const std::string& body, const httplib::Headers& headers = {}) {
-        return ask([&] { return client.Post(route, headers, body, "text/plain"); });
-    }
-    [[nodiscard]] httplib::Headers authorised() const { return {{"Authorization", "Bearer " + inspector.token()}}; }
-
-    World world;
-    Inspector inspector;
-    httplib::Client client{"127.0.0.1", inspector.port()};
-};
-
-}  // namespace
 
 TEST_CASE("the inspector gives a page of a query's rows, and the count of them all") {
     Served served;
@@ -203,10 +153,10 @@ TEST_CASE("the inspector limits what it reads, and explains each refusal") {
 
 TEST_CASE("a request that is not polled in time is refused, and never runs") {
     Served served{{.allow_edits = true, .patience_seconds = 0.01}};
-    CHECK(answer_of(served.client.Post("/api/edit", served.authorised(), "delete Sol", "text/plain")).status == 503);
+    CHECK(answer_of(served.client().Post("/api/edit", served.authorised(), "delete Sol", "text/plain")).status == 503);
     CHECK(served.inspector.poll() == 0);
     CHECK(served.world.lookup("Sol"));
-    CHECK(answer_of(served.client.Get("/")).status == 200);
+    CHECK(answer_of(served.client().Get("/")).status == 200);
 }
 
 TEST_CASE("a port serves one inspector at a time") {
@@ -234,10 +184,9 @@ TEST_CASE("the inspector gives a type's definition, and takes a form's body as t
     CHECK(served.get("/api/entity?path=Position").body["type"]["fields"][0] == json{{"name", "x"}, {"type", "f32"}});
     CHECK_FALSE(served.get("/api/entity?path=Sol").body.contains("type"));
     const auto as_form = [&] {
-        return served.client.Post("/api/query", "Star // &limit=x", "application/x-www-form-urlencoded");
+        return served.client().Post("/api/query", "Star // &limit=x", "application/x-www-form-urlencoded");
     };
     CHECK(served.ask(as_form).body["count"] == 1);
 }
 
 }  // namespace inspector_test
-#endif

@@ -1,5 +1,5 @@
 // Hands work from the server's threads to the thread that owns the world.
-#include "mailbox.hpp"
+#include "http/mailbox.hpp"
 
 #include <new>
 
@@ -9,9 +9,9 @@ namespace {
 Reply stopping() { return refusal(Status::unavailable, "the inspector is stopping"); }
 
 // A request that asks too much must not end the program that is being inspected.
-Reply reply_of(FunctionRef<Reply()> work) {
+std::optional<Reply> reply_of(Mailbox::Work work, const Allowance& allowance) {
     try {
-        return work();
+        return work(allowance);
     } catch (const std::bad_alloc&) {
         return refusal(Status::failed, "out of memory");
     }
@@ -19,9 +19,9 @@ Reply reply_of(FunctionRef<Reply()> work) {
 
 }  // namespace
 
-Reply Mailbox::ask(FunctionRef<Reply()> work, Seconds patience) {
+std::optional<Reply> Mailbox::ask(Work work, Seconds patience) {
     Job job{work};
-    std::future<Reply> reply = job.reply.get_future();
+    auto reply = job.reply.get_future();
     {
         const std::lock_guard lock{mutex_};
         if (closed_) return stopping();
@@ -37,14 +37,12 @@ Reply Mailbox::ask(FunctionRef<Reply()> work, Seconds patience) {
     return reply.get();
 }
 
-std::size_t Mailbox::serve(Seconds wait, Seconds allowance) {
+std::size_t Mailbox::serve(Seconds wait, const InspectorOptions& options) {
+    constexpr double share_for_starting = 0.1;
     std::unique_lock lock{mutex_};
     if (wait > Seconds::zero()) arrived_.wait_for(lock, wait, [&] { return !waiting_.empty(); });
     if (waiting_.empty()) return 0;
-    const auto start = std::chrono::steady_clock::now();
-    const auto in_time = [&] {
-        return allowance == Seconds::zero() || std::chrono::steady_clock::now() - start < allowance;
-    };
+    const Allowance allowance{options.query_seconds, options.query_steps};
     const std::size_t most = waiting_.size();
     std::size_t served = 0;
     do {
@@ -52,16 +50,16 @@ std::size_t Mailbox::serve(Seconds wait, Seconds allowance) {
         Job job = std::move(*waiting_.front());
         waiting_.pop_front();
         lock.unlock();
-        job.reply.set_value(reply_of(job.work));
+        job.reply.set_value(reply_of(job.work, allowance));
         lock.lock();
-    } while (++served < most && !waiting_.empty() && in_time());
+    } while (++served < most && !waiting_.empty() && !allowance.is_past(share_for_starting));
     return served;
 }
 
 void Mailbox::close() {
     const std::lock_guard lock{mutex_};
     closed_ = true;
-    for (Job* job : std::exchange(waiting_, {})) std::promise<Reply>{std::move(job->reply)}.set_value(stopping());
+    for (Job* job : std::exchange(waiting_, {})) Job{std::move(*job)}.reply.set_value(stopping());
 }
 
 }  // namespace kith::inspector

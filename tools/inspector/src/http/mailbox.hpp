@@ -6,8 +6,11 @@
 #include <deque>
 #include <future>
 #include <mutex>
+#include <optional>
 
+#include "allowance.hpp"
 #include "kith/core/callback.hpp"
+#include "kith/inspector/inspector.hpp"
 #include "reply.hpp"
 
 namespace kith::inspector {
@@ -16,18 +19,21 @@ namespace kith::inspector {
 class Mailbox {
 public:
     using Seconds = std::chrono::duration<double>;
+    /// Work gives no reply if there is more to do, in a later `serve` or on the server's thread.
+    using Work = FunctionRef<std::optional<Reply>(const Allowance&)>;
 
     /// Waits until `serve` has run the work. Work that has not started in time is refused, and never runs.
-    Reply ask(FunctionRef<Reply()> work, Seconds patience);
-    /// Waits for a first job, then runs those that are waiting; it starts none after `allowance`, unless that is zero.
-    std::size_t serve(Seconds wait, Seconds allowance);
+    std::optional<Reply> ask(Work work, Seconds patience);
+    /// Waits for a first job, then runs those that are waiting. They share one budget, and none starts after a tenth
+    /// of it has gone, so each has nearly all of it.
+    std::size_t serve(Seconds wait, const InspectorOptions& options);
     /// Refuses all waiting and later work.
     void close();
 
 private:
     struct Job {
-        FunctionRef<Reply()> work;
-        std::promise<Reply> reply;
+        Work work;
+        std::promise<std::optional<Reply>> reply;
     };
 
     std::mutex mutex_;

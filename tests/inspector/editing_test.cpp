@@ -1,0 +1,151 @@
+// The edits that the page makes, their previews, and the control of a schedule.
+#include "kith/systems/schedule.hpp"
+#include "served.hpp"
+
+namespace inspector_test {
+
+TEST_CASE("the inspector takes paths and values as the page prints them") {
+    Served served{editable};
+    CHECK(served.edit("set Fleet.Black Swan Health {value: 77}").status == 200);
+    CHECK(served.value("Fleet.Black Swan", "Health")["value"] == 77);
+    CHECK(served.edit(R"(set Fleet.Tern Orders {stance: Wary, note: "a: {b}"})").status == 200);
+    CHECK(served.value("Fleet.Tern", "Orders") == json{{"stance", "Wary"}, {"note", "a: {b}"}});
+    CHECK(served.edit("add Sol (RuledBy, Fleet.Black Swan)").status == 200);
+    CHECK(served.post("/api/query", "RuledBy($x, Fleet.Black Swan), Ship(Fleet.Black Swan)").body["count"] == 1);
+    CHECK(served.edit("set Fleet.Black Swan Health {valeu: 1}").text.find("valeu") != std::string::npos);
+
+    // Text that has a meaning as it stands keeps it.
+    served.world.entity("Sol Ship");
+    CHECK(served.edit("add Sol Ship").status == 200);
+    CHECK(served.world.owns(served.world.lookup("Sol"), served.world.lookup("Ship")));
+}
+
+TEST_CASE("a preview counts what a deletion or an edit by query would change, and nobody hears of it") {
+    Served served{editable};
+    int heard = 0;
+    served.world.observe(Trigger::remove, Any, [&](const Event&) { ++heard; });
+    const json deletion = served.post("/api/preview", "delete Sol").body;
+    CHECK(deletion["deleted"] == 9);
+    CHECK(deletion["entities"][0]["path"] == "Sol");
+    CHECK(served.post("/api/preview", "delete Ship").body["uses"] == 10);  // two are prefabs
+    CHECK(served.post("/api/preview?@least=40", "edit Ship, Health.value < @least |> delete").body["rows"] == 2);
+    const json table = served.post("/api/table", "Ship, Health.value < 40 |> set Health.value = 1").body;
+    CHECK(table["edits"] == true);
+    CHECK(table["count"] == 2);
+    CHECK(heard == 0);
+    CHECK(served.inspector.edits() == 0);
+    CHECK(served.edit("delete Sol").body["deleted"] == 9);
+    CHECK(served.post("/api/preview", "delete Sol").status == 400);
+}
+
+TEST_CASE("a deletion or a clone that is too large for the budget is refused") {
+    Served served{{.allow_edits = true, .query_seconds = 1e-4}};
+    const Entity crowd = served.world.entity("Crowd");
+    for (int i = 0; i < 1500; ++i) served.world.spawn().relate(ChildOf, crowd);
+    CHECK(served.edit("delete Crowd").status == 400);
+    CHECK(served.edit("clone Crowd").status == 400);
+    CHECK(served.world.children(crowd).size() == 1500);
+    CHECK(served.edit("delete Sol").status == 200);
+}
+
+TEST_CASE("a clone gets a free name, and is one step") {
+    Served served{editable};
+    CHECK(served.edit("clone Sol.Earth", "?step=Copy").body["made"] == "Sol.Earth2");
+    CHECK(served.world.lookup("Sol.Earth2.Luna"));
+    CHECK(served.edit("clone Sol.Earth2").body["made"] == "Sol.Earth3");
+    CHECK(served.get("/api/history").body["undo"] == json{"clone Sol.Earth2", "Copy"});
+    CHECK(served.edit("undo").status == 200);
+    CHECK_FALSE(served.world.lookup("Sol.Earth3"));
+}
+
+TEST_CASE("an edit of a part of a value leaves the rest as the game has it") {
+    Served served{editable};
+    REQUIRE(from_json(served.world, R"({"kith": 1, "entities": [
+        {"name": "Plan", "fields": [{"name": "stops", "type": "i64", "list": true}, {"name": "n", "type": "i32"},
+                                    {"name": "stock", "type": "u8", "key": "string"}]},
+        {"name": "Ark", "components": {"Plan": {"stops": [3, -9223372036854775808], "n": 1, "stock": {"ore": 4}}}}]})"));
+    const auto set_at = [&](const std::string& place, const std::string& value) {
+        return served.edit("set Ark Plan " + value, httplib::append_query_params("", {{"at", place}})).status;
+    };
+    CHECK(set_at(R"(["stops", 0])", "9") == 200);
+    CHECK(set_at(R"(["stops", 2])", "5") == 200);
+    CHECK(set_at(R"(["stock", "ice"])", "2") == 200);
+    CHECK(set_at(R"(["stock", "ore"])", "") == 200);
+    const json expected = json::parse(R"({"stops": [9, -9223372036854775808, 5], "n": 1, "stock": {"ice": 2}})");
+    CHECK(served.value("Ark", "Plan") == expected);
+
+    const std::pair<const char*, const char*> refused[] = {
+        {R"(["stops", 7])", "1"}, {R"(["stops", 3])", ""},      {R"(["n"])", ""},     {R"(["n", 0])", "1"},
+        {R"(["m"])", "1"},        {R"(["n"])", R"(2, "n": 3)"}, {R"(["n"])", "1e99"}, {"n", "1"},
+    };
+    for (const auto& [place, value] : refused) CHECK(set_at(place, value) == 400);
+    CHECK(served.value("Ark", "Plan") == expected);
+
+    CHECK(set_at(R"(["n"])", "8") == 200);
+    REQUIRE(set_json(served.world, served.world.lookup("Ark"), served.world.lookup("Plan"), R"({"stops": []})"));
+    CHECK(served.edit("undo").status == 200);
+    CHECK(served.value("Ark", "Plan") == json::parse(R"({"stops": [], "n": 1, "stock": {"ice": 2}})"));
+}
+
+TEST_CASE("a step that the game has overtaken can be skipped, to reach those before it") {
+    Served served{editable};
+    const Entity mars = served.world.lookup("Sol.Mars");
+    for (const char* command :
+         {"new Ark", "add Sol.Mars (RuledBy, Ark)", "delete Sol.Mars", "set Fleet.Tern Health {max: 1}"}) {
+        REQUIRE(served.edit(command).status == 200);
+    }
+    served.world.destroy(served.world.lookup("Fleet.Tern"));
+    const std::vector<Entity> spawned = served.world.spawn_many(20);
+    CHECK(served.edit("undo").status == 400);
+    CHECK(served.edit("skip redo").status == 400);
+    CHECK(served.edit("skip undo").status == 200);
+    for (const char* direction : {"undo", "redo", "undo"}) {
+        for (int step = 0; step < 3; ++step) {
+            CHECK(served.edit(direction).status == 200);
+            served.world.spawn();
+        }
+    }
+    CHECK(served.world.lookup("Sol.Mars") == mars);
+    CHECK_FALSE(served.world.lookup("Ark"));
+    CHECK(served.world.alive(spawned.front()));
+    CHECK(served.world.validate());
+}
+
+TEST_CASE("a client can tell one run from another, and whether its token is this run's") {
+    Served served{editable};
+    Served other{editable};
+    CHECK(served.get("/api/world", served.authorised()).body["has_token"] == true);
+    CHECK(served.get("/api/world", other.authorised()).body["has_token"] == false);
+    CHECK(served.get("/api/world").body["run"] != other.get("/api/world").body["run"]);
+    CHECK(served.get("/api/world").text.find(served.inspector.token()) == std::string::npos);
+    CHECK(Served{}.get("/api/world", {{"Authorization", "Bearer "}}).body["has_token"] == false);
+}
+
+TEST_CASE("a schedule is timed, and with the token paused and stepped") {
+    Served served{editable};
+    CHECK(served.get("/api/systems").status == 404);
+    Schedule schedule{served.world};
+    int runs = 0;
+    schedule.system("count ticks").run([&] { ++runs; });
+    InspectorOptions options = editable;
+    options.schedule = &schedule;
+    served.inspector = *Inspector::start(served.world, options);
+    const auto control = [&](const std::string& command) {
+        return served.post("/api/systems", command, served.authorised());
+    };
+
+    schedule.tick();
+    CHECK(served.get("/api/systems").body["systems"][0]["runs"] == 1);
+    CHECK(served.post("/api/systems", "pause").status == 401);
+    CHECK(control("pause").body["paused"] == true);
+    schedule.tick();
+    CHECK(runs == 1);
+    CHECK(control("step").status == 200);
+    CHECK(control("step count ticks").status == 200);
+    CHECK(runs == 3);
+    CHECK(control("off count ticks").body["systems"][0]["enabled"] == false);
+    CHECK(control("step nothing").status == 400);
+    CHECK(control("stop").status == 400);
+}
+
+}  // namespace inspector_test
