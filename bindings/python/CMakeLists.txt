@@ -1,6 +1,6 @@
 # The extension module of the Python package. pyproject.toml builds it, and adds the package's Python files.
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(nanobind 2.5 CONFIG REQUIRED)
+find_package(nanobind 2.12 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(kith_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})

@@ -73,7 +73,7 @@ void overwrite(const Type& type, void* value, const void* original) {
 // Gives each entity the id that `id_at` names for its row. All those ids have the type of `model`.
 void put(Session& session, Handles entities, Id model, FunctionRef<Id(std::size_t)> id_at, const nb::dict& columns) {
     World& world = session.world;
-    if (columns.size() == 0) {
+    if (columns.empty()) {
         for (std::size_t row = 0; row < entities.size(); heed_signals(row++)) {
             take(world.try_add(from_bits(entities[row]), id_at(row)));
         }

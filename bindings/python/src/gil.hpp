@@ -9,13 +9,28 @@
 
 namespace kith::python {
 
+[[noreturn]] void sleep_for_good() noexcept;
+
+/// Calls a function of Python's C API that may ask for the GIL, as any does that runs Python code.
+///
+/// Before 3.14, Python ends a daemon thread that asks during shutdown by unwinding its stack, which would abort the
+/// process. The thread sleeps here instead, as it does in later versions.
+template <class Function, class... Arguments>
+auto call_python(Function* function, Arguments... arguments) {
+    try {
+        return function(arguments...);
+    } catch (...) {
+        sleep_for_good();
+    }
+}
+
 /// Lets other Python threads run while it lives. Nothing in its scope may touch a Python object.
 class ReleasedGil {
 public:
     ReleasedGil() : thread_{PyEval_SaveThread()} {}
     ReleasedGil(const ReleasedGil&) = delete;
     ReleasedGil& operator=(const ReleasedGil&) = delete;
-    ~ReleasedGil() { regain(); }
+    ~ReleasedGil() { call_python(PyEval_RestoreThread, thread_); }
 
     /// Runs Python's signal handlers, unless it has just done so, and says whether one has raised an exception.
     bool is_interrupted();
@@ -24,8 +39,6 @@ private:
     using Clock = std::chrono::steady_clock;
     // Taking the GIL from a busy thread costs 5 ms, so it is not done for each batch of rows.
     static constexpr std::chrono::milliseconds between_checks{25};
-
-    void regain() noexcept;
 
     PyThreadState* thread_;
     Clock::time_point next_check_ = Clock::now() + between_checks;
@@ -50,7 +63,7 @@ auto run_interruptibly(Run run, double seconds = 0) {
 
 /// For a loop that holds the GIL: runs Python's signal handlers at every 1,024th step, and throws what they raise.
 inline void heed_signals(std::size_t step) {
-    if (step % 1024 == 1023 && PyErr_CheckSignals() != 0) throw nb::python_error{};
+    if (step % 1024 == 1023 && call_python(PyErr_CheckSignals) != 0) throw nb::python_error{};
 }
 
 }  // namespace kith::python

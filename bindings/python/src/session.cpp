@@ -47,7 +47,7 @@ void Session::enter(Use use) {
         if (try_admit(caller)) return;
     }
     while (!wait_briefly(caller)) {
-        if (use != Use::end && PyErr_CheckSignals() != 0) throw nb::python_error{};
+        if (use != Use::end && call_python(PyErr_CheckSignals) != 0) throw nb::python_error{};
     }
 }
 

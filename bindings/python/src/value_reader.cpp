@@ -67,7 +67,7 @@ nb::object elements_to_python(const Session& session, const Type& type, const vo
         elements.append(to_python(session, *type.element(), element));
     });
     if (type.kind() != TypeKind::optional) return elements;
-    return elements.size() == 0 ? nb::none() : nb::object{elements[0]};
+    return elements.empty() ? nb::none() : nb::object{elements[0]};
 }
 
 }  // namespace

@@ -31,7 +31,9 @@ Place element_of(const Place& whole, const Type& type, void* value, std::size_t 
 }
 
 // As for `dict`, a mapping is anything with `keys`.
-bool is_mapping(nb::handle object) { return PyDict_Check(object.ptr()) || nb::hasattr(object, "keys"); }
+bool is_mapping(nb::handle object) {
+    return PyDict_Check(object.ptr()) || call_python(PyObject_HasAttrString, object.ptr(), "keys") != 0;
+}
 
 template <class Member>
 std::string no_member(const char* noun, std::string_view name, std::span<const Member> members) {
@@ -42,7 +44,7 @@ std::string no_member(const char* noun, std::string_view name, std::span<const M
 
 // An integer beyond 64 bits is the nearest double that is beyond them too.
 Cell integer_cell(nb::handle object) {
-    const nb::object integer = owned(PyNumber_Index(object.ptr()));
+    const nb::object integer = owned(call_python(PyNumber_Index, object.ptr()));
     if (std::int64_t small = 0; nb::try_cast(integer, small)) return small;
     if (std::uint64_t large = 0; nb::try_cast(integer, large)) return large;
     const double real = PyLong_AsDouble(integer.ptr());
@@ -101,7 +103,8 @@ Cell cell_of(const Session& session, nb::handle object) {
     if (PySequence_Check(raw) || class_name.starts_with("numpy.complex")) return {};
     if (PyIndex_Check(raw)) return integer_cell(object);
     const PyNumberMethods* as_number = Py_TYPE(raw)->tp_as_number;
-    return as_number && as_number->nb_float ? Cell{PyFloat_AS_DOUBLE(owned(PyNumber_Float(raw)).ptr())} : Cell{};
+    return as_number && as_number->nb_float ? Cell{PyFloat_AS_DOUBLE(owned(call_python(PyNumber_Float, raw)).ptr())}
+                                            : Cell{};
 }
 
 const Type& type_to_set(const World& world, Id id) {
@@ -191,10 +194,10 @@ void ValueWriter::write_struct(const Place& place, nb::handle object) {
 }
 
 void ValueWriter::write_fields(const Place& place, nb::handle mapping) {
-    const nb::object names = iterate(place, owned(PyMapping_Keys(mapping.ptr())), "a dict");
+    const nb::object names = iterate(place, owned(call_python(PyMapping_Keys, mapping.ptr())), "a dict");
     while (const nb::object name = next(names)) {
         write(field_at(place, text_of(name, "the name of a field")),
-              owned(PyObject_GetItem(mapping.ptr(), name.ptr())));
+              owned(call_python(PyObject_GetItem, mapping.ptr(), name.ptr())));
     }
 }
 
@@ -218,8 +221,8 @@ void ValueWriter::write_elements(const Place& place, nb::handle object) {
 // A mapping, or tuples of a key and a value.
 void ValueWriter::write_map(const Place& place, nb::handle object) {
     const Type& type = *place.type;
-    const nb::object entries =
-        iterate(place, is_mapping(object) ? owned(PyMapping_Items(object.ptr())) : nb::borrow(object), "a dict");
+    const nb::object entries = iterate(
+        place, is_mapping(object) ? owned(call_python(PyMapping_Items, object.ptr())) : nb::borrow(object), "a dict");
     type.clear(place.value);
     for (std::size_t index = 0; const nb::object entry = next(entries); ++index) {
         if (!PyTuple_Check(entry.ptr()) || PyTuple_GET_SIZE(entry.ptr()) != 2) {
@@ -244,12 +247,12 @@ nb::object ValueWriter::iterate(const Place& place, nb::handle object, const cha
     if (!is_iterable || PyUnicode_Check(object.ptr()) || is_entity(object) || is_mapping(object)) {
         refuse_object(place, what, object);
     }
-    return owned(PyObject_GetIter(object.ptr()));
+    return owned(call_python(PyObject_GetIter, object.ptr()));
 }
 
 nb::object ValueWriter::next(nb::handle iterator) {
     heed_signals(steps_++);
-    nb::object item = nb::steal(PyIter_Next(iterator.ptr()));
+    nb::object item = nb::steal(call_python(PyIter_Next, iterator.ptr()));
     if (!item && PyErr_Occurred()) throw nb::python_error{};
     return item;
 }
