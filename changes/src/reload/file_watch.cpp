@@ -48,7 +48,7 @@ Result<std::optional<FlatArray<char>>> FileWatch::read_if_changed() {
     const std::optional<std::uint64_t> last_hash = hash_;
     Result<FlatArray<char>> bytes = read_at(stamp);
     // An editor may have moved it away, or emptied it, since the stamp was taken.
-    const bool is_being_saved = bytes ? bytes->size() == 0 : files::stamp_of(path_) != stamp;
+    const bool is_being_saved = bytes ? bytes->empty() : files::stamp_of(path_) != stamp;
     if (is_being_saved) {
         hash_ = last_hash;
         trusts_stamp_ = false;

@@ -41,7 +41,7 @@ public:
     [[nodiscard]] LeafHasher& hasher() { return hasher_; }
 
     /// The node of an entity of the plan, which is added if need be; `no_node` for 0.
-    NodeNumber node_of(Index planned);
+    NodeNumber node_of(Index index);
     [[nodiscard]] Index planned(NodeNumber node) const { return node == no_node ? 0 : details[node].planned; }
     [[nodiscard]] Attachment planned(const FactNodes& fact) const {
         return {planned(fact[0]), planned(fact[1]), planned(fact[2])};

@@ -41,10 +41,11 @@ public:
         // its prefab and its overrides, nor has an instance the parts that the file supposes.
         const bool has_later_steps = plan_.edits_bases || !plan_.override_edits.empty();
         const bool fills_late = has_later_steps && (plan_.copies_other_instances() || !plan_.supposed_parts.empty());
-        KITH_TRY(reaching_instances([&]() -> Result<> {
+        const auto first_step = [&]() -> Result<> {
             KITH_TRY(edit());
             return fills_late ? Result<>{} : fill_in();
-        }));
+        };
+        KITH_TRY(reaching_instances(first_step));
         KITH_TRY(settle_overrides());
         if (fills_late) KITH_TRY(reaching_instances([&] { return fill_in(); }));
         KITH_TRY(state_.finished(dropped_.delete_unused_definitions()));
