@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "kith/core/buffer.hpp"
 #include "query_state.hpp"
 #include "resolve/terms.hpp"
 #include "run/graph.hpp"
@@ -183,9 +184,8 @@ private:
     }
 
     // The entity, and those that may find an id on or through it.
-    std::vector<Index> dependants(Index entity) {
-        std::vector<Index> relations;
-        relations.reserve(climbed_.size());
+    Buffer<Index, 64> dependants(Index entity) {
+        Buffer<Index, 16> relations;
         for (const Entity relation : climbed_) relations.push_back(state_.alive(relation) ? relation.index : 0);
         for (const Entity id : watched_) {
             const Traits traits =
@@ -201,7 +201,9 @@ private:
                 for (const Index source : state_.sources(visited_.all()[next], relation)) visited_.insert(source);
             }
         }
-        return {visited_.all().begin(), visited_.all().end()};
+        Buffer<Index, 64> found;
+        std::ranges::copy(visited_.all(), std::back_inserter(found));
+        return found;
     }
 
     void update(const Event& cause, Entity entity, bool matches) {

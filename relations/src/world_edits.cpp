@@ -232,14 +232,12 @@ void World::emit_raw(Entity entity, Entity event, const void* payload, EmitOptio
         state_->notify(Trigger::event, entity, event, payload);
         return state_->finish();
     }
-    std::vector<Index> route{entity.index};
-    detail::IndexSet seen;
-    seen.insert(entity.index);
-    for (std::size_t next = 0; next < route.size(); ++next) {
-        if (state_->notify(Trigger::event, state_->handle(route[next]), event, payload, entity)) continue;
-        for (const detail::Link& above : state_->targets(route[next], options.up.index)) {
-            if (seen.insert(above.entity)) route.push_back(above.entity);
-        }
+    const detail::Scratch<detail::ListedSet> route{state_->scratch()};
+    route->insert(entity.index);
+    for (std::size_t next = 0; next < route->list().size();) {  // it grows meanwhile
+        const Index reached = route->list()[next++];
+        if (state_->notify(Trigger::event, state_->handle(reached), event, payload, entity)) continue;
+        for (const detail::Link& above : state_->targets(reached, options.up.index)) route->insert(above.entity);
     }
     state_->finish();
 }

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "kith/kith.hpp"
+#include "kith/query/observer.hpp"
 #include "kith/query/spatial_index.hpp"
 #include "kith/query/value_index.hpp"
 #include "kith/query/watch.hpp"
@@ -36,6 +37,7 @@ struct Mount {
 struct Burning {
     int heat = 0;
 };
+struct Alarm {};
 struct Stunned {};
 struct Counted {};
 struct Team {};
@@ -61,6 +63,8 @@ public:
         world_.component<Burning>().add(Sparse);
         world_.component<Team>().add(Exclusive);
         world_.component<Escorts>().add(Symmetric);
+        world_.ref(drone_).relate<Team>(teams_[0]);
+        world_.prefab("Drone.Lamp").set(Mount{2});
         add_observers();
         add_life_systems();
         add_other_systems();
@@ -75,7 +79,7 @@ public:
 
     // What each part of the frame has found or done, summed over all frames.
     struct Tally {
-        std::size_t births, deaths, lookups, neighbours, entered, left, rows, sorted, groups, hunted;
+        std::size_t births, deaths, alarms, fires, lookups, neighbours, entered, left, rows, sorted, groups, hunted;
     } tally{};
 
 private:
@@ -86,6 +90,10 @@ private:
         });
         world_.observe(Trigger::remove, world_.id<Serial>(), [this](const Event&) { ++tally.deaths; });
         world_.observe(Trigger::remove, {world_.id<Team>(), Any}, [](const Event&) {});
+        world_.observe(Trigger::event, world_.component<Alarm>(), [this](const Event&) { ++tally.alarms; });
+        MatchCallbacks on_fire;
+        on_fire.enter = [this](const Event&) { ++tally.fires; };
+        world_.check(observe_matches(query("Burning, !Stunned"), std::move(on_fire)));
     }
 
     void add_life_systems() {
@@ -139,7 +147,8 @@ private:
         const WatchChanges changes = wounded_.poll();
         tally.entered += changes.entered.size();
         tally.left += changes.left.size();
-        tally.groups += team_sizes_.poll().entered.size();
+        tally.groups += team_armour_.poll().entered.size();
+        tally.sorted += oldest_.poll().entered.size();
 
         world_.query<const Place, const Armour>().each([&](const Place&, const Armour&) { ++tally.rows; });
         hunted_.set_parameter("age", frame_ % 8);
@@ -151,7 +160,8 @@ private:
 
     void edit_directly() {
         const Entity newest = by_serial_.find(serials_);
-        const Entity scout = world_.spawn(Place{});
+        const Entity scout = world_.spawn(Place{}).is_a(drone_);
+        world_.emit(world_.child(scout, "Lamp"), Alarm{}, {.up = ChildOf});
         world_.relate<Escorts>(scout, newest);
         commands_.set(commands_.spawn(Speed{}, Age{lifetime - 1}, Serial{-1}), Armour{1});
         commands_.destroy(scout);
@@ -170,13 +180,15 @@ private:
                                   named<Burning>("Burning"), named<Stunned>("Stunned"), named<Counted>("Counted"),
                                   named<Team>("Team"),       named<Hunts>("Hunts"),     named<Escorts>("Escorts")};
     std::array<Entity, 3> teams_{world_.entity("Red"), world_.entity("Blue"), world_.entity("Pirates")};
+    Entity drone_ = world_.prefab("Drone").set(Speed{});
     ThreadPool pool_;
     Schedule schedule_{world_, pool_, {.parallel_from_seconds = 0}};
     ValueIndex by_serial_{world_, &Serial::number};
     ValueIndex by_armour_{world_, &Armour::value};
     SpatialIndex by_place_{world_, "Place"};
     Watch wounded_{query("Armour.value < 50, (Team, $team)")};
-    Watch team_sizes_{query("Armour, (Team, $team) |> sum Armour.value by $team")};
+    Watch team_armour_{query("Armour, (Team, $team) |> sum Armour.value by $team")};
+    Watch oldest_{query("Age |> sort Age.frames desc |> limit 3")};
     Query<> hunted_ = query("Stunned, (Hunts, $team), Team($prey, $team), Age.frames($prey) == @age");
     Query<> changed_ = query("changed|Armour, ?Burning");
     Query<> weakest_ = query("Armour, !Burning |> sort Armour.value |> limit 5");
@@ -205,8 +217,8 @@ TEST_CASE("a frame of steady work allocates nothing") {
 
         const Game::Tally& done = game.tally;
         CHECK((done.births == (born_each_frame + 1) * frames_counted && done.deaths == done.births));
-        CHECK(std::min({done.lookups, done.neighbours, done.entered, done.left, done.rows, done.sorted, done.groups,
-                        done.hunted}) >= frames_counted);
+        CHECK(std::min({done.alarms, done.fires, done.lookups, done.neighbours, done.entered, done.left, done.rows,
+                        done.sorted, done.groups, done.hunted}) >= frames_counted);
     }
 }
 

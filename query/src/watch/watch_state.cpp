@@ -89,13 +89,12 @@ Result<> WatchState::run_whole(const Budget& budget) {
 void WatchState::run_query(Meter& meter) {
     answer_.withdraw_all();
     const RowShape shape = answer_.shape();
-    PackedRow packed{shape};
     const auto take = [&](const Block& block) {
         for (std::size_t index = block.begin; index < block.end; ++index) {
             const Row row{block, index};
             for (std::size_t i = 0; i < shape.size; ++i)
-                shape.has_cells ? packed.set_cell(i, row.cell(i)) : packed.set_variable(i, row.var(i));
-            answer_.support(packed.view());
+                shape.has_cells ? packed_.set_cell(i, row.cell(i)) : packed_.set_variable(i, row.var(i));
+            answer_.support(packed_.view());
         }
     };
     if (upkeep_.filters_changes) return inside_.run(meter, RowLayout::any, take);

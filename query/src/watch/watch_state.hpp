@@ -56,6 +56,7 @@ private:
     /// The work of the last whole run, in the steps of a `Budget`.
     std::uint64_t whole_steps_ = 0;
     std::vector<Slice> slices_;
+    PackedRow packed_{answer_.shape()};
     std::uint64_t whole_runs_ = 0;
     std::uint64_t slices_found_ = 0;
 };

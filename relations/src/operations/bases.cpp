@@ -1,5 +1,8 @@
 #include "operations/bases.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "checked_edits.hpp"
 
 namespace kith::detail {
@@ -56,20 +59,20 @@ bool has_only_columns(const State& state, Index entity, bool bases_count) {
     return only_columns;
 }
 
-std::vector<Index> giving_bases(State& state, Index base) {
+Bases giving_bases(State& state, Index base) {
     constexpr std::size_t short_line = 16;
     std::size_t depth = 0;
     for (Index next = base; next != 0 && depth <= short_line; next = only_base(state, next)) ++depth;
-    if (depth <= short_line) return with_bases(state, base);
 
-    std::vector<Index> giving;
+    Bases giving;
     while (true) {
         giving.push_back(base);
-        const Index last = last_alike(state, base);
+        const Index last = depth <= short_line ? base : last_alike(state, base);
         base = only_base(state, last);
         if (base != 0) continue;
+        if (state.targets(last, IsA.index).empty()) return giving;
         const std::vector<Index> above_the_line = with_bases(state, last);
-        giving.insert(giving.end(), above_the_line.begin() + 1, above_the_line.end());
+        std::copy(above_the_line.begin() + 1, above_the_line.end(), std::back_inserter(giving));
         return giving;
     }
 }

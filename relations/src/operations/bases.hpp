@@ -1,11 +1,13 @@
 // What an entity passes on to its copies, and which bases have anything to pass on.
 #pragma once
 
-#include <vector>
-
+#include "kith/core/buffer.hpp"
 #include "kith/relations/detail/state.hpp"
 
 namespace kith::detail {
+
+/// Nearest first.
+using Bases = Buffer<Index, 16>;
 
 // The traits of the ids that a copy does not get.
 inline constexpr Traits kept_from_clone = bit(Singleton, Cleanup);
@@ -21,6 +23,6 @@ inline bool is_passed_on(const Gate& gate, Index first, Traits kept_back) {
 bool has_only_columns(const State& state, Index entity, bool bases_count);
 
 /// The base, then those above it that may give an instance something more, nearest first.
-std::vector<Index> giving_bases(State& state, Index base);
+Bases giving_bases(State& state, Index base);
 
 }  // namespace kith::detail

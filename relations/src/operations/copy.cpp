@@ -1,4 +1,6 @@
 // Instances and clones: copies of a tree, whose references to itself point to the copy.
+#include <algorithm>
+
 #include "checked_edits.hpp"
 #include "kith/core/detail/failure.hpp"
 #include "kith/relations/clone.hpp"
@@ -12,6 +14,8 @@ using rulebook::ExclusiveRule;
 using rulebook::SymmetricRule;
 
 constexpr std::size_t none = ~std::size_t{0};
+// Copying a tree of so many entities, each with so many ids, allocates no list or map.
+constexpr std::size_t small_tree = 16;
 
 // An entity that ids are taken from, and the traits of the ids that it keeps to itself.
 struct Original {
@@ -38,8 +42,7 @@ struct CopyView : LiveView {
 
 class TreeCopy {
 public:
-    static TreeCopy instance(const State& state, Index instance, std::vector<Index> bases,
-                             prefabs::PartChooser* chooser = nullptr) {
+    static TreeCopy instance(const State& state, Index instance, Bases bases, prefabs::PartChooser* chooser = nullptr) {
         const Index base = bases[0];
         return {state, {instance, none, base}, std::move(bases), state.owns({base, Prefab.index}), chooser};
     }
@@ -91,10 +94,8 @@ private:
         }
     };
 
-    TreeCopy(const State& state, Part root, std::vector<Index> bases, bool with_children, prefabs::PartChooser* chooser)
+    TreeCopy(const State& state, Part root, Bases bases, bool with_children, prefabs::PartChooser* chooser)
         : state_{state}, bases_{std::move(bases)}, chooser_{chooser} {
-        constexpr std::size_t most_prefabs = 16;
-        parts_.reserve(most_prefabs);
         parts_.push_back(root);
         for (std::size_t next = 0; with_children && next < parts_.size(); ++next) add_children(next);
     }
@@ -174,6 +175,10 @@ private:
 
     // The copy of an entity of the tree, or 0.
     Index copy_of(Index original) {
+        if (parts_.size() <= small_tree) {
+            const auto* part = std::ranges::find(parts_, original, &Part::original);
+            return part != parts_.end() ? part->entity : 0;
+        }
         for (std::size_t i = copies_.size(); i < parts_.size(); ++i)
             copies_.insert(parts_[i].original, parts_[i].entity);
         const Index* copy = copies_.find(original);
@@ -182,7 +187,7 @@ private:
 
     // What is to the instance as the entity is to the base: itself, or the descendant at the same path; or 0.
     Index counterpart(Index base, Index entity) {
-        std::vector<Index> path;
+        Buffer<Index, small_tree> path;
         Index found = 0;
         for (; entity != 0; entity = state_.parent(entity)) {
             const Index* known = entity == base ? &parts_[0].entity : counterparts_.find(pack(base, entity));
@@ -190,9 +195,10 @@ private:
             if (known || !state_.names().has(entity)) break;
             path.push_back(entity);
         }
+        const bool is_worth_remembering = path.size() > small_tree / 2;
         for (; !path.empty(); path.pop_back()) {
             if (found != 0) found = state_.names().find(found, state_.names().of(path.back()));
-            counterparts_.insert(pack(base, path.back()), found);
+            if (is_worth_remembering) counterparts_.insert(pack(base, path.back()), found);
         }
         return found;
     }
@@ -257,16 +263,16 @@ private:
     }
 
     const State& state_;
-    std::vector<Index> bases_;  // of an instance, nearest first; none for a clone
-    std::vector<Part> parts_;   // parents first
+    Bases bases_;                     // of an instance, nearest first; none for a clone
+    Buffer<Part, small_tree> parts_;  // parents first
     prefabs::PartChooser* chooser_;
     IndexSet left_out_;  // originals
     bool is_apart_ = false;
     FlatMap<Index, Index> copies_;                // by original, filled when first needed
     FlatMap<std::uint64_t, Index> counterparts_;  // by base and entity
-    std::vector<ValueCopy> components_;
-    std::vector<ValueCopy> pairs_;
-    std::vector<Addition> additions_;
+    Buffer<ValueCopy, small_tree> components_;
+    Buffer<ValueCopy, small_tree> pairs_;
+    Buffer<Addition, small_tree> additions_;
 };
 
 // Gives an instance what one base has, if that is a plain row. Says whether it did.
