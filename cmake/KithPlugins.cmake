@@ -10,7 +10,7 @@ function(kith_add_plugin name)
     add_library(${name} MODULE ${arg_SOURCES})
     set_target_properties(${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
     target_compile_features(${name} PRIVATE cxx_std_20)
-    # Hidden or not, g++ makes some statics of the standard library unique, and dlclose unloads no library that has one.
+    # Hidden or not, g++ makes some statics of the standard library unique, which can keep dlclose from unloading.
     target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 
     set(archives "")

@@ -54,7 +54,7 @@ struct Game {
             std::cout << "  " << world.name(entity) << ' '
                       << (value ? kith::value_to_json(world, *world.type(fire), value) : "has no fire");
         }
-        std::cout << std::endl;
+        std::cout << '\n' << std::flush;
     }
 
     const fs::path prefab_file = working_copy_of("camp.json");

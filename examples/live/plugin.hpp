@@ -64,7 +64,7 @@ private:
         const auto saved_at = std::filesystem::last_write_time(source_, is_missing);
         if (is_missing || std::exchange(saved_at_, saved_at) == saved_at) return;
         ++builds_;
-        std::cout << "compiling " << source_.filename().string() << " while the game goes on" << std::endl;
+        std::cout << "compiling " << source_.filename().string() << " while the game goes on\n" << std::flush;
         const std::string command = compiler_ + ' ' + for_shell(source_) + " -o " + for_shell(built_file());
         build_ = std::async(std::launch::async, [command] { return std::system(command.c_str()); });
     }

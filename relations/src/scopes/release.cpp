@@ -194,10 +194,9 @@ private:
         for (const ObserverId observer : observers) state_.unobserve(observer);
         if (is_leaving(state_.binary_of_error_handler())) state_.set_error_handler({});
         while (!scope_.kept.empty()) scope_.kept.pop_back();
-        for (std::size_t i = 0; i < scopes_.records_.size(); ++i) {  // the module may have made scopes of its own
-            const auto is_its_code = [&](const Callback<void*()>& holder) { return is_leaving(binary_of(holder)); };
-            std::erase_if(scopes_.records_[i]->kept, is_its_code);
-        }
+        // The module may have made scopes of its own. None can come or go while the world is locked.
+        const auto is_its_code = [&](const Callback<void*()>& holder) { return is_leaving(binary_of(holder)); };
+        for (const auto& other : scopes_.records_) std::erase_if(other->kept, is_its_code);
         state_.query_cache().drop();
     }
 
