@@ -68,6 +68,9 @@ struct Level {
         CHECK(loaded.check(from_json(loaded, text)).dropped.empty());
         CHECK(*to_json(loaded) == *to_json(world));
         CHECK(*to_json(loaded, {.instances = true}) == text);
+        Snapshot snapshot;
+        world.check(snapshot.take(world));
+        CHECK(*to_json(snapshot, {.instances = true}) == text);
         return text;
     }
 
@@ -203,6 +206,8 @@ TEST_CASE_FIXTURE(Level, "a level that is saved without its prefabs follows them
     const std::string level = *to_json(world, {.only = subtree_of(world, at("Level")), .instances = true});
     CHECK_FALSE(has(level, "Shield"));
     mine.destroy();
+    World without_prefabs;
+    CHECK(has(from_json(without_prefabs, level).error().message, R"(unknown entity "Tank")"));
 
     world.check(set_json(world, at("Tank"), at("Health"), R"({"max": 120})"));
     world.prefab("Tank.Radar");

@@ -18,8 +18,8 @@ TEST_CASE("check warns of a plain IsA to a prefab whose parts are missing, and n
                  level(R"({"name": "a", "pairs": {"IsA": ["Tank"]}}, {"name": "b", "pairs": {"IsA": ["Tank"]}})"));
     CHECK(bare.status == 0);
     CHECK(lines_of(bare.err).size() == 1);
-    CHECK(contains(bare.err,
-                   "'a' has IsA to the prefab 'Tank', but lacks its parts, such as 'Tank.Turret' (so do 1 more)"));
+    CHECK(contains(
+        bare.err, "'a' has IsA to the prefab 'Tank', but lacks its parts, such as 'Tank.Turret' (and 1 more like it)"));
     CHECK(contains(bare.err, R"("instance": "Tank")"));
 
     const std::string damaged = level(R"({"name": "a", "instance": "Tank", "without_parts": "Flag"})");

@@ -98,7 +98,7 @@ void RecordWriter::write_instance_keys(const InstanceRecord& instance) {
     const auto label_of = [&](Index part) { return world_.labels().of(world_.handle(part)); };
     if (instance.base != 0) {
         out_.key("instance");
-        out_.string(path_of_(instance.base, Mention::optional));
+        out_.string(path_of_(instance.base, Mention::prefab));
     }
     if (instance.unnamed_original != 0) {
         out_.key("part");

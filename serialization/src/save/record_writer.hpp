@@ -15,7 +15,8 @@ namespace kith::detail::files {
 enum class Mention {
     required,  ///< A parent, an id or a type.
     optional,  ///< A target, or the value of a field.
-    in_order   ///< A source, in the record's "order".
+    in_order,  ///< A source, in the record's "order".
+    prefab     ///< The record's "instance". It gets no outline, of which a load would make an empty instance.
 };
 
 /// How much of an entity a file has. An outline is its name or id, parent, type and traits.

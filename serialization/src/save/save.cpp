@@ -57,6 +57,7 @@ private:
     }
 
     [[nodiscard]] std::string_view path_if_saved(Index entity, Mention mention) {
+        if (mention == Mention::prefab) return paths_.of(entity);
         const Extent extent = extent_of(entity);
         const bool saved =
             mention == Mention::in_order ? extent == Extent::whole : extent != Extent::absent || is_builtin({entity});

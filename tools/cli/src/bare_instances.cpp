@@ -38,7 +38,7 @@ void warn_of_bare_instances(const Streams& streams, const World& world, const Lo
                     "', but lacks its parts, such as '" + world.path(part) + "'";
         }
         if (count == 0) continue;
-        if (count > 1) first += " (so do " + std::to_string(count - 1) + " more)";
+        if (count > 1) first += " (and " + std::to_string(count - 1) + " more like it)";
         streams.warn(first.append(R"(. A pair in a file copies nothing: write "instance": ")")
                          .append(world.path(prefab))
                          .append("\""));
