@@ -20,7 +20,6 @@ TEST_CASE("stats shows the bytes of components, relations and indexes after its 
 
     const std::string table = output_of({"shell", fleet}, "stats\n");
     CHECK((table.starts_with("entities") && contains(table, "bytes reserved") && contains(table, "DockedTo")));
-    CHECK(lines_of(output_of({"shell", fleet, "--format", "csv"}, "stats\n")).size() == 7);
 }
 
 }  // namespace stats_test

@@ -113,7 +113,6 @@ void print_stats_with_memory(const Streams& streams, const World& world) {
     auto counts = detail::named_counts(world);
     counts.insert(counts.end(), {{"bytes used", stats.total.used}, {"bytes reserved", stats.total.reserved}});
     print_counts(streams, counts);
-    if (streams.format == Format::csv) return;  // which has room for one table only
     streams.out << '\n';
     print_memory(streams, world, stats);
 }
