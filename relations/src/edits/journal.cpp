@@ -105,7 +105,9 @@ void Gate::mark_broken() {
 
 void Gate::break_down() {
     mark_broken();
-    world_.fail(locked_error());
+    Error error{ErrorCode::limit, "no memory"};  // which is short enough to need none
+    if_memory_allows([&] { error = locked_error(); });
+    world_.fail(error);
 }
 
 // ---- Entries ----

@@ -11,9 +11,19 @@ Transaction::Transaction(World& world) : world_{&world} {
     depth_ = state.journal().savepoints.size();
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): as for any misuse in a destructor, a handler that throws ends the program
+// An exception may be on its way already, so one from the error handler cannot leave. Edits that could not be taken
+// back must not pass for a whole world.
 Transaction::~Transaction() {
-    if (is_open() && detail::state_of(*world_).check_whole()) rollback();
+    if (!is_open()) return;
+    detail::State& state = detail::state_of(*world_);
+    try {
+        try {
+            if (state.check_whole()) rollback();
+        } catch (...) {
+            if (is_open()) state.break_down();
+        }
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the handler has heard, and so does each later call
+    }
 }
 
 Result<> Transaction::check_can_end() const {
