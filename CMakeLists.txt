@@ -7,6 +7,7 @@ project(kith
 # As a subproject, kith builds its libraries and nothing else.
 option(KITH_BUILD_TOOLS "Build the kith program" ${PROJECT_IS_TOP_LEVEL})
 option(KITH_BUILD_INSPECTOR "Build kith::inspector, if cpp-httplib is found" ${PROJECT_IS_TOP_LEVEL})
+option(KITH_BUILD_C_API "Build kith::c, where there are shared libraries" ${PROJECT_IS_TOP_LEVEL})
 option(KITH_BUILD_BENCHMARKS "Build the benchmark drivers" ${PROJECT_IS_TOP_LEVEL})
 option(KITH_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KITH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -30,6 +31,10 @@ include(cmake/KithDependencies.cmake)
 
 # Each folder may use only those before it.
 set(folders core relations query serialization changes systems)
+get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+if(KITH_BUILD_C_API AND has_shared_libraries AND NOT EMSCRIPTEN)
+    list(APPEND folders bindings/c)
+endif()
 if(KITH_BUILD_TOOLS OR KITH_BUILD_INSPECTOR)
     list(APPEND folders tools/console)
 endif()

@@ -1,4 +1,4 @@
-# The CMake package, the pkg-config file and the CPack archive. All three still work after the prefix is moved.
+# The CMake package, the pkg-config files and the CPack archive. They all still work after the prefix is moved.
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kith)
@@ -18,6 +18,10 @@ file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_IN
 file(RELATIVE_PATH pc_libdir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
 configure_file(${CMAKE_CURRENT_LIST_DIR}/kith.pc.in kith.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/kith.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+if(TARGET kith::c)
+    configure_file(${CMAKE_CURRENT_LIST_DIR}/kith-c.pc.in kith-c.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/kith-c.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
 
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/kith)
 

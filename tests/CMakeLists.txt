@@ -57,6 +57,18 @@ kith_add_tests(compatibility kith::kith kith::systems)
 if(NOT (WIN32 AND BUILD_SHARED_LIBS))
     kith_add_tests(out_of_memory kith::kith kith::systems)
 endif()
+
+# Builds a program in strict C99. The C++ compiler links it, and so brings the runtime of any sanitizer.
+function(kith_use_c_api target)
+    target_link_libraries(${target} PRIVATE kith::c)
+    set_target_properties(${target} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX UNITY_BUILD OFF)
+    kith_set_warnings(${target})
+endfunction()
+if(TARGET kith::c)
+    enable_language(C)
+    add_subdirectory(c)
+endif()
+
 option(KITH_TEST_DOCS "Compile and run the programs of the manual" ON)
 if(KITH_TEST_DOCS)
     add_subdirectory(docs)

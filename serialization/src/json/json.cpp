@@ -6,6 +6,7 @@
 #include "json/value_reader.hpp"
 #include "json/value_writer.hpp"
 #include "kith/relations/detail/state.hpp"
+#include "kith/serialization/detail/value_from_json.hpp"
 #include "messages.hpp"
 #include "save/record_writer.hpp"
 
@@ -64,6 +65,13 @@ std::string type_to_json(const World& world, const Type& type) {
     const bool written = RecordWriter{paths.state, out, paths, RecordWriter::Purpose::display}.write_definition(type);
     out.close('}');
     return written ? out.take_text() : "null";
+}
+
+Result<> detail::value_from_json(const World& world, Id id, void* value, std::string_view json) {
+    JsonText source{json};
+    const Result<FlatArray<Token>> tokens = parse_json(source);
+    KITH_TRY(tokens);
+    return read_value(world, id, value, Json{source, tokens->data()});
 }
 
 Result<> set_json(World& world, Entity entity, Id id, std::string_view json) {
