@@ -1,4 +1,5 @@
 # Each source is a program, and a test that it runs to its end. It runs in the build folder, where it may write files.
+set_property(DIRECTORY PROPERTY LABELS programs)
 set(packages_arguments ${CMAKE_CURRENT_SOURCE_DIR}/data/Packages sketchpad)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(TARGET kith_enet)

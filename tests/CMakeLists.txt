@@ -24,6 +24,9 @@ kith_set_warnings(kith_reference)
 
 # The tests that need only the libraries, and so run on every platform. They have the label `library`.
 add_custom_target(kith_library_tests)
+# Every test without the label `programs`, which the examples, the manual and the benchmarks have.
+add_custom_target(kith_tests)
+add_dependencies(kith_tests kith_library_tests)
 
 # Adds one that runs `target` with the arguments that follow.
 function(kith_add_library_test name target)
@@ -41,6 +44,7 @@ function(kith_add_tests folder)
     kith_set_warnings(${target})
     if(folder MATCHES "^(tools|inspector)$")
         add_test(NAME ${folder} COMMAND ${target})
+        add_dependencies(kith_tests ${target})
     else()
         kith_add_library_test(${folder} ${target})
     endif()
@@ -108,6 +112,7 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
         add_dependencies(kith_unload_tests ${plugin})
     endforeach()
     add_test(NAME unload COMMAND kith_unload_tests)
+    add_dependencies(kith_tests kith_unload_tests)
 endif()
 
 if(TARGET kith::inspector)
@@ -120,6 +125,7 @@ endif()
 
 if(TARGET kith_cli)
     kith_add_tests(tools kith_commands)
+    add_dependencies(kith_tests kith_cli)
     find_package(Python3 QUIET COMPONENTS Interpreter)
     if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
         add_test(NAME schema
@@ -165,4 +171,5 @@ if(KITH_BUILD_BENCHMARKS AND Python3_FOUND)
     # A small run, for its checksums alone.
     add_test(NAME benchmark_checksums COMMAND Python3::Interpreter ${bench}/compare.py --scale 0.01 --runs 1
         "'$<TARGET_FILE:kith-bench>'" "'$<TARGET_FILE:kith-bench-plain>'")
+    set_property(TEST benchmark_checksums PROPERTY LABELS programs)
 endif()

@@ -1,5 +1,6 @@
 # Each `cpp` block of the README and the manual is a program, as is each `c` block of the C API's page. It is compiled
 # and run, and must exit with 0. If a `text` block follows it directly, that is what it must print.
+set_property(DIRECTORY PROPERTY LABELS programs)
 
 # Takes the first fenced block of `language` out of `text_variable`. Sets `out` to its body, or unsets it.
 function(kith_take_block text_variable language out)
