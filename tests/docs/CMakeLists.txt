@@ -1,6 +1,5 @@
 # Each `cpp` block of the README and the manual is a program, as is each `c` block of the C API's page. It is compiled
 # and run, and must exit with 0. If a `text` block follows it directly, that is what it must print.
-set_property(DIRECTORY PROPERTY LABELS programs)
 
 # Takes the first fenced block of `language` out of `text_variable`. Sets `out` to its body, or unsets it.
 function(kith_take_block text_variable language out)
@@ -56,6 +55,7 @@ function(kith_add_page_examples page language)
         endif()
         add_test(NAME ${name} WORKING_DIRECTORY ${folder}
             COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${name}> -P ${CMAKE_CURRENT_SOURCE_DIR}/run_example.cmake)
+        set_property(TEST ${name} PROPERTY LABELS programs)
         kith_take_block(text ${language} program)
     endwhile()
 endfunction()
