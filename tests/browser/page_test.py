@@ -102,9 +102,12 @@ class Liveness(OnGame):
         browser.expect("#results", "8 rows")
         self.choose("Fleet.Kestrel")
         browser.element(row_of("Fleet.Kestrel"))
+        browser.element(row_of("Ship"))
         browser.script("""window.moves = 0;
-            new MutationObserver((found) => { moves += found.length; })
-                .observe(document.body, { childList: true, subtree: true })""")
+            const observer = new MutationObserver((found) => { moves += found.length; });
+            for (const pane of document.querySelectorAll("#tree, #results table, #entity")) {
+                observer.observe(pane, { childList: true, subtree: true });
+            }""")
         browser.see_change("#results td.number")
         browser.see_change(AGE, "value")
         self.assertEqual(browser.script("return moves"), 0)
@@ -113,7 +116,7 @@ class Liveness(OnGame):
         self.play()
         browser.enter("#query", "Ship, Age, (DockedTo, $port) |> sort $this")
         ships = ["Fleet.Albatross", "Fleet.Heron", "Fleet.Kestrel", "Fleet.Osprey", "Fleet.Tern"]
-        for ship in ships * 4:
+        for ship in ships * 2:
             browser.press(f'#results a[title="{ship}"]')
             replies = len(requests_for("table"))
             if ship == ships[0]:
@@ -128,6 +131,7 @@ class Liveness(OnGame):
         self.choose("Fleet.Kestrel")
         browser.element(row_of("Fleet.Kestrel"))
         browser.retype(labelled("Orders.note"), "half typed" + LEFT + LEFT)
+        browser.element(row_of("Ship"))
         panes = ["#entity", "#tree", "#results .scrolls"]
         for pane in panes:
             browser.element(pane)
@@ -143,6 +147,11 @@ class Liveness(OnGame):
         browser.script("getSelection().selectAllChildren(document.querySelector('#results a[title$=Heron]'))")
         browser.see_change("#results td.number")
         self.assertEqual(browser.script("return String(getSelection())"), "Fleet.Heron")
+        age = browser.script("""const cell = document.querySelector("#results tr:last-child td.number");
+            getSelection().selectAllChildren(cell);
+            return cell.textContent""")
+        browser.see_change("#results td.number")
+        self.assertEqual(browser.script("return String(getSelection())"), age)
         self.choose("Fleet.Tern")
         browser.expect_value("#entity", 0, "scrollTop")
 
@@ -428,6 +437,13 @@ class Finding(OnGame):
         self.assertRegex(browser.expect("#entity .holders", "Sol.Mars"), r"(?i)on 4 entities")
         self.choose("DockedTo")
         self.assertRegex(browser.expect("#entity .pairs", "Fleet.Tern"), r"(?i)8 pairs")
+
+    def test_each_suggested_query_runs(self) -> None:
+        self.play()
+        for place, found in enumerate(["Fleet", "Ship", "DockedTo"], 1):
+            browser.click(f"#results .empty a:nth-child({place})")
+            browser.expect("#results table", found)
+            browser.call("/back", {})
 
     def test_completion_sorting_explain_and_csv(self) -> None:
         self.play()

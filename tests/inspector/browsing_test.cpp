@@ -154,7 +154,10 @@ TEST_CASE("a value that is too large for the budget is left out") {
 
     Served patient{{.query_seconds = 4}};
     add_million_numbers(patient.world);
-    CHECK(patient.post("/api/table", "Terrain").body["rows"] == json::parse(R"([[{"path": "Marsh"}, null]])"));
+    const json table = patient.post("/api/table", "Terrain").body;
+    CHECK(table["rows"] == json::parse(R"([[{"path": "Marsh"}]])"));
+    CHECK(table["warnings"].size() == 1);
+    CHECK(patient.post("/api/csv", "Terrain").status == 400);
 }
 
 TEST_CASE("a table has a column for each field, and is sorted over all its rows") {

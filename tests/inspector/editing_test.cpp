@@ -13,6 +13,11 @@ TEST_CASE("the inspector takes paths and values as the page prints them") {
     CHECK(served.edit("add Sol (RuledBy, Fleet.Black Swan)").status == 200);
     CHECK(served.post("/api/query", "RuledBy($x, Fleet.Black Swan), Ship(Fleet.Black Swan)").body["count"] == 1);
     CHECK(served.edit("set Fleet.Black Swan Health {valeu: 1}").text.find("valeu") != std::string::npos);
+    CHECK(served.edit("rename Fleet.Black Swan White Swan").status == 200);
+    CHECK(served.edit("new Fleet.White Swan.Left Wing").body["made"] == "Fleet.White Swan.Left Wing");
+    CHECK(served.world.children(served.world.lookup("Fleet")).size() == 8);
+    CHECK(served.edit("new Sol..Red Kite").status == 400);
+    CHECK(served.edit("copy Sol").text.find("clone") != std::string::npos);
 
     // Text that has a meaning as it stands keeps it.
     served.world.entity("Sol Ship");

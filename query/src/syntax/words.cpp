@@ -99,6 +99,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t li
             const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
             if (swapped) row[j] = std::min(row[j], rows[(i + 1) % 3][j - 2] + 1);
         }
+        // No later row has a smaller distance, so most words are turned down after a few letters.
+        if (*std::min_element(row.begin(), row.begin() + static_cast<std::ptrdiff_t>(b.size()) + 1) >= limit)
+            return limit;
     }
     return std::min(limit, rows[a.size() % 3][b.size()]);
 }

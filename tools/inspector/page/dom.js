@@ -52,9 +52,15 @@ function patchProperty(node, name, value, old) {
   else node.removeAttribute(name);
 }
 
+// A value stands still while a selection starts in it.
+function isBeingCopied({ parentElement: holder }) {
+  const { isCollapsed, anchorNode } = getSelection();
+  return !isCollapsed && holder?.matches("td, .reading") && holder.contains(anchorNode);
+}
+
 function patch(node, description) {
   if (typeof description !== "object") {
-    if (node.data !== String(description)) node.data = description;
+    if (node.data !== String(description) && !isBeingCopied(node)) node.data = description;
     return;
   }
   const { properties, children } = description;

@@ -8,7 +8,7 @@ import { button, counted, errorBox, faint, iconButton, typedName } from "./widge
 
 // ---- The notice ----
 
-const noticeMilliseconds = 8000;
+const noticeMilliseconds = 15_000;
 let notice = null;
 let noticeTimer = null;
 

@@ -22,7 +22,9 @@ function size(bytes) {
   return power === 0 ? `${bytes} B` : `${(bytes / 1024 ** power).toFixed(1)} ${["KiB", "MiB", "GiB"][power - 1]}`;
 }
 
-function table(title, countTitle, items, largest) {
+// Each table has a scale of its own.
+function table(title, countTitle, items) {
+  const largest = items.reduce((most, { reserved }) => Math.max(most, reserved), 1);
   const row = ({ name, count, used, reserved }) =>
     h(
       "tr",
@@ -60,16 +62,15 @@ function table(title, countTitle, items, largest) {
 const draw = pane("memory-pane", () => {
   if (!memory || memory.error) return memory && errorBox(memory);
   const { used, reserved, components, relations, indexes, other } = memory;
-  const largest = Math.max(1, ...[components, relations, indexes, other].flat().map((item) => item.reserved));
   return [
     h(
       "div",
       { class: "toolbar" },
       h("span", { class: "summary" }, `${size(used)} used`, faint(` of ${size(reserved)} reserved`)),
     ),
-    table("Component", "Entities", components, largest),
-    table("Relation", "Pairs", relations, largest),
-    table("Index", "", indexes, largest),
-    table("The rest", "", other, largest),
+    table("Component", "Entities", components),
+    table("Relation", "Pairs", relations),
+    table("Index", "", indexes),
+    table("The rest", "", other),
   ];
 });

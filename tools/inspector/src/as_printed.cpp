@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kith/console/detail/arguments.hpp"
+#include "kith/console/detail/completion.hpp"
 #include "kith/query/detail/spelling.hpp"
 #include "kith/serialization/json.hpp"
 #include "read/mentions.hpp"
@@ -85,6 +86,15 @@ std::string as_strict_command(const World& world, std::string_view command) {
     detail::Arguments arguments{command};
     const std::string verb{arguments.word()};
     const std::string_view rest = arguments.rest();
+    if (verb == "new" && rest.find('`') == std::string_view::npos)
+        return "new " + detail::syntax::spelling_of_path(rest);
+    if (const std::size_t path = verb == "rename" ? printed_path_length(world, rest) : 0; path != 0) {
+        const std::string_view name = detail::Arguments{rest.substr(path)}.rest();
+        if (!name.empty() && rest[path] == ' ' && name.find('`') == std::string_view::npos) {
+            return "rename " + detail::syntax::spelling_of_path(rest.substr(0, path)) + ' ' +
+                   detail::spelling_of_name(name);
+        }
+    }
     const std::size_t value = verb == "set" ? std::min(rest.find_first_of("{["), rest.size()) : rest.size();
     return verb + ' ' + with_paths_spelt(world, rest.substr(0, value)) + with_words_quoted(rest.substr(value));
 }

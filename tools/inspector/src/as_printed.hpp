@@ -12,6 +12,7 @@ namespace kith::inspector {
 [[nodiscard]] std::string with_paths_spelt(const World& world, std::string_view text);
 
 /// The same for a command, in whose value it also quotes bare words: `{stance: Wary}` gives `{"stance": "Wary"}`.
+/// The path of `new`, and the name of `rename`, reach to the end of the line.
 [[nodiscard]] std::string as_strict_command(const World& world, std::string_view command);
 
 }  // namespace kith::inspector

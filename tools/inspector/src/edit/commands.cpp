@@ -1,8 +1,12 @@
 // The commands of the edit route.
 #include "edit/commands.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "edit/set_part.hpp"
 #include "kith/console/detail/arguments.hpp"
+#include "kith/console/detail/browse.hpp"
 #include "kith/console/edit.hpp"
 #include "kith/relations/clone.hpp"
 #include "kith/relations/detail/deletion.hpp"
@@ -15,8 +19,8 @@ namespace {
 
 using detail::Arguments;
 
-// About how many entities can be deleted or copied in a second, while a history takes notes.
-constexpr double recorded_entities_per_second = 400'000;
+// About how many entities can be deleted, copied or brought back in a second, while a history takes notes.
+constexpr double recorded_entities_per_second = 200'000;
 
 Error too_large_an_edit(std::size_t most) {
     return {ErrorCode::limit, "this would change more than " + std::to_string(most) +
@@ -112,6 +116,10 @@ Result<Outcome> restore_part(World& world, Arguments& arguments) {
 Result<Outcome> dispatch(const Call& call, std::string_view command) {
     Arguments arguments{command};
     const std::string_view verb = arguments.word();
+    if (verb == "undo" || verb == "redo") KITH_TRY(arguments.end());
+    if (std::ranges::count(verbs, verb) == 0) {
+        return arguments.here({ErrorCode::syntax, "expected one of " + detail::join(verbs, ", ", std::identity{})});
+    }
     if (verb == "clone") return clone_entity(call, arguments);
     if (verb == "revert") return revert_id(call.world, arguments);
     if (verb == "restore") return restore_part(call.world, arguments);

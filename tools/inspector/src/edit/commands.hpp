@@ -11,6 +11,10 @@
 
 namespace kith::inspector {
 
+/// The words that a command may start with. The editor itself takes the last three.
+inline constexpr std::string_view verbs[] = {"new",  "add",   "remove", "set",     "toggle", "rename", "delete",
+                                             "edit", "clone", "revert", "restore", "undo",   "redo",   "skip"};
+
 /// What a command has done.
 struct Outcome {
     /// Of an edit by query.

@@ -158,6 +158,9 @@ private:
         constexpr double parts_per_second = 40'000;
         constexpr std::size_t most_levels = 10'000;
         std::size_t room = call_.allowance.affords(parts_per_second);
+        for (const Entity relation : relations_from(entity_)) {
+            if (world_.targets(entity_, relation).size() > room) return false;  // each might be an override
+        }
         std::size_t levels = 0;
         for (Entity above = entity_; above; above = world_.parent(above)) {
             if (++levels > most_levels) return false;

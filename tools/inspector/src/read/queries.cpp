@@ -5,6 +5,7 @@
 #include <set>
 
 #include "as_printed.hpp"
+#include "edit/commands.hpp"
 #include "kith/console/detail/arguments.hpp"
 #include "kith/console/detail/completion.hpp"
 #include "kith/console/detail/parameter_values.hpp"
@@ -160,8 +161,7 @@ Reply complete_text(const Call& call) {
                                       .most_entities = call.allowance.affords(names_per_second)};
     if (call.options.rules) options.kept.rules = call.options.rules->names();
     if (!call.question.setting("command").empty()) {
-        options.commands = {"new",    "add",     "remove", "set",  "toggle", "rename", "clone",
-                            "revert", "restore", "delete", "edit", "undo",   "redo"};
+        options.commands.assign(std::begin(verbs), std::end(verbs));
         options.is_query = detail::Arguments{line}.word() == "edit";
     }
     detail::Completion completion = detail::complete_line(call.world, line, options);

@@ -92,6 +92,7 @@ public:
     }
 
     [[nodiscard]] std::size_t count() const { return count_; }
+    [[nodiscard]] bool has_dropped_values() const { return has_dropped_values_; }
 
 private:
     static constexpr std::size_t surveyed_rows = 1000;
@@ -115,11 +116,13 @@ private:
 
     bool is_out_of_time() { return is_late_ = is_late_ || call_.allowance.is_past_at_row(rows_handled_++); }
 
-    // Writing one value cannot be stopped, so one that would take a good part of the budget has empty cells.
-    void drop_large_values(KeptRow& row) const {
+    // Writing one value cannot be stopped, so one that would take a good part of the budget is left out.
+    void drop_large_values(KeptRow& row) {
         for (QueryField& field : row.fields) {
             std::size_t room = call_.allowance.affords(value_parts_per_second / 10);
-            if (field.data && !take_room(*field.type, field.data, room)) field.data = nullptr;
+            if (!field.data || take_room(*field.type, field.data, room)) continue;
+            field.data = nullptr;
+            has_dropped_values_ = true;
         }
     }
 
@@ -150,6 +153,7 @@ private:
     bool is_descending_;
     bool is_sorting_ = false;
     bool is_late_ = false;
+    bool has_dropped_values_ = false;
     std::size_t rows_handled_ = 0;
     std::optional<AnswerColumn> sort_column_;  // without one of that heading, rows keep the query's order
     Picked latest_;
@@ -174,10 +178,10 @@ std::optional<Reply> ResultTable::fill(const Call& call) {
     Result<> ran = set_parameters(call, query);
     if (ran) ran = query.try_each_row(call.allowance.rest(), [&](Row row) { picker.add(row); });
     if (!ran) return refusal_of(query, ran.error());
-    const bool is_for_links = page_.limit <= Page::longest;
+    const bool is_for_page = page_.limit <= Page::longest;
     const auto keep = [&](Cells cells) {
         for (TextCell& cell : cells) {
-            if (is_for_links && cell.entity) cell.text = short_path(call.world, cell.entity);
+            if (is_for_page && cell.entity) cell.text = short_path(call.world, cell.entity);
         }
         rows_.push_back(std::move(cells));
     };
@@ -186,6 +190,11 @@ std::optional<Reply> ResultTable::fill(const Call& call) {
     edits_ = compiled->edits();
     parameters_ = query.parameters();
     warnings_ = warnings_of(query);
+    if (!picker.has_dropped_values()) return std::nullopt;
+    // CSV has no place for a warning.
+    const std::string too_large = "some values are too large for the budget";
+    if (!is_for_page) return refusal_of(query, {ErrorCode::limit, too_large});
+    warnings_.push_back(too_large + ", and are left out");
     return std::nullopt;
 }
 
