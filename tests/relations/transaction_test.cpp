@@ -1,5 +1,6 @@
 #include "kith/relations/transaction.hpp"
 
+#include <optional>
 #include <set>
 
 #include "kith/relations/detail/state.hpp"
@@ -207,6 +208,25 @@ TEST_CASE_FIXTURE(WorldFixture, "what a transaction could not take back is refus
     CHECK(refusal(inner.try_rollback()) == ErrorCode::invalid);
     outer.rollback();
     CHECK(world.owners(world.id<Health>()).empty());
+}
+
+TEST_CASE_FIXTURE(WorldFixture, "a transaction's destructor survives an observer's command that is refused") {
+    const Entity unit = world.spawn(Health{});
+    {
+        const Transaction transaction{world};
+        world.remove<Health>(unit);
+        world.observe<Health>(Trigger::add, [&](const Event& event) { event.commands.relate(unit, ChildOf, unit); });
+    }
+    CHECK(world.has<Health>(unit));
+}
+
+TEST_CASE("a transaction's destructor that cannot roll back leaves a world that refuses all") {
+    World world;
+    world.set_error_handler([](const Error& error) { throw Error{error}; });
+    std::optional<Transaction> transaction{std::in_place, world};
+    world.spawn(Health{});
+    world.query<const Health>().each([&](const Health&) { transaction.reset(); });
+    CHECK(refusal(world.try_spawn()) == ErrorCode::limit);
 }
 
 TEST_CASE_FIXTURE(WorldFixture, "a transfer into a transaction declares its types for good") {

@@ -42,6 +42,7 @@ bool is_binary(std::int32_t format);
 // ---- Structs that may gain fields ----
 
 /// The size of the struct in the first header that had it. Specialise it when the struct gains a field.
+/// Such a struct ends without padding, where a new field would meet whatever an older program left there.
 template <class Struct>
 inline constexpr std::size_t first_size = sizeof(Struct);
 

@@ -28,6 +28,7 @@ kith_status kith_edit_prefabs(kith_world* world, kith_edit_function edit, void* 
             status = world->call_back_in_edit([&] { return edit(world, user_data); });
             return status == KITH_OK ? Result<>{} : Error{};
         });
+        to_world(world);  // taking the edits back may have broken it
         // A callback that passes on the failure of a call keeps the message of that.
         if (status == KITH_OK) must(result);
         if (status == KITH_OK || status == kith_error_status()) return status;

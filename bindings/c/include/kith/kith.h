@@ -279,7 +279,8 @@ KITH_API kith_status kith_type_constant(const kith_type* type, size_t index, con
 /** Adds an id or replaces its value, with a copy of these bytes. The type must be plain, and of this size. */
 KITH_API kith_status kith_set(kith_world* world, kith_entity entity, kith_entity id, kith_entity target,
                               const void* value, size_t size);
-/** Copies out the entity's own or inherited value, of a plain type. A failure leaves `value` alone. */
+/** Copies out the entity's own or inherited value, of a plain type. `value` may not be null, and a failure leaves
+ * it alone. */
 KITH_API kith_status kith_get(const kith_world* world, kith_entity entity, kith_entity id, kith_entity target,
                               void* value, size_t size);
 /** Points at that value, of any type of this size, until the next structural edit. */
@@ -385,7 +386,7 @@ KITH_API kith_status kith_query_apply(kith_query* query, const kith_run_options*
 
 /** Starts a run, which finds all its rows now. The world refuses structural edits until the run ends. */
 KITH_API kith_status kith_query_begin(kith_query* query);
-/** The next chunk. After the last it gives null, and ends the run; so it does if it fails. */
+/** The next chunk, which must be taken. After the last it gives null, and ends the run; so it does if it fails. */
 KITH_API kith_status kith_query_next(kith_query* query, const kith_chunk** chunk);
 /** Ends a run early, as freeing the query does. Without a run it does nothing. */
 KITH_API kith_status kith_query_end(kith_query* query);
