@@ -131,6 +131,13 @@ TEST_CASE_FIXTURE(Level, "observers hear once of each id of a loaded instance, a
     world.unobserve(of_removals);
 }
 
+TEST_CASE_FIXTURE(Level, "a part to leave out that the prefab does not have is reported") {
+    const LoadReport report = load({R"({"name": "a", "instance": "Tank", "without_parts": ["Turet", "Flag", 1, 2]})"});
+    REQUIRE(report.dropped.size() == 2);
+    CHECK(has(report.dropped[0] + report.dropped[1], R"("Turet" of "without_parts")"));
+    CHECK(at("a").children().size() == 1);
+}
+
 TEST_CASE_FIXTURE(Level, "a second load does not instantiate again") {
     const Records level{R"({"name": "mine", "instance": "Tank"})"};
     load(level);

@@ -87,6 +87,7 @@ public:
                 KITH_TRY(make_late_edits(entity, late->second));
         }
         drop_copies_of_nothing();
+        report_idle_omissions();
         return plan_.entities.check_supposed_parts(
             [&](Index planned) { return in_world_(planned) == 0 || filled_.contains(in_world_(planned)); });
     }
@@ -95,8 +96,13 @@ public:
         Index chosen = namesake;
         if (const auto stated = by_original_.find({parent, original}); stated != by_original_.end())
             chosen = stated->second;
-        if (omitted_names_.contains({parent, state_.names().of(original)})) chosen = left_out;
-        if (chosen != left_out) choices_.push_back({parent, chosen, state_.sources(parent, ChildOf.index).size()});
+        if (names_to_omit_.contains({parent, state_.names().of(original)})) chosen = left_out;
+        if (chosen == left_out) {
+            omitted_.emplace(parent, original);
+            omitted_by_name_.emplace(parent, state_.names().of(original));
+        } else {
+            choices_.push_back({parent, chosen, state_.sources(parent, ChildOf.index).size()});
+        }
         return chosen;
     }
 
@@ -158,7 +164,7 @@ private:
             if (part.name.empty()) {
                 by_original_[{parent, part_with_id(part.id)}] = left_out;
             } else {
-                omitted_names_.emplace(parent, part.name);
+                names_to_omit_.emplace(parent, part.name);
             }
         }
     }
@@ -250,6 +256,18 @@ private:
         return {};
     }
 
+    // It may be a slip of the pen, or the prefab may have lost the part since the file was written.
+    void report_idle_omissions() {
+        for (const StagedPart& part : file_.omitted_parts) {
+            const Index parent = entity_of_record(part.record);
+            const bool was_omitted = part.name.empty() ? omitted_.contains({parent, part_with_id(part.id)})
+                                                       : omitted_by_name_.contains({parent, std::string{part.name}});
+            if (was_omitted || !filled_.contains(parent)) continue;
+            file_.dropped.add((part.name.empty() ? '#' + std::to_string(part.id) : quote(part.name)) +
+                              R"( of "without_parts", as the prefab has no such part)");
+        }
+    }
+
     // The record of an unnamed part that its prefab has lost is an ordinary child, unless it says nothing more.
     void drop_copies_of_nothing() {
         for (const StagedPart& copy : file_.copies) {
@@ -275,7 +293,9 @@ private:
     FlatMap<Index, const StagedInstance*> pending_;
     std::vector<Index> to_visit_;
     std::map<std::pair<Index, Index>, Index> by_original_;  // by a parent and an unnamed part: its copy, or `left_out`
-    std::set<std::pair<Index, std::string_view>> omitted_names_;
+    std::set<std::pair<Index, std::string_view>> names_to_omit_;
+    std::set<std::pair<Index, Index>> omitted_;  // each parent with an original that has been left out
+    std::set<std::pair<Index, std::string>> omitted_by_name_;
     std::map<Index, LateEdits> late_edits_;
     IndexSet filled_;  // the instances, and the parts that were there before they were filled in
 
