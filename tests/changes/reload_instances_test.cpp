@@ -107,6 +107,48 @@ TEST_CASE("a new override stays though it equals what the prefab had, and a path
     CHECK(hp_of(world, "A.Gun") == R"({"now":3,"max":3})");
 }
 
+TEST_CASE("what a record says of an instance holds when its prefab changes in the same save") {
+    const std::string tank = types + "{'name': 'Tank', 'tags': ['Prefab']},";
+    const std::string armed =
+        types + "{'name': 'Tank', 'tags': ['Prefab', 'Fast']}," + part("Gun", "Tank", ", " + hp(1, 1));
+    const std::string instance = "{'name': 'A', 'instance': 'Tank'";
+    const std::string bare = instance + ", 'without': ['Fast'], 'without_parts': ['Gun']}";
+    const std::vector<std::pair<std::string, std::string>> saves{
+        {armed + instance + '}',
+         tank + instance + ", 'tags': ['Fast']}, {'name': 'Gun', 'parent': 'A', " + hp(2, 2) + '}'},
+        {tank + bare, armed + bare},
+        {armed + "{'name': 'A', 'pairs': {'IsA': ['Tank']}}", armed + instance + '}'}};
+    for (const auto& [first, second] : saves) {
+        World world;
+        Level level{world, first};
+        level.change_to(second);
+        World fresh;
+        unwrapped(load_file(fresh, level.path));
+        CHECK(lines_of(unwrapped(diff(world, fresh))) == "");
+    }
+
+    World world;
+    const std::string aiming = instance + "}, {'name': 'B', 'pairs': {'Aims': ['A.Gun']}}";
+    Level level{world, armed + aiming};
+    CHECK(mentions(level.try_change_to(tank + aiming), "no longer a part"));
+    CHECK(world.lookup("A.Gun"));
+}
+
+TEST_CASE("a level takes up a part or a prefab that comes back to another file") {
+    World world;
+    const std::string tank = types + "{'name': 'Tank', 'tags': ['Prefab']}";
+    const std::string armed = part("Gun", "Tank", ", " + hp(1, 1)) + tank;
+    Level prefabs{world, armed};
+    Level level{world, "{'name': 'A', 'instance': 'Tank'}, {'name': 'Gun', 'parent': 'A', " + hp(9, 9) + '}'};
+    for (const std::string& cut : {tank, types + "{'name': 'End'}"}) {
+        prefabs.change_to(cut);
+        prefabs.change_to(armed);
+        REQUIRE(level.handle.reload());
+        CHECK(hp_of(world, "A.Gun") == R"({"now":9,"max":9})");
+        CHECK(world.has(world.lookup("A"), {IsA, world.lookup("Tank")}));
+    }
+}
+
 TEST_CASE("a new record of an unnamed part changes the copy that the instance has") {
     World world;
     const std::string file = types + "{'name': 'Tank', 'tags': ['Prefab']}, {'id': 7000, 'parent': 'Tank', " +

@@ -87,6 +87,7 @@ Result<> make_edit(State& state, const OverrideEdit& edit) {
         case Kind::revert: return revert_or_remove(state, edit.entity, edit.id);
         case Kind::revert_value: return revert_value(state, edit.entity, edit.id);
         case Kind::restore_target: return restore_target(state, edit.entity, edit.id.first);
+        case Kind::add: return world.try_add(edit.entity, edit.id);
         case Kind::remove: return world.try_remove(edit.entity, edit.id);
         case Kind::switch_off:
             return world.owns(edit.entity, edit.id) ? world.try_toggle(edit.entity, edit.id.first, false) : Result<>{};

@@ -13,6 +13,7 @@ struct OverrideEdit {
         revert,          // the id is as the prefab has it, or gone
         revert_value,    // the same, but it stays, with its default if need be
         restore_target,  // it gets the prefab's pair of an exclusive relation, if it has none
+        add,
         remove,
         switch_off,
         revert_switch,

@@ -10,6 +10,7 @@
 #include "reload/reload.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "delta/fields.hpp"
 #include "kith/relations/detail/blueprint.hpp"
@@ -48,6 +49,7 @@ public:
         KITH_TRY(reaching_instances(first_step));
         KITH_TRY(settle_overrides());
         if (fills_late) KITH_TRY(reaching_instances([&] { return fill_in(); }));
+        if (transaction) KITH_TRY(check_named_parts());
         KITH_TRY(state_.finished(dropped_.delete_unused_definitions()));
         adopt_data_version(load_);
         return transaction ? transaction->try_commit() : Result<>{};
@@ -114,6 +116,8 @@ private:
 
     Result<> settle_overrides() {
         if (!plan_.edits_bases) plan_.changed_overrides.clear();
+        std::ranges::copy_if(plan_.restatements, std::back_inserter(plan_.override_edits),
+                             [&](const OverrideEdit& stated) { return plan_.edits_bases && has_been_undone(stated); });
         std::erase_if(plan_.changed_overrides, [&](const ChangedOverride& change) { return !rewritten(change); });
         if (plan_.changed_overrides.empty() && plan_.override_edits.empty()) return {};
         return reaching_instances([&]() -> Result<> {
@@ -121,6 +125,22 @@ private:
             for (const OverrideEdit& late : plan_.override_edits) KITH_TRY(make_edit(state_, late));
             return {};
         });
+    }
+
+    [[nodiscard]] bool has_been_undone(const OverrideEdit& stated) const {
+        if (!is_present(state_, stated.entity)) return false;
+        if (stated.kind == OverrideEdit::Kind::delete_part) return static_cast<bool>(part_meant(state_, stated));
+        return world_.owns(stated.entity, stated.id) != (stated.kind == OverrideEdit::Kind::add);
+    }
+
+    // A load would refuse a path to a part that the prefab no longer has.
+    [[nodiscard]] Result<> check_named_parts() const {
+        for (NodeNumber node = 0; node < nodes_.size(); ++node) {
+            if (nodes_[node].is_stated || plan_.index_of(node) == 0 || present(node)) continue;
+            if (load_.entities.is_in_instance(reading_.planned(node)))
+                return plan_.unknown(node, "it has no record, and is no longer a part of the instance");
+        }
+        return {};
     }
 
     [[nodiscard]] Attachment attachment_of(const FactNodes& fact) const {
@@ -163,6 +183,22 @@ private:
     ValueStore values_;
 };
 
+// A new record may have the path of a part that the prefab loses in the same reload, and that took the entity along.
+// Such a one is marked as never made. Says whether there are any.
+bool forget_lost_additions(Reading& reading, const ReloadPlan& plan) {
+    bool has_any = false;
+    for (NodeNumber number = 0; plan.edits_bases && number < reading.details.size(); ++number) {
+        FileNode& node = reading.digest.nodes[number];
+        const NodeNumber old = reading.details[number].earlier;
+        const bool is_added = node.is_stated && (old == no_node || !reading.earlier().nodes[old].is_stated);
+        if (!is_added || plan.index_of(number) == 0 || plan.makes(number)) continue;
+        if (is_present(reading.load().state, node.handle)) continue;
+        node.handle = {};
+        has_any = true;
+    }
+    return has_any;
+}
+
 }  // namespace
 
 // The file is read first, as only the world before the load can tell what that adds to it.
@@ -195,8 +231,13 @@ Result<VersionPointer> reload_version(State& state, const FileVersion& earlier, 
     KITH_TRY(Reloader(reading, plan).run());
     LoadReport report = reading.report();
     report.created = plan.made_count();
+    const bool lacks_additions = forget_lost_additions(reading, plan);
     reading.digest.index_nodes();
-    return VersionPointer{std::make_shared<FileVersion>(std::move(reading.digest), std::move(report))};
+    const VersionPointer version = std::make_shared<FileVersion>(std::move(reading.digest), std::move(report));
+    if (!lacks_additions) return version;
+    // A second pass makes them. No record is new to it, so there is no third.
+    const Result<VersionPointer> completed = reload_version(state, *version, bytes, options, others);
+    return completed ? *completed : version;
 }
 
 Result<VersionPointer> saved_version(State& state, std::string_view bytes, const LoadOptions& options) {

@@ -62,6 +62,15 @@ bool ReloadPlan::is_whole(const FactNodes& nodes) const {
     return std::ranges::all_of(nodes, [&](NodeNumber node) { return node == no_node || indexes_[node] != 0; });
 }
 
+// Whether the entity has yet to get what the file says of it. One that has taken the name of a deleted one has, if it
+// is another file's or a prefab's part. In the place of one of the file's own, it is the game's to fill.
+bool ReloadPlan::is_fresh(NodeNumber node) const {
+    if (makes(node)) return true;
+    const NodeNumber old = index_of(node) == 0 ? no_node : reading_.details[node].earlier;
+    if (old == no_node || earlier_.nodes[old].handle == digest_.nodes[node].handle) return false;
+    return !digest_.nodes[node].is_stated || prefabs::is_part(state_, index_of(node));
+}
+
 bool ReloadPlan::is_stated_still(NodeNumber old) const {
     return later_[old] != no_node && digest_.nodes[later_[old]].is_stated;
 }
@@ -248,7 +257,7 @@ Result<> ReloadPlan::plan_fact(const FileFact& fact) {
         }
         return {};
     }
-    if (std::ranges::any_of(fact.nodes, [&](NodeNumber node) { return makes(node); })) old = nullptr;
+    if (std::ranges::any_of(fact.nodes, [&](NodeNumber node) { return is_fresh(node); })) old = nullptr;
     const Attachment at = in_edits(fact.nodes);
     const bool was_had = edits.has(at);
     KITH_TRY(plan_value(fact, old));
@@ -271,7 +280,12 @@ Result<> ReloadPlan::plan_value(const FileFact& fact, const FileFact* old) {
     if (old && old->leaf_count == 0 && load_.entities.is_in_instance(planned.entity)) old = nullptr;
     Value value{type, addition ? addition->value : nullptr};
     if (!old && !value) {
-        if (!edits.has(at)) put(at, {});
+        if (!edits.has(at)) {
+            put(at, {});
+        } else if (edits.had(at) && can_be_override(at.first) && is_in_instance_.holds_for(at.entity)) {
+            restatements.push_back(
+                {OverrideEdit::Kind::add, state_.handle(at.entity), state_.handle(at.first, at.second)});
+        }
         return {};
     }
 

@@ -40,6 +40,8 @@ public:
     /// Whether the reload makes the node's entity.
     [[nodiscard]] bool makes(NodeNumber node) const { return edits.is_new(index_of(node)); }
     [[nodiscard]] std::size_t made_count() const;
+    /// The error for an entity that the file refers to in vain.
+    [[nodiscard]] Error unknown(NodeNumber node, std::string_view why) const;
     /// Whether a new instance has a prefab that is an instance itself, or holds one.
     [[nodiscard]] bool copies_other_instances() const;
 
@@ -55,12 +57,14 @@ public:
     /// Whether there are any of those two, or new records below an instance.
     bool adds_to_instances = false;
     std::vector<OverrideEdit> override_edits;
+    /// What the file says of an instance that is so already, and must stay so whatever its prefab gains or loses.
+    std::vector<OverrideEdit> restatements;
     std::vector<ChangedOverride> changed_overrides;
     /// Whether it changes a prefab, or any other base, that has instances.
     bool edits_bases = false;
 
 private:
-    [[nodiscard]] Error unknown(NodeNumber node, std::string_view why) const;
+    [[nodiscard]] bool is_fresh(NodeNumber node) const;
     [[nodiscard]] Attachment in_edits(const FactNodes& nodes) const;
     [[nodiscard]] bool is_whole(const FactNodes& nodes) const;
     [[nodiscard]] bool is_stated_still(NodeNumber old) const;
@@ -100,6 +104,7 @@ private:
     void edit_override(OverrideEdit edit);
     [[nodiscard]] bool plan_value_of_prefab(const FileFact& fact, const FileFact* old);
     void drop_override(Attachment at);
+    void restate(const FileRemark& remark, Attachment at);
     void plan_remarks();
     void plan_remark(const FileRemark& remark, Attachment at, bool is_new);
 

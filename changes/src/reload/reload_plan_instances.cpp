@@ -68,11 +68,15 @@ void ReloadPlan::strip(Index instance) {
 // ---- New instances ----
 
 bool ReloadPlan::gains_base(NodeNumber node) const {
-    const Attachment at{index_of(node), IsA.index, index_of(digest_.nodes[node].base)};
-    if (at.entity == 0 || at.second == 0 || edits.had(at)) return false;
     const NodeNumber base = digest_.nodes[node].base;
-    const bool is_as_before = reading_.earlier_fact({node, reading_.node_of(IsA.index), base}) != nullptr;
-    return !is_as_before || makes(node) || makes(base);  // or else the game has removed the pair
+    const Attachment at{index_of(node), IsA.index, index_of(base)};
+    if (at.entity == 0 || at.second == 0) return false;
+    const bool had_pair = reading_.earlier_fact({node, reading_.node_of(IsA.index), base}) != nullptr;
+    if (!edits.had(at)) return !had_pair || is_fresh(node) || is_fresh(base);  // or else the game has removed it
+    // A plain `IsA` pair has become the key. Unnamed children show that it has its parts, which would be doubled.
+    const auto has_name = [&](Index child) { return state_.names().has(child); };
+    return had_pair && earlier_.nodes[reading_.details[node].earlier].base == no_node &&
+           std::ranges::all_of(state_.sources(at.entity, ChildOf.index), has_name);
 }
 
 void ReloadPlan::find_new_instances() {
@@ -157,11 +161,25 @@ void ReloadPlan::plan_remarks() {
     }
     for (const FileRemark& remark : digest_.remarks) {
         const std::optional<FactNodes> old = reading_.earlier_nodes(remark.nodes);
-        if (old && earlier_.has({*old, remark.kind, remark.part_id, remark.part_name})) continue;
         const Attachment at = in_edits(remark.nodes);
         if (at.entity == 0 || edits.is_new(std::max({at.entity, at.first, at.second}))) continue;
-        if (!is_filled_[remark.nodes[0]]) plan_remark(remark, at, true);
+        if (is_filled_[remark.nodes[0]]) continue;
+        if (old && earlier_.has({*old, remark.kind, remark.part_id, remark.part_name})) {
+            restate(remark, at);
+        } else {
+            plan_remark(remark, at, true);
+        }
     }
+}
+
+// What an instance is without stays away, unless the game has given it that. No new unnamed part has an old one's id.
+void ReloadPlan::restate(const FileRemark& remark, Attachment at) {
+    OverrideEdit edit{OverrideEdit::Kind::delete_part, state_.handle(at.entity)};
+    edit.part_name = remark.part_name;
+    if (!edit.part_name.empty() && !part_meant(state_, edit)) restatements.push_back(edit);
+    const bool has_id = at.first != 0 && at.is_pair() == (remark.nodes[2] != no_node);
+    if (remark.kind == FileRemark::Kind::without && has_id && !state_.owns(at))
+        restatements.push_back({OverrideEdit::Kind::remove, edit.entity, state_.handle(at.first, at.second)});
 }
 
 void ReloadPlan::plan_remark(const FileRemark& remark, Attachment at, bool is_new) {
