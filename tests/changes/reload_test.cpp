@@ -198,6 +198,34 @@ TEST_CASE_FIXTURE(Game, "a run-time type that changes takes every value along") 
     CHECK(message_of(world.validate()) == "");
 }
 
+TEST_CASE_FIXTURE(Game, "a change of a type that another holds can be undone and redone") {
+    const auto file = [](const std::string& constants) {
+        return "{'name': 'Mood', 'constants': [" + constants +
+               "]}, {'name': 'Mind', 'fields': [{'name': 'mood', 'type': 'Mood'},"
+               " {'name': 'voices', 'type': 'Mind', 'list': true}]},"
+               "{'name': 'A', 'components': {'Mind': {'mood': 'Wary', 'voices': [{'mood': 'Wary'}]}}}";
+    };
+    History history{world};
+    std::vector<std::string> saves{saved(world)};
+    Level level{world, file("'Wary'")};
+    for (const char* constants : {"'Wary'", "'Calm', 'Wary'", "'Calm', 'Glad', 'Wary'"}) {
+        level.change_to(file(constants));
+        REQUIRE(history.commit());
+        saves.push_back(saved(world));
+    }
+    for (std::size_t done = saves.size() - 1; done != 0; --done) {
+        REQUIRE(message_of(history.undo()) == "");
+        CHECK(saved(world) == saves[done - 1]);
+    }
+    for (std::size_t done = 1; done < saves.size(); ++done) {
+        REQUIRE(message_of(history.redo()) == "");
+        CHECK(saved(world) == saves[done]);
+    }
+    REQUIRE(message_of(history.undo(2)) == "");
+    REQUIRE(message_of(level.handle.reload()) == "");
+    CHECK(saved(world) == saves.back());
+}
+
 TEST_CASE_FIXTURE(Game, "unloading leaves what was there before, what another file lists, and types that are in use") {
     const Entity player = world.entity("Player").add(world.entity("Brave"));
     const std::string empty = saved(world);

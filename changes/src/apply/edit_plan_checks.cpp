@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "apply/edit_plan.hpp"
+#include "delta/fields.hpp"
 #include "kith/relations/detail/rulebook.hpp"
 
 namespace kith::detail::changes {
@@ -153,6 +154,9 @@ private:
         for (const Type* whole : old ? state_.types().holders_of(*old) : std::vector<const Type*>{}) {
             const Entity other = whole->entity();
             if (!state_.alive(other) || plan_.is_destroyed(other.index) || type(other.index) != whole) continue;
+            // An undo gives both their earlier types, which fit each other.
+            const bool is_replaced = !plan_.is_destroyed(entity) && type(entity) != old;
+            if (is_replaced && std::ranges::count(named_parts(*whole), type(entity)) != 0) continue;
             refuse_as("it is the type of a field of " + plan_.quoted(other.index));
         }
     }
