@@ -51,9 +51,10 @@ struct Ledger {
     std::uint64_t serial = UINT64_MAX;
     std::optional<float> fuel;
     std::map<std::string, int> stock;
+    std::map<int, bool> cabins{{0, true}};
     std::variant<int, std::string> berth;
 };
-KITH_REFLECT(Ledger, serial, fuel, stock, berth);
+KITH_REFLECT(Ledger, serial, fuel, stock, cabins, berth);
 
 struct Cargo {
     int tons = 0;

@@ -263,6 +263,8 @@ class Editing(OnGame):
         browser.click(labelled("Add to Ledger.stock"))
         self.answer("New key", "ice")
         browser.enter(labelled("Ledger.stock.ice"), "9")
+        browser.click(labelled("Add to Ledger.cabins"))
+        browser.expect_value(labelled("Ledger.cabins.1.0"), "1")
         browser.click(labelled("Ledger.berth") + " :last-child")
         browser.enter('#entity input:not(.number)[aria-label^="Ledger.berth."]', "north")
         browser.expect("#notice", "north")
@@ -381,6 +383,10 @@ class Editing(OnGame):
         self.ask("edit", "delete Fleet.Kestrel.Turret")
         browser.click(labelled("Restore Turret"))
         browser.element('#entity .sources a[title="Fleet.Kestrel.Turret"]')
+        self.choose("Prefabs.Frigate")
+        browser.enter(labelled("Hull.max"), "500")
+        browser.expect("#notice", "8 instances")
+        self.expect_rows("Hull.max == 500", 8)
 
     def test_an_edit_by_query_shows_its_rows_first(self) -> None:
         self.play()

@@ -92,6 +92,32 @@ TEST_CASE("an edit of a part of a value leaves the rest as the game has it") {
     CHECK(served.value("Ark", "Plan") == json::parse(R"({"stops": [], "n": 1, "stock": {"ice": 2}})"));
 }
 
+TEST_CASE("an edit of a prefab reaches its instances if asked, in one step") {
+    Served served{editable};
+    World& world = served.world;
+    const Entity tank = world.prefab("Tank").add(world.lookup("Health"));
+    world.entity("Grunt").is_a(tank);
+    world.entity("Hero").is_a(world.prefab("Heavy").is_a(tank));
+    REQUIRE(served.edit("set Hero Health {max: 7}", "?instances=1").body == json{{"ok", true}});
+
+    CHECK(served.edit("set Tank Health {max: 500}", "?instances=1").body["instances"] == 3);
+    CHECK(served.value("Grunt", "Health")["max"] == 500);
+    CHECK(served.value("Hero", "Health")["max"] == 7);
+    REQUIRE(set_json(world, world.lookup("Grunt"), world.lookup("Health"), R"({"value": 3})"));
+    CHECK(served.edit("undo").status == 200);
+    CHECK(served.value("Grunt", "Health") == json{{"value", 3}, {"max", 0}});
+
+    CHECK(served.edit("new Tank.Turret", "?instances=1").body["made"] == "Tank.Turret");
+    CHECK(world.lookup("Hero.Turret"));
+    CHECK(served.edit("rename Tank.Turret Gun", "?instances=1").status == 200);
+    CHECK(world.lookup("Hero.Gun"));
+    CHECK(served.edit("delete Tank.Gun", "?instances=1").body["deleted"] == 4);
+    CHECK(served.edit("set Tank Health {max: 9}").status == 200);
+    CHECK(served.edit("delete Tank", "?instances=1").status == 200);
+    CHECK(served.value("Grunt", "Health")["max"] == 0);
+    CHECK(world.validate());
+}
+
 TEST_CASE("a step that the game has overtaken can be skipped, to reach those before it") {
     Served served{editable};
     const Entity mars = served.world.lookup("Sol.Mars");

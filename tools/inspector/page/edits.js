@@ -39,10 +39,11 @@ export const tellOfSilence = () => tell({ error: "The program is not answering, 
 
 let lastEdit = Promise.resolve();
 
-function outcomeText(step, { edited, deleted }) {
+function outcomeText(step, { edited, deleted, instances }) {
   const counts = [
     edited !== undefined && `${counted(edited, "row")} edited`,
     deleted && `${counted(deleted, "entity", "entities")} deleted`,
+    instances && `carried to ${counted(instances, "instance")}`,
   ].filter(Boolean);
   return counts.length === 0 ? step : `${step}: ${counts.join(", ")}`;
 }
@@ -63,7 +64,7 @@ async function travel(command) {
 }
 
 async function change(command, { step = command, at }) {
-  const settings = { ...parameterValues(), ...(at && { at: JSON.stringify(at) }) };
+  const settings = { ...parameterValues(), instances: 1, ...(at && { at: JSON.stringify(at) }) };
   const reply = await ask("edit", step === command ? settings : { ...settings, step: step.slice(0, 200) }, command);
   const offer = !command.startsWith("skip ") && { text: "Undo", command: "undo" };
   tell(reply.error ? refusalOf(reply) : { text: offer ? outcomeText(step, reply) : "The step was skipped.", offer });

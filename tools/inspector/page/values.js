@@ -272,6 +272,16 @@ function list(part) {
   return collection(part, part.value, describe, "new_element" in part.layout && add);
 }
 
+/** A key that the map lacks, as far as one can be found; or undefined if the user thinks again. */
+async function freeKey(part) {
+  const layout = part.layouts[part.layout.key];
+  if (layout.kind === "entity") return (await askForEntity(`New key of ${title(part)}`)) ?? undefined;
+  const taken = new Set(part.value.map(([key]) => key));
+  const numbers = Array.from({ length: taken.size + 1 }, (_, index) => index);
+  const candidates = isNumeric(layout) ? numbers : { bool: [false, true], enum: layout.constants }[layout.kind];
+  return candidates?.find((key) => !taken.has(key)) ?? part.layout.new_key;
+}
+
 // With strings for keys it is an object, and else an array of [key, value].
 function map(part) {
   const { key, element: layout, new_key: newKey, new_element: newElement } = part.layout;
@@ -285,6 +295,10 @@ function map(part) {
     }
     return collection(part, Object.entries(part.value), entry, canAdd && add);
   }
+  async function addPair() {
+    const free = await freeKey(part);
+    if (free !== undefined) append(part, part.value.length, [free, newElement]);
+  }
   const entry = (pair, index) =>
     h(
       "div",
@@ -293,7 +307,7 @@ function map(part) {
       h("div", { class: "editor" }, editor(inner(part, layout, pair[1], "value", index, 1))),
       remover(element(part, pair, index)),
     );
-  return collection(part, part.value, entry, canAdd && (() => append(part, part.value.length, [newKey, newElement])));
+  return collection(part, part.value, entry, canAdd && addPair);
 }
 
 const editors = {

@@ -136,12 +136,55 @@ Result<Outcome> dispatch(const Call& call, std::string_view command) {
     return Outcome{.made = verb == "new" ? call.world.lookup(*arguments.path()) : Entity{}};
 }
 
+// The entity whose contents a command changes: the one that it names, or the parent of one that comes or goes.
+Entity changed_by(const World& world, std::string_view command) {
+    Arguments arguments{command};
+    const std::string_view verb = arguments.word();
+    const detail::TypedPath typed = detail::read_path(arguments.rest());
+    if (verb == "edit") return {};
+    if (verb == "new")
+        return typed.last_in_path == 0 ? Entity{} : world.lookup(typed.path.substr(0, typed.last_in_path - 1));
+    const Entity named = world.lookup(typed.path);
+    return verb == "delete" || verb == "clone" || verb == "rename" ? world.parent(named) : named;
+}
+
+// The instances and variants of the prefabs that an entity is in. It stops counting once that is more than `most`.
+std::size_t count_heirs(const World& world, Entity entity, std::size_t most) {
+    constexpr int most_levels = 256;
+    std::vector<Entity> found;
+    for (int level = 0; entity && level < most_levels; ++level, entity = world.parent(entity)) {
+        if (world.owns(entity, Prefab)) found.push_back(entity);
+    }
+    const std::size_t prefabs = found.size();
+    for (std::size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+        const Related heirs = world.sources(found[next], IsA);
+        if (found.size() - prefabs + heirs.size() > most) return most + 1;
+        found.insert(found.end(), heirs.begin(), heirs.end());
+    }
+    return found.size() - prefabs;
+}
+
+Result<Outcome> dispatch_to_instances(const Call& call, std::string_view command) {
+    const std::size_t most = call.allowance.affords(recorded_entities_per_second);
+    const std::size_t heirs = count_heirs(call.world, changed_by(call.world, command), most);
+    if (heirs == 0) return dispatch(call, command);
+    if (heirs > most) return too_large_an_edit(most);
+    Result<Outcome> outcome = Outcome{};
+    KITH_TRY(edit_prefabs(call.world, [&]() -> Result<> {
+        outcome = dispatch(call, command);
+        return outcome ? Result<>{} : outcome.error();
+    }));
+    outcome->instances = heirs;
+    return outcome;
+}
+
 }  // namespace
 
 Result<Outcome> run_command(const Call& call, std::string_view command) {
     const detail::EntityIndex& entities = detail::state_of(call.world).storage().entities;
     const std::size_t before = entities.count();
-    Result<Outcome> outcome = dispatch(call, command);
+    const bool reaches_instances = !call.question.setting("instances").empty();
+    Result<Outcome> outcome = reaches_instances ? dispatch_to_instances(call, command) : dispatch(call, command);
     if (outcome && entities.count() < before) outcome->deleted = before - entities.count();
     return outcome;
 }

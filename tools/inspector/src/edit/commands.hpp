@@ -21,6 +21,8 @@ struct Outcome {
     std::optional<std::size_t> rows;
     std::size_t deleted = 0;
     Entity made;
+    /// Those that an edit of their prefab was carried to, which the setting `instances` asks for.
+    std::size_t instances = 0;
 };
 
 /// What it would do. It is empty for a command that changes one entity.

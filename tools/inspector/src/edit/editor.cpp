@@ -80,6 +80,7 @@ Reply Editor::edit(const Call& call) {
     out.flag("ok", true);
     if (outcome->rows) out.number("edited", *outcome->rows);
     if (outcome->deleted != 0) out.number("deleted", outcome->deleted);
+    if (outcome->instances != 0) out.number("instances", outcome->instances);
     if (outcome->made) out.text("made", short_path(call.world, outcome->made));
     if (const Result<> followed = after_edit ? after_edit() : Result<>{}; !followed) {
         return refusal(Status::failed, "the edit was made, but " + followed.error().message);
