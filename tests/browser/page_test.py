@@ -307,7 +307,7 @@ class Editing(OnGame):
         self.play()
         self.choose("Sol")
         browser.enter("#edit", "delete Sol")
-        self.assertIn("Sol.Earth.Luna", browser.expect("dialog", "Delete 6 entities"))
+        self.assertRegex(browser.expect("dialog", "Delete 6 entities"), r"(?s)Sol.Earth.Luna.*lose 8 pairs")
         browser.photograph("delete")
         browser.click("#cancel")
         browser.expect_value("#edit", "delete Sol")
@@ -559,6 +559,13 @@ class OnFile(Page):
         browser.click('#entity svg a[href$="Kestrel"]')
         browser.expect("#entity", "home guard")
         self.assertEqual(browser.count("#edit-form:not([hidden]), #entity input, #delete, #systems-tab"), 0)
+
+    def test_a_broken_file_is_reported_until_it_is_mended(self) -> None:
+        self.serve("--watch")
+        (self.folder / "world.json").write_text("{")
+        browser.expect("#banner", "did not reload")
+        (self.folder / "world.json").write_text(FLEET.read_text())
+        browser.expect_none("#banner p")
 
     def test_an_error_is_shown_at_its_place(self) -> None:
         self.serve()

@@ -31,6 +31,8 @@ TEST_CASE("a preview counts what a deletion or an edit by query would change, an
     served.world.observe(Trigger::remove, Any, [&](const Event&) { ++heard; });
     const json deletion = served.post("/api/preview", "delete Sol").body;
     CHECK(deletion["deleted"] == 9);
+    CHECK(served.post("/api/preview", "delete Goods.Engines").body["pairs"] ==
+          served.post("/api/query", "*($source, Goods.Engines|self)").body["count"]);
     CHECK(deletion["entities"][0]["path"] == "Sol");
     CHECK(served.post("/api/preview", "delete Ship").body["uses"] == 10);  // two are prefabs
     CHECK(served.post("/api/preview?@least=40", "edit Ship, Health.value < @least |> delete").body["rows"] == 2);

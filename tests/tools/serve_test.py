@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -35,8 +36,8 @@ class Serve(unittest.TestCase):
         assert self.server.stdout
         self.address, _, self.token = self.server.stdout.readline().strip().partition("#token=")
 
-    def stop(self) -> int:
-        self.server.send_signal(signal.SIGINT)
+    def stop(self, how: int = signal.SIGINT) -> int:
+        self.server.send_signal(how)
         return self.server.wait(PATIENCE)
 
     def expect_message(self, text: str) -> None:
@@ -72,11 +73,16 @@ class Serve(unittest.TestCase):
         for file, run in (("edited.1.json", "First"), ("edited.2.json", "Second"), ("edited.json", "Third")):
             self.assertEqual(self.count_in(file, f'$this ~= "{run}"'), 1)
 
-    def test_the_world_itself_needs_no_backup(self) -> None:
+    def test_the_world_itself_needs_a_backup_only_if_another_program_changes_it(self) -> None:
         self.start("--edit", "--save", "./fleet.json")
         self.ask("edit", "delete Fleet.Tern")
         self.assertEqual(self.count_in("fleet.json", "Ship"), 7)
         self.assertEqual(list(self.folder.iterdir()), [self.world])
+        self.rewrite_world(FLEET.read_text())
+        os.utime(self.world, (1, 1))  # the clock may be too coarse to tell it from the save
+        self.ask("edit", "delete Fleet.Heron")
+        self.expect_message("fleet.1.json")
+        self.assertEqual([self.count_in(file, "Ship") for file in ("fleet.1.json", "fleet.json")], [8, 6])
 
     def test_a_folder_is_refused(self) -> None:
         self.start("--edit", "--save", ".")
@@ -89,8 +95,9 @@ class Serve(unittest.TestCase):
         self.start("--edit", "--save", "saves/edited.json")
         saves.rmdir()
         self.assertIn("the edit was made, but", self.ask("edit", "delete Fleet.Tern")["error"])
+        self.expect_message("not saved")
         saves.mkdir()
-        self.assertEqual(self.stop(), 0)
+        self.assertEqual(self.stop(signal.SIGTERM), 0)
         self.assertEqual(self.count_in("saves/edited.json", "Ship"), 7)
 
     def test_watch_follows_the_file_and_outlasts_a_broken_one(self) -> None:

@@ -46,6 +46,11 @@ bool is_same_file(const std::string& a, const std::string& b) {
     return fs::equivalent(path_of_text(a), path_of_text(b), failure);
 }
 
+std::int64_t time_of_writing(const std::string& file) {
+    std::error_code failure;
+    return static_cast<std::int64_t>(fs::last_write_time(path_of_text(file), failure).time_since_epoch().count());
+}
+
 Result<std::string> keep_backup(const std::string& file) {
     const fs::path path = path_of_text(file);
     std::error_code failure;

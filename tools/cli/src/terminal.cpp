@@ -147,10 +147,11 @@ std::size_t display_width(std::string_view text) {
     return width;
 }
 
-InterruptScope::InterruptScope() : previous_{std::signal(SIGINT, [](int /*signal*/) { interrupt_seen = true; })} {}
+InterruptScope::InterruptScope(int signal_number)
+    : signal_{signal_number}, previous_{std::signal(signal_number, [](int /*signal*/) { interrupt_seen = true; })} {}
 
 InterruptScope::~InterruptScope() {
-    std::signal(SIGINT, previous_);
+    std::signal(signal_, previous_);
     interrupt_seen = false;
 }
 

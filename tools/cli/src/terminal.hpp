@@ -1,6 +1,7 @@
 // The streams that a command uses, and what depends on their being a terminal.
 #pragma once
 
+#include <csignal>
 #include <cstddef>
 #include <istream>
 #include <ostream>
@@ -46,15 +47,16 @@ void print_lines(std::ostream& out, std::string_view text);
 /// The columns that printable UTF-8 takes on a terminal.
 [[nodiscard]] std::size_t display_width(std::string_view text);
 
-/// While one lives, Ctrl-C is noted instead of ending the process.
+/// While one lives, Ctrl-C, or another signal, is noted instead of ending the process.
 class InterruptScope {
 public:
-    InterruptScope();
+    explicit InterruptScope(int signal_number = SIGINT);
     InterruptScope(const InterruptScope&) = delete;
     InterruptScope& operator=(const InterruptScope&) = delete;
     ~InterruptScope();
 
 private:
+    int signal_;
     void (*previous_)(int);
 };
 

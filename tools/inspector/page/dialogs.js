@@ -65,7 +65,7 @@ export function askForName(title, action, name = "") {
   const answered = open(() =>
     render(
       dialog,
-      form(title, () => answer(byId("answer").value), box, buttons(action, { class: "primary" })),
+      form(title, () => answer(byId("answer").value.trim()), box, buttons(action, { class: "primary" })),
     ),
   );
   byId("answer").value = name;
@@ -142,14 +142,16 @@ export function askForEntity(title, { first = "", none = null } = {}) {
           placeholder: "Search by name",
           spellcheck: "false",
           autocomplete: "off",
-          input: (event) => search(event.target.value),
+          input: (event) => search(event.target.value.trim()),
           keydown,
         }),
         h("ul", { id: "choices", role: "listbox", "aria-label": "Matches" }, choices.map(choice)),
         faint(
           hidden > 0
             ? `${counted(hidden, "more match", "more matches")}: type more of the name`
-            : "↑ ↓ to choose, Enter to take, Esc to cancel",
+            : choices.length === 0 && latest
+              ? "No entity has such a name"
+              : "↑ ↓ to choose, Enter to take, Esc to cancel",
         ),
       ),
     );

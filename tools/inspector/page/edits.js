@@ -75,7 +75,7 @@ async function send(command, options) {
   // A request would wait, and make its edit whenever the program goes on.
   if (!(await isReachable())) return tellOfSilence();
   const reply = await (command === "undo" || command === "redo" ? travel(command) : change(command, options));
-  return reply.error ? null : reply;
+  return reply.ok ? reply : null; // an edit that was made may still have an error, as from its save
 }
 
 /**
@@ -94,7 +94,7 @@ export async function edit(command, options = {}) {
 export const undo = () => edit("undo");
 export const redo = () => edit("redo");
 
-function confirmDeletion({ deleted, entities, uses }) {
+function confirmDeletion({ deleted, entities, uses, pairs }) {
   const others = entities.slice(1).map(({ path }) => h("li", {}, path));
   return askToConfirm(
     `Delete ${entities[0].name}?`,
@@ -108,6 +108,7 @@ function confirmDeletion({ deleted, entities, uses }) {
         deleted > entities.length && h("li", {}, faint(`and ${counted(deleted - entities.length, "other")}`)),
       ),
     ],
+    pairs > 0 && h("p", {}, `Other entities will lose ${counted(pairs, "pair")}, with any data.`),
     uses > 0 && h("p", {}, `${counted(uses, "use")} as a component, tag or relation will go too.`),
     h("p", { class: "faint" }, "You can undo this."),
   );

@@ -14,7 +14,7 @@ let searching = null;
 const feed = new Feed({
   period: 2000,
   isShown: () => box.value !== "" && isTreeShown(),
-  request: () => ask("search", { text: box.value }),
+  request: () => ask("search", { text: box.value.trim() }),
   receive(next) {
     reply = next;
     draw();

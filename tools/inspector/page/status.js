@@ -106,6 +106,8 @@ const drawBanner = pane("banner", () => {
       `What you see is from ${answeredAt.toLocaleTimeString()}, and will catch up by itself.`,
     );
   }
+  const warning = program.summary?.warning;
+  if (warning) return h("p", {}, h("strong", {}, "Warning: "), warning);
   if (!program.summary?.editable || program.mayEdit || token() !== tokenAsked) return null;
   return h(
     "p",

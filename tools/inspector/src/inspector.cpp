@@ -139,6 +139,7 @@ public:
 
     InspectorOptions options;
     std::string token;
+    std::string warning;
     inspector::Editor editor;
     inspector::Mailbox mailbox;
 
@@ -157,7 +158,7 @@ private:
         const auto post = [this](const char* path, Route route) { http_.Post(path, handler(std::move(route))); };
         const Route children = [](Errand& errand) { return errand.list(Listing::of_children()); };
 
-        get("/api/world", at_once([this](const Call& call) { return summarise(call, run_); }));
+        get("/api/world", at_once([this](const Call& call) { return summarise(call, run_, warning); }));
         get("/api/entity", at_once(describe_entity));
         post("/api/entity", at_once(describe_entity));
         get("/api/children", children);
@@ -227,6 +228,8 @@ std::size_t Inspector::poll(double wait_seconds) {
 }
 
 void Inspector::after_edit(Callback<Result<>()> action) { server_->editor.after_edit = std::move(action); }
+
+void Inspector::set_warning(std::string text) { server_->warning = std::move(text); }
 
 int Inspector::port() const { return server_->options.port; }
 

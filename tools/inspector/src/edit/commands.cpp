@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <unordered_set>
 
 #include "edit/set_part.hpp"
 #include "kith/console/detail/arguments.hpp"
@@ -55,13 +56,23 @@ Result<Forecast> forecast_deletion(const Call& call, Arguments& arguments) {
         forecast.uses += uses.holders + uses.pairs;
     }
     if (forecast.doomed.size() + forecast.uses > most) return too_large_an_edit(most);
+
+    const std::unordered_set<Entity> going{forecast.doomed.begin(), forecast.doomed.end()};
+    for (const Entity target : forecast.doomed) {
+        for (const Entity relation : call.world.relations_to(target)) {
+            for (const Entity source : call.world.sources(target, relation)) {
+                if (!going.contains(source) && ++forecast.pairs > most) return too_large_an_edit(most);
+            }
+        }
+    }
     return forecast;
 }
 
 // `Tern` gives `Tern2`, and `Tern2` gives `Tern3`, unless a sibling has that name.
 std::string name_for_copy(const World& world, Entity original) {
     const std::string_view name = world.name(original);
-    const std::string stem{name.substr(0, name.find_last_not_of("0123456789") + 1)};
+    std::string stem{name.substr(0, name.find_last_not_of("0123456789") + 1)};
+    if (stem.empty()) stem.append(name).append("_");
     // Past a hundred it doubles, which finds a free number quickly among any number of siblings.
     constexpr std::size_t most_counted = 100;
     std::size_t number = 2;

@@ -31,6 +31,8 @@ struct Forecast {
     /// Of a `delete`: the entities that would go, and how often those are used as components, tags and relations.
     std::vector<Entity> doomed;
     std::size_t uses = 0;
+    /// The pairs that point at them from entities that would stay.
+    std::size_t pairs = 0;
 };
 
 /// An error changes nothing. A `delete` or a `clone` cannot be stopped halfway, so one that is too large for the

@@ -83,7 +83,8 @@ Reply Editor::edit(const Call& call) {
     if (outcome->instances != 0) out.number("instances", outcome->instances);
     if (outcome->made) out.text("made", short_path(call.world, outcome->made));
     if (const Result<> followed = after_edit ? after_edit() : Result<>{}; !followed) {
-        return refusal(Status::failed, "the edit was made, but " + followed.error().message);
+        out.text("error", "the edit was made, but " + followed.error().message);
+        return out.finish(Status::failed);
     }
     return out.finish();
 }
@@ -109,6 +110,7 @@ Reply preview_edit(const Call& call) {
     if (const std::span doomed = forecast->doomed; !doomed.empty()) {
         out.number("deleted", doomed.size());
         out.number("uses", forecast->uses);
+        out.number("pairs", forecast->pairs);
         out.objects("entities", doomed.first(std::min(doomed.size(), most_named)),
                     [&](Entity entity) { write_mention(out, call.world, entity); });
     }

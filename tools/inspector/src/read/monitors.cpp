@@ -29,11 +29,12 @@ Result<> run_control(Schedule& schedule, std::string_view command) {
 
 }  // namespace
 
-Reply summarise(const Call& call, std::string_view run) {
+Reply summarise(const Call& call, std::string_view run, std::string_view warning) {
     ReplyWriter out;
     out.flag("editable", call.options.allow_edits);
     out.flag("has_token", call.question.has_token);
     out.text("run", run);
+    if (!warning.empty()) out.text("warning", warning);
     if (call.options.schedule) out.flag("paused", call.options.schedule->paused());
     out.object("stats", [&] {
         for (const auto& [name, count] : detail::named_counts(call.world)) out.number(name, count);

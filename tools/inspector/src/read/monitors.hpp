@@ -9,7 +9,7 @@
 namespace kith::inspector {
 
 /// `run` is a text that differs for each inspector.
-[[nodiscard]] Reply summarise(const Call& call, std::string_view run);
+[[nodiscard]] Reply summarise(const Call& call, std::string_view run, std::string_view warning);
 
 [[nodiscard]] Reply report_memory(const Call& call);
 

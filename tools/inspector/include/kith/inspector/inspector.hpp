@@ -53,6 +53,9 @@ public:
     /// Sets what `poll` does after each edit, such as saving. Its error goes into the reply; the edit stays.
     void after_edit(Callback<Result<>()> action);
 
+    /// Shows a text at the top of the page, until an empty one replaces it. Call it on the thread that calls `poll`.
+    void set_warning(std::string text);
+
     /// The port in use.
     [[nodiscard]] int port() const;
     /// The page's address, which holds the token if there is one.
