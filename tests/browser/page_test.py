@@ -353,6 +353,25 @@ class Editing(OnGame):
         browser.click("#undo")
         browser.expect("#notice", "Undone: new Ark")
 
+    def test_what_the_game_has_changed_is_overwritten_only_on_purpose(self) -> None:
+        self.play()
+        self.choose("Fleet.Kestrel")
+        browser.enter(AGE, "-1000000")
+        browser.expect("#notice", "-1000000")
+        self.expect_rows("Age.frames < 0, Age.frames > -1000000")
+        browser.click("#notice .accent")
+        browser.expect("#notice", "Overwrite")
+        self.expect_rows("Age.frames < 0")
+        browser.click("#notice .accent + .accent")
+        self.expect_rows("Age.frames < 0", 0)
+
+        browser.retype(labelled("Orders.stops.1"), "21")
+        self.ask("edit", "set Fleet.Kestrel Orders {stops: [1, 2, 3]}")
+        browser.element(labelled("Orders.stops.2"))
+        browser.keys(":focus", ENTER)
+        browser.expect("#notice", "changed while you typed")
+        browser.expect_value(labelled("Orders.stops.1"), "2")
+
     def test_commands_are_taken_as_the_page_prints_and_spare_what_is_typed_next(self) -> None:
         self.play()
         # The reply is held back in the page, so that the edit is slow however quick the program is.

@@ -10,6 +10,8 @@ TEST_CASE("the inspector takes paths and values as the page prints them") {
     CHECK(served.value("Fleet.Black Swan", "Health")["value"] == 77);
     CHECK(served.edit(R"(set Fleet.Tern Orders {stance: Wary, note: "a: {b}"})").status == 200);
     CHECK(served.value("Fleet.Tern", "Orders") == json{{"stance", "Wary"}, {"note", "a: {b}"}});
+    CHECK(served.edit("set Fleet.Black Swan Position.x -5.5").status == 200);
+    CHECK(served.value("Fleet.Black Swan", "Position")["x"] == -5.5);
     CHECK(served.edit("add Sol (RuledBy, Fleet.Black Swan)").status == 200);
     CHECK(served.post("/api/query", "RuledBy($x, Fleet.Black Swan), Ship(Fleet.Black Swan)").body["count"] == 1);
     CHECK(served.edit("set Fleet.Black Swan Health {valeu: 1}").text.find("valeu") != std::string::npos);
@@ -75,7 +77,7 @@ TEST_CASE("an edit of a part of a value leaves the rest as the game has it") {
         return served.edit("set Ark Plan " + value, httplib::append_query_params("", {{"at", place}})).status;
     };
     CHECK(set_at(R"(["stops", 0])", "9") == 200);
-    CHECK(set_at(R"(["stops", 2])", "5") == 200);
+    CHECK(set_at(R"(["stops", "-"])", "5") == 200);
     CHECK(set_at(R"(["stock", "ice"])", "2") == 200);
     CHECK(set_at(R"(["stock", "ore"])", "") == 200);
     const json expected = json::parse(R"({"stops": [9, -9223372036854775808, 5], "n": 1, "stock": {"ice": 2}})");
@@ -118,6 +120,29 @@ TEST_CASE("an edit of a prefab reaches its instances if asked, in one step") {
     CHECK(served.edit("delete Tank", "?instances=1").status == 200);
     CHECK(served.value("Grunt", "Health")["max"] == 0);
     CHECK(world.validate());
+}
+
+TEST_CASE("a careful undo spares a value that the game has written since, and a named one takes no other step") {
+    Served served{editable};
+    const auto game_sets = [&](const char* fields) {
+        REQUIRE(set_json(served.world, served.world.lookup("Sol"), served.world.lookup("Position"), fields));
+    };
+    REQUIRE(served.edit("set Sol Position {x: 4}", "?step=Nudge").status == 200);
+    game_sets(R"({"y": 9})");
+    CHECK(served.edit("undo", "?step=Other").status == 400);
+    CHECK(served.edit("undo", "?careful=1&step=Nudge").status == 200);
+    CHECK(served.edit("redo", "?careful=1").status == 200);
+    game_sets(R"({"x": 7})");
+    const Answer refused = served.edit("undo", "?careful=1");
+    INFO(refused.text);
+    CHECK(refused.text.find("Position") != std::string::npos);
+    CHECK(served.value("Sol", "Position") == json{{"x", 7}, {"y", 9}});
+    CHECK(served.edit("undo").status == 200);
+    CHECK(served.value("Sol", "Position") == json{{"x", 0}, {"y", 9}});
+    for (const char* command : {"delete Sol", "clone Fleet", "rename Fleet Navy", "add Fleet.Tern (DockedTo, Sol)"}) {
+        REQUIRE(served.edit(command).status == 200);
+        for (const char* way : {"undo", "redo", "undo"}) CHECK(served.edit(way, "?careful=1").status == 200);
+    }
 }
 
 TEST_CASE("a step that the game has overtaken can be skipped, to reach those before it") {

@@ -62,6 +62,16 @@ public:
         return go_to(done_ + count, *way, false);
     }
 
+    Result<> check_next(bool is_undo) {
+        if (done_ == (is_undo ? 0 : steps_.size())) return too_few(is_undo ? "undo" : "redo", 0);
+        KITH_TRY(collect());
+        const Result<Delta> way =
+            uncommitted_.inverted().then(is_undo ? steps_[done_ - 1].delta.inverted() : steps_[done_].delta);
+        KITH_TRY(way);
+        const std::vector<Error> errors = apply_delta(state_, way->data(), {.is_trial = true});
+        return errors.empty() ? Result<>{} : errors.front();
+    }
+
     [[nodiscard]] std::vector<std::string> names(bool of_done, std::size_t most) const {
         std::vector<std::string> found;
         const std::size_t count = std::min(most, of_done ? done_ : steps_.size() - done_);
@@ -226,6 +236,8 @@ std::vector<std::string> History::undo_steps(std::size_t most) const { return st
 std::vector<std::string> History::redo_steps(std::size_t most) const { return steps_->names(false, most); }
 Result<> History::pause() { return steps_->pause(); }
 Result<> History::resume() { return steps_->resume(); }
+Result<> History::check_undo() { return steps_->check_next(true); }
+Result<> History::check_redo() { return steps_->check_next(false); }
 std::size_t History::memory() const { return steps_->memory(); }
 
 }  // namespace kith

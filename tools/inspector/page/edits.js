@@ -20,12 +20,14 @@ const drawNotice = pane(
       "div",
       { class: `toast ${notice.error ? "failed" : ""}` },
       notice.error ? errorBox(notice) : h("span", {}, notice.text),
-      notice.offer && button({ class: "bare accent", click: () => edit(notice.offer.command) }, notice.offer.text),
+      notice.offers?.map(({ text, command, options }) =>
+        button({ class: "bare accent", click: () => edit(command, options) }, text),
+      ),
       iconButton("close", "Dismiss", () => tell(null)),
     ),
 );
 
-/** Shows a `text` for a while, or an `error` until the next notice. Either may `offer` a command. */
+/** Shows a `text` for a while, or an `error` until the next notice. Either may have `offers` of commands. */
 export function tell(news) {
   notice = news;
   clearTimeout(noticeTimer);
@@ -37,6 +39,7 @@ export const tellOfSilence = () => tell({ error: "The program is not answering, 
 
 // ---- Edits ----
 
+const longestStepName = 200; // as it goes in an address
 let lastEdit = Promise.resolve();
 
 function outcomeText(step, { edited, deleted, instances }) {
@@ -54,27 +57,42 @@ function refusalOf(reply) {
   return reply.isLost && !reply.status ? { error: "The program did not answer. It may have made the edit." } : reply;
 }
 
-// A step that the program has overtaken can never be taken back, and would bar the way to the others.
-async function travel(command) {
-  const step = (await ask("history"))[command]?.[0];
-  const reply = await ask("edit", {}, command);
-  const offer = step !== undefined && reply.status === 400 && { text: "Skip this step", command: `skip ${command}` };
-  tell(reply.error ? { ...refusalOf(reply), offer } : { text: `${command === "undo" ? "Undone" : "Redone"}: ${step}` });
+// What the program has changed since is overwritten only if the user insists. A step that cannot be taken back at all
+// would bar the way to the others, so it can be skipped.
+async function travel(command, { step: meant, insists = false }) {
+  const next = (await ask("history"))[command]?.[0];
+  const step = meant ?? next;
+  const reply = await ask(
+    "edit",
+    { step: step?.length <= longestStepName ? step : "", careful: insists ? "" : 1 },
+    command,
+  );
+  if (!reply.error) tell({ text: `${command === "undo" ? "Undone" : "Redone"}: ${step}` });
+  else if (reply.status !== 400 || next === undefined || step !== next) tell(refusalOf(reply));
+  else {
+    const offers = [{ text: "Skip this step", command: `skip ${command}` }];
+    if (!insists) offers.push({ text: "Overwrite", command, options: { step, insists: true } });
+    const cause = reply.error.replace("the world is not in the delta's old state: ", "");
+    tell({ error: `The program has made changes since this step: ${cause}`, offers });
+  }
   return reply;
 }
 
 async function change(command, { step = command, at }) {
   const settings = { ...parameterValues(), instances: 1, ...(at && { at: JSON.stringify(at) }) };
-  const reply = await ask("edit", step === command ? settings : { ...settings, step: step.slice(0, 200) }, command);
-  const offer = !command.startsWith("skip ") && { text: "Undo", command: "undo" };
-  tell(reply.error ? refusalOf(reply) : { text: offer ? outcomeText(step, reply) : "The step was skipped.", offer });
+  const name = step.slice(0, longestStepName).toWellFormed();
+  const reply = await ask("edit", { ...settings, step: name }, command);
+  const offers = [{ text: "Undo", command: "undo", options: { step: name } }];
+  if (reply.error) tell(refusalOf(reply));
+  else
+    tell(command.startsWith("skip ") ? { text: "The step was skipped." } : { text: outcomeText(step, reply), offers });
   return reply;
 }
 
 async function send(command, options) {
   // A request would wait, and make its edit whenever the program goes on.
   if (!(await isReachable())) return tellOfSilence();
-  const reply = await (command === "undo" || command === "redo" ? travel(command) : change(command, options));
+  const reply = await (command === "undo" || command === "redo" ? travel(command, options) : change(command, options));
   return reply.ok ? reply : null; // an edit that was made may still have an error, as from its save
 }
 

@@ -2,9 +2,11 @@
 //
 // A `part` is { layouts, layout, value, at, name, owner }: `at` leads to it in the JSON of the whole value, and the
 // `owner` of that has `write(at, json, what)` unless it is read-only. An empty `json` removes an element.
+// `lengths` are those of the lists that it is in.
 
 import { askForEntity, askForName } from "./dialogs.js";
 import { drawAll, h, isTextBox, resetControl } from "./dom.js";
+import { tell } from "./edits.js";
 import { isNumber } from "./server.js";
 import { button, faint, grouped, iconButton, link } from "./widgets.js";
 
@@ -17,6 +19,7 @@ const inner = (part, layout, value, name, ...steps) => ({
   value,
   name,
   at: [...part.at, ...steps],
+  lengths: Array.isArray(part.value) ? `${part.lengths} ${part.value.length}` : part.lengths,
 });
 const title = ({ owner, at }) => [owner.name, ...at].join(".");
 const write = (part, json, what = `Set ${title(part)} to ${json}`) => part.owner.write(part.at, json, what);
@@ -35,7 +38,15 @@ async function commit(node, part, json) {
 
 function textBox(part, toJson, { nudge, ...properties } = {}) {
   const value = scalarText(part.value);
-  const finish = (node) => node.isDirty && commit(node, part, toJson(node.value));
+  function finish(node) {
+    if (!node.isDirty) return false;
+    if (node.lengthsAtFocus === part.lengths) return commit(node, part, toJson(node.value));
+    // The index may mean another element by now.
+    tell({ error: `The list changed while you typed, so ${title(part)} was not set.` });
+    node.lengthsAtFocus = part.lengths;
+    resetControl(node);
+    return false;
+  }
   function keydown(event) {
     const node = event.target;
     const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];
@@ -56,6 +67,9 @@ function textBox(part, toJson, { nudge, ...properties } = {}) {
     ...properties,
     value,
     keydown,
+    focus: (event) => {
+      event.target.lengthsAtFocus = part.lengths;
+    },
     input: (event) => {
       event.target.isDirty = true;
     },
@@ -268,7 +282,7 @@ const array = (part) =>
 
 function list(part) {
   const describe = (value, index) => row(element(part, value, index), remover(element(part, value, index)));
-  const add = () => append(part, part.value.length, part.layout.new_element);
+  const add = () => append(part, "-", part.layout.new_element);
   return collection(part, part.value, describe, "new_element" in part.layout && add);
 }
 
@@ -297,7 +311,7 @@ function map(part) {
   }
   async function addPair() {
     const free = await freeKey(part);
-    if (free !== undefined) append(part, part.value.length, [free, newElement]);
+    if (free !== undefined) append(part, "-", [free, newElement]);
   }
   const entry = (pair, index) =>
     h(
@@ -333,4 +347,4 @@ function editor(part) {
 
 /** The editor of a whole value, of the layout at that place in `layouts`. */
 export const valueEditor = (layouts, layout, value, owner) =>
-  editor({ layouts, layout: layouts[layout], value, at: [], name: "value", owner });
+  editor({ layouts, layout: layouts[layout], value, at: [], lengths: "", name: "value", owner });

@@ -60,6 +60,24 @@ std::string with_words_quoted(std::string_view value) {
     return json;
 }
 
+// `Sol Position.x 5` gives `Sol Position {"x": 5}`, as a column's heading names a field. Other text gives nothing.
+std::string with_field_as_key(const World& world, std::string_view text) {
+    detail::Arguments arguments{text};
+    const Result<std::string> entity = arguments.path();
+    const Result<std::string> field = arguments.path();
+    if (!entity || !field || world.lookup(*field)) return {};
+    std::string json = with_words_quoted(arguments.rest());
+    std::string_view component = *field;
+    for (std::size_t dot = component.rfind('.'); dot != std::string_view::npos; dot = component.rfind('.')) {
+        json.insert(0, '{' + json_string(component.substr(dot + 1)) + ": ").append("}");
+        component = component.substr(0, dot);
+        if (!world.type(world.lookup(component))) continue;
+        return detail::syntax::spelling_of_path(*entity) + ' ' + detail::syntax::spelling_of_path(component) + ' ' +
+               json;
+    }
+    return {};
+}
+
 }  // namespace
 
 std::string with_paths_spelt(const World& world, std::string_view text) {
@@ -94,6 +112,10 @@ std::string as_strict_command(const World& world, std::string_view command) {
             return "rename " + detail::syntax::spelling_of_path(rest.substr(0, path)) + ' ' +
                    detail::spelling_of_name(name);
         }
+    }
+    if (verb == "set" && rest.size() <= longest_respelt_text) {
+        const std::string by_key = with_field_as_key(world, with_paths_spelt(world, rest));
+        if (!by_key.empty()) return "set " + by_key;
     }
     const std::size_t value = verb == "set" ? std::min(rest.find_first_of("{["), rest.size()) : rest.size();
     return verb + ' ' + with_paths_spelt(world, rest.substr(0, value)) + with_words_quoted(rest.substr(value));

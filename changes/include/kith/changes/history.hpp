@@ -50,6 +50,10 @@ public:
     /// writes only the fields that its step changed, and is refused if an entity or id is not as that left it.
     Result<> pause();
     Result<> resume();
+    /// These change nothing. Their error names a value that the next `undo` or `redo` would overwrite, though it was
+    /// changed during a pause; or else why that would be refused.
+    Result<> check_undo();
+    Result<> check_redo();
 
     /// About how many bytes it takes: its steps, and its copy of each component that a query has written.
     [[nodiscard]] std::size_t memory() const;

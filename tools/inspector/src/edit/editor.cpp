@@ -47,11 +47,16 @@ Result<Outcome> Editor::run_as_step(const Call& call) {
     return outcome;
 }
 
-Result<Outcome> Editor::travel(bool is_undo) {
+Result<Outcome> Editor::travel(const Question& question, bool is_undo) {
     Steps& from = is_undo ? done_ : undone_;
     if (from.empty())
         return Error{ErrorCode::invalid, is_undo ? "there is nothing to undo" : "there is nothing to redo"};
-    KITH_TRY(is_undo ? from.front().history.undo() : from.front().history.redo());
+    auto& [name, history] = from.front();
+    if (const std::string_view meant = question.setting("step"); !meant.empty() && meant != name) {
+        return Error{ErrorCode::invalid, "the next step is another by now: " + name};
+    }
+    if (!question.setting("careful").empty()) KITH_TRY(is_undo ? history.check_undo() : history.check_redo());
+    KITH_TRY(is_undo ? history.undo() : history.redo());
     (is_undo ? undone_ : done_).push_front(std::move(from.front()));
     from.pop_front();
     return Outcome{};
@@ -73,7 +78,7 @@ Reply Editor::edit(const Call& call) {
     const std::string_view verb = arguments.word();
     if (verb == "skip") return skip(arguments.rest());
     const bool travels = (verb == "undo" || verb == "redo") && arguments.done();
-    const Result<Outcome> outcome = travels ? travel(verb == "undo") : run_as_step(call);
+    const Result<Outcome> outcome = travels ? travel(call.question, verb == "undo") : run_as_step(call);
     if (!outcome) return refusal(Status::bad_request, outcome.error());
     ++edits_;
     ReplyWriter out;

@@ -34,7 +34,7 @@ private:
     using Steps = std::deque<Step>;  // the next one first
 
     Result<Outcome> run_as_step(const Call& call);
-    Result<Outcome> travel(bool is_undo);
+    Result<Outcome> travel(const Question& question, bool is_undo);
     Reply skip(std::string_view direction);
     void keep(Step step);
 

@@ -65,7 +65,7 @@ bool splice(JsonWriter& out, Json present, Steps steps, std::string_view json) {
     for (const Json::Member member : present.members()) write_item(member.key.text(), member.value);
     for (const Json element : is_object ? Steps{} : present.elements()) write_item(std::to_string(length++), element);
     const bool may_add = !is_done && steps.empty() && !removes;
-    if (may_add && (is_object || step == std::to_string(length))) write_item(step, {});
+    if (may_add && (is_object || step == "-" || step == std::to_string(length))) write_item(step, {});
     out.close(is_object ? '}' : ']');
     return is_done;
 }

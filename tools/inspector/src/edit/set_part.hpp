@@ -11,7 +11,7 @@ namespace kith::inspector {
 ///
 ///     value                        place           json     gives
 ///     {"stops": [3, 4], "n": 1}    ["stops", 0]    9        {"stops": [9, 4], "n": 1}
-///                                  ["stops", 2]    9        {"stops": [3, 4, 9], "n": 1}    a new key is added too
+///                                  ["stops", 2]    9        {"stops": [3, 4, 9], "n": 1}    as does "-", or a new key
 ///                                  ["stops", 0]    (none)   {"stops": [4], "n": 1}
 Result<> set_part(World& world, Entity entity, Id id, std::string_view place, std::string_view json);
 

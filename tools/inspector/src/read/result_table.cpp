@@ -2,6 +2,7 @@
 #include "read/result_table.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 
 #include "kith/console/detail/answer_columns.hpp"
@@ -33,6 +34,9 @@ struct SortKey {
 SortKey key_of(const World& world, TextCell cell) {
     if (cell.text.empty()) return {};
     if (cell.entity && world.name(cell.entity).empty()) return {SortKey::Class::unnamed, 0, world.label(cell.entity)};
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    if (cell.text == "Infinity") return {SortKey::Class::number, infinity};
+    if (cell.text == "-Infinity") return {SortKey::Class::number, -infinity};
     std::string storage;
     const Result<Cell> number = cell.number ? cell_from_json(cell.text, storage) : Cell{};
     if (!cell.number || !number) return {.sort_class = SortKey::Class::text, .text = std::move(cell.text)};
