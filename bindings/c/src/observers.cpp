@@ -98,7 +98,10 @@ kith_status kith_emit(kith_world* world, kith_entity entity, kith_entity event, 
         World& told = to_world(world);
         const Entity id = to_live(told, event, "event");
         std::optional<detail::Boxed> aligned;
-        if (size != 0 || told.type(id)) aligned.emplace(plain_type(told, id, size), required(payload, "payload"));
+        if (size != 0 || told.type(id)) {
+            const Type& type = plain_type(told, id, size);
+            aligned.emplace(type, required(payload, "payload"));
+        }
         told.emit_raw(to_entity(entity), id, aligned ? aligned->get() : nullptr, {to_entity(up)});
     });
 }
