@@ -28,8 +28,8 @@ TEST_CASE("the inspector takes paths and values as the page prints them") {
 }
 
 TEST_CASE("a preview counts what a deletion or an edit by query would change, and nobody hears of it") {
+    int heard = 0;  // The observer runs once more as the world ends.
     Served served{editable};
-    int heard = 0;
     served.world.observe(Trigger::remove, Any, [&](const Event&) { ++heard; });
     const json deletion = served.post("/api/preview", "delete Sol").body;
     CHECK(deletion["deleted"] == 9);
