@@ -173,10 +173,9 @@ TEST_CASE_FIXTURE(Level, "prefabs that double at each level are refused before t
     for (int level = 1; level < 60; ++level) {
         const std::string name = "P" + std::to_string(level);
         records.push_back(R"({"tags": "Prefab", "name": ")" + name + "\"}");
-        for (const std::string half : {"a", "b"}) {
-            records.push_back(R"({"name": ")" + half + R"(", "parent": ")" + name + R"(", "instance": "P)" +
-                              std::to_string(level - 1) + "\"}");
-        }
+        const std::string rest = R"("parent": ")" + name + R"(", "instance": "P)" + std::to_string(level - 1) + "\"}";
+        records.push_back(R"({"name": "a", )" + rest);
+        records.push_back(R"({"name": "b", )" + rest);
     }
     CHECK(has(refusal(records, {.max_value_bytes = 100'000}), "max_value_bytes"));
 }

@@ -187,11 +187,11 @@ private:
         storage_.touch(at.entity, record, at.second, storage_.now());
     }
 
-    void rename(Index entity, std::string name) {
+    void rename(Index entity, const std::string& name) {
         if (name.empty()) {
             gate_.contents_.names.erase(entity);
         } else {
-            gate_.contents_.names.set(entity, gate_.parent(entity), std::move(name));
+            gate_.contents_.names.set(entity, gate_.parent(entity), name);
         }
         storage_.note_rename(entity);
     }
