@@ -17,6 +17,17 @@
 namespace kith::detail::prefabs {
 namespace {
 
+// A few children are quicker to read than to look up by hash, which waits for memory once for each instance.
+Index child_named(const ContentsView& world, Index parent, std::string_view name) {
+    constexpr std::size_t few = 16;
+    const Linked children = world.sources(parent, ChildOf.index);
+    if (children.size() > few) return world.names().find(parent, name);
+    for (const Index child : children) {
+        if (world.names().of(child) == name) return child;
+    }
+    return 0;
+}
+
 struct Resemblance {
     std::size_t shared = 0;   // ids and named children of the part that the entity has
     std::size_t missing = 0;  // those that it lacks
@@ -147,7 +158,7 @@ void Blueprint::find_copies(const ContentsView& world, Index instance, Copies& c
         const Entity parent = copies[parts_[part].parent];
         const std::string& name = parts_[part].original->name;
         if (parent && !name.empty() && is_wanted(part))
-            copies[part] = world.handle(world.names().find(parent.index, name));
+            copies[part] = world.handle(child_named(world, parent.index, name));
         const std::vector<std::size_t>& unnamed = parts_[parts_[part].parent].unnamed_children;
         if (parent && name.empty() && unnamed[0] == part && std::ranges::any_of(unnamed, is_wanted))
             UnnamedMatch{world, *this, copies}.find_under(parts_[part].parent);
