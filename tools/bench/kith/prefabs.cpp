@@ -1,5 +1,7 @@
 // One value of a prefab changes, and its 50,000 instances follow: by a loop of `set`, by `edit_prefabs`, and by a
 // reload of the prefab's file. Each time is for all the instances, and all three end in the same state.
+// The loop and the edit are also timed for a number and for a string of a part.
+#include <algorithm>
 #include <string>
 
 #include "kith/changes/loaded_file.hpp"
@@ -7,6 +9,12 @@
 #include "kith/workloads.hpp"
 
 namespace bench {
+
+struct Motto {
+    std::string value;
+};
+KITH_REFLECT(Motto, value);
+
 namespace {
 
 constexpr int retunings = 50;
@@ -68,11 +76,44 @@ Result prefab_reload(const Options& options) {
     return tanks.time_retuning([&](int) { tanks.world.check(tanks.loaded.reload()); });
 }
 
+enum class Retuning : std::uint8_t { by_loop, by_edit };
+
+Health health_of(int turn) { return {turn}; }
+Motto motto_of(int turn) { return {std::to_string(turn)}; }
+
+template <Retuning How, auto ValueOf>
+Result retune_guns(const Options& options) {
+    using Value = decltype(ValueOf(0));
+    Scene guns{options.scaled(50'000)};
+    kith::World& world = guns.world;
+    const Entity tank = world.prefab("Tank");
+    const Entity gun = world.prefab("Tank.Gun").set(ValueOf(0));
+    world.prefab("Tank.Radar");
+    for (Entity& entity : guns.entities) entity = world.spawn().is_a(tank).child("Gun");
+
+    int turn = 0;
+    const double ns = time_best(retunings, [&] {
+        const Value value = ValueOf(++turn);
+        if constexpr (How == Retuning::by_edit) {
+            world.check(kith::edit_prefabs(world, [&] { world.set(gun, value); }));
+        } else {
+            for (const Entity entity : guns.entities) world.set(entity, value);
+        }
+    });
+    const auto has_followed = [&](Entity entity) { return world.get<Value>(entity)->value == ValueOf(turn).value; };
+    return {ns, static_cast<std::uint64_t>(std::ranges::count_if(guns.entities, has_followed))};
+}
+
 }  // namespace
 
 driver::Workloads prefab_workloads() {
-    return driver::only_for(
-        "kith", {{"prefab_set_loop", prefab_set_loop}, {"prefab_edit", prefab_edit}, {"prefab_reload", prefab_reload}});
+    return driver::only_for("kith", {{"prefab_set_loop", prefab_set_loop},
+                                     {"prefab_edit", prefab_edit},
+                                     {"prefab_reload", prefab_reload},
+                                     {"prefab_part_loop", retune_guns<Retuning::by_loop, health_of>},
+                                     {"prefab_part_edit", retune_guns<Retuning::by_edit, health_of>},
+                                     {"prefab_string_loop", retune_guns<Retuning::by_loop, motto_of>},
+                                     {"prefab_string_edit", retune_guns<Retuning::by_edit, motto_of>}});
 }
 
 }  // namespace bench
