@@ -193,22 +193,37 @@ private:
             state_.toggle(at.entity, at.first, now.is_on);
         if (!change.changes_value || !can_compare(now, at)) return {};
 
+        const OwnedId& was = *change.before->owned;
+        if (!was.has_entities && !now.has_entities)
+            return merge(change, at, {was.value(), now.value(), state_.value(at)});
         const Boxed old_value = patch_.before_.value_in(state_, *change.before, old_copies_);
         const Boxed new_value = patch_.after_.value_in(state_, *change.after, copies_);
         const Boxed own = without_dead_entities(state_, *now.type, state_.value(at));
-        const auto set = [&](const Boxed& value) {
+        return merge(change, at, {old_value.get(), new_value.get(), own.get()});
+    }
+
+    /// The entity fields of all three point at the instance's own parts.
+    struct Versions {
+        const void* old_value;
+        const void* new_value;
+        const void* own;
+    };
+
+    Result<> merge(const IdChange& change, Attachment at, Versions versions) {
+        const Type& type = *change.after->owned->type;
+        const auto set = [&](const void* value) {
             return put(state_, state_.handle(at.entity), state_.handle(at.first, at.second),
-                       Initializer::copying(value.get()));
+                       Initializer::copying(value));
         };
-        if (are_identical(*now.type, own.get(), old_value.get())) return set(new_value);
-        const Boxed merged{*now.type, state_.value(at)};
+        if (are_identical(type, versions.own, versions.old_value)) return set(versions.new_value);
+        const Boxed merged{type, state_.value(at)};
         bool has_changed = false;
         for (const Leaf& leaf : change.leaves) {
-            if (!leaf.is_same(own.get(), old_value.get())) continue;
-            leaf.assign(merged.get(), new_value.get());
+            if (!leaf.is_same(versions.own, versions.old_value)) continue;
+            leaf.assign(merged.get(), versions.new_value);
             has_changed = true;
         }
-        return has_changed ? set(merged) : Result<>{};
+        return has_changed ? set(merged.get()) : Result<>{};
     }
 
     // ---- Order ----
