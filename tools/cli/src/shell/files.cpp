@@ -1,24 +1,11 @@
 // The shell's `save`, `load` and `reload`.
 #include <algorithm>
-#include <filesystem>
 
-#include "kith/query/detail/text.hpp"
+#include "save_target.hpp"
 #include "shell/command.hpp"
 #include "world_file.hpp"
 
 namespace kith::cli {
-namespace {
-
-bool names_same_file(const std::string& one, const std::string& other) {
-    // Windows cannot convert a path that is not UTF-8.
-    const auto is_utf8 = [](const std::string& name) { return detail::syntax::valid_length(name) == name.size(); };
-    if (one == other || !is_utf8(one) || !is_utf8(other)) return one == other;
-    std::error_code missing;
-    return std::filesystem::equivalent(std::u8string{one.begin(), one.end()}, std::u8string{other.begin(), other.end()},
-                                       missing);
-}
-
-}  // namespace
 
 Result<> run_save(Session& session, Arguments& arguments) {
     const auto file = take_file_name(arguments);
@@ -46,7 +33,7 @@ Result<> run_reload(Session& session, Arguments& arguments) {
     const auto name = take_file_name(arguments);
     if (!name) return name.error();
     const auto last = std::find_if(session.files.rbegin(), session.files.rend(), [&](const LoadedFile& file) {
-        return file.loaded() && names_same_file(file.path(), *name);
+        return file.loaded() && (file.path() == *name || is_same_file(file.path(), *name));
     });
     if (last == session.files.rend()) {
         return Error{ErrorCode::invalid, "'" + *name + "' is not loaded: 'load' it first"};
