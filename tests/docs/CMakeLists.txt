@@ -70,3 +70,9 @@ endforeach()
 if(TARGET kith::c)
     kith_add_page_examples(${PROJECT_SOURCE_DIR}/docs/c-api.md c)
 endif()
+
+# The links and the shell's transcripts.
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(TARGET kith_cli AND Python3_FOUND AND UNIX AND NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME pages COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/pages_test.py $<TARGET_FILE:kith_cli>)
+endif()
