@@ -1,8 +1,9 @@
 # The C API: a shared library that exports only kith_*. If kith's own libraries are static, it contains them.
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp ../common/*.cpp)
 add_library(kith_c SHARED ${sources})
 add_library(kith::c ALIAS kith_c)
 target_include_directories(kith_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(kith_c PRIVATE ../common)
 target_compile_definitions(kith_c PRIVATE KITH_BUILDING_C_API KITH_VERSION="${kith_VERSION}")
 target_link_libraries(kith_c PRIVATE kith::kith)
 kith_set_warnings(kith_c)

@@ -2,9 +2,10 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind 2.12 CONFIG REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp ../common/*.cpp)
 nanobind_add_module(kith_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 set_target_properties(kith_python PROPERTIES OUTPUT_NAME _core)
+target_include_directories(kith_python PRIVATE ../common)
 target_compile_definitions(kith_python PRIVATE KITH_VERSION="${kith_VERSION}")
 target_link_libraries(kith_python PRIVATE kith::kith Threads::Threads)
 # Another module may hold another version of kith, so this one keeps its symbols to itself.

@@ -184,7 +184,7 @@ static void a_delta_outlives_its_world_and_applies_to_another(void) {
         OK(kith_delta_apply(sent, other.world));
         CHECK(health_of(&other, other.moth) == 1 && kith_has(other.world, other.wasp, other.label, 0));
         CHECK(kith_delta_apply(sent, other.world) != KITH_OK);
-        OK(kith_delta_invert(sent, &back));
+        OK(kith_delta_inverted(sent, &back));
         OK(kith_delta_apply(back, other.world));
         CHECK(health_of(&other, other.moth) == 80);
         kith_free(bytes);

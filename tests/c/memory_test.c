@@ -101,7 +101,7 @@ static kith_status take_step(Session* session, int step) {
     const char* file =
         "{\"kith\": 1, \"entities\": [{\"name\": \"Gnat\", \"parent\": \"Moth\", \"tags\": [\"Ship\"]}]}";
     const kith_observer_spec spec = {.struct_size = sizeof spec,
-                                     .trigger = KITH_ON_REMOVE,
+                                     .trigger = KITH_TRIGGER_REMOVE,
                                      .id = fleet->health,
                                      .callback = mark_the_hit,
                                      .user_data = &session->fleet};
@@ -119,7 +119,7 @@ static kith_status take_step(Session* session, int step) {
         case 10: return kith_commands_flush(session->commands, NULL);
         case 11: return kith_history_commit(session->history, NULL);
         case 12: return kith_history_undo(session->history, 1);
-        case 13: return kith_index_find(session->index, NULL, NULL, NULL, 0, NULL);
+        case 13: return kith_index_find_range(session->index, NULL, NULL, NULL, 0, NULL);
         case 14: return kith_query_new(world, "[inout] Health, (DockedTo, $port)", &session->query);
         default: return kith_query_begin(session->query);
     }

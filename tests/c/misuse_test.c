@@ -111,7 +111,7 @@ static void so_does_every_function_of_the_other_handles(void) {
     REFUSED(kith_index_new(NULL, NULL, NULL));
     REFUSED(kith_index_new_spatial(NULL, NULL, NULL));
     OK(kith_index_free(NULL));
-    REFUSED(kith_index_find(NULL, NULL, NULL, NULL, 0, NULL));
+    REFUSED(kith_index_find_range(NULL, NULL, NULL, NULL, 0, NULL));
     REFUSED(kith_index_within(NULL, 0, 0, 0, 0, NULL, 0, NULL));
     REFUSED(kith_index_nearest(NULL, 0, 0, 0, NULL, 0, NULL));
     REFUSED(kith_file_open(NULL, NULL, NULL, NULL));
@@ -135,7 +135,7 @@ static void so_does_every_function_of_the_other_handles(void) {
     OK(kith_delta_free(NULL));
     CHECK(!kith_delta_is_empty(NULL));
     REFUSED(kith_delta_apply(NULL, NULL));
-    REFUSED(kith_delta_invert(NULL, NULL));
+    REFUSED(kith_delta_inverted(NULL, NULL));
     REFUSED(kith_delta_then(NULL, NULL, NULL));
     REFUSED(kith_delta_save(NULL, 0, NULL, NULL));
     REFUSED(kith_delta_load(0, NULL, 0, NULL));
@@ -300,7 +300,7 @@ static void handles_outlive_their_world(void) {
     FAILS(WORLD_FREED, "freed", kith_commands_spawn(commands, NULL));
     FAILS(WORLD_FREED, "freed", kith_commands_flush(commands, NULL));
     FAILS(WORLD_FREED, "freed", kith_watch_entered(watch, 0, 0, NULL));
-    FAILS(WORLD_FREED, "freed", kith_index_find(index, NULL, NULL, NULL, 0, NULL));
+    FAILS(WORLD_FREED, "freed", kith_index_find_range(index, NULL, NULL, NULL, 0, NULL));
     FAILS(WORLD_FREED, "freed", kith_history_undo(history, 1));
     FAILS(WORLD_FREED, "freed", kith_recorder_take(recorder, &delta));
     OK(kith_query_free(query));

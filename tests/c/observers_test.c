@@ -87,8 +87,8 @@ static void destroy_the_dead(kith_event* event, void* user_data) {
 static void an_observer_edits_through_its_commands(void) {
     const Fleet fleet = make_fleet(NULL);
     Listener listener = {.fleet = &fleet};
-    OK(start_listening(&listener,
-                       (kith_observer_spec){.trigger = KITH_ON_SET, .id = fleet.health, .callback = destroy_the_dead}));
+    OK(start_listening(&listener, (kith_observer_spec){
+                                      .trigger = KITH_TRIGGER_SET, .id = fleet.health, .callback = destroy_the_dead}));
     OK(set_health(&fleet, fleet.moth, 1));
     OK(set_health(&fleet, fleet.wasp, 0));
     CHECK(listener.calls == 2 && kith_alive(fleet.world, fleet.moth) && !kith_alive(fleet.world, fleet.wasp));
@@ -124,7 +124,7 @@ static void user_data_is_freed_once_unless_the_observer_is_refused(void) {
     Listener refused = {.fleet = &fleet};
     OK(start_listening(&once, (kith_observer_spec){.id = fleet.docked_to, .target = KITH_ANY, .callback = end_itself}));
     OK(start_listening(
-        &last, (kith_observer_spec){.trigger = KITH_ON_REMOVE, .id = fleet.health, .callback = read_at_the_end}));
+        &last, (kith_observer_spec){.trigger = KITH_TRIGGER_REMOVE, .id = fleet.health, .callback = read_at_the_end}));
     FAILS(DEAD_ENTITY, "", start_listening(&refused, (kith_observer_spec){.callback = note_event}));
     FAILS(ARGUMENT, "callback", start_listening(&refused, (kith_observer_spec){.id = fleet.ship}));
     FAILS(ARGUMENT, "trigger", start_listening(&refused, (kith_observer_spec){.trigger = 6, .callback = note_event}));
@@ -145,7 +145,7 @@ static void an_event_travels_until_it_is_stopped(void) {
     Listener listener = {.fleet = &fleet};
     const int32_t payloads[] = {1, 15};
     OK(start_listening(&listener,
-                       (kith_observer_spec){.trigger = KITH_ON_EVENT, .id = fleet.health, .callback = stop_here}));
+                       (kith_observer_spec){.trigger = KITH_TRIGGER_EVENT, .id = fleet.health, .callback = stop_here}));
     OK(kith_emit(fleet.world, fleet.wasp, fleet.health, &payloads[0], 4, fleet.docked_to));
     CHECK(listener.calls == 2 && listener.last.entity == fleet.earth && listener.last.origin == fleet.wasp);
     OK(kith_emit(fleet.world, fleet.wasp, fleet.health, &payloads[1], 4, fleet.docked_to));
@@ -160,13 +160,14 @@ static void entities_enter_and_leave_a_query(void) {
     const Fleet fleet = make_fleet(NULL);
     Listener entering = {.fleet = &fleet};
     Listener leaving = {.fleet = &fleet};
-    kith_observer_spec spec = {.trigger = KITH_ON_ENTER, .query = "Ship, Health.value < 20", .callback = note_event};
+    kith_observer_spec spec = {
+        .trigger = KITH_TRIGGER_ENTER, .query = "Ship, Health.value < 20", .callback = note_event};
     OK(start_listening(&entering, spec));
-    spec.trigger = KITH_ON_LEAVE;
+    spec.trigger = KITH_TRIGGER_LEAVE;
     OK(start_listening(&leaving, spec));
     OK(set_health(&fleet, fleet.moth, 5));
     OK(set_health(&fleet, fleet.wasp, 50));
-    CHECK(entering.calls == 1 && entering.last.entity == fleet.moth && entering.last.trigger == KITH_ON_ENTER);
+    CHECK(entering.calls == 1 && entering.last.entity == fleet.moth && entering.last.trigger == KITH_TRIGGER_ENTER);
     CHECK(leaving.calls == 1 && leaving.last.entity == fleet.wasp);
     OK(kith_unobserve(fleet.world, entering.self));
     CHECK(entering.frees == 1);
@@ -185,7 +186,8 @@ static void a_run_that_an_observer_leaves_open_is_ended(void) {
     Listener listener = {.fleet = &fleet, .query = make_query(fleet.world, "Health")};
     const kith_chunk* chunk = NULL;
     OK(start_listening(
-        &listener, (kith_observer_spec){.trigger = KITH_ON_REMOVE, .id = fleet.health, .callback = leave_a_run_open}));
+        &listener,
+        (kith_observer_spec){.trigger = KITH_TRIGGER_REMOVE, .id = fleet.health, .callback = leave_a_run_open}));
     OK(kith_destroy(fleet.world, fleet.wasp));
     OK(kith_query_next(listener.query, &chunk));
     CHECK(!chunk && kith_has(fleet.world, fleet.earth, fleet.ship, 0));
@@ -204,8 +206,8 @@ static void a_refused_command_of_an_observer_is_the_result_of_the_edit(void) {
     const Fleet fleet = make_fleet(NULL);
     Listener listener = {.fleet = &fleet};
     kith_query* edit = NULL;
-    OK(start_listening(&listener,
-                       (kith_observer_spec){.trigger = KITH_ON_SET, .id = fleet.health, .callback = close_a_cycle}));
+    OK(start_listening(
+        &listener, (kith_observer_spec){.trigger = KITH_TRIGGER_SET, .id = fleet.health, .callback = close_a_cycle}));
     FAILS(CYCLE, "Wasp", set_health(&fleet, fleet.wasp, 11));
     CHECK(health_of(&fleet, fleet.wasp) == 11);
     OK(kith_query_new_edit(fleet.world, "Ship |> set Health.value = 1", &edit));

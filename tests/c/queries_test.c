@@ -205,7 +205,7 @@ static void indexes_find_by_value_and_by_place(void) {
     OK(kith_index_new(fleet.world, "Health.value", &by_health));
     OK(kith_index_new_spatial(fleet.world, "Position", &by_place));
     OK(set_health(&fleet, fleet.wasp, 90));
-    OK(kith_index_find(by_health, &fifty, NULL, found, 2, &count));
+    OK(kith_index_find_range(by_health, &fifty, NULL, found, 2, &count));
     CHECK(count == 2 && found[0] == fleet.moth && found[1] == fleet.wasp);
     OK(kith_index_within(by_place, 0, 0, 0, 3, found, 2, &count));
     CHECK(count == 1 && found[0] == fleet.wasp);
@@ -213,7 +213,8 @@ static void indexes_find_by_value_and_by_place(void) {
     CHECK(count == 1 && found[0] == fleet.moth);
     FAILS(INVALID, "not spatial", kith_index_within(by_health, 0, 0, 0, 3, found, 2, &count));
     FAILS(TYPE_MISMATCH, "Health.value",
-          kith_index_find(by_health, &(kith_cell){.kind = KITH_CELL_STRING, .string = "x"}, NULL, found, 2, &count));
+          kith_index_find_range(by_health, &(kith_cell){.kind = KITH_CELL_STRING, .string = "x"}, NULL, found, 2,
+                                &count));
     OK(kith_index_free(by_health));
     OK(kith_index_free(by_place));
     free_fleet(fleet);

@@ -183,7 +183,7 @@ static void types_have_enums_entities_and_containers(void) {
     CHECK(strcmp(name, "Wary") == 0 && value == 4 && cell.kind == KITH_CELL_ENUM && is_string(cell, "Wary"));
 
     const char* json = "{\"home\":[null,{\"x\":1,\"y\":2}]}";
-    OK(kith_define_alias(world, "Routes", "Position?[][string]", &routes));
+    OK(kith_define_alias(world, "Routes", "map<string, list<optional<Position>>>", &routes));
     OK(kith_set_json(world, fleet.wasp, routes, 0, json));
     GIVES(json, kith_get_json(world, fleet.wasp, routes, 0, &text));
     free_fleet(fleet);
@@ -201,12 +201,14 @@ static void a_type_that_is_wrong_is_not_defined(void) {
     FAILS(TYPE_MISMATCH, "Wide", kith_define_enum(world, "T", &wide, 1, "u8", 0, NULL));
     FAILS(TYPE_MISMATCH, "integer", kith_define_enum(world, "T", &wide, 1, "int", 0, NULL));
     FAILS(UNKNOWN_NAME, "'float'", kith_define_alias(world, "T", "float[3]", NULL));
-    FAILS(UNKNOWN_NAME, "''", kith_define_alias(world, "T", "[]", NULL));
+    FAILS(UNKNOWN_NAME, "''", kith_define_alias(world, "T", "[3]", NULL));
+    FAILS(UNKNOWN_NAME, "list<T>", kith_define_alias(world, "T", "u8[]", NULL));
+    FAILS(UNKNOWN_NAME, "'text'", kith_define_alias(world, "T", "map<text, u8>", NULL));
     FAILS(TYPE_MISMATCH, "", kith_define_alias(world, "T", "Ship", NULL));
     FAILS(INVALID, "", kith_define_alias(world, "T", "u8[0]", NULL));
     FAILS(LIMIT, "", kith_define_alias(world, "T", "u8[99999999999999999999999]", NULL));
     char deep[200] = "u8";
-    memset(deep + 2, '?', 100);
+    for (size_t level = 0; level < 60; ++level) memcpy(deep + 2 + 3 * level, "[1]", 4);
     FAILS(LIMIT, "deeper", kith_define_alias(world, "T", deep, NULL));
     FAILS(CONSTRAINT, "Health", kith_define_alias(world, "Health", "u8", NULL));
     CHECK(!kith_lookup(world, "T"));

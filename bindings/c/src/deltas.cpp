@@ -64,7 +64,7 @@ kith_status kith_delta_apply(const kith_delta* delta, kith_world* world) {
     return guard([&] { must(to_delta(delta).apply(to_world(world))); });
 }
 
-kith_status kith_delta_invert(const kith_delta* delta, kith_delta** inverse) {
+kith_status kith_delta_inverted(const kith_delta* delta, kith_delta** inverse) {
     return make_delta(inverse, "inverse", [&] { return to_delta(delta).inverted(); });
 }
 

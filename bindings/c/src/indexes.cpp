@@ -46,8 +46,8 @@ kith_status kith_index_new_spatial(kith_world* world, const char* field, kith_in
 
 kith_status kith_index_free(kith_index* index) { return free_listener(index); }
 
-kith_status kith_index_find(kith_index* index, const kith_cell* low, const kith_cell* high, kith_entity* entities,
-                            size_t capacity, size_t* count) {
+kith_status kith_index_find_range(kith_index* index, const kith_cell* low, const kith_cell* high, kith_entity* entities,
+                                  size_t capacity, size_t* count) {
     zero(count);
     return guard([&] {
         const auto end = [](const kith_cell* cell) { return cell ? to_cell(*cell) : Cell{}; };

@@ -7,8 +7,8 @@
 namespace kith::detail::c_api {
 namespace {
 
-static_assert(KITH_ON_ADD == int(Trigger::add) && KITH_ON_SET == int(Trigger::set) &&
-              KITH_ON_REMOVE == int(Trigger::remove) && KITH_ON_EVENT == int(Trigger::event));
+static_assert(KITH_TRIGGER_ADD == int(Trigger::add) && KITH_TRIGGER_SET == int(Trigger::set) &&
+              KITH_TRIGGER_REMOVE == int(Trigger::remove) && KITH_TRIGGER_EVENT == int(Trigger::event));
 
 class UserObserver {
 public:
@@ -36,7 +36,7 @@ public:
                         .id = event.id.first.bits(),
                         .target = event.id.second.bits(),
                         .origin = event.origin.bits(),
-                        .trigger = static_cast<std::int32_t>(spec_.trigger),
+                        .trigger = spec_.trigger,
                         .stop = event.stop};
         owner_.observer_commands.borrowed = &event.commands;
         const AtExit at_end{[&] { owner_.observer_commands.borrowed = nullptr; }};
@@ -52,19 +52,19 @@ private:
 };
 
 ObserverId start_observer(World& world, const kith_observer_spec& spec, Callback<void(const Event&)> callback) {
-    if (spec.trigger >= KITH_ON_ADD && spec.trigger <= KITH_ON_EVENT) {
-        if (spec.query) refuse(KITH_ERROR_ARGUMENT, "only KITH_ON_ENTER and KITH_ON_LEAVE take a query");
+    if (spec.trigger >= KITH_TRIGGER_ADD && spec.trigger <= KITH_TRIGGER_EVENT) {
+        if (spec.query) refuse(KITH_ERROR_ARGUMENT, "only KITH_TRIGGER_ENTER and KITH_TRIGGER_LEAVE take a query");
         return world.observe(static_cast<Trigger>(spec.trigger), to_id(spec.id, spec.target), std::move(callback),
                              {to_entity(spec.entity)});
     }
-    if (spec.trigger != KITH_ON_ENTER && spec.trigger != KITH_ON_LEAVE) {
+    if (spec.trigger != KITH_TRIGGER_ENTER && spec.trigger != KITH_TRIGGER_LEAVE) {
         refuse(KITH_ERROR_ARGUMENT, "no trigger has the number " + std::to_string(spec.trigger));
     }
     if (spec.id != 0 || spec.target != 0 || spec.entity != 0) {
-        refuse(KITH_ERROR_ARGUMENT, "KITH_ON_ENTER and KITH_ON_LEAVE take a query, and no id or entity");
+        refuse(KITH_ERROR_ARGUMENT, "KITH_TRIGGER_ENTER and KITH_TRIGGER_LEAVE take a query, and no id or entity");
     }
     MatchCallbacks callbacks;
-    (spec.trigger == KITH_ON_ENTER ? callbacks.enter : callbacks.leave) = std::move(callback);
+    (spec.trigger == KITH_TRIGGER_ENTER ? callbacks.enter : callbacks.leave) = std::move(callback);
     return must(observe_matches(must(Query<>::make(world, required(spec.query, "query"))), std::move(callbacks)));
 }
 

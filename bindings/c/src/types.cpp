@@ -1,8 +1,7 @@
 // Defines run-time types, and describes them.
-#include <charconv>
-
 #include "handles.hpp"
 #include "kith/core/detail/type_registry.hpp"
+#include "type_text.hpp"
 
 namespace kith::detail::c_api {
 namespace {
@@ -12,33 +11,8 @@ static_assert(KITH_TYPE_BOOL == int(TypeKind::boolean) && KITH_TYPE_ENTITY == in
               KITH_TYPE_MAP == int(TypeKind::map));
 static_assert(sizeof(kith_entity_field) == sizeof(Entity) && alignof(kith_entity_field) == alignof(Entity));
 
-std::optional<Primitive> find_primitive(std::string_view name) {
-    for (std::uint8_t kind = 0; kind <= KITH_TYPE_ENTITY; ++kind) {
-        if (kind_name(TypeKind{kind}) == name) return Primitive{kind};
-    }
-    return std::nullopt;
-}
-
-// Takes the suffixes off from the right: "f32[3][]" is a list of "f32[3]", which is an array of "f32".
-// A type's own path may end in what looks like one, so paths are tried first.
-FieldType parse_type(const World& world, std::string_view text, std::size_t depth = 0) {
-    if (depth > max_type_depth) {
-        refuse(KITH_ERROR_LIMIT, "a type nests deeper than the limit of " + std::to_string(max_type_depth));
-    }
-    if (const std::optional<Primitive> primitive = find_primitive(text)) return *primitive;
-    if (const Entity named = world.lookup(text)) return named;
-    if (text.ends_with('?')) return FieldType::optional(parse_type(world, text.substr(0, text.size() - 1), depth + 1));
-    const std::size_t open = text.rfind('[');
-    if (!text.ends_with(']') || open == std::string_view::npos) {
-        refuse(KITH_ERROR_UNKNOWN_NAME, "unknown type '" + std::string{text} + "'");
-    }
-    FieldType element = parse_type(world, text.substr(0, open), depth + 1);
-    const std::string_view inside = text.substr(open + 1, text.size() - open - 2);
-    if (inside.empty()) return FieldType::list(std::move(element));
-    std::size_t count = SIZE_MAX;  // which a number that does not fit leaves
-    const auto [last, error] = std::from_chars(inside.data(), inside.data() + inside.size(), count);
-    if (last == inside.data() + inside.size()) return FieldType::array(std::move(element), count);
-    return FieldType::map(parse_type(world, inside, depth + 1), std::move(element));
+FieldType to_field_type(const World& world, const char* text) {
+    return must(bindings::parse_type(world, required(text, "type")));
 }
 
 void check_member_count(std::size_t count) {
@@ -91,7 +65,7 @@ kith_status kith_define_struct(kith_world* world, const char* path, const kith_f
         TypeSpec spec;
         spec.fields.reserve(count);
         for (const kith_field_spec& field : given) {
-            FieldType type = parse_type(edited, required(field.type, "type"));
+            FieldType type = to_field_type(edited, field.type);
             spec.fields.push_back({required(field.name, "name"), std::move(type)});
         }
         if (size != 0) check_layout(edited, spec, given, size);
@@ -104,7 +78,8 @@ kith_status kith_define_enum(kith_world* world, const char* path, const kith_con
     zero(component);
     return guard([&] {
         check_member_count(count);
-        TypeSpec spec{.flags = flags != 0, .underlying = underlying ? find_primitive(underlying) : Primitive::i32};
+        TypeSpec spec{.flags = flags != 0,
+                      .underlying = detail::bindings::primitive_named(underlying ? underlying : "i32")};
         if (!spec.underlying) refuse(KITH_ERROR_TYPE_MISMATCH, "an enum is held in an integer type");
         spec.constants.reserve(count);
         for (const kith_constant_spec& constant : to_span(constants, count, "constants")) {
@@ -119,7 +94,7 @@ kith_status kith_define_alias(kith_world* world, const char* path, const char* t
     return guard([&] {
         World& edited = to_world(world);
         TypeSpec spec;
-        spec.alias = parse_type(edited, required(type, "type"));
+        spec.alias = to_field_type(edited, type);
         output(component, define_at(edited, path, spec));
     });
 }

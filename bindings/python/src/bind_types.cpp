@@ -1,60 +1,16 @@
-// Defines run-time types. The type of a field is text, as the shell shows it: `f32`, `u8[4]`, `map<string, Position>`.
-#include <charconv>
-#include <optional>
-
+// Defines run-time types. The type of a field is text.
 #include "bind.hpp"
 #include "handles.hpp"
 #include "kith/serialization/json.hpp"
+#include "type_text.hpp"
 
 namespace kith::python {
 namespace types {
 namespace {
 
-std::optional<Primitive> primitive_named(std::string_view name) {
-    for (int kind = 0; kind <= static_cast<int>(Primitive::entity); ++kind) {
-        if (kind_name(static_cast<TypeKind>(kind)) == name) return static_cast<Primitive>(kind);
-    }
-    return {};
-}
+using detail::bindings::primitive_named;
 
-// What lies between the brackets of `container<...>`.
-std::optional<std::string_view> inside(std::string_view text, std::string_view opening) {
-    if (!text.starts_with(opening) || !text.ends_with('>')) return {};
-    return text.substr(opening.size(), text.size() - opening.size() - 1);
-}
-
-// The first comma that is outside all brackets, or the text's size.
-std::size_t outer_comma(std::string_view text) {
-    std::size_t at = 0;
-    for (int depth = 0; at < text.size() && (text[at] != ',' || depth != 0); ++at) {
-        depth += static_cast<int>(text[at] == '<') - static_cast<int>(text[at] == '>');
-    }
-    return at;
-}
-
-FieldType parse(const World& world, std::string_view text, std::size_t depth = 0) {
-    if (depth > max_type_depth) {
-        refuse(ErrorCode::limit, "types nest deeper than the limit of " + std::to_string(max_type_depth));
-    }
-    while (text.starts_with(' ')) text.remove_prefix(1);
-    const auto part = [&](std::string_view inner) { return parse(world, inner, depth + 1); };
-    if (const std::optional<Primitive> primitive = primitive_named(text)) return *primitive;
-    if (const Entity named = world.lookup(text)) return named;
-    if (const std::size_t open = text.rfind('['); open != std::string_view::npos && text.ends_with(']')) {
-        std::size_t count = 0;
-        const auto [end, failure] = std::from_chars(&text[open] + 1, &text.back(), count);
-        if (failure == std::errc{} && end == &text.back()) return FieldType::array(part(text.substr(0, open)), count);
-    }
-    if (const auto element = inside(text, "list<")) return FieldType::list(part(*element));
-    if (const auto element = inside(text, "optional<")) return FieldType::optional(part(*element));
-    if (const auto both = inside(text, "map<"); both && outer_comma(*both) != both->size()) {
-        return FieldType::map(part(both->substr(0, outer_comma(*both))), part(both->substr(outer_comma(*both) + 1)));
-    }
-    refuse(ErrorCode::unknown_name,
-           "unknown type '" + std::string{text} +
-               "': a type is bool, i8 to i64, u8 to u64, f32, f64, string, entity, the path of "
-               "a type, T[N], list<T>, optional<T> or map<K, T>");
-}
+FieldType parse(const World& world, std::string_view text) { return take(detail::bindings::parse_type(world, text)); }
 
 nb::object define(Session& session, nb::handle path, const TypeSpec& spec) {
     return to_python(session, take(session.world.define(text_of(path, "a path"), spec)).entity());

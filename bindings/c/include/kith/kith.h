@@ -10,6 +10,8 @@
  * - A list is written to `(items, capacity, count)`. `count` gets the whole length, even if that is above `capacity`.
  * - An id is given as `(id, target)`: a component or tag and 0, or a relation and its target.
  * - A struct that starts with `struct_size` may gain fields. Zero it, and set that to its size. Zero means the default.
+ *   No other struct ever changes.
+ * - A constant keeps its number. A later library may give one that this header lacks, such as a new kind of failure.
  * - A callback must return: it may not leave by `longjmp`.
  */
 #ifndef KITH_KITH_H
@@ -58,7 +60,7 @@ enum {
     KITH_ERROR_EXCEPTION = 18      /**< A callback threw an exception, or kith did. */
 };
 
-/** The last failure on this thread. A success leaves it alone. */
+/** The last failure on this thread. A success leaves it alone, and so does an answer of "no" or "none". */
 KITH_API kith_status kith_error_status(void);
 /** Its message, with the place in the text if it has one. It is never null, and lasts until the next failure. */
 KITH_API const char* kith_error_message(void);
@@ -66,9 +68,10 @@ KITH_API const char* kith_error_message(void);
 KITH_API void kith_error_position(size_t* line, size_t* column);
 
 /** It goes up whenever this header gains something. A library serves every header that is not newer than itself. */
-enum { KITH_API_VERSION = 1 };
+#define KITH_API_VERSION 1
+/** That of the library which is running. */
 KITH_API int32_t kith_api_version(void);
-/** The release, such as "0.2.0". */
+/** The library's release, such as "0.2.0". It lasts for good. */
 KITH_API const char* kith_version(void);
 
 /** Frees what a `char**` output gave. */
@@ -83,10 +86,12 @@ typedef struct kith_world kith_world;
 
 typedef struct kith_world_options {
     size_t struct_size;
-    /** Both or neither. `allocate` gives null if there is no memory. They must not call kith. */
+    /** Both or neither. `allocate` gives null if there is no memory. They must not call kith, and are called from
+     * every thread that uses the world. */
     void* (*allocate)(void* user_data, size_t size, size_t alignment);
     void (*deallocate)(void* user_data, void* memory, size_t size, size_t alignment);
     void* user_data;
+    /** Called in `kith_world_free`, after the last `deallocate`. */
     kith_free_function free_user_data;
 } kith_world_options;
 
@@ -204,8 +209,8 @@ KITH_API kith_entity kith_entity_from_field(kith_entity_field field);
 
 typedef struct kith_field_spec {
     const char* name;
-    /** "bool", "i8" to "i64", "u8" to "u64", "f32", "f64", "string", "entity", or the path of a type. Each suffix wraps
-     * what is before it: "[3]" in an array, "[]" in a list, "[KEY]" in a map, and "?" in an optional. */
+    /** "bool", "i8" to "i64", "u8" to "u64", "f32", "f64", "string", "entity", or the path of a type. Or a container of
+     * those: "T[3]", "list<T>", "optional<T>" or "map<K, T>". */
     const char* type;
     size_t offset;
 } kith_field_spec;
@@ -262,6 +267,7 @@ typedef struct kith_type_info {
     const kith_type* key;
     /** The component that it is, or 0. */
     kith_entity entity;
+    /** A KITH_TYPE_ constant. */
     int32_t kind;
     /** Whether a value is only bytes: it has no string, list, optional or map. */
     kith_bool is_plain;
@@ -311,10 +317,11 @@ enum {
     KITH_CELL_ENTITY = 7    /**< `entity` */
 };
 
-/** One value of a query or an index. A string that kith gives is borrowed, and need not end in a NUL. One that you give
- * must, if its length is 0 and it is not null. */
+/** One value of a query or an index. A string that kith gives is borrowed, and need not end in a NUL. In one that you
+ * give, a length of 0 means "up to the NUL": so give an empty string as null or as "". */
 typedef struct kith_cell {
-    int64_t kind;
+    /** A KITH_CELL_ constant. */
+    int32_t kind;
     int64_t integer;
     double real;
     kith_entity entity;
@@ -356,8 +363,7 @@ typedef struct kith_run_options {
 } kith_run_options;
 
 KITH_API kith_status kith_query_new(kith_world* world, const char* text, kith_query** query);
-/** A query that ends in `set`, `add`, `remove` or `delete`. It has no chunks, and `kith_query_apply` makes its edits.
- */
+/** A query that ends in `set`, `add`, `remove` or `delete`. It has no chunks: `kith_query_apply` makes its edits. */
 KITH_API kith_status kith_query_new_edit(kith_world* world, const char* text, kith_query** query);
 KITH_API kith_status kith_query_free(kith_query* query);
 
@@ -384,7 +390,7 @@ KITH_API kith_status kith_query_explain(kith_query* query, const kith_run_option
 /** Makes all the edits of `kith_query_new_edit`, or none. */
 KITH_API kith_status kith_query_apply(kith_query* query, const kith_run_options* options, size_t* rows);
 
-/** Starts a run, which finds all its rows now. The world refuses structural edits until the run ends. */
+/** Starts a run, which finds all its rows now, however many. The world refuses structural edits until the run ends. */
 KITH_API kith_status kith_query_begin(kith_query* query);
 /** The next chunk, which must be taken. After the last it gives null, and ends the run; so it does if it fails. */
 KITH_API kith_status kith_query_next(kith_query* query, const kith_chunk** chunk);
@@ -464,12 +470,12 @@ KITH_API kith_status kith_commands_flush(kith_commands* commands, kith_flush_rep
 /* ---- Observers ---- */
 
 enum {
-    KITH_ON_ADD = 0,    /**< An entity has gained the id. */
-    KITH_ON_SET = 1,    /**< The id has been given a value. A write through a pointer is not a set. */
-    KITH_ON_REMOVE = 2, /**< An entity is about to lose the id, also by deletion and at the world's end. */
-    KITH_ON_EVENT = 3,  /**< The id was passed to `kith_emit`. */
-    KITH_ON_ENTER = 4,  /**< An entity has begun to match the query. */
-    KITH_ON_LEAVE = 5   /**< An entity no longer matches the query, or is about to be destroyed. */
+    KITH_TRIGGER_ADD = 0,    /**< An entity has gained the id. */
+    KITH_TRIGGER_SET = 1,    /**< The id has been given a value. A write through a pointer is not a set. */
+    KITH_TRIGGER_REMOVE = 2, /**< An entity is about to lose the id, also by deletion and at the world's end. */
+    KITH_TRIGGER_EVENT = 3,  /**< The id was passed to `kith_emit`. */
+    KITH_TRIGGER_ENTER = 4,  /**< An entity has begun to match the query. */
+    KITH_TRIGGER_LEAVE = 5   /**< An entity no longer matches the query, or is about to be destroyed. */
 };
 
 /** It lasts, with what it points at, until the callback returns. */
@@ -502,14 +508,15 @@ typedef struct kith_observer_spec {
     void* user_data;
     /** Called once the observer has ended, which at the latest is with its world. It cannot edit the world. */
     kith_free_function free_user_data;
-    /** For KITH_ON_ENTER and KITH_ON_LEAVE, in place of the next three: a query whose terms are all of `$this`. */
+    /** A KITH_TRIGGER_ constant. */
+    int32_t trigger;
+    /** For the triggers ENTER and LEAVE, in place of the next three: a query whose terms are all of `$this`. */
     const char* query;
     /** Either may be KITH_ANY. */
     kith_entity id;
     kith_entity target;
     /** If not 0, the only entity to hear about. */
     kith_entity entity;
-    int64_t trigger;
 } kith_observer_spec;
 
 /** Names an observer in its world. It is never 0. */
@@ -552,8 +559,8 @@ KITH_API kith_status kith_index_new(kith_world* world, const char* field, kith_i
 KITH_API kith_status kith_index_new_spatial(kith_world* world, const char* field, kith_index** index);
 KITH_API kith_status kith_index_free(kith_index* index);
 /** The entities with a value from `low` to `high`, both included, by value. Each is optional, for an open end. */
-KITH_API kith_status kith_index_find(kith_index* index, const kith_cell* low, const kith_cell* high,
-                                     kith_entity* entities, size_t capacity, size_t* count);
+KITH_API kith_status kith_index_find_range(kith_index* index, const kith_cell* low, const kith_cell* high,
+                                           kith_entity* entities, size_t capacity, size_t* count);
 /** Those of a spatial index at a distance of `radius` or less. One on two numbers ignores `z`. */
 KITH_API kith_status kith_index_within(kith_index* index, double x, double y, double z, double radius,
                                        kith_entity* entities, size_t capacity, size_t* count);
@@ -668,7 +675,7 @@ KITH_API kith_bool kith_delta_is_empty(const kith_delta* delta);
 /** Makes the changes, or none: it refuses a world that is not in the delta's old state. */
 KITH_API kith_status kith_delta_apply(const kith_delta* delta, kith_world* world);
 /** The delta that takes this one back. */
-KITH_API kith_status kith_delta_invert(const kith_delta* delta, kith_delta** inverse);
+KITH_API kith_status kith_delta_inverted(const kith_delta* delta, kith_delta** inverse);
 /** One delta that does the first and then the next, which must start where the first ends. */
 KITH_API kith_status kith_delta_then(const kith_delta* first, const kith_delta* next, kith_delta** both);
 /** A NUL follows the bytes, which `size` does not count. */
