@@ -40,13 +40,13 @@ def main() -> None:
 
     print("\nWhat does each operator run?")
     fares = world.query("Ferry($a, $b) |> count, avg Ferry.fare($a, $b) by Ferry.operator($a, $b)")
-    for operator, crossings, fare in sorted(map(tuple, fares)):
+    for operator, crossings, fare in sorted(fares):
         print(f"{operator}: {crossings} crossings, at {fare:.2f} on average")
 
     print("\nHow do I get from Ardlow to Fara?")
     for weight in "minutes", "fare":
-        stops = " > ".join(str(port.name) for port in ferries.shortest_path(capital, fara, weight))
-        print(f"by {weight} ({ferries.distance(capital, fara, weight):g}): {stops}")
+        stops = " > ".join(str(port.name) for port in ferries.shortest_path(capital, fara, weight=weight))
+        print(f"by {weight} ({ferries.distance(capital, fara, weight=weight):g}): {stops}")
 
     cut_off = world.query("Port, !Ferry{0,}($capital, $this), Port($capital)", capital=capital)
     print("\nWhich ports can no ferry from Ardlow reach?")

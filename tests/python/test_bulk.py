@@ -1,5 +1,8 @@
 """Entities and pairs in bulk."""
 
+from collections import namedtuple
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,6 +13,7 @@ import kith
 
 XS = np.arange(6.0)
 GRID = np.stack([XS, -XS], axis=1)
+Backwards = namedtuple("Backwards", ["y", "x"])
 
 
 @pytest.fixture
@@ -25,6 +29,8 @@ def typed(world: kith.World) -> kith.World:
     {"x": XS, "y": -XS}, {"x": list(range(6)), "y": (-x for x in range(6))}, GRID, np.asfortranarray(GRID),
     {"x": XS.astype(">u2"), "y": np.arange(-5, 1, dtype=np.int8)[::-1]}, pd.DataFrame({"y": -XS, "x": XS}),
     np.rec.fromarrays([XS, -XS], names="x,y"), [{"x": x, "y": -x} for x in XS], pd.Series([(x, -x) for x in XS]),
+    list(np.rec.fromarrays([-XS, XS], names="y,x")), list(np.array([(-x, x) for x in XS], [("y", "f4"), ("x", "f4")])),
+    [Backwards(-x, x) for x in XS], GRID.astype(np.longdouble),
 ])
 def test_values_come_in_any_usual_shape(typed: kith.World, values: Any) -> None:
     towns = typed.spawn_many(6, "Town", Position=values, Level=7)
@@ -39,7 +45,8 @@ def test_values_come_in_any_usual_shape(typed: kith.World, values: Any) -> None:
     ("Level", np.ma.array(XS, mask=XS > 4)), ("Level", {"x": XS}), ("Level", [1, 2, 3, 4, 5, None]),
     ("Level", object()), ("Position", XS), ("Position", np.zeros((6, 3))), ("Position", GRID.T),
     ("Position", {"z": XS}), ("Position", {"x": GRID}), ("Position", {"x": XS, "y": XS[:3]}), ("Position", {0: XS}),
-    ("Town", XS), ("Nothing", XS),
+    ("Town", XS), ("Nothing", XS), ("Level", set(range(6))), ("Position", [{1, 2}] * 6),
+    ("Level", pd.array([1, 2, 3, 4, 5, None])),
 ])
 def test_a_wrong_dtype_or_shape_changes_nothing(typed: kith.World, id: str, values: Any) -> None:
     towns = typed.spawn_many(6, "Level", "Position")
@@ -49,6 +56,37 @@ def test_a_wrong_dtype_or_shape_changes_nothing(typed: kith.World, id: str, valu
     with pytest.raises(kith.Error):
         typed.set_many(towns, id, values)
     assert typed.to_json() == before
+
+
+@pytest.mark.parametrize("kind, column, first", [
+    (int | None, np.array([1, np.nan]), 1), (int | None, pd.Series([1, None]), 1),
+    (int | None, pd.array([2**62 + 1, None], dtype="Int64"), 2**62 + 1), (bool | None, pd.array([True, None]), True),
+    (float | None, pd.array([0.5, None]), 0.5), (str | None, pd.Series(["a", None]), "a"),
+    (str | None, pd.Categorical(["a", None]), "a"), (str | None, pd.Series([np.nan, np.nan]), None),
+    (kith.Entity, pd.Series([None, np.nan], dtype=object), None), (kith.Entity, np.full(2, np.nan), None),
+])
+def test_a_missing_value_is_none_and_a_column_can_be_written_back(world: kith.World, kind: Any, column: Any,
+                                                                  first: object) -> None:
+    world.define("It", field=kind)
+    things = world.spawn_many(2, It={"field": column})
+    assert [thing["It"]["field"] for thing in things] == [first, None]
+    if kind != float | None:
+        world.set_many(things, "It", {"field": world.query("It").column("It.field")})
+        assert [thing["It"]["field"] for thing in things] == [first, None]
+
+
+def test_nan_is_a_number_to_a_field_of_floats(world: kith.World) -> None:
+    world.define("It", plain=float, optional=float | None)
+    [thing] = world.spawn_many(1, It=pd.DataFrame({"plain": [np.nan], "optional": [np.nan]}))
+    assert np.isnan(list(thing["It"].values())).all()
+
+
+def test_a_large_whole_number_of_any_class_stays_exact(world: kith.World) -> None:
+    large = 2**62 + 1
+    world.define("N", int)
+    assert [thing["N"] for thing in world.spawn_many(2, N=[Decimal(large), Fraction(-large)])] == [large, -large]
+    wide = np.array([large], dtype=np.longdouble)
+    assert world.spawn_many(1, N=wide)[0]["N"] == int(wide[0])
 
 
 def test_an_error_names_the_row_and_the_field(typed: kith.World) -> None:

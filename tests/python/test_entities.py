@@ -101,6 +101,37 @@ def test_files_come_back_as_they_were(fleet: kith.World, tmp_path: Path, name: s
     assert (tmp_path / name).read_bytes() == (fleet.to_bytes() if name.endswith(".kith") else fleet.to_json().encode())
 
 
+class Level(kith.World):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.title = title
+
+
+def test_a_copy_of_a_world_keeps_its_class_and_attributes() -> None:
+    level = Level("Harbour")
+    level.entity("Crane")
+    pickled = [pickle.loads(pickle.dumps(level, protocol)) for protocol in range(pickle.HIGHEST_PROTOCOL + 1)]
+    for twin in copy.copy(level), copy.deepcopy(level), *pickled:
+        assert (type(twin), twin.title) == (Level, "Harbour")
+        del twin["Crane"]
+    assert "Crane" in level
+
+
+def test_what_refers_to_a_world_is_its_own_copy_and_is_not_pickled(fleet: kith.World) -> None:
+    query = fleet.query("Ship")
+    for reference in fleet["Sol"], query, query.entities(), fleet.graph("Route"), fleet.history():
+        assert copy.copy(reference) is reference and copy.deepcopy(reference) is reference
+        with pytest.raises(TypeError, match="cannot be pickled"):
+            pickle.dumps(reference)
+
+
+def test_a_warning_of_a_load_points_at_the_users_line(world: kith.World) -> None:
+    for load in kith.loads, world.loads:
+        with pytest.warns(UserWarning, match="dropped") as warnings:
+            load('{"results": [{"name": "It", "components": {"Unreflected": null}}]}')
+        assert warnings[0].filename == __file__
+
+
 def test_worlds_pickle_and_merge(fleet: kith.World, world: kith.World) -> None:
     assert pickle.loads(pickle.dumps(fleet)).to_json() == fleet.to_json()
     world.define("Health", value=int)

@@ -1,6 +1,7 @@
 """Graph algorithms, transactions, undo and diff."""
 
 import copy
+import pickle
 from collections.abc import Iterable
 
 import pytest
@@ -15,14 +16,14 @@ def names(entities: Iterable[kith.Entity]) -> str:
 def test_paths_and_walks(fleet: kith.World) -> None:
     routes = fleet.graph("Route")
     assert names(routes.shortest_path("Sol.Earth", "Sol.Saturn.Titan")) == "Earth Titan"
-    assert names(routes.shortest_path("Sol.Earth", "Sol.Saturn.Titan", "days")) == "Earth Luna Mars Europa Titan"
-    assert routes.distance("Sol.Earth", "Sol.Saturn.Titan", "days") == 3 + 190 + 600 + 900
+    assert names(routes.shortest_path("Sol.Earth", "Sol.Saturn.Titan", weight="days")) == "Earth Luna Mars Europa Titan"
+    assert routes.distance("Sol.Earth", "Sol.Saturn.Titan", weight="days") == 3 + 190 + 600 + 900
     assert (routes.shortest_path("Sol.Earth", "Sol"), routes.distance("Sol.Earth", "Sol")) == ([], None)
     assert sorted(names(sorted(cycle)) for cycle in routes.cycles()) == ["Earth Luna Mars Venus", "Europa Titan"]
     with pytest.raises(kith.CycleError):
         routes.topological_order()
     with pytest.raises(kith.Error, match="weeks"):
-        routes.shortest_path("Sol.Earth", "Sol.Mars", "weeks")
+        routes.shortest_path("Sol.Earth", "Sol.Mars", weight="weeks")
 
     below = fleet.graph("ChildOf", reverse=True)
     assert names(entity for entity, _ in below.depth_first("Sol")[:4]) == "Sol Venus Earth Luna"
@@ -95,7 +96,14 @@ def test_a_history_keeps_to_its_limit(world: kith.World) -> None:
     history = world.history(max_steps=2)
     for name in "abc":
         history.commit(name)
-    assert history.undo_steps == ["c", "b"]
+    assert history.undo_steps == world.history().undo_steps == world.history(max_steps=2).undo_steps == ["c", "b"]
+    for limits in {"max_steps": 3}, {"max_bytes": 1000}:
+        with pytest.raises(kith.Error, match="other limits"):
+            world.history(**limits)
+    history.close()
+    for name in "abc":
+        world.history().commit(name)
+    assert world.history().undo_steps == ["c", "b", "a"]
 
 
 def test_a_delta_lists_applies_and_outlives_its_worlds(fleet: kith.World) -> None:
@@ -107,6 +115,7 @@ def test_a_delta_lists_applies_and_outlives_its_worlds(fleet: kith.World) -> Non
     assert list(delta) == [kith.Difference("Fleet.Heron", "Health.value", "35", "9")]
     assert "<td>Health.value</td>" in delta._repr_html_() and "Health.value  35" in repr(delta)
     assert not delta.then(delta.inverted())
+    assert list(pickle.loads(pickle.dumps(delta))) == list(copy.deepcopy(delta)) == list(delta)
     kith.Delta.from_json(delta.to_json()).apply(fleet)
     assert fleet["Fleet.Heron"]["Health"]["value"] == 9
     with pytest.raises(kith.Error, match="is 9, not 35"):

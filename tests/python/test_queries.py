@@ -24,6 +24,12 @@ def test_rows_read_by_name_by_place_and_as_tuples(fleet: kith.World) -> None:
     assert not hasattr(fleet.query("Ship |> count").first(), "this")
 
 
+def test_rows_compare_and_sort_as_tuples(fleet: kith.World) -> None:
+    counts = fleet.query("Ship, (OwnedBy, $f) |> count by $f |> select result as ships, name($f) as owner")
+    assert sorted(counts) == [(2, "Corsairs"), (3, "Guild"), (3, "Union")]
+    assert (3, "Guild") in set(counts) and max(counts) >= (3, "Union") and min(counts) != [2, "Corsairs"]
+
+
 def test_a_query_answers_for_the_world_as_it_is(fleet: kith.World) -> None:
     wrecks = fleet.query("Ship, Health.value == 0")
     assert (len(wrecks), bool(wrecks), wrecks.first(), list(wrecks)) == (0, False, None, [])

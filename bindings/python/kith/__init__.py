@@ -17,6 +17,7 @@ from ._errors import (
     FileError,
     LimitError,
     LockedError,
+    MissingFileError,
     NameClashError,
     ParseError,
     TypeMismatchError,
@@ -40,6 +41,7 @@ __all__ = [
     "History",
     "LimitError",
     "LockedError",
+    "MissingFileError",
     "NameClashError",
     "ParseError",
     "Query",
@@ -56,6 +58,6 @@ __version__: str = _core.version
 
 _core.set_classes(Entity, _errors.BY_CODE)
 
-# Tracebacks and pickles then use the public names.
-for _public in *_errors.BY_CODE, loads:
-    _public.__module__ = __name__
+# Help, tracebacks and pickles then use the public names.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -36,15 +36,29 @@ def columns_of(world: World, id: IdLike, values: Any, count: int) -> _Sources:
 
 def _column(values: Any, count: int) -> NDArray[Any] | tuple[Any, ...]:
     """Always a copy, so that no code which runs meanwhile can change it."""
+    if _has_pandas_nulls(values):
+        return tuple(values.to_numpy(dtype=object, na_value=None))
     if hasattr(values, "__array__"):
         array = np.asanyarray(values)
         if array.dtype.kind not in "biufOUT":
             raise TypeMismatchError(f"an array of {array.dtype} fits no field")
         if array.ndim == 0:
             array = np.repeat(array, count)
-        if array.ndim == 1 and array.dtype.kind in _WIDEST and not np.ma.is_masked(array):
+        # A long double may hold an integer that a double would round.
+        if array.ndim == 1 and array.dtype.kind in _WIDEST and array.itemsize <= 8 and not np.ma.is_masked(array):
             return np.array(array, dtype=_WIDEST[array.dtype.kind])
         return tuple(array.tolist())
     if isinstance(values, (str, Mapping)) or not isinstance(values, Iterable):
         return (values,) * count
+    if isinstance(values, (set, frozenset)):
+        raise TypeMismatchError("expected a value for each entity, but found a set, which has no order")
     return tuple(values)
+
+
+def _has_pandas_nulls(values: Any) -> bool:
+    """Whether it is a column of pandas with a missing value. In one of NumPy's floats, NaN is a number."""
+    if not hasattr(values, "isna") or values.ndim != 1:
+        return False
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind != "O":
+        return False
+    return bool(values.isna().any())

@@ -6,10 +6,11 @@ import contextlib
 import operator
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
 from ._errors import TypeMismatchError
+from ._reference import Reference
 from ._tables import MOST_ROWS, Table
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def as_count(number: int) -> int:
     return min(operator.index(number), sys.maxsize)
 
 
-class History:
+class History(Reference):
     """A world's edits, as named steps. `World.history` gives it. As a context manager, it closes at the end."""
 
     __slots__ = ("_world",)
@@ -93,6 +94,9 @@ class Delta:
     def __init__(self, delta: _core.Delta) -> None:
         self._delta = delta
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Delta.from_json, (self.to_json(),)
+
     def __iter__(self) -> Iterator[Difference]:
         return map(Difference._make, _core.differences(self._delta))
 
@@ -107,17 +111,20 @@ class Delta:
         """The delta that takes this one back."""
         return Delta(_core.inverted(self._delta))
 
-    def then(self, next: Delta) -> Delta:
+    def then(self, next: Delta, /) -> Delta:
         """One delta that does this and then the next."""
+        if not isinstance(next, Delta):
+            raise TypeMismatchError(f"expected a Delta, but found {type(next).__name__}")
         return Delta(_core.joined(self._delta, next._delta))
 
     def to_json(self) -> str:
         """The text that `kith patch` and `from_json` read."""
         return _core.delta_to_json(self._delta)
 
-    @staticmethod
-    def from_json(text: str) -> Delta:
-        return Delta(_core.delta_from_json(text))
+    @classmethod
+    def from_json(cls, text: str) -> Delta:
+        """The delta in what `to_json` or `kith diff --format json` gave."""
+        return cls(_core.delta_from_json(text))
 
     def _table(self) -> Table:
         lines = _core.differences(self._delta)

@@ -2,31 +2,27 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
 from ._errors import DeadEntityError, TypeMismatchError, UnknownNameError
+from ._reference import Reference
 from ._values import linked
 
 if TYPE_CHECKING:
     from ._world import World
 
-#: An entity, or its path.
-EntityLike: TypeAlias = "Entity | str"
-#: A component or tag, or a relation and its target.
-IdLike: TypeAlias = "EntityLike | tuple[EntityLike, EntityLike]"
-#: An id to add, or values by their ids.
-Addition: TypeAlias = "IdLike | Mapping[Any, Any]"
-
 CHILD_OF = "kith.ChildOf"  # by this path no entity of the user's hides it
 
 
-class Entity:
+@functools.total_ordering
+class Entity(Reference):
     """A handle to an entity, which keeps its world alive. It maps the entity's ids to their values.
 
     Once the entity is destroyed, any use but `alive`, `repr`, `hash` and `==` raises `DeadEntityError`.
@@ -63,14 +59,8 @@ class Entity:
     def __repr__(self) -> str:
         return f"<Entity {self}>"
 
-    def __copy__(self) -> Entity:
-        return self
-
-    def __deepcopy__(self, memo: object) -> Entity:
-        return self
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("an entity cannot be pickled: keep its path")
+    def __format__(self, specification: str) -> str:
+        return format(str(self), specification)
 
     @property
     def world(self) -> World:
@@ -184,7 +174,7 @@ class Entity:
         """The entities whose target it is."""
         return _core.sources(self._world, self, relation)
 
-    def set_order(self, sources: Iterable[EntityLike], relation: EntityLike = CHILD_OF) -> None:
+    def set_order(self, sources: Iterable[EntityLike], *, relation: EntityLike = CHILD_OF) -> None:
         """Puts its children, or its sources in another relation, in an order that is kept and saved."""
         _core.set_order(self._world, self, relation, list(sources))
 
@@ -218,6 +208,14 @@ class Entity:
         _core.destroy(self._world, self)
 
 
+#: An entity, or its path.
+EntityLike: TypeAlias = Entity | str
+#: A component or tag, or a relation and its target.
+IdLike: TypeAlias = EntityLike | tuple[EntityLike, EntityLike]
+#: An id to add, or values by their ids.
+Addition: TypeAlias = IdLike | Mapping[Any, Any]
+
+
 def entity_at(world: World, handle: int) -> Entity:
     entity = object.__new__(Entity)
     entity._world = world
@@ -238,7 +236,7 @@ def split_additions(ids: Iterable[Addition], values: Mapping[str, object]) -> tu
     return plain, valued
 
 
-class Entities(Sequence[Entity]):
+class Entities(Reference, Sequence[Entity]):
     """Entities of one world, in eight bytes each. As a NumPy array does, it takes a slice, indexes or a mask."""
 
     __slots__ = ("_world", "_handles")

@@ -1,5 +1,7 @@
 """The exceptions. Where Python has one for the same fault, kith's is a subclass of that too."""
 
+from errno import ENOENT
+
 
 class Error(Exception):
     """Something that kith refused. The world is as it was."""
@@ -53,6 +55,8 @@ class FileError(Error, OSError):
 
 class MissingFileError(FileError, FileNotFoundError):
     """A file to load that is not there."""
+
+    errno = ENOENT
 
 
 #: In the order of the C++ `ErrorCode`.

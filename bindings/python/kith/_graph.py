@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from . import _core
 from ._entity import Entity, EntityLike
+from ._reference import Reference
 
 if TYPE_CHECKING:
     from ._world import World
 
 
-class Graph:
-    """A relation seen as a directed graph, from source to target unless `reverse`. It holds no data."""
+class Graph(Reference):
+    """A relation seen as a directed graph. `World.graph` gives it. It holds no data."""
 
     __slots__ = ("_edges",)
 
@@ -35,11 +36,11 @@ class Graph:
         """All that is one or more steps away, nearest first. That includes the start if it is on a cycle."""
         return _core.reachable(*self._edges, start)
 
-    def shortest_path(self, start: EntityLike, end: EntityLike, weight: str | None = None) -> list[Entity]:
+    def shortest_path(self, start: EntityLike, end: EntityLike, *, weight: str | None = None) -> list[Entity]:
         """The path of the fewest steps, or the least sum of a field of the pairs, with both ends; or an empty list."""
         return _core.shortest_path(*self._edges, start, end, weight)[0]
 
-    def distance(self, start: EntityLike, end: EntityLike, weight: str | None = None) -> float | None:
+    def distance(self, start: EntityLike, end: EntityLike, *, weight: str | None = None) -> float | None:
         """The length of `shortest_path`, or `None` if there is no path."""
         path, length = _core.shortest_path(*self._edges, start, end, weight)
         return length if path else None
@@ -60,6 +61,6 @@ class Graph:
         """The components that hold a cycle."""
         return _core.components(*self._edges, True)
 
-    def lowest_common_ancestor(self, a: EntityLike, b: EntityLike) -> Entity | None:
+    def lowest_common_ancestor(self, a: EntityLike, b: EntityLike, /) -> Entity | None:
         """The nearest entity that both are or reach."""
         return _core.lowest_common_ancestor(*self._edges, a, b)

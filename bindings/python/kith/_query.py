@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Iterator, KeysView, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._entity import Entities, Entity, entity_at
 from ._errors import Error, LimitError, TypeMismatchError, UnknownNameError
+from ._reference import Reference
 from ._tables import MOST_ROWS, Table
 
 if TYPE_CHECKING:
@@ -24,8 +26,12 @@ def _no_column(name: object, names: Iterable[str]) -> UnknownNameError:
     return UnknownNameError(f"no column {name!r}; the query has {list(names)}, and '|> select' gives others")
 
 
+@functools.total_ordering
 class Row:
-    """A copy of one row. Take a value by name, as `row["at"]` or `row.at`, or by place, or unpack it as a tuple."""
+    """A copy of one row. Take a value by name, as `row["at"]` or `row.at`, or by place.
+
+    It unpacks, compares and sorts as the tuple of its values, but `in` looks among its names.
+    """
 
     __slots__ = ("_places", "_values")
 
@@ -72,9 +78,10 @@ class Row:
         return len(self._values)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Row):
-            return NotImplemented
-        return self._values == other._values and self._places == other._places
+        return self._values == tuple(other) if isinstance(other, (Row, tuple)) else NotImplemented
+
+    def __lt__(self, other: Row | tuple[Any, ...]) -> bool:
+        return self._values < tuple(other) if isinstance(other, (Row, tuple)) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(self._values)
@@ -87,7 +94,7 @@ class Row:
 Sequence.register(Row)
 
 
-class Query:
+class Query(Reference):
     """A query and its arguments. Each use runs it on the world as it is then, and gives a copy of the answer."""
 
     __slots__ = ("_world", "_text", "_arguments", "_warnings", "_text_to_read", "_sources")
@@ -172,6 +179,8 @@ class Query:
 
     def to_columns(self, *names: str) -> dict[str, NDArray[Any]]:
         """NumPy arrays by name, as `pandas.DataFrame` takes them: of these columns, or of all. Entities are paths."""
+        if not all(isinstance(name, str) for name in names):
+            raise TypeMismatchError("expected the names of columns, each as a str of its own: to_columns(*names)")
         wanted = list(dict.fromkeys(names)) or self.columns
         return {name: _array(self._world, column) for name, column in zip(wanted, self._read(wanted)[1])}
 

@@ -16,6 +16,8 @@ def type_text(kind: Any) -> str:
     """`dict[str, list[float]]` is `map<string, list<f64>>`. Text stays as it is."""
     if isinstance(kind, (str, Entity)):
         return kind if isinstance(kind, str) else kind.path
+    if isinstance(kind, typing.ForwardRef):  # what `Optional["Position"]` makes of the text
+        return kind.__forward_arg__
     origin, parts = typing.get_origin(kind), typing.get_args(kind)
     if origin is list and len(parts) == 1:
         return f"list<{type_text(parts[0])}>"

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import copyreg
 import os
-import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, overload
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from ._graph import Graph
 from ._query import Query
 from ._types import type_text
 
-FilePath: TypeAlias = "str | bytes | os.PathLike[str] | os.PathLike[bytes]"
+FilePath: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+_Default = TypeVar("_Default")
 
 
 class World(_core.Session):
@@ -32,7 +33,13 @@ class World(_core.Session):
         return f"<World of {len(self):,} entities>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return loads, (self.to_bytes(),)
+        """A copy or a pickle holds what a save does, and keeps the class and its attributes."""
+        return copyreg.__newobj__, (type(self),), (self.to_bytes(), vars(self))  # type: ignore[attr-defined]
+
+    def __setstate__(self, state: tuple[bytes, dict[str, Any]]) -> None:
+        _core.Session.__init__(self)
+        World.loads(self, state[0])
+        vars(self).update(state[1])
 
     # ---- Entities ----
 
@@ -52,9 +59,15 @@ class World(_core.Session):
     def __len__(self) -> int:
         return _core.count_entities(self)
 
-    def get(self, path: EntityLike) -> Entity | None:
-        """The entity at a path, if there is one."""
-        return None if isinstance(path, Entity) and path.world is not self else _core.lookup(self, path)
+    @overload
+    def get(self, path: EntityLike) -> Entity | None: ...
+    @overload
+    def get(self, path: EntityLike, default: _Default) -> Entity | _Default: ...
+
+    def get(self, path: EntityLike, default: object = None) -> object:
+        """The entity at a path, or else the default."""
+        found = None if isinstance(path, Entity) and path.world is not self else _core.lookup(self, path)
+        return default if found is None else found
 
     def entity(self, path: str, /, *ids: Addition, **values: object) -> Entity:
         """The entity at a path, made with its ancestors if need be. It is given the rest, as by `Entity.add`."""
@@ -161,23 +174,24 @@ class World(_core.Session):
         """For a `with` block, whose edits are all taken back if it raises. Transactions nest."""
         return _core.Transaction(self)
 
-    def history(self, *, max_steps: int = sys.maxsize, max_bytes: int = 256 << 20) -> History:
-        """The world's one history. The first call starts it, with limits past which it forgets its oldest steps."""
-        _core.start_history(self, as_count(max_steps), as_count(max_bytes))
+    def history(self, *, max_steps: int | None = None, max_bytes: int | None = None) -> History:
+        """The world's one history, which the first call starts.
+
+        Past either limit it forgets its oldest steps. By default it keeps any number of them, in 256 MiB. A later call
+        cannot change the limits.
+        """
+        _core.start_history(self, *(None if limit is None else as_count(limit) for limit in (max_steps, max_bytes)))
         return History(self)
 
     # ---- Files ----
 
     def load(self, path: FilePath) -> None:
         """Merges a file of any format into the world: named entities are updated, and unnamed ones are new."""
-        try:
-            _warn_of(_core.load(self, _encoded(path), True))
-        except FileError as error:
-            raise error if os.path.exists(path) else MissingFileError(*error.args) from None
+        _warn_of(_load_file(self, path))
 
     def loads(self, data: str | bytes) -> None:
         """As `load`, from what `to_json` or `to_bytes` gave."""
-        _warn_of(_core.load(self, data.encode() if isinstance(data, str) else memoryview(data).tobytes(), False))
+        _warn_of(_load_data(self, data))
 
     def save(self, path: FilePath, *, indent: bool = False) -> None:
         """Writes the binary format if the path ends in `.kith`, and else JSON. A failure leaves the old file whole."""
@@ -201,7 +215,19 @@ def _encoded(path: FilePath) -> bytes:
     return encoded
 
 
+def _load_file(world: World, path: FilePath) -> list[str]:
+    try:
+        return _core.load(world, _encoded(path), True)
+    except FileError as error:
+        raise error if os.path.exists(path) else MissingFileError(*error.args) from None
+
+
+def _load_data(world: World, data: str | bytes) -> list[str]:
+    return _core.load(world, data.encode() if isinstance(data, str) else memoryview(data).tobytes(), False)
+
+
 def _warn_of(dropped: list[str]) -> None:
+    """Warns at the user's line, which called the caller."""
     if dropped:
         warnings.warn("the load dropped " + "; ".join(dropped), stacklevel=3)
 
@@ -209,12 +235,12 @@ def _warn_of(dropped: list[str]) -> None:
 def load(path: FilePath) -> World:
     """The world in a file: kith's JSON, its binary format, or the JSON of flecs."""
     world = World()
-    world.load(path)
+    _warn_of(_load_file(world, path))
     return world
 
 
 def loads(data: str | bytes) -> World:
     """The world in what `World.to_json` or `World.to_bytes` gave."""
     world = World()
-    world.loads(data)
+    _warn_of(_load_data(world, data))
     return world

@@ -1,5 +1,6 @@
 // Many entities at once, as arrays of handles. The package puts a transaction around the edits.
 #include <algorithm>
+#include <cmath>
 #include <list>
 #include <optional>
 
@@ -19,6 +20,12 @@ void check_length(std::size_t found, std::size_t wanted) {
     if (found == wanted) return;
     refuse(ErrorCode::type_mismatch,
            "expected a value for each of " + std::to_string(wanted) + " entities, but found " + std::to_string(found));
+}
+
+// Whether a NaN in an array stands for `None`, as it does in pandas and in the columns of a query.
+bool takes_nan_as_none(const Type& type) {
+    if (type.kind() != TypeKind::optional) return type.kind() == TypeKind::entity;
+    return type.element()->kind() != TypeKind::f32 && type.element()->kind() != TypeKind::f64;
 }
 
 /// The new values of one field, or of a whole component: a tuple, or an array of `bool`, `int64`, `uint64` or
@@ -41,8 +48,13 @@ public:
     }
 
     void write(ValueWriter& writer, std::size_t row) const {
-        if (numbers_) return writer.write(place_, number_at(row));
-        writer.write(place_, nb::handle{PyTuple_GET_ITEM(values_.ptr(), static_cast<Py_ssize_t>(row))});
+        if (!numbers_) {
+            return writer.write(place_, nb::handle{PyTuple_GET_ITEM(values_.ptr(), static_cast<Py_ssize_t>(row))});
+        }
+        const Cell number = number_at(row);
+        if (std::isnan(number.real) && takes_nan_as_none(*place_.type))
+            return writer.write(place_, nb::handle{Py_None});
+        writer.write(place_, number);
     }
 
 private:

@@ -55,9 +55,19 @@ History& history_of(Session& session) {
     return *session.history;
 }
 
-void start_history(Session& session, std::size_t max_steps, std::size_t max_bytes) {
+// A limit of `None` is the default, or that of the history which is running.
+void start_history(Session& session, nb::handle max_steps, nb::handle max_bytes) {
     const Turn turn{session, Use::edit};
-    if (!session.history) session.history.emplace(session.world, HistoryOptions{max_bytes, max_steps});
+    const HistoryOptions present = session.history ? session.history_limits : HistoryOptions{};
+    HistoryOptions wanted = present;
+    if (!max_steps.is_none()) wanted.max_steps = nb::cast<std::size_t>(max_steps);
+    if (!max_bytes.is_none()) wanted.max_bytes = nb::cast<std::size_t>(max_bytes);
+    if (!session.history) {
+        session.history.emplace(session.world, wanted);
+        session.history_limits = wanted;
+    } else if (wanted.max_steps != present.max_steps || wanted.max_bytes != present.max_bytes) {
+        refuse(ErrorCode::invalid, "the world's history has started with other limits: close it first");
+    }
 }
 
 void close_history(Session& session) {

@@ -52,6 +52,7 @@ public:
 
     World world;
     std::optional<History> history;
+    HistoryOptions history_limits;
 
     /// Returns the number by which to end it.
     std::uint64_t begin_transaction();

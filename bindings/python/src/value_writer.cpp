@@ -35,6 +35,27 @@ bool is_mapping(nb::handle object) {
     return PyDict_Check(object.ptr()) || call_python(PyObject_HasAttrString, object.ptr(), "keys") != 0;
 }
 
+// A named tuple or a row of a structured array as a dict, as its order need not be the struct's. Else the object.
+nb::object by_name_if_named(nb::handle object) {
+    const auto attribute = [](nb::handle owner, const char* name) {
+        return owned(call_python(PyObject_GetAttrString, owner.ptr(), name));
+    };
+    const std::string_view class_name = Py_TYPE(object.ptr())->tp_name;
+    nb::object names = nb::none();
+    if (class_name == "numpy.void" || class_name == "record") {
+        names = attribute(attribute(object, "dtype"), "names");
+    } else if (PyTuple_Check(object.ptr()) && !PyTuple_CheckExact(object.ptr()) &&
+               call_python(PyObject_HasAttrString, object.ptr(), "_fields") != 0) {
+        names = attribute(object, "_fields");
+    }
+    if (!PyTuple_Check(names.ptr())) return nb::borrow(object);
+    nb::dict fields;
+    for (Py_ssize_t place = 0; place < PyTuple_GET_SIZE(names.ptr()); ++place) {
+        fields[PyTuple_GET_ITEM(names.ptr(), place)] = owned(call_python(PySequence_GetItem, object.ptr(), place));
+    }
+    return fields;
+}
+
 template <class Member>
 std::string no_member(const char* noun, std::string_view name, std::span<const Member> members) {
     detail::syntax::Suggestion suggestion{name};
@@ -51,6 +72,17 @@ Cell integer_cell(nb::handle object) {
     if (!PyErr_Occurred()) return real == -0x1p63 ? std::nextafter(real, -0x1p64) : real;
     PyErr_Clear();
     refuse(ErrorCode::type_mismatch, "the integer is too large for any type of number");
+}
+
+// A `Decimal`, a `Fraction` or a long double may be an integer that a double would round.
+Cell real_cell(nb::handle object) {
+    const double real = PyFloat_AS_DOUBLE(owned(call_python(PyNumber_Float, object.ptr())).ptr());
+    const bool may_be_rounded = std::abs(real) >= 0x1p53 && std::abs(real) <= 0x1p64;
+    if (!may_be_rounded || call_python(PyObject_HasAttrString, object.ptr(), "__int__") == 0) return real;
+    const nb::object whole = owned(call_python(PyNumber_Long, object.ptr()));
+    const int is_whole = call_python(PyObject_RichCompareBool, object.ptr(), whole.ptr(), Py_EQ);
+    if (is_whole < 0) throw nb::python_error{};
+    return is_whole != 0 ? integer_cell(whole) : Cell{real};
 }
 
 const char* what_fits(const Type& type) {
@@ -103,8 +135,7 @@ Cell cell_of(const Session& session, nb::handle object) {
     if (PySequence_Check(raw) || class_name.starts_with("numpy.complex")) return {};
     if (PyIndex_Check(raw)) return integer_cell(object);
     const PyNumberMethods* as_number = Py_TYPE(raw)->tp_as_number;
-    return as_number && as_number->nb_float ? Cell{PyFloat_AS_DOUBLE(owned(call_python(PyNumber_Float, raw)).ptr())}
-                                            : Cell{};
+    return as_number && as_number->nb_float ? real_cell(object) : Cell{};
 }
 
 const Type& type_to_set(const World& world, Id id) {
@@ -183,8 +214,10 @@ Place ValueWriter::field_at(const Place& whole, std::string_view path) const {
 }
 
 void ValueWriter::write_struct(const Place& place, nb::handle object) {
-    if (is_mapping(object)) return write_fields(place, object);
-    const nb::object values = iterate(place, object, "a dict, or a value for each field");
+    if (const nb::object named = by_name_if_named(object); is_mapping(named)) return write_fields(place, named);
+    const char* const what = "a dict, or a value for each field";
+    if (PyAnySet_Check(object.ptr())) refuse_object(place, what, object);
+    const nb::object values = iterate(place, object, what);
     for (const Field& field : place.type->fields()) {
         const nb::object value = next(values);
         if (!value) refuse_length(place, place.type->fields().size());
