@@ -28,6 +28,12 @@ void go_to_side(std::span<const FileMove> moves, Side side) {
     }
 }
 
+void poll_again(std::span<const FileMove> moves) {
+    for (const FileMove& move : moves) {
+        if (const std::shared_ptr<TrackedFile> file = move.file.lock()) file->poll_again();
+    }
+}
+
 std::size_t bytes_of(std::span<const FileMove> moves) {
     std::size_t bytes = moves.size_bytes();
     for (const FileMove& move : moves) bytes += move.before ? move.before->bytes() : 0;

@@ -32,6 +32,8 @@ private:
 
 /// Puts each file as it was on one side of these moves.
 void go_to_side(std::span<const FileMove> moves, Side side);
+/// Has the next poll of each of their files take it as changed.
+void poll_again(std::span<const FileMove> moves);
 
 /// About how much memory they keep alive.
 [[nodiscard]] std::size_t bytes_of(std::span<const FileMove> moves);

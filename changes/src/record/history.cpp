@@ -13,6 +13,7 @@
 #include "record/edit_notes.hpp"
 #include "record/file_notes.hpp"
 #include "record/places.hpp"
+#include "record/watch_notes.hpp"
 
 namespace kith {
 
@@ -21,17 +22,21 @@ using namespace detail::changes;
 
 class History::Steps {
 public:
-    Steps(State& state, const HistoryOptions& options) : state_{state}, options_{options}, files_{state} { listen(); }
+    Steps(State& state, const HistoryOptions& options)
+        : state_{state}, options_{options}, files_{state}, watches_{state} {
+        listen();
+    }
 
     Result<> commit(std::string name) {
         KITH_TRY(collect());
-        const std::size_t step_bytes =
-            sizeof(Step) + name.size() + uncommitted_.memory() + bytes_of(uncommitted_files_);
+        const std::size_t step_bytes = sizeof(Step) + name.size() + uncommitted_.memory() +
+                                       bytes_of(uncommitted_files_) + bytes_of(uncommitted_polls_);
         forget_undone_steps();
         // Nothing fails after this, so a commit that runs out of memory can be tried again.
-        Step& step = steps_.emplace_back(Step{std::move(name), uncommitted_, {}, {}, step_bytes});
+        Step& step = steps_.emplace_back(Step{std::move(name), uncommitted_, {}, {}, {}, step_bytes});
         uncommitted_ = {};
         step.files = std::exchange(uncommitted_files_, {});
+        step.polls = std::exchange(uncommitted_polls_, {});
         if (places_) step.moves = places_->take();
         step.bytes += step.moves.bytes();
         bytes_ += step.bytes;
@@ -102,6 +107,7 @@ private:
         Delta delta;
         Moves moves;
         FileMoves files;
+        WatchMoves polls;
         std::size_t bytes;
     };
 
@@ -116,6 +122,7 @@ private:
 
     void listen() {
         files_.discard();
+        watches_.discard();
         if (!places_) places_.emplace(state_);
         notes_.emplace(state_, false).is_remembered = [this](Entity entity) {
             const auto lists_it = [&](const Step& step) { return step.delta.data().find(entity) != nullptr; };
@@ -128,12 +135,14 @@ private:
         KITH_TRY(EditNotes::check_at_rest(state_));
         if (!notes_) return {};
         files_.collect(uncommitted_files_);
+        watches_.collect(uncommitted_polls_);
         Result<Delta> edits = notes_->take();
         KITH_TRY(edits);
         OnFailure failure{[&] {
             steps_.clear();
             uncommitted_ = {};
             uncommitted_files_.clear();
+            uncommitted_polls_.clear();
             done_ = bytes_ = 0;
         }};
         edits = uncommitted_.then(*edits);
@@ -163,7 +172,8 @@ private:
             restore_places(done, places.take(), is_for_good);
             static_cast<void>(places.take());
             if (notes_) notes_->discard();
-            restore_files(done);
+            restore_files(done, is_for_good);
+            restore_watches(done);
         });
         during_pause.reset();
         done_ = done;
@@ -174,11 +184,23 @@ private:
         return {};
     }
 
-    void restore_files(std::size_t done) {
-        go_to_side(std::exchange(uncommitted_files_, {}), Side::before);
-        for (std::size_t i = done_; i > done; --i) go_to_side(steps_[i - 1].files, Side::before);
+    // An undo of a reload is meant to last. A rollback is not aimed at the reload, so the next poll makes that again.
+    void restore_files(std::size_t done, bool is_for_good) {
+        const auto take_back = [&](const FileMoves& moves) {
+            go_to_side(moves, Side::before);
+            if (is_for_good) poll_again(moves);
+        };
+        take_back(std::exchange(uncommitted_files_, {}));
+        for (std::size_t i = done_; i > done; --i) take_back(steps_[i - 1].files);
         for (std::size_t i = done_; i < done; ++i) go_to_side(steps_[i].files, Side::after);
         files_.discard();
+    }
+
+    void restore_watches(std::size_t done) {
+        go_to_side(std::exchange(uncommitted_polls_, {}), Side::before);
+        for (std::size_t i = done_; i > done; --i) go_to_side(steps_[i - 1].polls, Side::before);
+        for (std::size_t i = done_; i < done; ++i) go_to_side(steps_[i].polls, Side::after);
+        if (notes_) watches_.discard();
     }
 
     // The step nearest to the destination knows best where an item was. `latest` has what no step does: the moves that
@@ -216,6 +238,8 @@ private:
     Delta uncommitted_;
     FileMoves uncommitted_files_;
     FileNotes files_;
+    WatchMoves uncommitted_polls_;
+    WatchNotes watches_;
     // Both are absent during a pause.
     std::optional<EditNotes> notes_;
     std::optional<PlaceNotes> places_;

@@ -22,6 +22,8 @@ public:
     /// The first load too.
     Result<> reload();
     Result<bool> poll();
+    /// Has the next poll take the file as changed.
+    void poll_again() { watch_.forget(); }
     Result<> unload();
     Result<> save_world(const SaveOptions& options);
 

@@ -29,6 +29,7 @@ public:
             if (is_editable(loss.entity) && state_.world().owns(loss.entity, loss.id))
                 plan_.take({loss.entity.index, loss.id.first.index, loss.id.second.index});
         }
+        if (!update_.names.empty()) displace_own_parts();
         std::erase_if(update_.doomed, [&](Entity entity) { return let_go(entity); });
         for (const Update::Put& put : update_.puts) KITH_TRY(plan(put));
         for (const auto [key, is_on] : update_.switches) {
@@ -56,6 +57,36 @@ private:
         const Entity target = key.is_pair() ? local(key.target) : Entity{};
         if (!is_editable(entity) || (key.is_pair() && !is_editable(target))) return {};
         return Attachment{entity.index, mirror_.channels.all[key.channel].id.index, target.index};
+    }
+
+    // If the owner adds a part to a shared prefab before the publisher does, the replicated instances get copies of it
+    // here. Each gives way to the publisher's copy, whose name would else be taken for good.
+    void displace_own_parts() {
+        const World& world = state_.world();
+        for (const Update::Put& put : update_.puts) {
+            if (!put.key.is_pair() || mirror_.channels.all[put.key.channel].id != ChildOf) continue;
+            const auto named = std::ranges::lower_bound(update_.names, put.key.entity, {}, &Update::Naming::entity);
+            if (named == update_.names.end() || named->entity != put.key.entity) continue;
+            const Entity parent = local(put.key.target);
+            if (!state_.alive(parent)) continue;
+            const Entity rival = world.child(parent, named->name);
+            if (rival && !is_replicated(rival.index) && is_copy_of_part(rival)) update_.doomed.push_back(rival);
+        }
+    }
+
+    // Whether an instance above it has a base with a part at the same path.
+    [[nodiscard]] bool is_copy_of_part(Entity entity) const {
+        const World& world = state_.world();
+        std::vector<std::string_view> names{world.name(entity)};  // the deepest first
+        for (Entity above = world.parent(entity); above; above = world.parent(above)) {
+            for (Entity part : world.targets(above, IsA)) {
+                for (auto name = names.rbegin(); part && name != names.rend(); ++name) part = world.child(part, *name);
+                if (part) return true;
+            }
+            if (world.name(above).empty()) break;
+            names.push_back(world.name(above));
+        }
+        return false;
     }
 
     // An entity that leaves the view has not been deleted, so no policy may reach a replicated entity through it.

@@ -28,14 +28,16 @@ Result<WatchChanges> WatchState::poll(const Budget& budget) {
     KITH_TRY(state_.check_whole());
     if (state_.storage().is_in_flux()) KITH_TRY(state_.check_unlocked());
     if (!start_) answer_.drop_those_that_left();
-    if (!start_ && answer_.is_mostly_empty()) start_ = std::make_shared<SavedRows>(answer_.reported_rows());
+    if (!start_ && answer_.is_mostly_empty()) start_ = reported();
     if (start_) {
         must_start_over_ = true;
         answer_.reset(*start_);
-        start_ = nullptr;
+        last_copy_ = std::exchange(start_, nullptr);
     }
     if (must_start_over_ || !tracer_.is_current() || !upkeep_.runs_always.empty()) KITH_TRY(update(budget));
-    return answer_.report();
+    const WatchChanges changes = answer_.report();
+    if (!changes.empty()) last_copy_.reset();
+    return changes;
 }
 
 Result<> WatchState::update(const Budget& budget) {
@@ -108,8 +110,12 @@ WatchExplanation WatchState::explain() const {
     return explanation;
 }
 
-std::shared_ptr<const void> WatchState::save() const {
-    return start_ ? start_ : std::make_shared<const SavedRows>(answer_.reported_rows());
+ReportedRows WatchState::reported() const {
+    if (start_) return start_;
+    ReportedRows rows = last_copy_.lock();
+    if (!rows) rows = std::make_shared<const SavedRows>(answer_.reported_rows());
+    last_copy_ = rows;
+    return rows;
 }
 
 // The rows that the latest poll gave stay valid, as a callback may be what restores.

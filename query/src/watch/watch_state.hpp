@@ -7,6 +7,7 @@
 
 #include <memory>
 
+#include "kith/query/detail/rewinding.hpp"
 #include "query_state.hpp"
 #include "watch/change_tracer.hpp"
 #include "watch/sliced_rows.hpp"
@@ -26,10 +27,13 @@ public:
     [[nodiscard]] const Answer& answer() const { return answer_; }
 
     Result<WatchChanges> poll(const Budget& budget);
-    void forget_reports() { start_ = std::make_shared<SavedRows>(); }
+    void forget_reports() { start_ = no_rows(); }
+    [[nodiscard]] ReportedRows reported() const;
+    void take_as_reported(ReportedRows rows) { start_ = std::move(rows); }
     [[nodiscard]] WatchExplanation explain() const;
 
-    [[nodiscard]] std::shared_ptr<const void> save() const override;
+    [[nodiscard]] const void* kind() const override;
+    [[nodiscard]] std::shared_ptr<const void> save() const override { return reported(); }
     void restore(const void* saved) override;
 
 private:
@@ -52,7 +56,9 @@ private:
     /// Set while an update is going on, and so after one that failed.
     bool must_start_over_ = true;
     /// If set, the next poll takes these as the rows that it last reported.
-    std::shared_ptr<const SavedRows> start_;
+    ReportedRows start_;
+    /// The rows that the answer has reported, for as long as a snapshot or a history holds a copy of them.
+    mutable std::weak_ptr<const SavedRows> last_copy_;
     /// The work of the last whole run, in the steps of a `Budget`.
     std::uint64_t whole_steps_ = 0;
     std::vector<Slice> slices_;
