@@ -316,10 +316,13 @@ TEST_CASE_FIXTURE(Game, "a poll follows the ways in which editors save") {
 
     const ScratchFile next;
     next.write_records("{'name': 'E'}");
+    const auto removed_at = std::chrono::steady_clock::now();
     std::filesystem::remove(level.path);
     CHECK(!poll());
     level.write("");
-    CHECK(!poll());
+    const Result<bool> while_empty = level.handle.poll();
+    const bool machine_stalled = std::chrono::steady_clock::now() - removed_at >= std::chrono::seconds{1};
+    CHECK((while_empty ? !*while_empty : machine_stalled));  // after a second, an empty file is an error
     std::filesystem::rename(next.path, level.path);
     CHECK((poll() && at("E")));
 

@@ -85,7 +85,7 @@ TEST_CASE("the inspector is read-only unless asked") {
 }
 
 TEST_CASE("an edit needs the token") {
-    Served served{{.allow_edits = true}};
+    Served served{editable};
     CHECK(served.inspector.url().ends_with("#token=" + served.inspector.token()));
     CHECK(served.post("/api/edit", "delete Sol").status == 401);
     CHECK(served.post("/api/edit", "delete Sol", Served{{.allow_edits = true}}.authorised()).status == 401);
@@ -97,7 +97,7 @@ TEST_CASE("an edit needs the token") {
 }
 
 TEST_CASE("an undo takes back an edit, and leaves what the program has done since") {
-    Served served{{.allow_edits = true}};
+    Served served{editable};
     const auto edit = [&](const std::string& command) {
         return served.post("/api/edit", command, served.authorised());
     };
@@ -172,7 +172,7 @@ TEST_CASE("a port serves one inspector at a time") {
 }
 
 TEST_CASE("the reply to an edit tells if what follows it fails") {
-    Served served{{.allow_edits = true}};
+    Served served{editable};
     served.inspector.after_edit([] { return Error{ErrorCode::io, "the disk is full"}; });
     const Answer answer = served.post("/api/edit", "new Ark", served.authorised());
     CHECK(answer.status == 500);

@@ -244,8 +244,8 @@ def test_ctrl_c_cancels_a_query(run_python: RunPython) -> None:
         world.spawn_many(1000, world.define("N", n=int))
         query = world.query({ENDLESS!r})
         for use in list, len, bool, repr, kith.Query.to_columns, kith.Query.explain:
-            threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
-            try:
+            try:  # on a busy machine, the signal may come before `start` returns
+                threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
                 use(query)
             except KeyboardInterrupt:
                 print(end="cancelled ")

@@ -58,14 +58,15 @@ class Terminal:
         self.expect("kith> ")
         self.type(keys)
 
-    def has_editor(self) -> bool:
-        """Whether the terminal leaves line mode, which it does only under libedit."""
+    def has_editor(self, seconds: float = PATIENCE) -> bool:
+        """Whether the terminal leaves line mode within that time, which it does only under libedit."""
         self.expect("kith> ")
-        for _ in range(200):
-            if not termios.tcgetattr(self.fd)[3] & termios.ICANON:
-                return True
+        deadline = time.monotonic() + seconds
+        while termios.tcgetattr(self.fd)[3] & termios.ICANON:
+            if time.monotonic() > deadline:
+                return False
             time.sleep(0.01)
-        return False
+        return True
 
 
 class Pipes(unittest.TestCase):
@@ -194,7 +195,7 @@ class Terminals(unittest.TestCase):
     def test_tab_completes_and_history_outlives_the_shell(self) -> None:
         with tempfile.TemporaryDirectory() as home:
             first = Terminal(self, "shell", FLEET, HOME=home)
-            if not first.has_editor():
+            if not first.has_editor(seconds=5):
                 self.skipTest("built without libedit")
             first.type("sh\t Fleet.Bl\t\n")
             first.expect("lying low")

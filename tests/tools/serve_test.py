@@ -29,8 +29,9 @@ class Serve(unittest.TestCase):
         shutil.copy(FLEET, self.world)
 
     def start(self, *options: str) -> None:
-        self.server = subprocess.Popen([KITH, "serve", "fleet.json", "--port", "0", *options], cwd=self.folder,
-                                       stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        command = [KITH, "serve", "fleet.json", "--port", "0", "--seconds", str(PATIENCE), *options]
+        self.server = subprocess.Popen(command, cwd=self.folder, text=True,
+                                       stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         self.addCleanup(self.server.communicate)
         self.addCleanup(self.server.kill)
         assert self.server.stdout
