@@ -4,6 +4,14 @@
 set(KITH_TEST_OPTIONS "" CACHE STRING "Compiler options for the tests alone, such as a lower level of optimisation")
 add_compile_options(${KITH_TEST_OPTIONS})
 
+# mold links these many programs several times faster. The libraries, the tools and the examples keep the default linker,
+# as most users do.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT CMAKE_CROSSCOMPILING)
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX -fuse-ld=mold KITH_TESTS_USE_MOLD)
+    add_link_options($<$<BOOL:${KITH_TESTS_USE_MOLD}>:-fuse-ld=mold>)
+endif()
+
 add_library(kith_test_support INTERFACE)
 target_include_directories(kith_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(kith_test_support INTERFACE cxx_std_20)
@@ -48,6 +56,9 @@ function(kith_add_tests folder)
     else()
         kith_add_library_test(${folder} ${target})
     endif()
+    if(folder MATCHES "^(query|out_of_memory)$")
+        set_tests_properties(${folder} PROPERTIES COST 100)  # the longest start first
+    endif()
 endfunction()
 
 kith_add_tests(core kith::core)
@@ -59,7 +70,7 @@ kith_add_tests(systems kith::kith kith::systems)
 kith_add_tests(compatibility kith::kith kith::systems)
 # This one replaces operator new, which a library in a DLL would not see.
 if(NOT (WIN32 AND BUILD_SHARED_LIBS))
-    kith_add_tests(out_of_memory kith::kith kith::systems)
+    kith_add_tests(out_of_memory kith::kith kith::systems kith_reference)
 endif()
 
 # Builds a program in strict C99. The C++ compiler links it, and so brings the runtime of any sanitizer.
