@@ -7,7 +7,7 @@ if(NOT TARGET kith::c)
     find_package(kith REQUIRED COMPONENTS c)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c ../compatibility/*.c)
 add_executable(kith_c_tests ${sources})
 if(COMMAND kith_use_c_api)
     kith_use_c_api(kith_c_tests)

@@ -51,5 +51,6 @@ void test_commands_and_observers(void);
 void test_changes(void);
 void test_misuse(void);
 void test_memory(void);
+void test_api_0_2(void);
 
 #endif

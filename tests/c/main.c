@@ -31,6 +31,7 @@ int main(void) {
     test_changes();
     test_misuse();
     test_memory();
+    test_api_0_2();
     printf("kith %s: %ld checks passed\n", kith_version(), checks);
     return EXIT_SUCCESS;
 }
