@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(kith
-    VERSION 0.1.0
+    VERSION 0.2.0
     DESCRIPTION "An entity component system with first-class relationships and a query language"
     LANGUAGES CXX)
 

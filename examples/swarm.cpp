@@ -6,8 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <iostream>
-#include <kith/kith.hpp>
-#include <kith/query/spatial_index.hpp>
+#include <kith/all.hpp>
 #include <kith/relations/snapshot.hpp>
 #include <kith/systems/schedule.hpp>
 #include <optional>

@@ -87,6 +87,8 @@ void EntityIndex::clear() {
     count_ = 0;
 }
 
+std::span<const Index> EntityIndex::free_slots() const { return {free_.data(), free_.size()}; }
+
 bool EntityIndex::issued(Entity entity) const {
     if (entity.index >= span()) return false;
     const std::uint32_t current = generations_[entity.index];

@@ -42,7 +42,7 @@ void Retyping::lay_out(const Type& old) {
 
 const Type* Retyping::successor_of_part(const Type& part, bool is_held_by_value) {
     // The alternatives of a C++ variant overlap, so no run-time struct can have them as they are.
-    if (part.container() && part.container()->is_alternative) replace_by_twin(part);
+    if (container_of(part) && container_of(part)->is_alternative) replace_by_twin(part);
     if (is_lost(part)) return nullptr;
     if (is_held_by_value) lay_out(part);
     return successor(&part);

@@ -67,6 +67,8 @@ void insert_by_value(std::vector<Constant>& constants, Constant constant) {
 TypeRegistry::TypeRegistry(Callback<const Type&(const NativeType&)> register_named)
     : register_named_{std::move(register_named)}, keepers_{new ValueKeepers} {}
 
+std::span<const Type* const> TypeRegistry::all() const { return {types_.data(), types_.size()}; }
+
 TypeRegistry::~TypeRegistry() {
     delete keepers_;
     for (const Type* type : types_) delete type;

@@ -12,7 +12,7 @@ KITH_REFLECT(Fire, burn_rate, burnt);
 
 }  // namespace camp
 
-extern "C" [[gnu::visibility("default")]] void set_up(kith::Scope& scope, kith::Schedule& schedule) {
+extern "C" [[gnu::visibility("default")]] void set_up(kith::PluginScope& scope, kith::Schedule& schedule) {
     scope.world().component<camp::Fire>();
     schedule.system<camp::Fire>("burn").each([](camp::Fire& fire) { fire.burnt += fire.burn_rate; });
 }

@@ -4,8 +4,7 @@
 //     example_live --watch   runs until Ctrl-C, for you to edit them
 #include <fstream>
 #include <iostream>
-#include <kith/changes/loaded_file.hpp>
-#include <kith/kith.hpp>
+#include <kith/all.hpp>
 #include <sstream>
 #include <thread>
 

@@ -70,13 +70,13 @@ private:
     }
 
     kith::Result<> set_up(void* library) {
-        auto* const entry = reinterpret_cast<void (*)(kith::Scope&, kith::Schedule&)>(dlsym(library, "set_up"));
+        auto* const entry = reinterpret_cast<void (*)(kith::PluginScope&, kith::Schedule&)>(dlsym(library, "set_up"));
         if (!entry) return kith::Error{.message = "the plugin has no function set_up"};
         return scope_.record([&] { entry(scope_, schedule_); });
     }
 
     kith::Schedule& schedule_;
-    kith::Scope scope_;
+    kith::PluginScope scope_;
     std::filesystem::path source_;
     std::string compiler_;
     std::filesystem::file_time_type saved_at_;

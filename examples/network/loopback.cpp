@@ -5,9 +5,7 @@
 #include <chrono>
 #include <cmath>
 #include <iostream>
-#include <kith/changes/publisher.hpp>
-#include <kith/changes/replica.hpp>
-#include <kith/kith.hpp>
+#include <kith/all.hpp>
 #include <map>
 #include <memory>
 #include <stdexcept>
@@ -31,7 +29,7 @@ constexpr std::string_view view_text = "Position, distance(Position, Position($m
 // Both sides call this. Velocity is not listed, so it stays on the server.
 kith::ReplicationSchema schema_in(kith::World& world) {
     const kith::Entity position = world.component<Position>("Position");
-    return {.ids = {position, world.component<Escorts>("Escorts")}, .quantised = {{position, "", centimetre}}};
+    return {.ids = {position, world.component<Escorts>("Escorts")}, .quantized = {{position, "", centimetre}}};
 }
 
 using Host = std::unique_ptr<ENetHost, decltype(&enet_host_destroy)>;

@@ -13,7 +13,7 @@ namespace detail::engine {
 namespace {
 
 bool reads_a_name(const Expression& expression) {
-    const bool is_call = expression.kind == Expression::Kind::call && expression.function == Function::name;
+    const bool is_call = expression.kind == Expression::Kind::call && expression.function == QueryFunction::name;
     return is_call || is_lookup(expression.pattern.first) || std::ranges::any_of(expression.arguments, reads_a_name);
 }
 

@@ -147,11 +147,11 @@ Result<> QueryBase::try_bind_each(std::string_view variable, std::span<const Ent
 
 void QueryBase::unbind(std::string_view variable) { world().check(bind_by_name(*state_, variable, {})); }
 
-void QueryBase::set_parameter(std::string_view name, const Cell& value) {
+void QueryBase::set_parameter(std::string_view name, const QueryCell& value) {
     world().check(try_set_parameter(name, value));
 }
 
-Result<> QueryBase::try_set_parameter(std::string_view name, const Cell& value) {
+Result<> QueryBase::try_set_parameter(std::string_view name, const QueryCell& value) {
     const detail::engine::Parameters* known = state_->query().parameters.get();
     const std::uint32_t number = known ? known->find(name) : 0;
     if (!known || number == known->list.size()) return detail::engine::no_such("parameter", name, parameters());
@@ -212,32 +212,7 @@ std::vector<std::string> QueryBase::parameters() const {
 
 const std::vector<std::string>& QueryBase::columns() const { return state_->query().columns; }
 
-std::vector<std::string> QueryBase::compared_fields() const {
-    std::vector<std::string> names;
-    for (const detail::engine::Pattern& field : state_->query().compared) {
-        names.push_back(print(detail::engine::Expression::of(field),
-                              [&](Entity entity) { return detail::engine::printed_path(state_->state(), entity); }));
-    }
-    return names;
-}
-
 bool QueryBase::has_result() const { return state_->query().result_column.has_value(); }
-
-bool QueryBase::has_plain_aggregate() const {
-    using namespace detail::syntax;
-    const auto is_plain_key = [](const Key& key) {
-        return !key.name && key.value.pattern.first.kind == Ref::Kind::variable;
-    };
-    const auto is_plain = [&](const Stage& stage) {
-        if (!stage.makes_columns()) return true;
-        if (stage.folds.size() != 1 || !std::ranges::all_of(stage.keys, is_plain_key)) return false;
-        const Fold& fold = stage.folds[0];
-        const bool is_count = fold.aggregate == Aggregate::count;
-        return !fold.key.name && (is_count ? !fold.key.value : fold.key.value.arguments.empty());
-    };
-    return has_result() && std::ranges::all_of(state_->query().tree.stages, is_plain) &&
-           state_->query().is_result_a_number;
-}
 
 World& QueryBase::world() const { return state_->state().world(); }
 

@@ -95,10 +95,10 @@ bool QueryState::bound_are_alive() const {
 }
 
 // A value of the type that the parameter had changes no plan.
-Result<> QueryState::set_parameter(std::uint32_t number, const Cell& value) {
+Result<> QueryState::set_parameter(std::uint32_t number, const QueryCell& value) {
     Parameter& parameter = query_.parameters->list[number];
     const bool fits_as_before = (value.is_number() && parameter.type().kind == ValueClass::number) ||
-                                (value.kind == Cell::Kind::entity && parameter.type().kind == ValueClass::entity);
+                                (value.kind == QueryCell::Kind::entity && parameter.type().kind == ValueClass::entity);
     if (fits_as_before) {
         parameter.set(value);
         return {};

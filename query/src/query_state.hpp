@@ -31,7 +31,7 @@ public:
 
     void bind(Variable variable, Entity entity);
     Result<> bind_each(Variable variable, std::span<const Entity> entities);
-    Result<> set_parameter(std::uint32_t number, const Cell& value);
+    Result<> set_parameter(std::uint32_t number, const QueryCell& value);
     [[nodiscard]] Result<> check_parameters() const;
     /// By variable, its entity or null; or empty.
     [[nodiscard]] std::span<const Entity> bound() const { return bound_; }

@@ -44,13 +44,13 @@ QueryField Row::field(std::size_t index) const {
     return {};
 }
 
-Cell Row::cell(std::size_t index) const {
+QueryCell Row::cell(std::size_t index) const {
     const Plan& plan = *block_->plan;
     if (index >= plan.query.columns.size()) return {};
     return cell_of(plan.state, (*block_->cells[index])[index_], plan.columns[index]);
 }
 
-Cell Row::cell(std::string_view column) const {
+QueryCell Row::cell(std::string_view column) const {
     const Plan& plan = *block_->plan;
     const std::vector<std::string>& names = plan.query.columns;
     const auto found = std::ranges::find(names, column);
@@ -58,8 +58,8 @@ Cell Row::cell(std::string_view column) const {
     return cell(static_cast<std::size_t>(found - names.begin()));
 }
 
-Cell Row::compared(std::size_t index) const {
-    const Plan& plan = *block_->plan;
+QueryCell detail::compared_value(Row row, std::size_t index) {
+    const Plan& plan = *row.block_->plan;
     const detail::State& state = plan.state;
     if (index >= plan.query.compared.size()) return {};
     const Pattern& field = plan.query.compared[index];
@@ -68,8 +68,8 @@ Cell Row::compared(std::size_t index) const {
     const Result<Place> place = type ? find_place(*type, field.first.text) : Error{};
     if (!place) return {};
     const ValueType value_type = type_of_field(*place->type);
-    const detail::Index source = source_in(*block_, field, index_);
-    const detail::Index target = entity_in(*block_, field.second, index_);
+    const detail::Index source = source_in(*row.block_, field, row.index_);
+    const detail::Index target = entity_in(*row.block_, field.second, row.index_);
     if (value_type.kind == ValueClass::other || (field.second && target == 0)) return {};
     const bool inherits = (state.traits(component.index) & detail::bit(Inherit)) != 0 && !field.source.self;
     const void* value = ValueFinder{state.storage(), component.index, inherits}.find(source, target);
@@ -78,13 +78,13 @@ Cell Row::compared(std::size_t index) const {
 
 QueryNumber Row::result() const {
     const std::optional<std::uint32_t> column = block_->plan->query.result_column;
-    const Cell value = column ? cell(*column) : Cell{};
+    const QueryCell value = column ? cell(*column) : QueryCell{};
     switch (value.kind) {
-        case Cell::Kind::signed_integer:
+        case QueryCell::Kind::signed_integer:
             return {QueryNumber::Kind::signed_integer, value.signed_integer, 0, value.real};
-        case Cell::Kind::unsigned_integer:
+        case QueryCell::Kind::unsigned_integer:
             return {QueryNumber::Kind::unsigned_integer, 0, value.unsigned_integer, value.real};
-        case Cell::Kind::real: return {QueryNumber::Kind::real, 0, 0, value.real};
+        case QueryCell::Kind::real: return {QueryNumber::Kind::real, 0, 0, value.real};
         default: return {};
     }
 }

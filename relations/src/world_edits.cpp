@@ -55,9 +55,9 @@ Result<EntityRef> World::define(std::string_view path, const TypeSpec& spec) {
     return ref(handle);
 }
 
-Entity World::spawn_with(std::span<const detail::Addition> additions) {
+Entity World::spawn_with(const detail::Addition* additions, std::size_t count) {
     Index index = 0;
-    check(detail::spawn(*state_, additions, index));
+    check(detail::spawn(*state_, {additions, count}, index));
     const Entity entity = state_->handle(index);
     state_->finish();
     return entity;
@@ -72,7 +72,7 @@ std::vector<Entity> World::spawn_copies(std::size_t count, std::span<const detai
     };
     if (std::ranges::any_of(additions, is_observed) || state_->all_need(detail::attention::observed_create) ||
         state_->locked()) {
-        while (entities.size() < count) entities.push_back(spawn_with(additions));
+        while (entities.size() < count) entities.push_back(spawn_with(additions.data(), additions.size()));
         return entities;
     }
     state_->atomically([&] {

@@ -281,7 +281,9 @@ bool Schedule::enabled(std::string_view name) const {
     return entry && entry->is_on;
 }
 
-void Schedule::set_paused(bool paused) { scheduler_->set_paused(paused); }
+void Schedule::pause() { scheduler_->set_paused(true); }
+
+void Schedule::resume() { scheduler_->set_paused(false); }
 
 bool Schedule::paused() const { return scheduler_->paused(); }
 

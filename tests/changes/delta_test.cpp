@@ -4,6 +4,7 @@
 
 #include "changes/components.hpp"
 #include "changes/support.hpp"
+#include "kith/relations/transaction.hpp"
 #include "kith/serialization/detail/read_file.hpp"
 
 namespace delta_test {
@@ -27,7 +28,7 @@ std::string contents_of(const std::string& file) {
 // The file that a delta makes of another, or its refusal, which must have changed nothing and told no observer.
 std::string outcome_of(const Delta& delta, const std::string& file) {
     World world;
-    delta.reserve_ids(world);
+    delta.reserve_labels(world);
     unwrapped(from_json(world, file));
     const std::string before = saved(world);
     int events = 0;
@@ -200,7 +201,7 @@ TEST_CASE("a value without reflection is refused by name") {
     world.set(wasp, Unreflected{});
     const Delta delta = unwrapped(recorder.take());
     for (const std::string& message :
-         {message_of(delta.to_json()), message_of(delta.to_bytes()), message_of(diff(empty, world))})
+         {message_of(delta.to_json()), message_of(delta.to_binary()), message_of(diff(empty, world))})
         CHECK_MESSAGE((mentions(message, "Wasp") && mentions(message, "Secret")), message);
 }
 

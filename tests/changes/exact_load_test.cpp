@@ -24,7 +24,7 @@ TEST_CASE("an exact load is undone and redone") {
     original.set(original.id<Vec>(), Vec{2, 2});
     original.relate(original.lookup("Menu"), original.lookup("Within"), original.lookup("Ann"));
     original.component<std::pair<int, int>>();
-    const Bytes file = *to_binary(original);
+    const SavedBytes file = *to_binary(original);
 
     World world;
     set_up(world);

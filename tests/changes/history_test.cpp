@@ -268,7 +268,7 @@ TEST_CASE("a peer that rolls wrong guesses back stays in lockstep with one that 
             REQUIRE(history.commit());
         }
         static_cast<void>(guessing.view());
-        REQUIRE(history.roll_back(guesses));
+        REQUIRE(history.rollback(guesses));
         REQUIRE(guessing.view() == sure.view());
         sure.tick(tick);
         guessing.tick(tick);

@@ -4,6 +4,7 @@
 #include "kith/changes/history.hpp"
 #include "kith/kith.hpp"
 #include "kith/query/value_index.hpp"
+#include "kith/relations/prefabs.hpp"
 
 namespace prefab_history_test {
 

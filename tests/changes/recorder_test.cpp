@@ -1,6 +1,7 @@
 // What a recorder hears of, and what it makes of that.
 #include "changes/components.hpp"
 #include "changes/support.hpp"
+#include "kith/relations/transaction.hpp"
 #include "kith/systems/executor.hpp"
 #include "kith/systems/schedule.hpp"
 
@@ -84,7 +85,7 @@ TEST_CASE("systems on several threads give the delta that one thread does") {
         schedule.tick();
         CHECK(unwrapped(recorder.take()).differences().size() == 49);
         schedule.tick();
-        return unwrapped(unwrapped(recorder.take()).to_bytes());
+        return unwrapped(unwrapped(recorder.take()).to_binary());
     };
     CHECK(record(1) == record(4));
 }

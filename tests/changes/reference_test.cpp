@@ -86,7 +86,7 @@ void check_arrival(Scenario& scenario, const Result<>& outcome, const Moment& fr
 // The file that a delta makes of another.
 std::string patched(const std::string& file, const Delta& delta) {
     World world;
-    delta.reserve_ids(world);
+    delta.reserve_labels(world);
     REQUIRE(from_json(world, file));
     REQUIRE(message_of(delta.apply(world)) == "");
     REQUIRE(message_of(world.validate()) == "");
@@ -130,7 +130,7 @@ TEST_CASE("random edits, their history and their snapshots survive the release a
         CAPTURE(seed);
         Scenario scenario{seed};
         World& world = scenario.real.world;
-        Scope scope{world, "module"};
+        PluginScope scope{world, "module"};
         while (!scenario.editor.settled()) {
             const reference::Edit edit = scenario.editor.next();
             const auto step = [&] { REQUIRE(scenario.step(edit) == ""); };
@@ -171,7 +171,7 @@ TEST_CASE("after a rollback of random edits, new entities get the handles that t
         }
         const Moment last{scenario};
         scenario.real.heard.clear();
-        check_arrival(scenario, history.roll_back(8), last, first);
+        check_arrival(scenario, history.rollback(8), last, first);
         CHECK_FALSE(history.redo());
 
         // A load that is rolled back has still used up its ids, and so may have made slots skip generations.

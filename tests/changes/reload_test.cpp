@@ -6,6 +6,7 @@
 #include "changes/components.hpp"
 #include "changes/scratch_file.hpp"
 #include "kith/relations/prefabs.hpp"
+#include "kith/relations/transaction.hpp"
 
 namespace reload_test {
 

@@ -76,7 +76,7 @@ private:
         };
         ReplicationSchema own = schema_;
         std::ranges::transform(own.ids, own.ids.begin(), twin_of);
-        std::ranges::transform(own.shared, own.shared.begin(), twin_of);
+        std::ranges::transform(own.common, own.common.begin(), twin_of);
         return own;
     }
 

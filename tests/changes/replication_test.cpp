@@ -39,8 +39,8 @@ struct End : WorldFixture {
                       world.component<Mood>(),
                       ChildOf,
                       IsA};
-        if (step != 0) schema.quantised = {{world.id<Place>(), "", step}};
-        schema.shared = {red};
+        if (step != 0) schema.quantized = {{world.id<Place>(), "", step}};
+        schema.common = {red};
         schema.names = true;
         world.component<Seen>("Seen");
     }
@@ -175,7 +175,7 @@ TEST_CASE_FIXTURE(Link, "an instance arrives as it is, and is not instantiated a
     CHECK(copy.get<Aim>(twin(unit))->at == client.red);
 }
 
-TEST_CASE("a changed position takes at most 15 bytes, and 7 when it is quantised to a centimetre") {
+TEST_CASE("a changed position takes at most 15 bytes, and 7 when it is quantized to a centimetre") {
     for (const auto& [step, most] : {std::pair{0.0, 15U}, {0.01, 7U}}) {
         Link link{step};
         Entities moving;
@@ -199,7 +199,7 @@ TEST_CASE("a changed position takes at most 15 bytes, and 7 when it is quantised
     }
 }
 
-TEST_CASE("a quantised float does not drift, and keeps what no number of steps can hold") {
+TEST_CASE("a quantized float does not drift, and keeps what no number of steps can hold") {
     Link link{0.5};
     const Entity unit = link.world.spawn(Seen{}, Place{});
     const auto arrives_as = [&](float x) {
@@ -296,7 +296,7 @@ TEST_CASE_FIXTURE(Link, "a well-framed message from a stranger is checked entry 
     const std::string full = next();
     REQUIRE(replica.apply(full));
     const std::uint64_t known = 2 * std::uint64_t{unit.index};
-    const std::uint64_t shared = 2 * std::uint64_t{server.red.index};
+    const std::uint64_t common = 2 * std::uint64_t{server.red.index};
     const std::string before = saved();
     const auto refuses = [&](std::initializer_list<std::uint64_t> body, std::string_view words) {
         const Result<> applied = replica.apply(forged(full, 2, body));
@@ -306,12 +306,12 @@ TEST_CASE_FIXTURE(Link, "a well-framed message from a stranger is checked entry 
     refuses({1, 1'000'000'000}, "byte");
     refuses({0, 1, shared}, "not in view");
     refuses({1, 1, known, 0}, "in view already");
-    refuses({2, 1, shared, 1, 'x'}, "cannot be given a name");
+    refuses({2, 1, common, 1, 'x'}, "cannot be given a name");
     refuses({5, 1, known + 1}, "is not there");
     refuses({20, 1, known, 1, 99}, "at .at");
     refuses({40, 1, known, 99}, "target of a pair");
     refuses({64, 1, known, unit.index}, "cycle");
-    refuses({64, 1, shared, unit.index}, "shared entity");
+    refuses({64, 1, common, unit.index}, "common entity");
     CHECK(saved() == before);
     CHECK(replica.apply(forged(full, 2, {0, 1, known})));
     CHECK(replica.entities().empty());
@@ -340,7 +340,7 @@ TEST_CASE_FIXTURE(Link, "a schema that cannot work, or that differs from the pub
     refuses({{Exclusive}}, "built-in");
     refuses({{place, place}}, "twice");
     refuses({{Entity{}}}, "null");
-    refuses({{place}, {{place, "w", 1}}}, "no float to quantise at 'w'");
+    refuses({{place}, {{place, "w", 1}}}, "no float to quantize at 'w'");
     refuses({{place}, {{place, "x", 0}}}, "above 0");
     refuses({{}, {{place, "x", 1}}}, "not among the ids");
 

@@ -9,6 +9,8 @@
 #include "kith/changes/replica.hpp"
 #include "kith/kith.hpp"
 #include "kith/query/value_index.hpp"
+#include "kith/query/watch.hpp"
+#include "kith/relations/transaction.hpp"
 #include "kith/systems/schedule.hpp"
 
 namespace scope_test {
@@ -81,13 +83,13 @@ struct Kitchen {
 
     World world;
     Schedule schedule{world};
-    Scope scope{world, "scope_test"};
+    PluginScope scope{world, "scope_test"};
 };
 
 }  // namespace
 
 TEST_CASE_FIXTURE(Kitchen, "a scope puts its types under its path, and ends its systems, observers and objects") {
-    Scope other{world, "mods.oven"};
+    PluginScope other{world, "mods.oven"};
     int calls = 0;
     const auto token = std::make_shared<int>();
     schedule.system("host").run([] {});
@@ -109,8 +111,8 @@ TEST_CASE_FIXTURE(Kitchen, "a scope puts its types under its path, and ends its 
     world.spawn().add(lit);
     CHECK(calls == 2);
     CHECK(world.owners(lit).size() == 2);
-    CHECK(Scope::make(world, "mods.oven").error().code == ErrorCode::name_clash);
-    CHECK_FALSE(Scope::make(world, ""));
+    CHECK(PluginScope::make(world, "mods.oven").error().code == ErrorCode::name_clash);
+    CHECK_FALSE(PluginScope::make(world, ""));
 }
 
 TEST_CASE_FIXTURE(Kitchen, "values of every storage kind survive a release, and a changed struct takes them by name") {
@@ -354,7 +356,7 @@ TEST_CASE_FIXTURE(Kitchen, "a scope's type takes over what was loaded from a fil
     make_stove(70);
     World later;
     REQUIRE(from_json(later, saved()));
-    Scope rebuilt{later, "scope_test"};
+    PluginScope rebuilt{later, "scope_test"};
     REQUIRE(rebuilt.record([&] { later.component<v2::Stove>(); }));
     CHECK(later.get<v2::Stove>(later.lookup("Aga"))->heat == 70);
 }

@@ -42,7 +42,7 @@ inline std::string resaved(const std::string& file) {
 
 inline Delta through_json(const Delta& delta) { return unwrapped(Delta::from_json(unwrapped(delta.to_json()))); }
 
-inline Delta through_bytes(const Delta& delta) { return unwrapped(Delta::from_bytes(unwrapped(delta.to_bytes()))); }
+inline Delta through_bytes(const Delta& delta) { return unwrapped(Delta::from_bytes(unwrapped(delta.to_binary()))); }
 
 /// The worlds end before the delta does.
 inline Delta diff_of_files(const std::string& before, const std::string& after) {
@@ -57,7 +57,7 @@ inline Delta diff_of_files(const std::string& before, const std::string& after) 
 inline std::string lines_of(const Delta& delta) {
     std::string text;
     for (const Difference& line : delta.differences())
-        text += line.entity + '|' + line.subject + '|' + line.before + '|' + line.after + '\n';
+        text += line.path + '|' + line.subject + '|' + line.before + '|' + line.after + '\n';
     return text;
 }
 
@@ -79,7 +79,7 @@ inline Merged merged(const std::string& base_file, const std::string& our_file, 
     World theirs;
     unwrapped(from_json(base, base_file));
     unwrapped(from_json(theirs, their_file));
-    unwrapped(diff(base, theirs)).reserve_ids(ours);
+    unwrapped(diff(base, theirs)).reserve_labels(ours);
     unwrapped(from_json(ours, our_file));
     const std::string before = saved(ours);
     Merged outcome{unwrapped(merge(ours, base, theirs)), saved(ours)};

@@ -39,7 +39,7 @@ constexpr const char* bare_tank =
 // A server or a client, with its own copy of the prefab file.
 struct Peer {
     [[nodiscard]] ReplicationSchema schema() const {
-        return {.ids = {unit, ChildOf, IsA}, .shared = {world.lookup("Tank")}, .names = true};
+        return {.ids = {unit, ChildOf, IsA}, .common = {world.lookup("Tank")}, .names = true};
     }
 
     World world;
@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(Census, "the watches of systems go back and forth with a histo
     REQUIRE(tick() == std::pair{4, 1});
 
     SUBCASE("roll back") {
-        REQUIRE(history.roll_back(2));
+        REQUIRE(history.rollback(2));
         CHECK(tick() == std::pair{2, 0});
     }
     SUBCASE("undo and redo") {
@@ -125,7 +125,7 @@ TEST_CASE("the next poll makes a reload again that a rollback took back") {
     level.change_to("{'name': 'B'}");
     SUBCASE("in the last step") { REQUIRE(history.commit()); }
     SUBCASE("since the last step") {}
-    REQUIRE(history.roll_back(history.undo_steps().size()));
+    REQUIRE(history.rollback(history.undo_steps().size()));
     CHECK((world.lookup("A") && !world.lookup("B")));
     CHECK(unwrapped(level.handle.poll()));
     CHECK((!world.lookup("A") && world.lookup("B")));

@@ -43,7 +43,7 @@ std::string sealed(std::string_view body) {
 bool load(kith::World& world, std::string_view file, bool migrates) {
     kith::LoadOptions options{.max_value_bytes = most_value_bytes};
     if (migrates) options.migrate = [](kith::Migration& old) { old.drop("x"); };
-    const kith::Result<kith::Bytes> before = kith::to_binary(world);
+    const kith::Result<kith::SavedBytes> before = kith::to_binary(world);
     const bool loaded = bool{kith::from_bytes(world, file, options)};
     require(world.validate());
     if (!loaded && before)
@@ -52,7 +52,7 @@ bool load(kith::World& world, std::string_view file, bool migrates) {
 }
 
 void check_round_trips(const kith::World& world) {
-    const kith::Result<kith::Bytes> bytes = kith::to_binary(world);
+    const kith::Result<kith::SavedBytes> bytes = kith::to_binary(world);
     require(bytes);
     kith::World exact;
     const kith::Result<kith::LoadReport> report = kith::from_bytes(exact, *bytes);

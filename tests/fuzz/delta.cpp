@@ -71,7 +71,7 @@ std::string random_delta(std::minstd_rand& random) {
     load_base(after);
     for (auto edits = 1 + random() % 8; edits != 0; --edits) edit_at_random(after, random);
     const Delta delta = *kith::diff(before, after);
-    return *(random() % 2 == 0 ? delta.to_json() : delta.to_bytes());
+    return *(random() % 2 == 0 ? delta.to_json() : delta.to_binary());
 }
 
 // Lone values that stand for lists can nest deeper than a file may.
@@ -79,7 +79,7 @@ bool is_too_deep(const kith::Result<std::string>& text) { return !text && text.e
 
 void check_round_trips(const Delta& delta) {
     for (const bool as_json : {true, false}) {
-        const kith::Result<std::string> written = as_json ? delta.to_json() : delta.to_bytes();
+        const kith::Result<std::string> written = as_json ? delta.to_json() : delta.to_binary();
         if (is_too_deep(written)) return;
         require(written);
         // Bytes can list one path twice, which only applying them finds out.

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "kith/query/detail/shown_values.hpp"
 #include "kith/query/edit.hpp"
 #include "kith/query/query.hpp"
 #include "kith/serialization/json.hpp"
@@ -93,7 +94,7 @@ constexpr QueryLimits roomy{1U << 20U, 1U << 12U, 64};
 
 // The first letter of a parameter's name says what it gets. False if that does not fit.
 bool set_parameters(QueryBase& query) {
-    const std::array<Cell, 7> values{2, 0.5, "ab", true, query.world().lookup("a"), UINT64_MAX, Cell{}};
+    const std::array<QueryCell, 7> values{2, 0.5, "ab", true, query.world().lookup("a"), UINT64_MAX, QueryCell{}};
     return std::ranges::all_of(query.parameters(), [&](const std::string& name) {
         const std::size_t place = std::min(std::string_view{"ifsbeu"}.find(name[0]), values.size() - 1);
         return static_cast<bool>(query.try_set_parameter(name, values[place]));
@@ -122,11 +123,12 @@ std::optional<std::vector<std::string>> rows_of(const Query<const V*>& query) {
 void check_untyped(const Query<>& query) {
     std::size_t listed = 0;
     const Result<std::size_t> count = query.try_count(budget());
-    const std::size_t compared = query.compared_fields().size();
+    const std::size_t compared = kith::detail::compared_fields(query).size();
     const Result<> ran = query.try_each(budget(), [&](Row row) {
         ++listed;
         for (std::size_t i = 0; i < compared; ++i) {
-            require(!cell_to_json(query.world(), row.compared(i)).empty(), "a compared field has no value");
+            require(!cell_to_json(query.world(), kith::detail::compared_value(row, i)).empty(),
+                    "a compared field has no value");
         }
     });
     require(!count || !ran || *count == listed, "count and each disagree");

@@ -44,8 +44,8 @@ kith::ReplicationSchema schema_in(kith::World& world) {
                     world.component<Bond>().add(kith::Symmetric).add(kith::Exclusive),
                     world.entity("Owner").add({kith::OnDeleteTarget, kith::Delete}).add(kith::Partition),
                     world.entity("Guard").add({kith::OnDeleteTarget, kith::Panic}), kith::IsA, kith::Prefab},
-            .quantised = {{place, "x", 0.01}},
-            .shared = {world.entity("a").add(kith::Final)},
+            .quantized = {{place, "x", 0.01}},
+            .common = {world.entity("a").add(kith::Final)},
             .names = true};
 }
 

@@ -132,8 +132,9 @@ TEST_CASE("statistics give the bytes of each component, relation and index") {
             std::ranges::all_of(*list, [](const IdMemory& entry) { return entry.bytes.used <= entry.bytes.reserved; }));
     }
     REQUIRE(stats.indexes.size() == 2);
-    CHECK((stats.indexes[0].field == "value" && !stats.indexes[0].spatial && stats.indexes[0].bytes.used > 700 * 16));
-    CHECK((stats.indexes[1].component == world.id<Position>() && stats.indexes[1].spatial));
+    CHECK(
+        (stats.indexes[0].field == "value" && !stats.indexes[0].is_spatial && stats.indexes[0].bytes.used > 700 * 16));
+    CHECK((stats.indexes[1].component == world.id<Position>() && stats.indexes[1].is_spatial));
     CHECK(memory_stats(World{}).components.empty());
     CHECK(memory_stats(World{}).relations.empty());
 }

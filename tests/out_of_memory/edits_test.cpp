@@ -2,6 +2,7 @@
 #include <new>
 
 #include "kith/changes/history.hpp"
+#include "kith/relations/transaction.hpp"
 #include "out_of_memory/global_heap.hpp"
 #include "support/busy_world.hpp"
 

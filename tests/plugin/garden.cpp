@@ -87,7 +87,7 @@ void leave_code_behind(kith::World& world, kith::Schedule& schedule) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] void set_up(kith::Scope& scope, kith::Schedule& schedule) {
+extern "C" [[gnu::visibility("default")]] void set_up(kith::PluginScope& scope, kith::Schedule& schedule) {
     kith::World& world = scope.world();
     world.component<Height>().codec<std::string>([](Height height) { return std::to_string(height.millimetres); },
                                                  [](const std::string& text) { return Height{std::stoi(text)}; });

@@ -27,7 +27,7 @@ struct Label {
     std::string text;
 };
 
-using SetUp = void(kith::Scope& scope, kith::Schedule& schedule);
+using SetUp = void(kith::PluginScope& scope, kith::Schedule& schedule);
 using RunErrand = void(Errand errand, kith::World& world, kith::Schedule& schedule, kith::Commands& commands);
 
 }  // namespace garden

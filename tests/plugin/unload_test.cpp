@@ -7,6 +7,7 @@
 #include "kith/changes/history.hpp"
 #include "kith/changes/recorder.hpp"
 #include "kith/kith.hpp"
+#include "kith/relations/scope.hpp"
 #include "plugin/garden.hpp"
 
 namespace unload_test {
@@ -50,7 +51,7 @@ struct Host {
 
     World world;
     Schedule schedule{world};
-    Scope scope{world, "garden"};
+    PluginScope scope{world, "garden"};
     Commands commands;
     void* library = nullptr;
 };

@@ -3,6 +3,7 @@
 #include <limits>
 #include <optional>
 
+#include "kith/query/detail/shown_values.hpp"
 #include "query/fleet.hpp"
 
 namespace expressions_test {
@@ -157,7 +158,7 @@ TEST_CASE_FIXTURE(Range, "a parameter changes without compiling again") {
 }
 
 TEST_CASE_FIXTURE(Range, "a parameter means what a literal would in its place") {
-    const auto count = [&](const char* text, const Cell& value) {
+    const auto count = [&](const char* text, const QueryCell& value) {
         Query<> query = *world.query<>(text);
         query.set_parameter("p", value);
         return query.count();
@@ -177,7 +178,7 @@ TEST_CASE_FIXTURE(Range, "the builder makes expressions and stages") {
     const Operand health = Member{world.id<Health>(), "value"};
     const auto built =
         QueryBuilder{world}
-            .where((health + 5) * 2, Compare::greater, -Operand::call(Function::abs, {health.of((*this)["Ajax"])}))
+            .where((health + 5) * 2, Compare::greater, -Operand::call(QueryFunction::abs, {health.of((*this)["Ajax"])}))
             .aggregates({{Aggregate::count, {}, "n"}, {Aggregate::max, health}}, {(health % 2).as("odd")})
             .filter(QueryBuilder{world}.where(Operand::path("n"), Compare::greater, 1))
             .select({Operand::path("odd"), Operand::null()})
@@ -191,9 +192,10 @@ TEST_CASE_FIXTURE(Range, "the builder makes expressions and stages") {
 TEST_CASE_FIXTURE(Range, "rows give the fields that are compared but not shown") {
     const Query<> query =
         *world.query<>("Orders, Orders.armed == true, Health.value < 20 |> sort Aim.accuracy, Health.value");
-    CHECK(query.compared_fields() == Lines{"Health.value", "Aim.accuracy"});
+    CHECK(detail::compared_fields(query) == Lines{"Health.value", "Aim.accuracy"});
     Lines values;
-    query.each([&](Row row) { values = {text_of(row.compared(0)), text_of(row.compared(1))}; });
+    query.each(
+        [&](Row row) { values = {text_of(detail::compared_value(row, 0)), text_of(detail::compared_value(row, 1))}; });
     CHECK(values == Lines{"15", "90"});
 }
 

@@ -1,4 +1,5 @@
 #include "query/fleet.hpp"
+#include "kith/query/detail/shown_values.hpp"
 
 #include <sstream>
 
@@ -10,16 +11,16 @@ Sandbox::Sandbox() {
     world.component<Position>("Position");
 }
 
-std::string Sandbox::text_of(const Cell& cell) const {
+std::string Sandbox::text_of(const QueryCell& cell) const {
     std::ostringstream real;
     real << cell.real;
     switch (cell.kind) {
-        case Cell::Kind::null: return "null";
-        case Cell::Kind::boolean: return cell.boolean ? "true" : "false";
-        case Cell::Kind::signed_integer: return std::to_string(cell.signed_integer);
-        case Cell::Kind::unsigned_integer: return std::to_string(cell.unsigned_integer);
-        case Cell::Kind::real: return real.str();
-        case Cell::Kind::entity: return world.path(cell.entity);
+        case QueryCell::Kind::null: return "null";
+        case QueryCell::Kind::boolean: return cell.boolean ? "true" : "false";
+        case QueryCell::Kind::signed_integer: return std::to_string(cell.signed_integer);
+        case QueryCell::Kind::unsigned_integer: return std::to_string(cell.unsigned_integer);
+        case QueryCell::Kind::real: return real.str();
+        case QueryCell::Kind::entity: return world.path(cell.entity);
         default: return std::string{cell.string};
     }
 }
@@ -28,7 +29,7 @@ Lines Sandbox::rows(const Query<>& query) const {
     Lines lines;
     for (const Row row : query) {
         std::ostringstream line;
-        if (!query.columns().empty() && !query.has_plain_aggregate()) {
+        if (!query.columns().empty() && !detail::has_plain_aggregate(query)) {
             for (const std::string& name : query.columns()) line << ", " << name << '=' << text_of(row.cell(name));
             lines.push_back(line.str().substr(2));
             continue;

@@ -32,7 +32,7 @@ struct Sandbox {
     Sandbox();
 
     kith::Entity operator[](std::string_view path) { return world.entity(path); }
-    std::string text_of(const kith::Cell& cell) const;
+    std::string text_of(const kith::QueryCell& cell) const;
     /// Each row as its variables, then its result: `this=Ajax x=Sol`; or as its cells: `n=2, x=Sol`. In the query's
     /// order.
     Lines rows(const kith::Query<>& query) const;

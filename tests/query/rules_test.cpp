@@ -100,7 +100,7 @@ TEST_CASE_FIXTURE(Fleet, "a rule's body takes expressions, and the query's param
         query.set_parameter("limit", 30);
         CHECK(rows(query) == Lines{"this=Ajax"});
     }
-    Rules rules{world};
+    RuleSet rules{world};
     REQUIRE(rules.add(weak));
     CHECK(rules.query<>("Weak")->parameters() == Lines{"limit"});
     CHECK(rules.query<>("Ship")->parameters().empty());
@@ -260,7 +260,7 @@ TEST_CASE_FIXTURE(Chain, "explain shows how a rule was solved") {
 }
 
 TEST_CASE_FIXTURE(Fleet, "queries share a set of rules, and resolve only what they use") {
-    Rules rules{world};
+    RuleSet rules{world};
     REQUIRE(rules.add("let Hurt = Health.value < 20; let Icy = (Cargo, Ice);"));
     REQUIRE(rules.add("let Hurt = Icy;"));
     CHECK(rules.names() == Lines{"Hurt", "Icy"});
@@ -283,7 +283,7 @@ TEST_CASE_FIXTURE(Fleet, "queries share a set of rules, and resolve only what th
 }
 
 TEST_CASE_FIXTURE(Fleet, "the builder makes rules and hops") {
-    Rules rules{world};
+    RuleSet rules{world};
     REQUIRE(rules.add("let Hurt = Health.value < 20;"));
     const Var from{"from"}, to{"to"};
     const auto query = QueryBuilder{world}

@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(Crowd, "groups add up over many batches, and again in a second
         }
         decltype(expected) found;
         query.each([&](Row row) {
-            const Cell band = row.cell("band");
+            const QueryCell band = row.cell("band");
             found[band.is_null() ? -1 : static_cast<int>(band.real)] = {row.cell("n").unsigned_integer,
                                                                         row.cell("total").signed_integer};
         });

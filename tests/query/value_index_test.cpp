@@ -110,7 +110,7 @@ TEST_CASE("duplicates lists each key that is held twice") {
     const std::vector<ValueIndex::Duplicate> twice = index.duplicates();
     REQUIRE(twice.size() == 1);
     CHECK(twice[0].key.string == "x");
-    CHECK((twice[0].holders == Entities{units[0], units[2], units[4]}));
+    CHECK((twice[0].entities == Entities{units[0], units[2], units[4]}));
     world.destroy(units[0]);
     world.add(units[2], Disabled);
     CHECK(index.duplicates().empty());

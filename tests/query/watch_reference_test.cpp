@@ -12,7 +12,7 @@ using namespace reference;
 
 namespace {
 
-std::string text_of(const Cell& cell) {
+std::string text_of(const QueryCell& cell) {
     if (cell.entity) return text(cell.entity) + ' ';
     return (cell.is_number() ? std::to_string(cell.real) : std::string{cell.string}) + ' ';
 }

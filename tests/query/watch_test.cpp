@@ -18,7 +18,7 @@ namespace {
 std::string text_of(const World& world, const WatchRow& row) {
     std::ostringstream text;
     for (std::size_t i = 0; i < row.size(); ++i) {
-        const Cell cell = row.cell(i);
+        const QueryCell cell = row.cell(i);
         if (i != 0) text << ',';
         if (cell.is_number()) text << cell.real;
         if (cell.entity) text << (world.alive(cell.entity) ? world.path(cell.entity) : "dead");
@@ -214,7 +214,7 @@ TEST_CASE_FIXTURE(WatchedFleet, "cells keep their strings and constants after th
     const WatchChanges changed = watch.poll();
     REQUIRE(changed.left.size() == 1);
     CHECK(changed.left[0].cell("who").string == "Ajax");
-    CHECK(changed.left[0].cell(1).kind == Cell::Kind::enumeration);
+    CHECK(changed.left[0].cell(1).kind == QueryCell::Kind::enumeration);
 }
 
 TEST_CASE_FIXTURE(WatchedFleet, "a sum that is kept up never drifts") {

@@ -33,7 +33,7 @@ std::string load_save(const World& world, World& copy) {
 
 // A fresh world must take a binary file exactly, and a used one must take it too.
 std::string fault_of_binary_save(const World& world, const std::string& json) {
-    const Result<Bytes> saved = to_binary(world);
+    const Result<SavedBytes> saved = to_binary(world);
     if (!saved) return "it does not save in binary: " + saved.error().text();
     for (const bool fresh : {true, false}) {
         World copy;

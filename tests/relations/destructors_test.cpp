@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "kith/kith.hpp"
+#include "kith/relations/transaction.hpp"
 #include "relations/support.hpp"
 
 namespace destructors_test {

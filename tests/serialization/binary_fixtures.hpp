@@ -7,7 +7,7 @@
 namespace saved {
 
 inline std::string binary(const kith::World& world, const kith::SaveOptions& options = {}) {
-    const kith::Result<kith::Bytes> bytes = kith::to_binary(world, options);
+    const kith::Result<kith::SavedBytes> bytes = kith::to_binary(world, options);
     if (!bytes) FAIL(bytes.error().text());
     return std::string{bytes->view()};
 }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "kith/kith.hpp"
+#include "kith/relations/prefabs.hpp"
 
 namespace instances_test {
 

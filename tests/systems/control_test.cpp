@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Controlled, "what is off or paused runs only when it is steppe
     CHECK(world.query<const Marked>().count() == 2);
 
     schedule.toggle("g", true);
-    schedule.set_paused(true);
+    schedule.pause();
     CHECK(tick(1).empty());
     schedule.step("", 1);
     CHECK(taken() == "ac");

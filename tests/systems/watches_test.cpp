@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "kith/query/watch.hpp"
 #include "kith/relations/snapshot.hpp"
 #include "systems/fixture.hpp"
 

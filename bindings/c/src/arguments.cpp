@@ -11,7 +11,7 @@ std::vector<Entity> to_entities(const kith_entity* entities, std::size_t count, 
     return all;
 }
 
-Cell to_cell(const kith_cell& cell) {
+QueryCell to_cell(const kith_cell& cell) {
     switch (cell.kind) {
         case KITH_CELL_NULL: return {};
         case KITH_CELL_BOOL: return cell.integer != 0;
@@ -27,22 +27,22 @@ Cell to_cell(const kith_cell& cell) {
     }
 }
 
-kith_cell from_cell(const Cell& cell) {
+kith_cell from_cell(const QueryCell& cell) {
     kith_cell out{.kind = KITH_CELL_NULL,
-                  .integer = cell.kind == Cell::Kind::boolean ? std::int64_t{cell.boolean} : cell.signed_integer,
+                  .integer = cell.kind == QueryCell::Kind::boolean ? std::int64_t{cell.boolean} : cell.signed_integer,
                   .real = cell.real,
                   .entity = cell.entity.bits(),
                   .string = cell.string.empty() ? "" : cell.string.data(),
                   .length = cell.string.size()};
     switch (cell.kind) {
-        case Cell::Kind::null: break;
-        case Cell::Kind::boolean: out.kind = KITH_CELL_BOOL; break;
-        case Cell::Kind::signed_integer: out.kind = KITH_CELL_INTEGER; break;
-        case Cell::Kind::unsigned_integer: out.kind = KITH_CELL_UNSIGNED; break;
-        case Cell::Kind::real: out.kind = KITH_CELL_REAL; break;
-        case Cell::Kind::string: out.kind = KITH_CELL_STRING; break;
-        case Cell::Kind::enumeration: out.kind = KITH_CELL_ENUM; break;
-        case Cell::Kind::entity: out.kind = KITH_CELL_ENTITY; break;
+        case QueryCell::Kind::null: break;
+        case QueryCell::Kind::boolean: out.kind = KITH_CELL_BOOL; break;
+        case QueryCell::Kind::signed_integer: out.kind = KITH_CELL_INTEGER; break;
+        case QueryCell::Kind::unsigned_integer: out.kind = KITH_CELL_UNSIGNED; break;
+        case QueryCell::Kind::real: out.kind = KITH_CELL_REAL; break;
+        case QueryCell::Kind::string: out.kind = KITH_CELL_STRING; break;
+        case QueryCell::Kind::enumeration: out.kind = KITH_CELL_ENUM; break;
+        case QueryCell::Kind::entity: out.kind = KITH_CELL_ENTITY; break;
     }
     return out;
 }

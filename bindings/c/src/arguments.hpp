@@ -34,7 +34,7 @@ inline std::string_view to_bytes(const void* bytes, std::size_t size) {
 }
 std::vector<Entity> to_entities(const kith_entity* entities, std::size_t count, const char* argument);
 /// It borrows the string.
-Cell to_cell(const kith_cell& cell);
+QueryCell to_cell(const kith_cell& cell);
 Budget to_budget(const kith_run_options* options);
 /// Whether a format is the binary one.
 bool is_binary(std::int32_t format);
@@ -97,7 +97,7 @@ void output_entities(const Entities& entities, kith_entity* out, std::size_t cap
 
 /// A copy with a NUL after it, for `kith_free`.
 char* copy_text(std::string_view text);
-kith_cell from_cell(const Cell& cell);
+kith_cell from_cell(const QueryCell& cell);
 inline const kith_type* from_type(const Type* type) { return reinterpret_cast<const kith_type*>(type); }
 inline const char* name_at(const std::vector<std::string>& names, std::size_t index) {
     return index < names.size() ? names[index].c_str() : nullptr;

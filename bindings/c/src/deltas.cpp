@@ -77,7 +77,7 @@ kith_status kith_delta_save(const kith_delta* delta, int32_t format, char** byte
     return guard([&] {
         char*& text = owned_output(bytes, "bytes");
         const Delta whole = to_delta(delta);
-        const std::string saved = must(is_binary(format) ? whole.to_bytes() : whole.to_json());
+        const std::string saved = must(is_binary(format) ? whole.to_binary() : whole.to_json());
         text = copy_text(saved);
         output(size, saved.size());
     });

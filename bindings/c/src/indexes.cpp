@@ -50,7 +50,7 @@ kith_status kith_index_find_range(kith_index* index, const kith_cell* low, const
                                   size_t capacity, size_t* count) {
     zero(count);
     return guard([&] {
-        const auto end = [](const kith_cell* cell) { return cell ? to_cell(*cell) : Cell{}; };
+        const auto end = [](const kith_cell* cell) { return cell ? to_cell(*cell) : QueryCell{}; };
         output_entities(index_as<ValueIndex>(index).find_range(end(low), end(high)), entities, capacity, count);
     });
 }

@@ -16,7 +16,7 @@ kith_status report_absent(const World& world, kith_entity entity, Id id) {
     return remember(KITH_ERROR_NOT_FOUND, quoted_id(world, holder) + reason + quoted_id(world, id));
 }
 
-Cell read_cell(const Type& type, const void* value) {
+QueryCell read_cell(const Type& type, const void* value) {
     switch (type.kind()) {
         case TypeKind::boolean: return *static_cast<const bool*>(value);
         case TypeKind::f32: return *static_cast<const float*>(value);
@@ -29,9 +29,9 @@ Cell read_cell(const Type& type, const void* value) {
         refuse(KITH_ERROR_TYPE_MISMATCH, "a value of the kind " + std::string{kind_name(type.kind())} + " is no cell");
     }
     const std::int64_t number = type.integer(value);
-    if (type.is_integer()) return type.is_signed() ? Cell{number} : Cell{static_cast<std::uint64_t>(number)};
-    Cell cell{number};
-    cell.kind = Cell::Kind::enumeration;
+    if (type.is_integer()) return type.is_signed() ? QueryCell{number} : QueryCell{static_cast<std::uint64_t>(number)};
+    QueryCell cell{number};
+    cell.kind = QueryCell::Kind::enumeration;
     if (const Constant* constant = type.constant(number)) cell.string = constant->name;
     return cell;
 }

@@ -51,14 +51,14 @@ public:
         if (!numbers_) {
             return writer.write(place_, nb::handle{PyTuple_GET_ITEM(values_.ptr(), static_cast<Py_ssize_t>(row))});
         }
-        const Cell number = number_at(row);
+        const QueryCell number = number_at(row);
         if (std::isnan(number.real) && takes_nan_as_none(*place_.type))
             return writer.write(place_, nb::handle{Py_None});
         writer.write(place_, number);
     }
 
 private:
-    [[nodiscard]] Cell number_at(std::size_t row) const {
+    [[nodiscard]] QueryCell number_at(std::size_t row) const {
         switch (numbers_->format()) {
             case '?': return numbers_->as<std::uint8_t>()[row] != 0;
             case 'd': return numbers_->as<double>()[row];

@@ -111,8 +111,7 @@ void apply(Session& session, const Delta& delta) {
 nb::list differences(const Delta& delta) {
     nb::list lines;
     for (const Difference& line : delta.differences()) {
-        lines.append(
-            nb::make_tuple(to_str(line.entity), to_str(line.subject), to_str(line.before), to_str(line.after)));
+        lines.append(nb::make_tuple(to_str(line.path), to_str(line.subject), to_str(line.before), to_str(line.after)));
     }
     return lines;
 }

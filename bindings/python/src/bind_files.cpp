@@ -32,7 +32,7 @@ nb::object json(Session& session, bool indent) {
 
 nb::bytes binary(Session& session) {
     const Turn turn{session, Use::read};
-    const Bytes bytes = take(without_gil([&] { return to_binary(session.world); }));
+    const SavedBytes bytes = take(without_gil([&] { return to_binary(session.world); }));
     return nb::bytes{bytes.data(), bytes.size()};
 }
 

@@ -22,7 +22,7 @@ void give_arguments(const Session& session, QueryBase& query, const nb::dict& ar
             take(query.try_bind(name, entity_of(session, argument)));
             continue;
         }
-        const Cell value = cell_of(session, argument);
+        const QueryCell value = cell_of(session, argument);
         if (value.is_null() && !argument.is_none()) {
             refuse(ErrorCode::type_mismatch,
                    '@' + std::string{name} + ": " + expected("a number, a bool, a str, an entity or None", argument));

@@ -136,12 +136,12 @@ nb::tuple FieldColumn::finish(const Session& session) const {
 
 void CellColumn::add(Chunk chunk) {
     for (std::size_t row = 0; row < chunk.size(); ++row) {
-        const Cell cell = chunk[row].cell(column_);
+        const QueryCell cell = chunk[row].cell(column_);
         std::uint64_t bits = cell.unsigned_integer;
-        if (cell.kind == Cell::Kind::boolean) bits = cell.boolean ? 1 : 0;
-        if (cell.kind == Cell::Kind::real) bits = std::bit_cast<std::uint64_t>(cell.real);
-        if (cell.kind == Cell::Kind::entity) bits = cell.entity.bits();
-        if (cell.kind == Cell::Kind::string) {
+        if (cell.kind == QueryCell::Kind::boolean) bits = cell.boolean ? 1 : 0;
+        if (cell.kind == QueryCell::Kind::real) bits = std::bit_cast<std::uint64_t>(cell.real);
+        if (cell.kind == QueryCell::Kind::entity) bits = cell.entity.bits();
+        if (cell.kind == QueryCell::Kind::string) {
             bits = strings_.size();
             strings_.emplace_back(cell.string);
         }
@@ -151,35 +151,35 @@ void CellColumn::add(Chunk chunk) {
     }
 }
 
-Cell CellColumn::cell_at(std::size_t row) const {
+QueryCell CellColumn::cell_at(std::size_t row) const {
     const auto [kind, bits] = cells_[row];
     switch (kind) {
-        case Cell::Kind::null: return {};
-        case Cell::Kind::boolean: return bits != 0;
-        case Cell::Kind::signed_integer: return static_cast<std::int64_t>(bits);
-        case Cell::Kind::unsigned_integer: return bits;
-        case Cell::Kind::real: return std::bit_cast<double>(bits);
-        case Cell::Kind::string: return strings_[static_cast<std::size_t>(bits)];
-        case Cell::Kind::entity: return from_bits(bits);
-        case Cell::Kind::enumeration: break;
+        case QueryCell::Kind::null: return {};
+        case QueryCell::Kind::boolean: return bits != 0;
+        case QueryCell::Kind::signed_integer: return static_cast<std::int64_t>(bits);
+        case QueryCell::Kind::unsigned_integer: return bits;
+        case QueryCell::Kind::real: return std::bit_cast<double>(bits);
+        case QueryCell::Kind::string: return strings_[static_cast<std::size_t>(bits)];
+        case QueryCell::Kind::entity: return from_bits(bits);
+        case QueryCell::Kind::enumeration: break;
     }
-    Cell constant{static_cast<std::int64_t>(bits)};
+    QueryCell constant{static_cast<std::int64_t>(bits)};
     constant.kind = kind;
     constant.type = type_;
     return constant;
 }
 
 const Type* CellColumn::plain_type() const {
-    if (has(Cell::Kind::string) || has(Cell::Kind::enumeration)) return nullptr;
-    if (has(Cell::Kind::boolean)) return &Type::of(Primitive::boolean);
-    const bool has_integers = has(Cell::Kind::signed_integer) || has(Cell::Kind::unsigned_integer);
-    if (has(Cell::Kind::real) || !has_integers) {
+    if (has(QueryCell::Kind::string) || has(QueryCell::Kind::enumeration)) return nullptr;
+    if (has(QueryCell::Kind::boolean)) return &Type::of(Primitive::boolean);
+    const bool has_integers = has(QueryCell::Kind::signed_integer) || has(QueryCell::Kind::unsigned_integer);
+    if (has(QueryCell::Kind::real) || !has_integers) {
         return type_ && type_->kind() == TypeKind::f32 ? type_ : &Type::of(Primitive::f64);
     }
     for (const Type* type : {type_, &Type::of(Primitive::i64), &Type::of(Primitive::u64)}) {
         const auto fits = [type](const Kept& cell) {
             const auto number = static_cast<std::int64_t>(cell.bits);
-            return type->fits(number, cell.kind == Cell::Kind::signed_integer && number < 0);
+            return type->fits(number, cell.kind == QueryCell::Kind::signed_integer && number < 0);
         };
         if (type && type->is_integer() && std::ranges::all_of(cells_, fits)) return type;
     }
@@ -188,7 +188,7 @@ const Type* CellColumn::plain_type() const {
 
 nb::tuple CellColumn::finish(const Session& session) const {
     const std::size_t size = cells_.size();
-    if (has(Cell::Kind::entity)) {
+    if (has(QueryCell::Kind::entity)) {
         const auto handle_at = [&](std::size_t row) { return cells_[row].bits; };
         return nb::make_tuple(array_of<std::uint64_t>(TypeKind::u64, size, handle_at), nb::none(), true);
     }
@@ -199,12 +199,13 @@ nb::tuple CellColumn::finish(const Session& session) const {
         return nb::make_tuple(values, nb::none(), false);
     }
     const Array numbers{type->kind(), size};
-    const auto is_null = [&](std::size_t row) { return cells_[row].kind == Cell::Kind::null; };
+    const auto is_null = [&](std::size_t row) { return cells_[row].kind == QueryCell::Kind::null; };
     for (std::size_t row = 0; row < size; ++row) {
         void* number = &numbers.as<std::byte>()[row * type->size()];
-        take(detail::engine::assign(*type, number, is_null(row) ? Cell{0} : cell_at(row)));
+        take(detail::engine::assign(*type, number, is_null(row) ? QueryCell{0} : cell_at(row)));
     }
-    const nb::object missing = has(Cell::Kind::null) ? array_of<bool>(TypeKind::boolean, size, is_null) : nb::none();
+    const nb::object missing =
+        has(QueryCell::Kind::null) ? array_of<bool>(TypeKind::boolean, size, is_null) : nb::none();
     return nb::make_tuple(numbers.object(), missing, false);
 }
 

@@ -86,12 +86,12 @@ public:
 private:
     /// A cell in less memory. A string's bits are its place in `strings_`.
     struct Kept {
-        Cell::Kind kind;
+        QueryCell::Kind kind;
         std::uint64_t bits;
     };
 
-    [[nodiscard]] Cell cell_at(std::size_t row) const;
-    [[nodiscard]] bool has(Cell::Kind kind) const { return (kinds_ >> static_cast<unsigned>(kind) & 1U) != 0; }
+    [[nodiscard]] QueryCell cell_at(std::size_t row) const;
+    [[nodiscard]] bool has(QueryCell::Kind kind) const { return (kinds_ >> static_cast<unsigned>(kind) & 1U) != 0; }
     /// The plain type that holds every cell, or null.
     [[nodiscard]] const Type* plain_type() const;
 

@@ -80,16 +80,16 @@ nb::object to_python(const Session& session, const Type& type, const void* value
                                         : elements_to_python(session, type, value);
 }
 
-nb::object to_python(const Session& session, const Cell& cell) {
+nb::object to_python(const Session& session, const QueryCell& cell) {
     switch (cell.kind) {
-        case Cell::Kind::null: break;
-        case Cell::Kind::boolean: return nb::bool_{cell.boolean};
-        case Cell::Kind::signed_integer: return nb::int_{cell.signed_integer};
-        case Cell::Kind::unsigned_integer: return nb::int_{cell.unsigned_integer};
-        case Cell::Kind::real: return nb::float_{cell.real};
-        case Cell::Kind::string: return to_str(cell.string);
-        case Cell::Kind::enumeration: return enum_to_python(*cell.type, cell.signed_integer);
-        case Cell::Kind::entity: return to_python(session, cell.entity);
+        case QueryCell::Kind::null: break;
+        case QueryCell::Kind::boolean: return nb::bool_{cell.boolean};
+        case QueryCell::Kind::signed_integer: return nb::int_{cell.signed_integer};
+        case QueryCell::Kind::unsigned_integer: return nb::int_{cell.unsigned_integer};
+        case QueryCell::Kind::real: return nb::float_{cell.real};
+        case QueryCell::Kind::string: return to_str(cell.string);
+        case QueryCell::Kind::enumeration: return enum_to_python(*cell.type, cell.signed_integer);
+        case QueryCell::Kind::entity: return to_python(session, cell.entity);
     }
     return nb::none();
 }

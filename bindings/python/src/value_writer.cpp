@@ -64,7 +64,7 @@ std::string no_member(const char* noun, std::string_view name, std::span<const M
 }
 
 // An integer beyond 64 bits is the nearest double that is beyond them too.
-Cell integer_cell(nb::handle object) {
+QueryCell integer_cell(nb::handle object) {
     const nb::object integer = owned(call_python(PyNumber_Index, object.ptr()));
     if (std::int64_t small = 0; nb::try_cast(integer, small)) return small;
     if (std::uint64_t large = 0; nb::try_cast(integer, large)) return large;
@@ -75,14 +75,14 @@ Cell integer_cell(nb::handle object) {
 }
 
 // A `Decimal`, a `Fraction` or a long double may be an integer that a double would round.
-Cell real_cell(nb::handle object) {
+QueryCell real_cell(nb::handle object) {
     const double real = PyFloat_AS_DOUBLE(owned(call_python(PyNumber_Float, object.ptr())).ptr());
     const bool may_be_rounded = std::abs(real) >= 0x1p53 && std::abs(real) <= 0x1p64;
     if (!may_be_rounded || call_python(PyObject_HasAttrString, object.ptr(), "__int__") == 0) return real;
     const nb::object whole = owned(call_python(PyNumber_Long, object.ptr()));
     const int is_whole = call_python(PyObject_RichCompareBool, object.ptr(), whole.ptr(), Py_EQ);
     if (is_whole < 0) throw nb::python_error{};
-    return is_whole != 0 ? integer_cell(whole) : Cell{real};
+    return is_whole != 0 ? integer_cell(whole) : QueryCell{real};
 }
 
 const char* what_fits(const Type& type) {
@@ -100,11 +100,11 @@ const char* what_fits(const Type& type) {
     }
 }
 
-bool is_alike(const Type& type, const Cell& cell) {
+bool is_alike(const Type& type, const QueryCell& cell) {
     switch (type.kind()) {
-        case TypeKind::boolean: return cell.kind == Cell::Kind::boolean;
-        case TypeKind::string: return cell.kind == Cell::Kind::string;
-        case TypeKind::entity: return cell.kind == Cell::Kind::entity || cell.is_null();
+        case TypeKind::boolean: return cell.kind == QueryCell::Kind::boolean;
+        case TypeKind::string: return cell.kind == QueryCell::Kind::string;
+        case TypeKind::entity: return cell.kind == QueryCell::Kind::entity || cell.is_null();
         default: return type.kind() <= TypeKind::flags && cell.is_number();
     }
 }
@@ -125,7 +125,7 @@ bool has_key_twice(const Type& type, const void* map) {
 
 }  // namespace
 
-Cell cell_of(const Session& session, nb::handle object) {
+QueryCell cell_of(const Session& session, nb::handle object) {
     PyObject* const raw = object.ptr();
     const std::string_view class_name = Py_TYPE(raw)->tp_name;
     if (PyFloat_Check(raw)) return PyFloat_AS_DOUBLE(raw);
@@ -135,7 +135,7 @@ Cell cell_of(const Session& session, nb::handle object) {
     if (PySequence_Check(raw) || class_name.starts_with("numpy.complex")) return {};
     if (PyIndex_Check(raw)) return integer_cell(object);
     const PyNumberMethods* as_number = Py_TYPE(raw)->tp_as_number;
-    return as_number && as_number->nb_float ? real_cell(object) : Cell{};
+    return as_number && as_number->nb_float ? real_cell(object) : QueryCell{};
 }
 
 const Type& type_to_set(const World& world, Id id) {
@@ -161,7 +161,7 @@ void ValueWriter::write(const Place& place, nb::handle object) {
     }
 }
 
-void ValueWriter::write(const Place& place, const Cell& cell) const {
+void ValueWriter::write(const Place& place, const QueryCell& cell) const {
     const Type& held = place.type->kind() == TypeKind::optional ? *place.type->element() : *place.type;
     if (!is_alike(held, cell)) refuse_object(place, what_fits(held), to_python(session_, cell));
     if (const Result<> stored = detail::engine::assign(*place.type, place.value, cell); !stored) {
@@ -170,11 +170,12 @@ void ValueWriter::write(const Place& place, const Cell& cell) const {
 }
 
 void ValueWriter::write_scalar(const Place& place, nb::handle object) const {
-    Cell cell = cell_of(session_, object);
-    if (cell.kind == Cell::Kind::string && place.type->is_enum()) {
+    QueryCell cell = cell_of(session_, object);
+    if (cell.kind == QueryCell::Kind::string && place.type->is_enum()) {
         return place.type->set_integer(place.value, constant(place, cell.string).value);
     }
-    if (cell.kind == Cell::Kind::string && place.type->kind() == TypeKind::entity) cell = entity_of(session_, object);
+    if (cell.kind == QueryCell::Kind::string && place.type->kind() == TypeKind::entity)
+        cell = entity_of(session_, object);
     if (cell.is_null() && !object.is_none()) refuse_object(place, what_fits(*place.type), object);
     write(place, cell);
 }

@@ -11,10 +11,10 @@ namespace kith::python {
 
 /// A copy of a value. It recurses as deep as the value nests, which a load and a `ValueWriter` both limit.
 nb::object to_python(const Session& session, const Type& type, const void* value);
-nb::object to_python(const Session& session, const Cell& cell);
+nb::object to_python(const Session& session, const QueryCell& cell);
 
 /// `None`, a bool, a number, a string, which the cell borrows, or a live entity. Null for anything else, too.
-Cell cell_of(const Session& session, nb::handle object);
+QueryCell cell_of(const Session& session, nb::handle object);
 
 /// The type of an id's values. One that has none is refused.
 const Type& type_to_set(const World& world, Id id);
@@ -38,7 +38,7 @@ public:
     /// The fields of a struct that a dict leaves out keep their values.
     void write(const Place& place, nb::handle object);
     /// The same for what is no container, to a place that is none but for an optional.
-    void write(const Place& place, const Cell& cell) const;
+    void write(const Place& place, const QueryCell& cell) const;
     /// The field of a struct at a path such as "at.x".
     [[nodiscard]] Place field_at(const Place& whole, std::string_view path) const;
 

@@ -342,7 +342,7 @@ Result<> Delta::apply(World& world) const {
     return state.finished(errors.empty() ? Result<>{} : errors.front());
 }
 
-void Delta::reserve_ids(World& world) const {
+void Delta::reserve_labels(World& world) const {
     detail::State& state = detail::state_of(world);
     world.check(state.check_unlocked());
     for (const detail::changes::DeltaEntity& entity : data().entities) {

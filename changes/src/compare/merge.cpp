@@ -292,7 +292,7 @@ kith::Result<kith::MergeReport> kith::merge(World& ours, const World& base, cons
     KITH_TRY(delta);
     if (std::ranges::count(report.conflicts, Conflict::Kind::deleted, &Conflict::kind) == 0) {
         const changes::ApplyOptions options{.most_errors = most_breaches, .is_trial = !report.conflicts.empty()};
-        for (Error& breach : changes::apply_delta(state, delta->data(), options))
+        for (Error& breach : changes::apply_delta(state, changes::data_of(*delta), options))
             report.conflicts.push_back({Conflict::Kind::trait, std::move(breach.message)});
     }
     if (report.conflicts.empty()) {

@@ -9,13 +9,16 @@ namespace kith {
 
 using namespace detail::changes;
 
-Delta::Delta(std::shared_ptr<const DeltaData> data) : data_{std::move(data)} {
-    if (data_) data_->store->enlist(std::const_pointer_cast<DeltaData>(data_));
+Delta detail::changes::delta_of(std::shared_ptr<const DeltaData> data) {
+    data->store->enlist(std::const_pointer_cast<DeltaData>(data));
+    Delta delta;
+    delta.data_ = std::move(data);
+    return delta;
 }
 
-const DeltaData& Delta::data() const {
+const DeltaData& detail::changes::data_of(const Delta& delta) {
     static const DeltaData no_change;
-    return data_ ? *data_ : no_change;
+    return delta.data_ ? *delta.data_ : no_change;
 }
 
 bool Delta::empty() const {
@@ -36,7 +39,7 @@ Delta Delta::inverted() const {
     std::swap(inverse->version.before, inverse->version.after);
     for (DeltaEntity& entity : inverse->entities) std::swap(entity.before, entity.after);
     for (IdChange& change : inverse->changes) std::swap(change.before, change.after);
-    return Delta{std::move(inverse)};
+    return delta_of(std::move(inverse));
 }
 
 }  // namespace kith

@@ -200,7 +200,7 @@ Delta DeltaBuilder::finish() {
     });
     if (data.entities.capacity() > 2 * data.entities.size()) data.entities.shrink_to_fit();
     if (data.changes.capacity() > 2 * data.changes.size()) data.changes.shrink_to_fit();
-    return Delta{std::make_shared<DeltaData>(std::move(data))};
+    return delta_of(std::make_shared<DeltaData>(std::move(data)));
 }
 
 }  // namespace kith::detail::changes

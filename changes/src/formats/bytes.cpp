@@ -254,7 +254,7 @@ private:
 
 namespace kith {
 
-Result<std::string> Delta::to_bytes() const {
+Result<std::string> Delta::to_binary() const {
     const Result<detail::changes::WrittenDelta> written = select_written(data());
     KITH_TRY(written);
     return detail::changes::ByteDeltaWriter{data()}.run(*written);
@@ -262,7 +262,7 @@ Result<std::string> Delta::to_bytes() const {
 
 Result<Delta> Delta::from_bytes(std::string_view bytes) {
     using namespace detail::changes;
-    if (!bytes.starts_with(signature)) return Error{ErrorCode::syntax, "these bytes are not a delta"};
+    if (!bytes.starts_with(signature)) return from_json(bytes);
     if (bytes.size() <= signature.size() + checksum_bytes) return Error{ErrorCode::syntax, "the delta is cut short"};
     if (const auto version = static_cast<std::uint8_t>(bytes[signature.size()]); version != format_version) {
         return Error{ErrorCode::invalid,

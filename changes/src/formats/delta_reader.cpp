@@ -77,7 +77,7 @@ Result<Value> DeltaReader::make_value(const Type& type) {
 
 Result<Delta> DeltaReader::finish() {
     Delta delta = builder.finish();
-    const DeltaData& data = delta.data();
+    const DeltaData& data = data_of(delta);
     for (const DeltaEntity& entity : data.entities) {
         if (!entity.before.exists && !entity.after.exists) return malformed("an entity is in neither world");
     }

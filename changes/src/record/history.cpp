@@ -73,7 +73,7 @@ public:
         const Result<Delta> way =
             uncommitted_.inverted().then(is_undo ? steps_[done_ - 1].delta.inverted() : steps_[done_].delta);
         KITH_TRY(way);
-        const std::vector<Error> errors = apply_delta(state_, way->data(), {.is_trial = true});
+        const std::vector<Error> errors = apply_delta(state_, data_of(*way), {.is_trial = true});
         return errors.empty() ? Result<>{} : errors.front();
     }
 
@@ -99,6 +99,7 @@ public:
         return {};
     }
 
+    [[nodiscard]] bool paused() const { return !notes_; }
     [[nodiscard]] std::size_t memory() const { return bytes_ + uncommitted_.memory() + (notes_ ? notes_->bytes() : 0); }
 
 private:
@@ -125,8 +126,8 @@ private:
         watches_.discard();
         if (!places_) places_.emplace(state_);
         notes_.emplace(state_, false).is_remembered = [this](Entity entity) {
-            const auto lists_it = [&](const Step& step) { return step.delta.data().find(entity) != nullptr; };
-            return uncommitted_.data().find(entity) || std::ranges::any_of(steps_, lists_it);
+            const auto lists_it = [&](const Step& step) { return data_of(step.delta).find(entity) != nullptr; };
+            return data_of(uncommitted_).find(entity) || std::ranges::any_of(steps_, lists_it);
         };
     }
 
@@ -166,7 +167,7 @@ private:
         std::optional<PlaceNotes> during_pause;
         PlaceNotes& places = places_ ? *places_ : during_pause.emplace(state_);
         const std::vector<Error> errors =
-            apply_delta(state_, way.data(), {.checks_values = false, .rewinds_handles = is_for_good});
+            apply_delta(state_, data_of(way), {.checks_values = false, .rewinds_handles = is_for_good});
         if (!errors.empty()) return errors.front();
         state_.irreversibly([&] {
             restore_places(done, places.take(), is_for_good);
@@ -220,7 +221,7 @@ private:
         const EntityIndex& entities = state_.storage().entities;
         std::vector<Entity> dead;
         const auto list_dead = [&](const Delta& delta) {
-            for (const DeltaEntity& entity : delta.data().entities) {
+            for (const DeltaEntity& entity : data_of(delta).entities) {
                 const Index slot = entity.handle.index;
                 if (slot < entities.span() && !entities.occupied(slot)) dead.push_back(entity.handle);
             }
@@ -248,18 +249,24 @@ private:
 History::History(World& world, const HistoryOptions& options)
     : steps_{std::make_unique<Steps>(state_of(world), options)} {}
 
+Result<History> History::make(World& world, const HistoryOptions& options) {
+    KITH_TRY(EditNotes::check_at_rest(state_of(world)));
+    return History{world, options};
+}
+
 History::History(History&& other) noexcept = default;
 History& History::operator=(History&& other) noexcept = default;
 History::~History() = default;
 
 Result<> History::commit(std::string name) { return steps_->commit(std::move(name)); }
 Result<> History::undo(std::size_t steps) { return steps_->undo(steps, false); }
-Result<> History::roll_back(std::size_t steps) { return steps_->undo(steps, true); }
+Result<> History::rollback(std::size_t steps) { return steps_->undo(steps, true); }
 Result<> History::redo(std::size_t steps) { return steps_->redo(steps); }
 std::vector<std::string> History::undo_steps(std::size_t most) const { return steps_->names(true, most); }
 std::vector<std::string> History::redo_steps(std::size_t most) const { return steps_->names(false, most); }
 Result<> History::pause() { return steps_->pause(); }
 Result<> History::resume() { return steps_->resume(); }
+bool History::paused() const { return steps_->paused(); }
 Result<> History::check_undo() { return steps_->check_next(true); }
 Result<> History::check_redo() { return steps_->check_next(false); }
 std::size_t History::memory() const { return steps_->memory(); }

@@ -6,22 +6,22 @@
 namespace kith::detail::replication {
 namespace {
 
-Result<Channel> channel_of(const State& state, Entity id, std::span<const Quantised> of_all_ids) {
+Result<Channel> channel_of(const State& state, Entity id, std::span<const Quantized> of_all_ids) {
     if (is_builtin(id) && id != ChildOf && id != IsA && id != Prefab && id != Disabled)
         return Error{ErrorCode::constraint, "of the built-in ids, only ChildOf, IsA, Prefab and Disabled can be"};
-    std::vector<Quantised> quantised;
-    for (const Quantised& field : of_all_ids) {
-        if (field.component == id) quantised.push_back(field);
+    std::vector<Quantized> quantized;
+    for (const Quantized& field : of_all_ids) {
+        if (field.component == id) quantized.push_back(field);
     }
     Channel channel{id, state.storage().type(id.index)};
     if (channel.type) {
         if (!channel.type->default_constructible() || !channel.type->movable())
             return Error{ErrorCode::type_mismatch, "its type needs a default value, and must be movable"};
-        Result<ValueParts> parts = ValueParts::of(*channel.type, quantised);
+        Result<ValueParts> parts = ValueParts::of(*channel.type, quantized);
         KITH_TRY(parts);
         channel.parts = *std::move(parts);
-    } else if (!quantised.empty()) {
-        return Error{ErrorCode::type_mismatch, "it has no float to quantise"};
+    } else if (!quantized.empty()) {
+        return Error{ErrorCode::type_mismatch, "it has no float to quantize"};
     }
     const std::uint64_t of_type = channel.parts ? channel.parts->fingerprint() : 0;
     channel.fingerprint = static_cast<std::uint32_t>(xxhash(state.names().of(id.index), of_type));
@@ -33,7 +33,7 @@ void list_shared(const State& state, const ReplicationSchema& schema, Channels& 
     std::uint64_t hash = schema.names ? 1 : 0;
     const auto add = [&](Entity entity) {
         if (!entity || !listed.insert(entity.index)) return;
-        channels.shared.push_back(entity);
+        channels.common.push_back(entity);
         hash = xxhash(state.names().of(entity.index), hash);
     };
     std::ranges::for_each(schema.ids, add);
@@ -41,7 +41,7 @@ void list_shared(const State& state, const ReplicationSchema& schema, Channels& 
         if (!channel.type) continue;
         for (const Constant& constant : channel.type->constants()) add(state.world().child(channel.id, constant.name));
     }
-    std::ranges::for_each(schema.shared, add);
+    std::ranges::for_each(schema.common, add);
     channels.shared_fingerprint = static_cast<std::uint32_t>(hash);
 }
 
@@ -49,23 +49,23 @@ void list_shared(const State& state, const ReplicationSchema& schema, Channels& 
 
 Result<Channels> Channels::of(const State& state, const ReplicationSchema& schema) {
     const auto is_dead = [&](Entity entity) { return !state.alive(entity); };
-    if (std::ranges::any_of(schema.ids, is_dead) || std::ranges::any_of(schema.shared, is_dead) ||
-        std::ranges::any_of(schema.quantised, is_dead, &Quantised::component)) {
+    if (std::ranges::any_of(schema.ids, is_dead) || std::ranges::any_of(schema.common, is_dead) ||
+        std::ranges::any_of(schema.quantized, is_dead, &Quantized::component)) {
         return Error{ErrorCode::dead_entity, "the schema lists an entity that is null or has been deleted"};
     }
-    Channels channels{.has_names = schema.names, .quantised = schema.quantised};
+    Channels channels{.has_names = schema.names, .quantized = schema.quantized};
     for (const Entity id : schema.ids) {
         Result<Channel> channel = channels.find(id) ? Error{ErrorCode::invalid, "it is listed twice"}
-                                                    : channel_of(state, id, schema.quantised);
+                                                    : channel_of(state, id, schema.quantized);
         if (!channel) {
             return Error{channel.error().code,
                          state.quoted(id.index) + " cannot be replicated: " + channel.error().message};
         }
         channels.all.push_back(*std::move(channel));
     }
-    for (const Quantised& field : schema.quantised) {
+    for (const Quantized& field : schema.quantized) {
         if (channels.find(field.component)) continue;
-        return Error{ErrorCode::invalid, state.quoted(field.component.index) + " is quantised, but not among the ids"};
+        return Error{ErrorCode::invalid, state.quoted(field.component.index) + " is quantized, but not among the ids"};
     }
     list_shared(state, schema, channels);
     return channels;
@@ -74,7 +74,7 @@ Result<Channels> Channels::of(const State& state, const ReplicationSchema& schem
 Result<> Channels::follow_types(const State& state) {
     for (Channel& channel : all) {
         if (!state.alive(channel.id) || state.storage().type(channel.id.index) == channel.type) continue;
-        Result<Channel> present = channel_of(state, channel.id, quantised);
+        Result<Channel> present = channel_of(state, channel.id, quantized);
         if (!present || present->fingerprint != channel.fingerprint) {
             return Error{ErrorCode::type_mismatch,
                          state.quoted(channel.id.index) + " has got another type since the schema was given"};

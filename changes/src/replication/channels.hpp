@@ -33,11 +33,11 @@ struct Channels {
 
     std::vector<Channel> all;
     /// Each entity that both sides have, once: the ids, the constants of enums, and then those that the schema lists.
-    std::vector<Entity> shared;
+    std::vector<Entity> common;
     /// Of the names of those.
     std::uint32_t shared_fingerprint = 0;
     bool has_names = false;
-    std::vector<Quantised> quantised = {};
+    std::vector<Quantized> quantized = {};
 };
 
 }  // namespace kith::detail::replication

@@ -38,9 +38,13 @@ Result<Publisher> Publisher::make(World& world, const ReplicationSchema& schema)
 }
 
 SubscriberId Publisher::subscribe(QueryBase view) {
+    return subscribers_->state.world().check(try_subscribe(std::move(view)));
+}
+
+Result<SubscriberId> Publisher::try_subscribe(QueryBase view) {
     detail::State& state = subscribers_->state;
-    if (&view.world() != &state.world()) state.fail({ErrorCode::invalid, "the query is of another world"});
-    state.world().check(state.check_unlocked());
+    if (&view.world() != &state.world()) return Error{ErrorCode::invalid, "the query is of another world"};
+    KITH_TRY(state.check_unlocked());
     const SubscriberId subscriber{++subscribers_->last_id};
     subscribers_->subscriptions.try_emplace(subscriber, state, subscribers_->channels, std::move(view));
     return subscriber;
@@ -61,11 +65,19 @@ Result<std::string> Publisher::next(SubscriberId subscriber) {
 void Publisher::restart(SubscriberId subscriber) { subscribers_->at(subscriber).restart(); }
 
 void Publisher::bind(SubscriberId subscriber, std::string_view variable, Entity entity) {
-    subscribers_->at(subscriber).watch().bind(variable, entity);
+    subscribers_->state.world().check(try_bind(subscriber, variable, entity));
 }
 
-void Publisher::set_parameter(SubscriberId subscriber, std::string_view name, const Cell& value) {
-    subscribers_->at(subscriber).watch().set_parameter(name, value);
+Result<> Publisher::try_bind(SubscriberId subscriber, std::string_view variable, Entity entity) {
+    return subscribers_->at(subscriber).watch().try_bind(variable, entity);
+}
+
+void Publisher::set_parameter(SubscriberId subscriber, std::string_view name, const QueryCell& value) {
+    subscribers_->state.world().check(try_set_parameter(subscriber, name, value));
+}
+
+Result<> Publisher::try_set_parameter(SubscriberId subscriber, std::string_view name, const QueryCell& value) {
+    return subscribers_->at(subscriber).watch().try_set_parameter(name, value);
 }
 
 }  // namespace kith

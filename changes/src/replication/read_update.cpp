@@ -45,8 +45,8 @@ private:
                                                           mirror_.state.quoted(channel.id.index));
         }
         if (in_.u32() != channels_.shared_fingerprint)
-            return in_.fail(ErrorCode::type_mismatch, std::string{differs} + " in its shared entities, or in names");
-        for (const Entity local : channels_.shared) {
+            return in_.fail(ErrorCode::type_mismatch, std::string{differs} + " in its common entities, or in names");
+        for (const Entity local : channels_.common) {
             const Entity remote = entity_of_bits(in_.varint());
             if (remote) update_.entered.push_back({remote, local, true});
         }
@@ -101,7 +101,7 @@ private:
             return in_.fail(ErrorCode::invalid, "an entity enters that is in view already");
         const std::size_t staying = update_.is_full ? 0 : mirror_.twins.size() - update_.left.size();
         const std::size_t known = staying + update_.entered.size();
-        if (known - std::min(known, channels_.shared.size()) >= mirror_.limits.entities) {
+        if (known - std::min(known, channels_.common.size()) >= mirror_.limits.entities) {
             return in_.fail(ErrorCode::limit,
                             "more than " + std::to_string(mirror_.limits.entities) + " entities would be in view");
         }
@@ -124,7 +124,7 @@ private:
         const Twin* twin = update_.find_after(mirror_, key.entity);
         if (!twin) return in_.fail(ErrorCode::invalid, "an id is of an entity that is not in view");
         if (twin->is_shared && is_builtin(id))
-            return in_.fail(ErrorCode::invalid, "a shared entity cannot be given a built-in id");
+            return in_.fail(ErrorCode::invalid, "a common entity cannot be given a built-in id");
         if (!mirror_.state.alive(id)) return in_.fail(ErrorCode::dead_entity, "a replicated id has been deleted here");
         if (section == IdSection::switched && key.is_pair())
             return in_.fail(ErrorCode::invalid, "a pair cannot be toggled");

@@ -40,7 +40,7 @@ Result<std::string> Subscription::next() {
 }
 
 bool Subscription::shared_are_as_sent() const {
-    return std::ranges::all_of(channels_.shared,
+    return std::ranges::all_of(channels_.common,
                                [&](Entity entity) { return state_.alive(entity) == is_known(entity); });
 }
 
@@ -52,7 +52,7 @@ void Subscription::start_full_state() {
     out_.varint(channels_.all.size());
     for (const Channel& channel : channels_.all) out_.u32(channel.fingerprint);
     out_.u32(channels_.shared_fingerprint);
-    for (const Entity entity : channels_.shared) {
+    for (const Entity entity : channels_.common) {
         out_.varint(state_.alive(entity) ? entity.bits() : 0);
         if (state_.alive(entity)) known_.emplace(entity.index, Known{.handle = entity, .is_shared = true});
     }

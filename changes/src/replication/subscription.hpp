@@ -15,7 +15,7 @@ namespace kith::detail::replication {
 /// A watch says who comes into view and who leaves it, and the change log which values may differ from what was sent.
 /// Each of those is then compared with its image.
 ///
-/// A pair is sent only while its target is *known*: in view, or shared. An entity in a field is sent as null otherwise.
+/// A pair is sent only while its target is *known*: in view, or common. An entity in a field is sent as null otherwise.
 /// So when an entity comes or goes, all that points at it is compared again.
 class Subscription {
 public:

@@ -58,7 +58,7 @@ Result<> Subscription::write_values() {
     return {};
 }
 
-// A shared entity keeps the place that each side has given it. A symmetric pair needs both its ends.
+// A common entity keeps the place that each side has given it. A symmetric pair needs both its ends.
 bool Subscription::should_have(Key key, const Known& known) const {
     const Entity id = channels_.all[key.channel].id;
     if (!known.is_in_view || !state_.alive(id) || (known.is_shared && is_builtin(id))) return false;

@@ -9,10 +9,10 @@
 namespace kith::detail::replication {
 namespace {
 
-/// A longer array is one part, unless it is quantised.
+/// A longer array is one part, unless it is quantized.
 constexpr std::size_t most_elements_apart = 16;
 
-/// A quantised float: a whole number of steps, or else the bits of a double that no such number comes near.
+/// A quantized float: a whole number of steps, or else the bits of a double that no such number comes near.
 struct Quantum {
     static constexpr std::size_t image_size = 9;
     // In a message, one signed byte gives the change in steps, unless it is one of these.
@@ -87,18 +87,18 @@ std::uint64_t hash_of_definition(const Type& type) {
 
 }  // namespace
 
-Result<ValueParts> ValueParts::of(const Type& type, std::span<const Quantised> quantised) {
-    for (const Quantised& field : quantised) {
+Result<ValueParts> ValueParts::of(const Type& type, std::span<const Quantized> quantized) {
+    for (const Quantized& field : quantized) {
         if (!std::isnormal(field.step) || field.step < 0)
             return Error{ErrorCode::invalid, "a step must be a number above 0"};
     }
     ValueParts parts;
-    std::vector<bool> used(quantised.size());
-    KITH_TRY(parts.add(type, 0, "", quantised, used));
+    std::vector<bool> used(quantized.size());
+    KITH_TRY(parts.add(type, 0, "", quantized, used));
     if (const auto unused = std::ranges::find(used, false); unused != used.end()) {
-        const std::string& field = quantised[static_cast<std::size_t>(unused - used.begin())].field;
+        const std::string& field = quantized[static_cast<std::size_t>(unused - used.begin())].field;
         return Error{ErrorCode::type_mismatch,
-                     "it has no float to quantise" + (field.empty() ? field : " at '" + field + "'")};
+                     "it has no float to quantize" + (field.empty() ? field : " at '" + field + "'")};
     }
     ByteWriter steps;
     for (const Part& part : parts.parts_) steps.f64(part.step);
@@ -107,31 +107,31 @@ Result<ValueParts> ValueParts::of(const Type& type, std::span<const Quantised> q
 }
 
 Result<> ValueParts::add(const Type& type, std::size_t offset, const std::string& path,
-                         std::span<const Quantised> quantised, std::vector<bool>& used) {
+                         std::span<const Quantized> quantized, std::vector<bool>& used) {
     if (!type.reflected())
         return Error{ErrorCode::type_mismatch, (path.empty() ? "its type" : "'" + path + "'") + " is not reflected"};
     if (type.kind() == TypeKind::structure && !type.is_variant()) {
         for (const Field& field : type.fields())
-            KITH_TRY(add(*field.type, offset + field.offset, inner_path(path, field.name), quantised, used));
+            KITH_TRY(add(*field.type, offset + field.offset, inner_path(path, field.name), quantized, used));
         return {};
     }
-    const auto overlaps = [&](const Quantised& field) {
+    const auto overlaps = [&](const Quantized& field) {
         return lies_in(path, field.field) || lies_in(field.field, path);
     };
     if (type.kind() == TypeKind::array &&
-        (type.count() <= most_elements_apart || std::ranges::any_of(quantised, overlaps))) {
+        (type.count() <= most_elements_apart || std::ranges::any_of(quantized, overlaps))) {
         for (std::size_t i = 0; i < type.count(); ++i) {
             const std::size_t element = offset + i * type.element()->size();
-            KITH_TRY(add(*type.element(), element, inner_path(path, std::to_string(i)), quantised, used));
+            KITH_TRY(add(*type.element(), element, inner_path(path, std::to_string(i)), quantized, used));
         }
         return {};
     }
     const std::optional<PackedLayout> packed = PackedLayout::of(type);
     Part part{&type, offset, packed ? packed->size() : 0, 0};
-    for (std::size_t i = 0; i < quantised.size() && is_float(type); ++i) {
-        if (!lies_in(path, quantised[i].field)) continue;
+    for (std::size_t i = 0; i < quantized.size() && is_float(type); ++i) {
+        if (!lies_in(path, quantized[i].field)) continue;
         part.size = Quantum::image_size;
-        part.step = quantised[i].step;
+        part.step = quantized[i].step;
         used[i] = true;
     }
     parts_.push_back(part);

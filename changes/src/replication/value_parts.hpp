@@ -1,7 +1,7 @@
 // A replicated value as a row of parts, of which a message carries those that changed.
 //
 // Both sides keep the *image* of each value that was sent: its parts, one after the other. For a
-// `struct { float x, y; std::string label; }` with `x` quantised to 0.01:
+// `struct { float x, y; std::string label; }` with `x` quantized to 0.01:
 //
 //     part     in the image                  in a message, if it changed
 //     x        0, then 1250 as 8 bytes       the change in steps: one byte, if that is within 126
@@ -23,8 +23,8 @@ namespace kith::detail::replication {
 
 class ValueParts {
 public:
-    /// `quantised` are those of this type's component.
-    static Result<ValueParts> of(const Type& type, std::span<const Quantised> quantised);
+    /// `quantized` are those of this type's component.
+    static Result<ValueParts> of(const Type& type, std::span<const Quantized> quantized);
 
     /// The same for two types whose images mean the same.
     [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
@@ -49,11 +49,11 @@ private:
         std::size_t offset;
         /// Of its image; 0 if that starts with a length.
         std::size_t size;
-        /// 0 unless it is quantised.
+        /// 0 unless it is quantized.
         double step;
     };
 
-    Result<> add(const Type& type, std::size_t offset, const std::string& path, std::span<const Quantised> quantised,
+    Result<> add(const Type& type, std::size_t offset, const std::string& path, std::span<const Quantized> quantized,
                  std::vector<bool>& used);
     /// Takes a part's bytes off the front of an image.
     static std::string_view take(const Part& part, std::string_view& image);

@@ -9,11 +9,11 @@
 namespace kith::detail::engine {
 namespace {
 
-Scalar number_in(const Cell& value) {
-    if (value.kind == Cell::Kind::real) return Scalar::of_real(value.real);
-    if (value.kind == Cell::Kind::enumeration) return integer_of(*value.type, value.signed_integer);
-    return value.kind == Cell::Kind::signed_integer ? Scalar::of_signed(value.signed_integer)
-                                                    : Scalar::of_unsigned(value.unsigned_integer);
+Scalar number_in(const QueryCell& value) {
+    if (value.kind == QueryCell::Kind::real) return Scalar::of_real(value.real);
+    if (value.kind == QueryCell::Kind::enumeration) return integer_of(*value.type, value.signed_integer);
+    return value.kind == QueryCell::Kind::signed_integer ? Scalar::of_signed(value.signed_integer)
+                                                         : Scalar::of_unsigned(value.unsigned_integer);
 }
 
 Error does_not_fit(const Type& type, const Scalar& number) {
@@ -34,8 +34,8 @@ Result<> assign_integer(const Type& type, void* field, const Scalar& number) {
     return {};
 }
 
-Result<> assign_optional(const Type& type, void* field, const Cell& value) {
-    if (value.is_null() && type.container()->is_alternative)
+Result<> assign_optional(const Type& type, void* field, const QueryCell& value) {
+    if (value.is_null() && container_of(type)->is_alternative)
         return Error{ErrorCode::type_mismatch, "is an alternative of a variant, so it cannot be null"};
     type.clear(field);
     if (value.is_null()) return {};
@@ -53,7 +53,7 @@ Result<> store(void* field, T value) {
 
 }  // namespace
 
-Result<> assign(const Type& type, void* field, const Cell& value) {
+Result<> assign(const Type& type, void* field, const QueryCell& value) {
     if (type.kind() == TypeKind::optional) return assign_optional(type, field, value);
     if (type.kind() == TypeKind::entity) return store(field, value.entity);
     if (value.is_null()) return Error{ErrorCode::type_mismatch, "is not optional, and its new value is null"};

@@ -22,7 +22,7 @@ struct Attached {
 struct EditPart {
     const Pattern* pattern;
     std::vector<Attached> places;
-    std::vector<Cell> values;
+    std::vector<QueryCell> values;
 };
 
 struct EditStage {
@@ -86,11 +86,11 @@ private:
         return {state_.handle(source_in(block, *pattern, row)), id_of(first, second)};
     }
 
-    void copy_values(const Block& block, const Values& values, const ValueType& type, std::vector<Cell>& copies) {
+    void copy_values(const Block& block, const Values& values, const ValueType& type, std::vector<QueryCell>& copies) {
         for (std::size_t row = block.begin; row < block.end; ++row) {
-            Cell& copy = copies.emplace_back(cell_of(state_, values[row], type));
+            QueryCell& copy = copies.emplace_back(cell_of(state_, values[row], type));
             names_nobody_ |= type.kind == ValueClass::entity && values[row].negative_integer();
-            if (copy.kind == Cell::Kind::string) copy.string = strings_.keep(copy.string);
+            if (copy.kind == QueryCell::Kind::string) copy.string = strings_.keep(copy.string);
         }
     }
 
@@ -146,7 +146,7 @@ private:
         return Boxed{*type, present};
     }
 
-    Result<> set_field(const Attached& at, void* value, const std::string& path, Cell cell) const {
+    Result<> set_field(const Attached& at, void* value, const std::string& path, QueryCell cell) const {
         if (cell.entity && !state_.alive(cell.entity)) cell = {};
         const Result<Place> place = find_place(*world_.type(at.id), path);
         const Result<> done = place ? assign(*place->type, at_offset(value, place->offset), cell) : place.error();
@@ -171,8 +171,8 @@ Result<EditQuery> EditQuery::make(World& world, std::string_view text, const Que
     return make(world, detail::syntax::parse(text, limits), text, limits);
 }
 
-Result<EditQuery> EditQuery::make(const Rules& rules, std::string_view text, const QueryLimits& limits) {
-    return make(rules.world(), rules.parse(text, limits), text, limits);
+Result<EditQuery> EditQuery::make(const RuleSet& rules, std::string_view text, const QueryLimits& limits) {
+    return make(rules.world(), detail::parse_after(rules, text, limits), text, limits);
 }
 
 Result<EditQuery> EditQuery::make(World& world, Result<detail::syntax::Tree> tree, std::string_view text,

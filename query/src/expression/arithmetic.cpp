@@ -80,13 +80,13 @@ bool calculate_integers(Arithmetic operation, const Values& a, const Values& b, 
     return true;
 }
 
-Scalar calculate(Function function, const Scalar& number) {
+Scalar calculate(QueryFunction function, const Scalar& number) {
     if (number.is_null()) return {};
-    if (function == Function::sqrt)
+    if (function == QueryFunction::sqrt)
         return number.to_real() < 0 ? Scalar{} : Scalar::of_real(std::sqrt(number.to_real()));
     if (number.kind == Scalar::Kind::real)
-        return Scalar::of_real(function == Function::abs ? std::abs(number.real) : std::floor(number.real));
-    return function == Function::abs ? Scalar::of_unsigned(Whole::of(number).magnitude) : number;
+        return Scalar::of_real(function == QueryFunction::abs ? std::abs(number.real) : std::floor(number.real));
+    return function == QueryFunction::abs ? Scalar::of_unsigned(Whole::of(number).magnitude) : number;
 }
 
 }  // namespace
@@ -120,18 +120,20 @@ void calculate(Arithmetic operation, const Values& a, const Values& b, Values& o
     out.simplify();
 }
 
-void calculate(Function function, const Values& numbers, Values& out) {
+void calculate(QueryFunction function, const Values& numbers, Values& out) {
     const std::size_t count = numbers.size();
     const auto map = [count](const auto* in, auto* results, auto apply) {
         std::transform(in, in + count, results, apply);
     };
     if (numbers.form() == Values::Form::reals) {
         const double* in = numbers.reals();
-        if (function == Function::abs) return map(in, out.write_reals(count), [](double x) { return std::abs(x); });
-        if (function == Function::floor) return map(in, out.write_reals(count), [](double x) { return std::floor(x); });
+        if (function == QueryFunction::abs)
+            return map(in, out.write_reals(count), [](double x) { return std::abs(x); });
+        if (function == QueryFunction::floor)
+            return map(in, out.write_reals(count), [](double x) { return std::floor(x); });
         if (std::none_of(in, in + count, [](double x) { return x < 0; }))
             return map(in, out.write_reals(count), [](double x) { return std::sqrt(x); });
-    } else if (numbers.form() == Values::Form::integers && function == Function::abs && numbers.width() < 63) {
+    } else if (numbers.form() == Values::Form::integers && function == QueryFunction::abs && numbers.width() < 63) {
         return map(numbers.integers(), out.write_integers(count, numbers.width()),
                    [](std::int64_t x) { return x < 0 ? -x : x; });
     }

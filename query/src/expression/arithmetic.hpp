@@ -18,7 +18,7 @@ struct SpareReals {
 
 void calculate(syntax::Arithmetic operation, const Values& a, const Values& b, Values& out, SpareReals& spare);
 /// `abs`, `floor` or `sqrt`. The root of a negative number is null.
-void calculate(Function function, const Values& numbers, Values& out);
+void calculate(QueryFunction function, const Values& numbers, Values& out);
 /// Takes the coordinates of one point, then those of the other.
 void calculate_distance(std::span<const Values* const> coordinates, Values& out, SpareReals& spare);
 

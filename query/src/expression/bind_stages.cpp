@@ -55,8 +55,8 @@ Result<Comparison> Binder::bind_contains(const Term& term) {
     if (left->get_if<SlotRef>()) {
         // An entity stands for its name, which may be empty.
         constexpr ValueType text{ValueClass::string};
-        const Bound name{Function::name, text, {std::move(*left)}};
-        *left = {Function::coalesce, text, {name, {Literal{Scalar::of_string("")}, text}}};
+        const Bound name{QueryFunction::name, text, {std::move(*left)}};
+        *left = {QueryFunction::coalesce, text, {name, {Literal{Scalar::of_string("")}, text}}};
     } else if (!is_flags && !are_alike(left->type, {ValueClass::string})) {
         return mismatch(term.sides[0].offset, "'~=' needs a field that is a string or flags");
     }

@@ -181,25 +181,25 @@ Result<std::vector<Bound>> Binder::bind_alike(std::span<const Expression> expres
 }
 
 Result<Bound> Binder::bind_call(const Expression& call, const ValueType& peer) {
-    const Function function = call.function;
-    const bool chooses = function >= Function::least && function <= Function::coalesce;
-    const std::size_t wanted = chooses || function == Function::distance ? 2 : 1;
+    const QueryFunction function = call.function;
+    const bool chooses = function >= QueryFunction::least && function <= QueryFunction::coalesce;
+    const std::size_t wanted = chooses || function == QueryFunction::distance ? 2 : 1;
     if (chooses ? call.arguments.size() < wanted : call.arguments.size() != wanted) {
         return mismatch(call.offset, '\'' + syntax::word(syntax::function_words, function) + "' takes " +
                                          (wanted == 1 ? "one argument" : "two arguments") +
                                          (chooses ? " or more" : ""));
     }
     if (chooses) return bind_choice(call, peer);
-    if (function == Function::distance) return bind_distance(call);
-    if (function == Function::length) return bind_length(call.arguments[0]);
+    if (function == QueryFunction::distance) return bind_distance(call);
+    if (function == QueryFunction::length) return bind_length(call.arguments[0]);
 
-    const bool is_name = function == Function::name;
+    const bool is_name = function == QueryFunction::name;
     Result<Bound> argument = is_name ? bind(call.arguments[0], {ValueClass::entity}) : bind_number(call.arguments[0]);
     if (!argument) return argument;
     if (is_name && !are_alike(argument->type, {ValueClass::entity}))
         return mismatch(call.arguments[0].offset,
                         "'name' takes an entity, not " + std::string{words_for(argument->type)});
-    const bool stays_f32 = function == Function::abs && is_f32(argument->type);
+    const bool stays_f32 = function == QueryFunction::abs && is_f32(argument->type);
     Bound result{function, is_name ? ValueType{ValueClass::string} : stays_f32 ? argument->type : any_number};
     result.arguments.push_back(std::move(*argument));
     return result;
@@ -217,7 +217,7 @@ Result<Bound> Binder::bind_choice(const Expression& call, const ValueType& peer)
     }
     const auto f32 = std::ranges::find_if(*arguments, is_f32, &Bound::type);
     if (f32 != arguments->end() && std::ranges::all_of(*arguments, fits_f32)) type = f32->type;
-    if (call.function != Function::coalesce) KITH_TRY(check_ordered(call.arguments[0], type));
+    if (call.function != QueryFunction::coalesce) KITH_TRY(check_ordered(call.arguments[0], type));
     return Bound{call.function, type, std::move(*arguments)};
 }
 
@@ -234,13 +234,13 @@ Result<Bound> Binder::bind_length(const Expression& argument) {
     if (!are_alike(bound->type, {ValueClass::string}))
         return mismatch(argument.offset,
                         "'length' takes a list or a string, not " + std::string{words_for(bound->type)});
-    Bound length{Function::length, any_number};
+    Bound length{QueryFunction::length, any_number};
     length.arguments.push_back(std::move(*bound));
     return length;
 }
 
 Result<Bound> Binder::bind_distance(const Expression& call) {
-    Bound distance{Function::distance, any_number};
+    Bound distance{QueryFunction::distance, any_number};
     for (const Expression& argument : call.arguments) {
         const bool is_field = argument.kind == Expression::Kind::field;
         const Bound point = is_field ? bind_field(argument.pattern) : Bound{};

@@ -35,12 +35,12 @@ std::vector<Slot> slots_of(const Comparison& comparison) {
     return slots;
 }
 
-Cell cell_of(const State& state, const Scalar& value, const ValueType& type) {
+QueryCell cell_of(const State& state, const Scalar& value, const ValueType& type) {
     if (value.is_null()) return {};
     // An enum meets any number, and only a whole one can be a value of it.
     if (type.kind == ValueClass::enumeration && value.kind == Scalar::Kind::real)
-        return value.to_integer().is_null() ? Cell{value.real} : cell_of(state, value.to_integer(), type);
-    Cell cell;
+        return value.to_integer().is_null() ? QueryCell{value.real} : cell_of(state, value.to_integer(), type);
+    QueryCell cell;
     if (type.kind == ValueClass::entity) {
         cell = state.handle(value.entity_index());
     } else if (type.kind == ValueClass::boolean) {
@@ -57,7 +57,7 @@ Cell cell_of(const State& state, const Scalar& value, const ValueType& type) {
     }
     cell.type = type.field;
     if (type.kind == ValueClass::enumeration) {
-        cell.kind = Cell::Kind::enumeration;
+        cell.kind = QueryCell::Kind::enumeration;
         if (const Constant* constant = type.field->constant(cell.signed_integer)) cell.string = constant->name;
     }
     return cell;

@@ -66,7 +66,7 @@ struct ColumnRef {
 
 /// `distance` has for arguments the coordinates of one point, then those of the other. A negation is a product with -1.
 struct Bound {
-    std::variant<Literal, ParameterRef, SlotRef, FieldRef, ColumnRef, syntax::Arithmetic, Function> node;
+    std::variant<Literal, ParameterRef, SlotRef, FieldRef, ColumnRef, syntax::Arithmetic, QueryFunction> node;
     ValueType type;
     std::vector<Bound> arguments;
 
@@ -108,6 +108,6 @@ void add_slots_of(const Condition& condition, std::vector<Slot>& slots);
 [[nodiscard]] std::vector<Slot> slots_of(const Comparison& comparison);
 
 /// A value of a type as users get it.
-[[nodiscard]] Cell cell_of(const State& state, const Scalar& value, const ValueType& type);
+[[nodiscard]] QueryCell cell_of(const State& state, const Scalar& value, const ValueType& type);
 
 }  // namespace kith::detail::engine

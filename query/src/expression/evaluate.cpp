@@ -71,7 +71,7 @@ const Values& Evaluator::evaluate(const Batch& in) {
     } else if (const auto* operation = bound_->get_if<syntax::Arithmetic>()) {
         calculate(*operation, *inputs_[0], *inputs_[1], values_, spare_);
     } else {
-        call(*bound_->get_if<Function>(), in.size);
+        call(*bound_->get_if<QueryFunction>(), in.size);
     }
     return values_;
 }
@@ -89,23 +89,23 @@ void Evaluator::read_slot(const SlotRef& entity, const Batch& in) {
     }
 }
 
-void Evaluator::call(Function function, std::size_t count) {
-    if (function <= Function::sqrt) return calculate(function, *inputs_[0], values_);
-    if (function <= Function::coalesce) return choose(function, count);
-    if (function == Function::distance) return calculate_distance(inputs_, values_, spare_);
+void Evaluator::call(QueryFunction function, std::size_t count) {
+    if (function <= QueryFunction::sqrt) return calculate(function, *inputs_[0], values_);
+    if (function <= QueryFunction::coalesce) return choose(function, count);
+    if (function == QueryFunction::distance) return calculate_distance(inputs_, values_, spare_);
     Scalar* results = values_.write_mixed(count);
     for (std::size_t row = 0; row < count; ++row) results[row] = describe(function, (*inputs_[0])[row]);
     values_.simplify();
 }
 
 // `least`, `greatest` and `coalesce`.
-void Evaluator::choose(Function function, std::size_t count) {
-    const Compare better = function == Function::least ? Compare::less : Compare::greater;
+void Evaluator::choose(QueryFunction function, std::size_t count) {
+    const Compare better = function == QueryFunction::least ? Compare::less : Compare::greater;
     Scalar* chosen = values_.write_mixed(count);
     for (std::size_t row = 0; row < count; ++row) chosen[row] = (*inputs_[0])[row];
     for (const Values* next : std::span{inputs_}.subspan(1)) {
         for (std::size_t row = 0; row < count; ++row) {
-            if (function != Function::coalesce) {
+            if (function != QueryFunction::coalesce) {
                 chosen[row] = extreme_of(chosen[row], better, (*next)[row]);
             } else if (chosen[row].is_null()) {
                 chosen[row] = (*next)[row];
@@ -116,9 +116,9 @@ void Evaluator::choose(Function function, std::size_t count) {
 }
 
 // The `name` of an entity, or the `length` of a string.
-Scalar Evaluator::describe(Function function, const Scalar& value) const {
+Scalar Evaluator::describe(QueryFunction function, const Scalar& value) const {
     if (value.is_null()) return {};
-    if (function == Function::length) {
+    if (function == QueryFunction::length) {
         const auto starts_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; };
         return Scalar::of_signed(std::ranges::count_if(value.string, starts_character));
     }

@@ -25,9 +25,9 @@ public:
 
 private:
     void read_slot(const SlotRef& entity, const Batch& in);
-    void call(Function function, std::size_t count);
-    void choose(Function function, std::size_t count);
-    [[nodiscard]] Scalar describe(Function function, const Scalar& value) const;
+    void call(QueryFunction function, std::size_t count);
+    void choose(QueryFunction function, std::size_t count);
+    [[nodiscard]] Scalar describe(QueryFunction function, const Scalar& value) const;
 
     const Plan* plan_;
     const Bound* bound_;

@@ -11,24 +11,24 @@ std::uint32_t Parameters::find(std::string_view name) const {
     return static_cast<std::uint32_t>(std::ranges::find(list, name, &Parameter::name) - list.begin());
 }
 
-Cell Parameter::value() const {
-    Cell value = value_;
+QueryCell Parameter::value() const {
+    QueryCell value = value_;
     value.string = text_;
     return value;
 }
 
-void Parameter::set(const Cell& value) {
-    if (value.kind == Cell::Kind::string) text_ = value.string;
+void Parameter::set(const QueryCell& value) {
+    if (value.kind == QueryCell::Kind::string) text_ = value.string;
     value_ = value;
     is_set_ = true;
 }
 
 ValueType Parameter::type() const {
     switch (value_.kind) {
-        case Cell::Kind::null: return {};
-        case Cell::Kind::boolean: return {ValueClass::boolean};
-        case Cell::Kind::string: return {ValueClass::string};
-        case Cell::Kind::entity: return {ValueClass::entity};
+        case QueryCell::Kind::null: return {};
+        case QueryCell::Kind::boolean: return {ValueClass::boolean};
+        case QueryCell::Kind::string: return {ValueClass::string};
+        case QueryCell::Kind::entity: return {ValueClass::entity};
         default: return {ValueClass::number};
     }
 }
@@ -42,14 +42,14 @@ Scalar Parameter::as(const State& state, const ValueType& type) const {
         return Scalar::of_real(static_cast<float>(value_.real));
     }
     switch (value_.kind) {
-        case Cell::Kind::null: return {};
-        case Cell::Kind::boolean: return Scalar::of_signed(value_.boolean ? 1 : 0);
-        case Cell::Kind::enumeration:
-        case Cell::Kind::signed_integer: return Scalar::of_signed(value_.signed_integer);
-        case Cell::Kind::unsigned_integer: return Scalar::of_unsigned(value_.unsigned_integer);
-        case Cell::Kind::real: return Scalar::of_real(value_.real);
-        case Cell::Kind::entity: return index_of(value_.entity);
-        case Cell::Kind::string: break;
+        case QueryCell::Kind::null: return {};
+        case QueryCell::Kind::boolean: return Scalar::of_signed(value_.boolean ? 1 : 0);
+        case QueryCell::Kind::enumeration:
+        case QueryCell::Kind::signed_integer: return Scalar::of_signed(value_.signed_integer);
+        case QueryCell::Kind::unsigned_integer: return Scalar::of_unsigned(value_.unsigned_integer);
+        case QueryCell::Kind::real: return Scalar::of_real(value_.real);
+        case QueryCell::Kind::entity: return index_of(value_.entity);
+        case QueryCell::Kind::string: break;
     }
     if (type.kind == ValueClass::entity) return index_of(state.world().lookup(text_));
     if (type.kind != ValueClass::enumeration) return Scalar::of_string(text_);

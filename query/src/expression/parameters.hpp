@@ -16,9 +16,9 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] bool is_set() const { return is_set_; }
     /// Its string is valid until the next `set`.
-    [[nodiscard]] Cell value() const;
+    [[nodiscard]] QueryCell value() const;
     [[nodiscard]] const std::string& text() const { return text_; }
-    void set(const Cell& value);
+    void set(const QueryCell& value);
 
     /// `unknown` while it is unset or null.
     [[nodiscard]] ValueType type() const;
@@ -29,7 +29,7 @@ public:
 private:
     std::string name_;
     bool is_set_ = false;
-    Cell value_;
+    QueryCell value_;
     std::string text_;
 };
 

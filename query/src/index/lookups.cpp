@@ -198,8 +198,8 @@ bool hides_as_an_index_does(const TableFilter& filter) {
 }
 
 std::array<std::span<const Bound>, 2> points_of(const Bound& expression) {
-    const auto* function = expression.get_if<Function>();
-    if (!function || *function != Function::distance) return {};
+    const auto* function = expression.get_if<QueryFunction>();
+    if (!function || *function != QueryFunction::distance) return {};
     const std::span<const Bound> both = expression.arguments;
     return {both.first(both.size() / 2), both.last(both.size() / 2)};
 }

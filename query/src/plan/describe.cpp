@@ -190,9 +190,9 @@ private:
             return '(' + value(arguments[0]) + ' ' + syntax::word(syntax::arithmetic_words, *operation) + ' ' +
                    value(arguments[1]) + ')';
         }
-        const Function function = *bound.get_if<Function>();
+        const QueryFunction function = *bound.get_if<QueryFunction>();
         // The coordinates of a point all have its name.
-        const std::size_t step = function == Function::distance ? arguments.size() / 2 : 1;
+        const std::size_t step = function == QueryFunction::distance ? arguments.size() / 2 : 1;
         std::string text = syntax::word(syntax::function_words, function) + '(';
         for (std::size_t i = 0; i < arguments.size(); i += step) text += (i == 0 ? "" : ", ") + value(arguments[i]);
         return text + ')';

@@ -94,9 +94,9 @@ Result<> ExpressionResolver::resolve_operation(Expression& operation, std::size_
                             ErrorCode::limit);
     }
     const bool is_call = operation.kind == Expression::Kind::call;
-    if (is_call && operation.function == Function::name)
+    if (is_call && operation.function == QueryFunction::name)
         return resolve_alike(operation.arguments, depth, {ValueClass::entity});
-    if (is_call && operation.function != Function::distance)
+    if (is_call && operation.function != QueryFunction::distance)
         return resolve_alike(operation.arguments, depth, peer.kind == ValueClass::enumeration ? peer : ValueType{});
     for (Expression& argument : operation.arguments)
         KITH_TRY(is_call ? resolve_point(argument, depth) : resolve_alike({&argument, 1}, depth));

@@ -65,7 +65,7 @@ struct Resolved {
     /// In a watch's copy of a query, the variables that come with the rows that `Runner::run_for` starts from.
     std::vector<Variable> given;
     bool is_result_a_number = false;
-    /// The fields that `QueryBase::compared_fields` lists.
+    /// The fields that `compared_fields` lists.
     std::vector<Pattern> compared;
 
     /// Whether its stages, if any, do no more than end the rows early.

@@ -8,14 +8,15 @@
 
 namespace kith {
 
-Result<detail::syntax::Tree> Rules::parse(std::string_view source, const QueryLimits& limits) const {
-    Result<detail::syntax::Tree> tree = detail::syntax::parse(source, limits);
-    if (tree) tree->lets.insert(tree->lets.begin(), lets_.begin(), lets_.end());
+Result<detail::syntax::Tree> detail::parse_after(const RuleSet& rules, std::string_view source,
+                                                 const QueryLimits& limits) {
+    Result<syntax::Tree> tree = syntax::parse(source, limits);
+    if (tree) tree->lets.insert(tree->lets.begin(), rules.lets_.begin(), rules.lets_.end());
     return tree;
 }
 
-Result<> Rules::add(std::string_view text, const QueryLimits& limits) {
-    Result<detail::syntax::Tree> tree = parse(text, limits);
+Result<> RuleSet::add(std::string_view text, const QueryLimits& limits) {
+    Result<detail::syntax::Tree> tree = detail::parse_after(*this, text, limits);
     if (!tree) return tree.error();
     if (!tree->terms.empty() || !tree->stages.empty()) {
         const std::uint32_t offset = tree->terms.empty() ? tree->stages[0].offset : tree->terms[0].offset;
@@ -27,14 +28,14 @@ Result<> Rules::add(std::string_view text, const QueryLimits& limits) {
     return {};
 }
 
-bool Rules::remove(std::string_view name) {
+bool RuleSet::remove(std::string_view name) {
     const auto is_named = [&](const detail::syntax::Let& let) {
         return detail::syntax::spelling_of_path(let.name.text) == name;
     };
     return std::erase_if(lets_, is_named) != 0;
 }
 
-std::vector<std::string> Rules::names() const {
+std::vector<std::string> RuleSet::names() const {
     std::vector<std::string> found;
     for (const detail::syntax::Let& let : lets_) {
         std::string name = detail::syntax::spelling_of_path(let.name.text);
@@ -43,7 +44,7 @@ std::vector<std::string> Rules::names() const {
     return found;
 }
 
-std::string Rules::text() const {
+std::string RuleSet::text() const {
     const auto path_of = [&](Entity entity) { return world_->path(entity); };
     std::string lines;
     for (const detail::syntax::Let& let : lets_)

@@ -22,7 +22,7 @@ public:
     void negate(std::uint32_t offset) { waiting_.push_back({.kind = Expression::Kind::negation, .offset = offset}); }
     void arithmetic(Arithmetic operation, std::uint32_t offset);
     void open_bracket() { open({}); }
-    void open_call(Function function, std::uint32_t offset) {
+    void open_call(QueryFunction function, std::uint32_t offset) {
         open({.kind = Expression::Kind::call, .function = function, .offset = offset});
     }
     void next_argument();

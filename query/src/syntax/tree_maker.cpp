@@ -152,7 +152,7 @@ void TreeMaker::open_bracket(Text text) {
 
 void TreeMaker::open_call(Text text) {
     count_term(text);
-    formula_.open_call(static_cast<Function>(place_of(function_words, text)), offset(text));
+    formula_.open_call(static_cast<QueryFunction>(place_of(function_words, text)), offset(text));
     check_brackets(text);
 }
 

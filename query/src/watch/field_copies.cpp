@@ -10,7 +10,7 @@ namespace {
 // Whether equal bytes mean an equal value: not so for what points elsewhere.
 bool is_only_bytes(const Type& type) {
     if (!type.trivial() || type.kind() == TypeKind::codec) return false;
-    return !type.is_container() || (type.kind() == TypeKind::optional && !type.container()->is_pointer);
+    return !type.is_container() || (type.kind() == TypeKind::optional && !container_of(type)->is_pointer);
 }
 
 // A restore may have left fewer slots.

@@ -278,14 +278,14 @@ private:
             const std::optional<Place> place = place_of(state_, expression.pattern);
             return place && class_of(*place->type) == ValueClass::entity;
         }
-        if (expression.kind == Expression::Kind::call && expression.function == Function::coalesce)
+        if (expression.kind == Expression::Kind::call && expression.function == QueryFunction::coalesce)
             return std::ranges::any_of(expression.arguments, [&](const Expression& each) { return is_entity(each); });
         if (word.kind == Ref::Kind::column) return entity_columns_[word.variable];
         if (word.kind == Ref::Kind::parameter) return bool{value_of(word).entity};
         return word.kind == Ref::Kind::variable || word.kind == Ref::Kind::entity;
     }
 
-    [[nodiscard]] Cell value_of(const Ref& parameter) const {
+    [[nodiscard]] QueryCell value_of(const Ref& parameter) const {
         return query_.parameters->list[parameter.variable].value();
     }
 
@@ -303,14 +303,14 @@ private:
             return read_pattern({.kind = Term::Kind::comparison}, expression.pattern, scope);
         if (expression.kind == Expression::Kind::operand) {
             const Ref& word = expression.pattern.first;
-            const Cell given = word.kind == Ref::Kind::parameter ? value_of(word) : Cell{};
+            const QueryCell given = word.kind == Ref::Kind::parameter ? value_of(word) : QueryCell{};
             read_word(word);
             if (given.entity) add_once(out_.named, given.entity);
-            if (!meets_entity || (word.kind != Ref::Kind::string && given.kind != Cell::Kind::string)) return;
+            if (!meets_entity || (word.kind != Ref::Kind::string && given.kind != QueryCell::Kind::string)) return;
             read_paths();
             return read_every_birth_and_death();
         }
-        const bool is_name = expression.kind == Expression::Kind::call && expression.function == Function::name;
+        const bool is_name = expression.kind == Expression::Kind::call && expression.function == QueryFunction::name;
         if (is_name) read_name(expression.arguments[0], scope);
         for (const Expression& argument : expression.arguments)
             read_expression(argument, is_name || meets_entity || is_entity(expression), scope);

@@ -28,17 +28,17 @@ PackedValue pack_real(double real) {
     return {CellClass::whole, static_cast<std::uint64_t>(real)};
 }
 
-PackedValue pack_value(const Cell& cell) {
+PackedValue pack_value(const QueryCell& cell) {
     switch (cell.kind) {
-        case Cell::Kind::null: break;
-        case Cell::Kind::boolean: return {CellClass::whole, cell.boolean ? 1U : 0U};
-        case Cell::Kind::signed_integer:
+        case QueryCell::Kind::null: break;
+        case QueryCell::Kind::boolean: return {CellClass::whole, cell.boolean ? 1U : 0U};
+        case QueryCell::Kind::signed_integer:
             return {cell.signed_integer < 0 ? CellClass::negative_whole : CellClass::whole, cell.unsigned_integer};
-        case Cell::Kind::unsigned_integer:
-        case Cell::Kind::enumeration: return {CellClass::whole, cell.unsigned_integer};
-        case Cell::Kind::real: return pack_real(cell.real);
-        case Cell::Kind::string: return {CellClass::string, cell.string.size()};
-        case Cell::Kind::entity: return {CellClass::entity, pack(cell.entity.index, cell.entity.generation)};
+        case QueryCell::Kind::unsigned_integer:
+        case QueryCell::Kind::enumeration: return {CellClass::whole, cell.unsigned_integer};
+        case QueryCell::Kind::real: return pack_real(cell.real);
+        case QueryCell::Kind::string: return {CellClass::string, cell.string.size()};
+        case QueryCell::Kind::entity: return {CellClass::entity, pack(cell.entity.index, cell.entity.generation)};
     }
     return {CellClass::null, 0};
 }
@@ -51,9 +51,9 @@ double unpack_real(PackedValue value) {
                                                 : static_cast<double>(static_cast<std::int64_t>(value.bits));
 }
 
-Cell unpack_constant(const Type& type, std::uint64_t bits) {
-    Cell cell = type.element()->is_signed() ? Cell{static_cast<std::int64_t>(bits)} : Cell{bits};
-    cell.kind = Cell::Kind::enumeration;
+QueryCell unpack_constant(const Type& type, std::uint64_t bits) {
+    QueryCell cell = type.element()->is_signed() ? QueryCell{static_cast<std::int64_t>(bits)} : QueryCell{bits};
+    cell.kind = QueryCell::Kind::enumeration;
     if (const Constant* constant = type.constant(cell.signed_integer)) cell.string = constant->name;
     return cell;
 }
@@ -69,9 +69,9 @@ std::string_view unpack_string(RowShape shape, RowView row, std::size_t index) {
 
 }  // namespace
 
-void PackedRow::set_cell(std::size_t index, const Cell& cell) {
+void PackedRow::set_cell(std::size_t index, const QueryCell& cell) {
     if (index == 0) text_.clear();
-    if (cell.kind == Cell::Kind::string) text_ += cell.string;
+    if (cell.kind == QueryCell::Kind::string) text_ += cell.string;
     const PackedValue value = pack_value(cell);
     words_[index] = value.bits;
     words_[shape_.size + index] = static_cast<std::uint64_t>(value.cell_class);
@@ -79,22 +79,24 @@ void PackedRow::set_cell(std::size_t index, const Cell& cell) {
         std::uint64_t{reinterpret_cast<std::uintptr_t>(cell.type)} << kind_bits | static_cast<std::uint64_t>(cell.kind);
 }
 
-Cell unpack_cell(RowShape shape, RowView row, std::size_t index) {
+QueryCell unpack_cell(RowShape shape, RowView row, std::size_t index) {
     const std::uint64_t bits = row.words[index];
     if (!shape.has_cells) return unpack_entity(bits);
     const std::uint64_t appearance = row.words[2 * shape.size + index];
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it is the pointer that `set_cell` stored
     const auto* type = reinterpret_cast<const Type*>(static_cast<std::uintptr_t>(appearance >> kind_bits));
-    Cell cell;
-    switch (static_cast<Cell::Kind>(appearance & ((1U << kind_bits) - 1))) {
-        case Cell::Kind::null: break;
-        case Cell::Kind::boolean: cell = bits != 0; break;
-        case Cell::Kind::signed_integer: cell = static_cast<std::int64_t>(bits); break;
-        case Cell::Kind::unsigned_integer: cell = bits; break;
-        case Cell::Kind::real: cell = unpack_real({static_cast<CellClass>(row.words[shape.size + index]), bits}); break;
-        case Cell::Kind::string: cell = unpack_string(shape, row, index); break;
-        case Cell::Kind::enumeration: cell = unpack_constant(*type, bits); break;
-        case Cell::Kind::entity: cell = unpack_entity(bits); break;
+    QueryCell cell;
+    switch (static_cast<QueryCell::Kind>(appearance & ((1U << kind_bits) - 1))) {
+        case QueryCell::Kind::null: break;
+        case QueryCell::Kind::boolean: cell = bits != 0; break;
+        case QueryCell::Kind::signed_integer: cell = static_cast<std::int64_t>(bits); break;
+        case QueryCell::Kind::unsigned_integer: cell = bits; break;
+        case QueryCell::Kind::real:
+            cell = unpack_real({static_cast<CellClass>(row.words[shape.size + index]), bits});
+            break;
+        case QueryCell::Kind::string: cell = unpack_string(shape, row, index); break;
+        case QueryCell::Kind::enumeration: cell = unpack_constant(*type, bits); break;
+        case QueryCell::Kind::entity: cell = unpack_entity(bits); break;
     }
     cell.type = type;
     return cell;

@@ -35,7 +35,7 @@ public:
 
     void set_variable(std::size_t index, Entity entity) { words_[index] = pack(entity.index, entity.generation); }
     /// Cells are set in order, from the first.
-    void set_cell(std::size_t index, const Cell& cell);
+    void set_cell(std::size_t index, const QueryCell& cell);
     [[nodiscard]] RowView view() const { return {words_, text_}; }
 
 private:
@@ -45,7 +45,7 @@ private:
 };
 
 /// Its string is the row's.
-[[nodiscard]] Cell unpack_cell(RowShape shape, RowView row, std::size_t index);
+[[nodiscard]] QueryCell unpack_cell(RowShape shape, RowView row, std::size_t index);
 
 /// Each different row once. The number of one that was erased is used again.
 class RowTable {

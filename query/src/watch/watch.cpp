@@ -18,11 +18,11 @@ Entity WatchRow::entity() const {
 
 std::size_t WatchRow::size() const { return answer_->names().size(); }
 
-Cell WatchRow::cell(std::size_t index) const {
-    return index < size() ? unpack_cell(answer_->shape(), answer_->row(number_), index) : Cell{};
+QueryCell WatchRow::cell(std::size_t index) const {
+    return index < size() ? unpack_cell(answer_->shape(), answer_->row(number_), index) : QueryCell{};
 }
 
-Cell WatchRow::cell(std::string_view name) const {
+QueryCell WatchRow::cell(std::string_view name) const {
     const std::vector<std::string>& names = answer_->names();
     const auto found = std::ranges::find(names, name);
     if (found == names.end())
@@ -46,6 +46,11 @@ Watch::Watch(QueryBase query, const WatchOptions& options) {
     if (options.after_restore == AfterRestore::rewind) state.add_snapshot_part(state_);
 }
 
+Result<Watch> Watch::make(QueryBase query, const WatchOptions& options) {
+    KITH_TRY(detail::state_of(query.world()).check_unlocked());
+    return Watch{std::move(query), options};
+}
+
 WatchChanges Watch::poll() { return query().world().check(try_poll()); }
 
 void Watch::poll(const WatchCallbacks& callbacks) {
@@ -58,10 +63,20 @@ Result<WatchChanges> Watch::try_poll(const Budget& budget) { return state_->poll
 
 void Watch::restart() { state_->forget_reports(); }
 
-void Watch::bind(std::string_view variable, Entity entity) { state_->query_to_change().bind(variable, entity); }
+void Watch::bind(std::string_view variable, Entity entity) { query().world().check(try_bind(variable, entity)); }
 
-void Watch::set_parameter(std::string_view name, const Cell& value) {
-    state_->query_to_change().set_parameter(name, value);
+Result<> Watch::try_bind(std::string_view variable, Entity entity) {
+    return state_->query_to_change().try_bind(variable, entity);
+}
+
+void Watch::unbind(std::string_view variable) { state_->query_to_change().unbind(variable); }
+
+void Watch::set_parameter(std::string_view name, const QueryCell& value) {
+    query().world().check(try_set_parameter(name, value));
+}
+
+Result<> Watch::try_set_parameter(std::string_view name, const QueryCell& value) {
+    return state_->query_to_change().try_set_parameter(name, value);
 }
 
 const QueryBase& Watch::query() const { return state_->query(); }

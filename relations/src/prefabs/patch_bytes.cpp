@@ -51,7 +51,7 @@ private:
     // Neighbouring instances mostly have their rows in one page, whose column is then looked up once. The members are
     // copied, as any write of bytes might change them for all that the compiler knows.
     void write_to_columns(std::span<const Index> entities) const {
-        const std::span<const RowId> rows = state_.storage().entities.rows();
+        const RowId* rows = state_.storage().entities.rows();
         const void* const old_value = old_value_;
         const void* const new_value = new_value_;
         const std::size_t size = size_;

@@ -118,34 +118,36 @@ void Scopes::add_holder(const std::shared_ptr<CodeHolder>& holder) {
 
 }  // namespace detail
 
-Result<Scope> Scope::make(World& world, std::string_view path, detail::Caller host) {
+Result<PluginScope> PluginScope::make(World& world, std::string_view path, detail::Caller host) {
     const Result<detail::ScopeRecord*> opened = detail::state_of(world).scopes().open(path, host.binary);
     KITH_TRY(opened);
-    return Scope{**opened};
+    return PluginScope{**opened};
 }
 
-Scope::~Scope() {
+PluginScope::~PluginScope() {
     if (record_) record_->state.scopes().close(*record_);
 }
 
-Result<> Scope::record(FunctionRef<void()> setup) { return record_->state.scopes().record(*record_, setup); }
+Result<> PluginScope::record(FunctionRef<void()> setup) { return record_->state.scopes().record(*record_, setup); }
 
-World& Scope::world(detail::Caller caller) const {
+World& PluginScope::world(detail::Caller caller) const {
     record_->state.scopes().claim(*record_, caller.binary);
     return record_->state.world();
 }
 
-void* Scope::keep_holder(Callback<void*()> holder) {
+void* PluginScope::keep_holder(Callback<void*()> holder) {
     record_->state.scopes().claim(*record_, binary_of(holder));
     return record_->kept.emplace_back(std::move(holder))();
 }
 
-void Scope::rename_field(std::string_view type, std::string_view old_name, std::string_view name) {
+void PluginScope::rename_field(std::string_view type, std::string_view old_name, std::string_view name) {
     record_->renames.push_back({std::string{type}, std::string{old_name}, std::string{name}});
 }
 
-Result<> Scope::release(const ReleaseOptions& options) { return record_->state.scopes().release(*record_, options); }
+Result<> PluginScope::release(const ReleaseOptions& options) {
+    return record_->state.scopes().release(*record_, options);
+}
 
-const std::vector<std::string>& Scope::dropped() const { return record_->dropped; }
+const std::vector<std::string>& PluginScope::dropped() const { return record_->dropped; }
 
 }  // namespace kith

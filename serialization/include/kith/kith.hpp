@@ -1,4 +1,4 @@
-// All of kith but its systems: the world, reflection, queries and files.
+// What nearly every program needs: the world, reflection, queries and files. <kith/all.hpp> has the rest.
 #pragma once
 
 #include "kith/core/buffer.hpp"
@@ -7,16 +7,11 @@
 #include "kith/query/edit.hpp"
 #include "kith/query/observer.hpp"
 #include "kith/query/query.hpp"
-#include "kith/query/rules.hpp"
-#include "kith/query/watch.hpp"
 #include "kith/relations/bulk.hpp"
 #include "kith/relations/clone.hpp"
 #include "kith/relations/commands.hpp"
 #include "kith/relations/graph.hpp"
-#include "kith/relations/prefabs.hpp"
-#include "kith/relations/scope.hpp"
 #include "kith/relations/snapshot.hpp"
-#include "kith/relations/transaction.hpp"
 #include "kith/relations/transfer.hpp"
 #include "kith/relations/world.hpp"
 #include "kith/serialization/binary.hpp"

@@ -134,7 +134,7 @@ private:
     // How far the index reaches past its last used slot is an accident of its growth, and is not written.
     void write_slots() {
         const EntityIndex& entities = storage_.entities;
-        std::span<const std::uint16_t> generations = entities.generations();
+        std::span<const std::uint16_t> generations{entities.generations(), entities.span()};
         while (generations.size() > entities.first_unused() && generations.back() == 0)
             generations = generations.first(generations.size() - 1);
         out_.varint(generations.size());

@@ -95,7 +95,7 @@ private:
 
     // Starts the chain of each row. Returns whether any is in a reserved slot, which its generation shows.
     [[nodiscard]] bool start_rows(std::span<const Index> entities, std::uint64_t ids, std::uint64_t* hashes) const {
-        const std::uint16_t* const generations = storage_.entities.generations().data();
+        const std::uint16_t* const generations = storage_.entities.generations();
         std::uint32_t overflows = 0;
         for (const Index entity : entities) {
             const std::uint32_t generation = generations[entity];

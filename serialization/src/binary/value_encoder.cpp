@@ -99,7 +99,7 @@ KITH_NOINLINE void ValueEncoder::write_unordered(const Type& type, const void* v
         if (key) write_inner({}, entries.size(), *type.element(), element, inside);
         entries.push_back({entry_start, key_end, out_.size()});
     });
-    sort_entries(entries, start, type.key() || type.container()->is_unique);
+    sort_entries(entries, start, type.key() || container_of(type)->is_unique);
 }
 
 // Of keys that are written alike, as entities without a number are, the one with the least element is kept.

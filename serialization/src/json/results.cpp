@@ -6,6 +6,7 @@
 #include "json/numbers.hpp"
 #include "kith/core/type.hpp"
 #include "kith/relations/world.hpp"
+#include "kith/serialization/detail/cell_from_json.hpp"
 #include "kith/serialization/json.hpp"
 #include "kith/serialization/save.hpp"
 
@@ -26,21 +27,21 @@ void write_number(JsonWriter& out, const QueryNumber& number) {
 }
 
 // A value that comes straight from a field is written as that field is: an f32 with no more digits than it has.
-void write_cell(JsonWriter& out, const World& world, const Cell& cell) {
+void write_cell(JsonWriter& out, const World& world, const QueryCell& cell) {
     switch (cell.kind) {
-        case Cell::Kind::null: return out.raw("null");
-        case Cell::Kind::boolean: return out.raw(cell.boolean ? "true" : "false");
-        case Cell::Kind::signed_integer: return out.number(cell.signed_integer);
-        case Cell::Kind::unsigned_integer: return out.number(cell.unsigned_integer);
-        case Cell::Kind::real:
+        case QueryCell::Kind::null: return out.raw("null");
+        case QueryCell::Kind::boolean: return out.raw(cell.boolean ? "true" : "false");
+        case QueryCell::Kind::signed_integer: return out.number(cell.signed_integer);
+        case QueryCell::Kind::unsigned_integer: return out.number(cell.unsigned_integer);
+        case QueryCell::Kind::real:
             if (cell.type && cell.type->kind() == TypeKind::f32) return out.number(static_cast<float>(cell.real));
             return out.number(cell.real);
-        case Cell::Kind::string: out.string(cell.string); return;
-        case Cell::Kind::entity:
+        case QueryCell::Kind::string: out.string(cell.string); return;
+        case QueryCell::Kind::entity:
             if (!world.alive(cell.entity)) return out.raw("null");
             out.string(world.path(cell.entity));
             return;
-        case Cell::Kind::enumeration: {
+        case QueryCell::Kind::enumeration: {
             std::uint64_t value = 0;  // room for any enum
             cell.type->set_integer(&value, cell.signed_integer);
             return out.raw(value_to_json(world, *cell.type, &value));
@@ -49,16 +50,16 @@ void write_cell(JsonWriter& out, const World& world, const Cell& cell) {
 }
 
 // As in a query's text, a number is an integer if it is written as one and fits 64 bits.
-Result<Cell> number_cell(Json json) {
+Result<QueryCell> number_cell(Json json) {
     if (json.text().find_first_of(".eE") == std::string_view::npos) {
-        if (const auto whole = parse_integer(json.text(), Type::of(Primitive::i64))) return Cell{*whole};
+        if (const auto whole = parse_integer(json.text(), Type::of(Primitive::i64))) return QueryCell{*whole};
         if (const auto large = parse_integer(json.text(), Type::of(Primitive::u64))) {
-            return Cell{static_cast<std::uint64_t>(*large)};
+            return QueryCell{static_cast<std::uint64_t>(*large)};
         }
     }
     double real = 0;
     KITH_TRY(read_float(json, real));
-    return Cell{real};
+    return QueryCell{real};
 }
 
 void write_field(JsonWriter& out, const World& world, const QueryField& field) {
@@ -161,23 +162,23 @@ std::string number_to_json(const QueryNumber& number) {
     return out.take_text();
 }
 
-std::string cell_to_json(const World& world, const Cell& cell) {
+std::string cell_to_json(const World& world, const QueryCell& cell) {
     JsonWriter out;
     write_cell(out, world, cell);
     return out.take_text();
 }
 
-Result<Cell> cell_from_json(std::string_view json, std::string& storage) {
+Result<QueryCell> detail::cell_from_json(std::string_view json, std::string& storage) {
     JsonText source{json};
     const Result<FlatArray<Token>> tokens = parse_json(source);
     KITH_TRY(tokens);
     const Json root{source, tokens->data()};
-    if (root.is(JsonKind::null)) return Cell{};
-    if (root.is(JsonKind::boolean)) return Cell{root.text() == "true"};
+    if (root.is(JsonKind::null)) return QueryCell{};
+    if (root.is(JsonKind::boolean)) return QueryCell{root.text() == "true"};
     if (root.is(JsonKind::number)) return number_cell(root);
     if (!root.is(JsonKind::string)) return root.expected("a number, a string, true, false or null");
     storage = root.text();
-    return Cell{storage};
+    return QueryCell{storage};
 }
 
 std::string row_to_json(const QueryBase& query, Row row) {

@@ -21,7 +21,7 @@ struct ValueWriter::MapEntry {
 bool has_stable_order(const Type& list) {
     if (!list.is_set()) return true;
     const Type& element = *list.element();
-    return list.container()->is_sorted && (element.kind() < TypeKind::entity || element.is_enum());
+    return container_of(list)->is_sorted && (element.kind() < TypeKind::entity || element.is_enum());
 }
 
 bool is_nullable(const Type& type) {
@@ -173,7 +173,7 @@ KITH_NOINLINE void ValueWriter::sort_entries(const Type& type, const void* map, 
         }
     }
     std::ranges::stable_sort(entries, {}, &MapEntry::key_text);
-    if (type.is_set() && !type.container()->is_unique) return;
+    if (type.is_set() && !container_of(type)->is_unique) return;
     entries.erase(std::ranges::unique(entries, {}, &MapEntry::key_text).begin(), entries.end());
 }
 

@@ -175,11 +175,11 @@ Result<std::string> json_of(const ContentsView& world, const SaveOptions& option
 }
 
 // A binary file holds a whole world, so a part is first made into one. Its JSON decides what goes with it.
-Result<Bytes> binary_of(const ContentsView& world, const SaveOptions& options) {
+Result<SavedBytes> binary_of(const ContentsView& world, const SaveOptions& options) {
     if (!options.only) {
         Result<FlatArray<char>> bytes = write_binary(world, options.version.value_or(world.data_version()));
         KITH_TRY(bytes);
-        return Bytes{std::move(*bytes)};
+        return SavedBytes{std::move(*bytes)};
     }
     const Result<std::string> text = json_of(world, {.version = options.version, .only = options.only});
     KITH_TRY(text);
@@ -221,11 +221,11 @@ Result<std::string> to_json(const Snapshot& snapshot, const SaveOptions& options
     return read_for_saving(snapshot, json_of, options);
 }
 
-Result<Bytes> to_binary(const World& world, const SaveOptions& options) {
+Result<SavedBytes> to_binary(const World& world, const SaveOptions& options) {
     return read_for_saving(world, binary_of, options);
 }
 
-Result<Bytes> to_binary(const Snapshot& snapshot, const SaveOptions& options) {
+Result<SavedBytes> to_binary(const Snapshot& snapshot, const SaveOptions& options) {
     return read_for_saving(snapshot, binary_of, options);
 }
 

@@ -83,7 +83,7 @@ Result keep_frames(const Options& options) {
         move_a_few(units, frame++);
         if (history) world.check(history->commit());
     });
-    if (history) world.check(history->roll_back(kept_frames));
+    if (history) world.check(history->rollback(kept_frames));
     if (past == Past::snapshots) world.check(snapshots[frame % kept_frames].restore(world));
     for (Id again = frame - kept_frames; past != Past::nothing && again < frame; ++again) move_a_few(units, again);
     return {time, army.body_checksum()};

@@ -95,7 +95,7 @@ Result json_load_graph(const Options& options) {
 
 Result binary_save(const Options& options) {
     const Bodies bodies{options};
-    kith::Bytes file;
+    kith::SavedBytes file;
     const double ns = time_once([&] { file = *kith::to_binary(bodies.world); });
     return {ns / bodies.size(), load_bodies(bodies, file).checksum};
 }
@@ -106,7 +106,7 @@ Result binary_load(const Options& options) {
 }
 
 Result binary_load_tree(const Options& options) {
-    const kith::Bytes file = *kith::to_binary(NamedTree{options}.world);
+    const kith::SavedBytes file = *kith::to_binary(NamedTree{options}.world);
     return load_tree(options, file);
 }
 

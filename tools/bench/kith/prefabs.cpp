@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kith/changes/loaded_file.hpp"
+#include "kith/relations/prefabs.hpp"
 #include "kith/scratch_file.hpp"
 #include "kith/workloads.hpp"
 

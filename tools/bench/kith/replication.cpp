@@ -16,19 +16,19 @@ struct Cost {
     std::uint64_t checksum = 0;
 };
 
-kith::ReplicationSchema schema_in(kith::World& world, bool quantised) {
+kith::ReplicationSchema schema_in(kith::World& world, bool quantized) {
     kith::ReplicationSchema schema{{world.component<Position>()}};
-    if (quantised) schema.quantised = {{schema.ids[0], "", 0.01}};
+    if (quantized) schema.quantized = {{schema.ids[0], "", 0.01}};
     return schema;
 }
 
 // Each coordinate changes, by less than a metre.
-Cost measure(const Options& options, bool quantised) {
+Cost measure(const Options& options, bool quantized) {
     Scene scene{options.scaled(150'000)};
     scene.create_bodies();
     kith::World client;
-    kith::Publisher publisher{scene.world, schema_in(scene.world, quantised)};
-    kith::Replica replica{client, schema_in(client, quantised)};
+    kith::Publisher publisher{scene.world, schema_in(scene.world, quantized)};
+    kith::Replica replica{client, schema_in(client, quantized)};
     const kith::SubscriberId subscriber = publisher.subscribe(scene.world.query<const Position>());
     client.check(replica.apply(*publisher.next(subscriber)));
 
@@ -57,9 +57,9 @@ Cost measure(const Options& options, bool quantised) {
     return cost;
 }
 
-template <double Cost::* Figure, bool Quantised>
+template <double Cost::* Figure, bool Quantized>
 Result figure(const Options& options) {
-    const Cost cost = measure(options, Quantised);
+    const Cost cost = measure(options, Quantized);
     return {cost.*Figure, cost.checksum};
 }
 
@@ -70,7 +70,7 @@ Result figure(const Options& options) {
 driver::Workloads replication_workloads() {
     using replication::Cost, replication::figure;
     return {{"replicate_bytes", figure<&Cost::bytes, false>},
-            {"replicate_bytes_quantised", figure<&Cost::bytes, true>},
+            {"replicate_bytes_quantized", figure<&Cost::bytes, true>},
             {"replicate_send", figure<&Cost::sending_ns, false>},
             {"replicate_apply", figure<&Cost::applying_ns, false>}};
 }

@@ -40,7 +40,7 @@ Result<> load_and_run(Command command, const Options& options, const Streams& st
     std::optional<LoadedFile> file;
     const auto loaded = load_first_world(command, options, streams, world, file);
     if (!loaded) return loaded.error();
-    Rules rules{world};
+    RuleSet rules{world};
     if (!options.rules.empty()) KITH_TRY(read_rules(rules, options.rules));
     KITH_TRY(command({streams, options, world, *loaded, rules, parameters, file}));
     if (!streams.out.flush()) return Error{ErrorCode::io, "could not write the output"};

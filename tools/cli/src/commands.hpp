@@ -53,7 +53,7 @@ struct Invocation {
     World& world;
     const LoadReport& loaded;
     /// Those of `--rules`.
-    const Rules& rules;
+    const RuleSet& rules;
     /// Those of `--param`.
     const detail::ParameterValues& parameters;
     /// The world's file, for a command that may reload it.

@@ -17,10 +17,8 @@ void print_differences(const Streams& streams, const Delta& delta) {
     if (!lines.empty()) {
         TablePrinter table{streams, {{"entity"}, {"what"}, {"old"}, {"new"}}};
         for (Difference& line : lines) {
-            table.add({{std::move(line.entity)},
-                       {std::move(line.subject)},
-                       {std::move(line.before)},
-                       {std::move(line.after)}});
+            table.add(
+                {{std::move(line.path)}, {std::move(line.subject)}, {std::move(line.before)}, {std::move(line.after)}});
         }
         table.finish();
     }
@@ -30,11 +28,11 @@ void print_differences(const Streams& streams, const Delta& delta) {
 Result<Delta> read_delta(const Streams& streams, const std::string& file) {
     Result<Delta> delta = Delta{};
     if (file == "-") {
-        delta = Delta::from_json(read_input(streams.in));
+        delta = Delta::from_bytes(read_input(streams.in));
     } else {
         const auto text = detail::files::read_file(file);
         KITH_TRY(text);
-        delta = Delta::from_json({text->data(), text->size()});
+        delta = Delta::from_bytes({text->data(), text->size()});
     }
     return delta ? delta
                  : Error{delta.error().code, (file == "-" ? "standard input" : file) + ": " + delta.error().text()};
@@ -81,7 +79,7 @@ Result<> patch_command(const Invocation& call) {
     const Result<Delta> read = read_delta(call.streams, call.options.inputs[1]);
     KITH_TRY(read);
     const Delta delta = call.options.reverse ? read->inverted() : *read;
-    delta.reserve_ids(call.world);
+    delta.reserve_labels(call.world);
     KITH_TRY(open_world(call.streams, call.world, call.options.inputs[0]));
     KITH_TRY(delta.apply(call.world));
     return write_result(call);
@@ -96,7 +94,7 @@ Result<> merge_command(const Invocation& call) {
     KITH_TRY(open_world(call.streams, theirs, their_file));
     const Result<Delta> their_changes = diff(base, theirs);
     KITH_TRY(their_changes);
-    their_changes->reserve_ids(call.world);
+    their_changes->reserve_labels(call.world);
     KITH_TRY(open_world(call.streams, call.world, our_file));
 
     const Result<MergeReport> report = merge(call.world, base, theirs);

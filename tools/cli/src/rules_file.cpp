@@ -5,7 +5,7 @@
 
 namespace kith::cli {
 
-Result<> read_rules(Rules& rules, const std::string& file) {
+Result<> read_rules(RuleSet& rules, const std::string& file) {
     // A query pays only for the rules that it uses, so a file may hold more than one query could.
     constexpr QueryLimits limits{.text_bytes = std::size_t{1} << 20U, .terms = 4096};
     const auto bytes = detail::files::read_file(file);

@@ -8,6 +8,6 @@
 namespace kith::cli {
 
 /// Adds the file's `let`s. An error names the file.
-Result<> read_rules(Rules& rules, const std::string& file);
+Result<> read_rules(RuleSet& rules, const std::string& file);
 
 }  // namespace kith::cli

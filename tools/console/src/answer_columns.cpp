@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kith/core/type.hpp"
+#include "kith/query/detail/shown_values.hpp"
 #include "kith/query/detail/spelling.hpp"
 #include "kith/relations/world.hpp"
 #include "kith/serialization/json.hpp"
@@ -90,16 +91,16 @@ void add_term_columns(AnswerColumns& columns, const World& world, const ColumnSu
 
 }  // namespace
 
-TextCell text_of_cell(const World& world, const Cell& cell) {
-    if (cell.kind == Cell::Kind::string) return {std::string{cell.string}};
-    if (cell.kind == Cell::Kind::entity) return entity_cell(world, cell.entity);
+TextCell text_of_cell(const World& world, const QueryCell& cell) {
+    if (cell.kind == QueryCell::Kind::string) return {std::string{cell.string}};
+    if (cell.kind == QueryCell::Kind::entity) return entity_cell(world, cell.entity);
     return json_cell(cell_to_json(world, cell));
 }
 
 ColumnSurvey::ColumnSurvey(const QueryBase& query, bool for_people) : query_{query}, cell_headings_{query.columns()} {
-    if (query.has_plain_aggregate()) cell_headings_.back() = "result";
+    if (has_plain_aggregate(query)) cell_headings_.back() = "result";
     if (!cell_headings_.empty()) return;
-    if (for_people) cell_headings_ = query.compared_fields();
+    if (for_people) cell_headings_ = compared_fields(query);
     for (std::string& text : query.field_names()) {
         terms_.push_back({std::move(text)});
         if (for_people) find_hidden_parts(terms_.back());
@@ -110,7 +111,7 @@ void ColumnSurvey::copy(Row row, KeptRow& kept) const {
     const bool has_columns = !query_.columns().empty();
     kept.cells.resize(cell_headings_.size());
     for (std::size_t i = 0; i < kept.cells.size(); ++i) {
-        kept.cells[i] = text_of_cell(query_.world(), has_columns ? row.cell(i) : row.compared(i));
+        kept.cells[i] = text_of_cell(query_.world(), has_columns ? row.cell(i) : compared_value(row, i));
     }
     if (has_columns) return;
     kept.variables.resize(query_.variables().size());

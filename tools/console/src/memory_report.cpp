@@ -32,7 +32,7 @@ std::string memory_json(const World& world) {
         return memory_entry(world.path(entry.id), R"("count":)" + std::to_string(entry.count) + ',', entry.bytes);
     };
     const auto of_index = [&](const IndexMemory& index) {
-        const char* kind = index.spatial ? R"("spatial":true,)" : R"("spatial":false,)";
+        const char* kind = index.is_spatial ? R"("spatial":true,)" : R"("spatial":false,)";
         return memory_entry(index_name(world, index), kind, index.bytes);
     };
     const auto of_other = [](const auto& part) { return memory_entry(part.first, {}, part.second); };

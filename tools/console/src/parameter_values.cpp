@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kith/query/detail/spelling.hpp"
+#include "kith/serialization/detail/cell_from_json.hpp"
 #include "kith/serialization/json.hpp"
 
 namespace kith::detail {
@@ -14,7 +15,7 @@ Result<> ParameterValues::set(std::string_view name, std::string_view json) {
         return Error{ErrorCode::syntax, "expected the name of a parameter, made of letters, digits and _"};
     }
     std::string storage;
-    if (const Result<Cell> value = cell_from_json(json, storage); !value) {
+    if (const Result<QueryCell> value = cell_from_json(json, storage); !value) {
         const bool is_bare_word = !json.empty() && syntax::is_name_byte(json[0]) && !syntax::is_digit(json[0]);
         const std::string fault = is_bare_word ? "a string goes in double quotes" : value.error().message;
         return Error{value.error().code, "the value of @" + std::string{name} + ": " + fault};

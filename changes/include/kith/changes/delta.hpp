@@ -12,16 +12,19 @@
 
 namespace kith {
 
+class Delta;
 class World;
 
 namespace detail::changes {
 struct DeltaData;
-}
+[[nodiscard]] Delta delta_of(std::shared_ptr<const DeltaData> data);
+[[nodiscard]] const DeltaData& data_of(const Delta& delta);
+}  // namespace detail::changes
 
 /// One line of a delta, for people.
 struct Difference {
     /// The entity's path.
-    std::string entity;
+    std::string path;
     /// An id or a field of one, such as `Health.value`; or empty, for the entity itself.
     std::string subject;
     /// What was there and what is, as JSON or a word. Empty if there is nothing.
@@ -36,7 +39,6 @@ class Delta {
 public:
     /// One that changes nothing.
     Delta() = default;
-    explicit Delta(std::shared_ptr<const detail::changes::DeltaData> data);
 
     /// Whether it changes nothing.
     [[nodiscard]] bool empty() const;
@@ -50,8 +52,8 @@ public:
     /// are known by handle, and come back under it. In any other, named ones match by path and unnamed ones by id.
     Result<> apply(World& world) const;
     /// Call it on an empty world, before loading the file that the delta will be applied to. The file's named entities
-    /// then leave free the ids that the delta gives to others.
-    void reserve_ids(World& world) const;
+    /// then leave free the labels that the delta gives to others.
+    void reserve_labels(World& world) const;
 
     /// The delta that takes this one back.
     [[nodiscard]] Delta inverted() const;
@@ -60,15 +62,18 @@ public:
 
     /// Both forms describe their own types. They leave `Transient` ids out, and refuse a value that a save would.
     Result<std::string> to_json() const;
-    Result<std::string> to_bytes() const;
-    /// Each reads what may be anything, under the limits of a world file.
-    static Result<Delta> from_json(std::string_view text);
+    Result<std::string> to_binary() const;
+    /// Reads either form, which it knows by the content. The bytes may be anything, under the limits of a world file.
     static Result<Delta> from_bytes(std::string_view bytes);
-
-    /// The inside, for kith's own modules.
-    [[nodiscard]] const detail::changes::DeltaData& data() const;
+    /// The same for JSON alone.
+    static Result<Delta> from_json(std::string_view text);
 
 private:
+    friend Delta detail::changes::delta_of(std::shared_ptr<const detail::changes::DeltaData> data);
+    friend const detail::changes::DeltaData& detail::changes::data_of(const Delta& delta);
+
+    [[nodiscard]] const detail::changes::DeltaData& data() const { return detail::changes::data_of(*this); }
+
     std::shared_ptr<const detail::changes::DeltaData> data_;
 };
 

@@ -20,13 +20,15 @@ struct HistoryOptions {
 };
 
 /// Records a world's edits as named steps. An undo brings back the same handles, labels, values and orders, those of
-/// rows included.
+/// rows included. Watches that rewind go back and forth with it.
 ///
 /// It must not outlive the world. Starting it, and each call that returns a `Result`, is refused during iteration,
 /// inside observers and inside a transaction.
 class History {
 public:
     explicit History(World& world, const HistoryOptions& options = {});
+    /// As the constructor, but it returns a refusal.
+    static Result<History> make(World& world, const HistoryOptions& options = {});
     History(History&& other) noexcept;
     History& operator=(History&& other) noexcept;
     ~History();
@@ -40,7 +42,7 @@ public:
     Result<> redo(std::size_t steps = 1);
     /// As `undo`, but as if the steps had never been: they cannot be redone, and the entities made next get the handles
     /// that theirs had, as after `Snapshot::restore`. So the same edits then give the same world.
-    Result<> roll_back(std::size_t steps = 1);
+    Result<> rollback(std::size_t steps = 1);
 
     /// The names of the steps that `undo` and `redo` would take, the next one first.
     [[nodiscard]] std::vector<std::string> undo_steps(std::size_t most = SIZE_MAX) const;
@@ -50,6 +52,7 @@ public:
     /// writes only the fields that its step changed, and is refused if an entity or id is not as that left it.
     Result<> pause();
     Result<> resume();
+    [[nodiscard]] bool paused() const;
     /// These change nothing. Their error names a value that the next `undo` or `redo` would overwrite, though it was
     /// changed during a pause; or else why that would be refused.
     Result<> check_undo();

@@ -31,6 +31,7 @@ public:
 
     /// The subscriber sees every entity that a variable of a row names.
     SubscriberId subscribe(QueryBase view);
+    Result<SubscriberId> try_subscribe(QueryBase view);
     void unsubscribe(SubscriberId subscriber);
 
     /// The next message, which must arrive once and in order: at first the full state, and then what has changed.
@@ -41,7 +42,9 @@ public:
 
     /// As on a query. Entities then come and go as they do after an edit.
     void bind(SubscriberId subscriber, std::string_view variable, Entity entity);
-    void set_parameter(SubscriberId subscriber, std::string_view name, const Cell& value);
+    Result<> try_bind(SubscriberId subscriber, std::string_view variable, Entity entity);
+    void set_parameter(SubscriberId subscriber, std::string_view name, const QueryCell& value);
+    Result<> try_set_parameter(SubscriberId subscriber, std::string_view name, const QueryCell& value);
 
 private:
     explicit Publisher(std::unique_ptr<detail::replication::Subscribers> subscribers);

@@ -16,6 +16,8 @@ class Recorder {
 public:
     /// Starting is refused during iteration, inside observers and inside a transaction.
     explicit Recorder(World& world);
+    /// As the constructor, but it returns a refusal.
+    static Result<Recorder> make(World& world);
     Recorder(Recorder&& other) noexcept;
     Recorder& operator=(Recorder&& other) noexcept;
     ~Recorder();

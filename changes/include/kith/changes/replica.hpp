@@ -44,7 +44,7 @@ public:
 
     /// The entity that stands for one of the publisher's, or null if that is out of view.
     [[nodiscard]] Entity local(Entity remote) const;
-    /// The publisher's handle of a replicated or shared entity, or null.
+    /// The publisher's handle of a replicated or common entity, or null.
     [[nodiscard]] Entity remote(Entity local) const;
     /// The entities that it has made, in the order of their slots.
     [[nodiscard]] std::vector<Entity> entities() const;

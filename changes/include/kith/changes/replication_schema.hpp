@@ -9,10 +9,10 @@
 namespace kith {
 
 /// Floats that travel as whole multiples of a step.
-struct Quantised {
-    Entity component;
+struct Quantized {
+    Entity component = {};
     /// A float, or a part that holds floats, such as `at` or `at.x`. Empty for all of the component's.
-    std::string field;
+    std::string field = {};
     double step = 0;
 };
 
@@ -20,11 +20,11 @@ struct Quantised {
 /// schema differs.
 struct ReplicationSchema {
     /// Components, tags and relations. Of the built-in ones: `ChildOf`, `IsA`, `Prefab` and `Disabled`.
-    std::vector<Entity> ids;
-    std::vector<Quantised> quantised;
+    std::vector<Entity> ids = {};
+    std::vector<Quantized> quantized = {};
     /// Entities that both sides have already, such as factions and prefabs. Pairs and fields may point at them though
     /// they are out of view. The ids themselves, and the constants of enums among them, need not be listed.
-    std::vector<Entity> shared;
+    std::vector<Entity> common = {};
     /// Whether names are sent too.
     bool names = false;
 };

@@ -83,6 +83,9 @@ struct ContainerOps {
     bool is_alternative = false;  ///< An optional that is one alternative of a variant.
 };
 
+/// How a container behaves; null for any other type.
+[[nodiscard]] inline const ContainerOps* container_of(const Type& type);
+
 }  // namespace detail
 
 /// A C++ or run-time type. It belongs to a world and lives as long as that does.
@@ -124,17 +127,15 @@ public:
     [[nodiscard]] bool is_set() const { return container_ && container_->is_set; }
     /// Whether it is a struct of optional fields of which exactly one has a value, as a `std::variant` is.
     [[nodiscard]] bool is_variant() const { return implied_fields_ && fields_[0].type->is_alternative(); }
-    /// How a container behaves, or null.
-    [[nodiscard]] const detail::ContainerOps* container() const { return container_; }
     /// Whether a value can hold an entity, however nested. Walks the type, so ask once for many values.
     [[nodiscard]] bool has_entities() const;
 
     /// The members of a struct, in the order described.
-    [[nodiscard]] std::span<const Field> fields() const { return fields_; }
+    [[nodiscard]] std::span<const Field> fields() const { return {fields_.data(), fields_.size()}; }
     /// The member of that name, or null.
     [[nodiscard]] const Field* field(std::string_view name) const;
     /// The constants of an enum, by value.
-    [[nodiscard]] std::span<const Constant> constants() const { return constants_; }
+    [[nodiscard]] std::span<const Constant> constants() const { return {constants_.data(), constants_.size()}; }
     /// The constant of that name, or null.
     [[nodiscard]] const Constant* constant(std::string_view name) const;
     /// The first constant of that value, or null.
@@ -187,6 +188,7 @@ public:
 
 private:
     friend detail::TypeRegistry;
+    friend const detail::ContainerOps* detail::container_of(const Type& type);
 
     [[nodiscard]] bool is_alternative() const { return container_ && container_->is_alternative; }
     template <class Visit>
@@ -221,6 +223,8 @@ private:
 bool convert(const Type& to_type, void* to, const Type& from_type, const void* from);
 
 namespace detail {
+
+inline const ContainerOps* container_of(const Type& type) { return type.container_; }
 
 /// A default value of a type, on the heap.
 class Boxed {

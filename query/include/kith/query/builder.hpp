@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string_view>
 
 #include "kith/query/edit.hpp"
@@ -14,10 +15,20 @@
 
 namespace kith {
 
+namespace detail::syntax {
+enum class Prefix : std::uint8_t;
+struct Pattern;
+struct Stage;
+struct Term;
+}  // namespace detail::syntax
+
 /// Adds terms one by one; each modifier changes the latest. Mistakes are reported by `build`.
 class QueryBuilder {
 public:
-    explicit QueryBuilder(World& world) : world_{&world} {}
+    explicit QueryBuilder(World& world);
+    QueryBuilder(const QueryBuilder& other);
+    QueryBuilder& operator=(const QueryBuilder& other);
+    ~QueryBuilder();
 
     /// Adds the term `id`, or `(id, target)`.
     QueryBuilder& with(const Operand& id, const Operand& target = {});
@@ -51,7 +62,7 @@ public:
     /// Adds `let name(head) = body;`, with `$this` for an empty head. A term names the rule by `Operand::path(name)`.
     QueryBuilder& let(std::string_view name, std::initializer_list<Var> head, const QueryBuilder& body);
     /// Lets terms name these rules, as they are now.
-    QueryBuilder& use(const Rules& rules);
+    QueryBuilder& use(const RuleSet& rules);
     /// Joins the latest term and the next with `||`.
     QueryBuilder& or_else();
 
@@ -70,7 +81,7 @@ public:
     /// `self` on the target: no transitive or reflexive matches.
     QueryBuilder& direct();
     /// `{least,most}` on the relation; without `most`, `{least,}`.
-    QueryBuilder& hops(std::uint32_t least, std::uint32_t most = detail::syntax::Hops::unbounded);
+    QueryBuilder& hops(std::uint32_t least, std::uint32_t most = UINT32_MAX);
     /// `[in]`, `[out]` and the like.
     QueryBuilder& access(TermAccess access);
     /// `changed|`: only values written since the query last ran.
@@ -97,7 +108,7 @@ public:
     /// Adds one aggregate, by variables. A `count` needs no key.
     QueryBuilder& aggregate(Aggregate aggregate, const Operand& key = {}, std::initializer_list<Var> by = {});
     /// Adds a stage of several aggregates, by any keys.
-    QueryBuilder& aggregates(std::initializer_list<Aggregated> each, std::initializer_list<Operand> by = {});
+    QueryBuilder& aggregates(std::initializer_list<AggregateColumn> each, std::initializer_list<Operand> by = {});
 
     /// Adds `|> set field = value`, or a further field if the latest stage is a `set`.
     QueryBuilder& then_set(const Operand& field, const Operand& value);
@@ -113,26 +124,25 @@ public:
     /// The query of these terms and the field types, or what is wrong with it.
     template <class... T>
     [[nodiscard]] Result<Query<T...>> build(const QueryLimits& limits = {}) const {
-        KITH_TRY(check());
-        using Built = Query<T...>;
-        return Built::typed(Built::compile(*world_, tree_, Built::fields(), limits));
+        return Query<T...>::typed(compile(Query<T...>::fields(), limits));
     }
 
 private:
+    struct Draft;
+
     [[nodiscard]] Result<> check() const;
+    [[nodiscard]] Result<QueryBase> compile(std::span<const detail::TypedField> fields,
+                                            const QueryLimits& limits) const;
     QueryBuilder& add(detail::syntax::Term term);
-    detail::syntax::Stage& add_stage(detail::syntax::Stage::Kind kind, std::initializer_list<Operand> keys = {});
-    QueryBuilder& add_edit(detail::syntax::Stage::Kind kind, const Operand& id, const Operand& target);
+    detail::syntax::Stage& add_stage(detail::syntax::Stage empty, std::initializer_list<Operand> keys = {});
+    QueryBuilder& add_edit(detail::syntax::Stage empty, const Operand& id, const Operand& target);
     QueryBuilder& set_prefix(detail::syntax::Prefix prefix);
     detail::syntax::Term& latest();
     detail::syntax::Pattern& latest_pattern();
 
     World* world_;
-    detail::syntax::Tree tree_;
-    /// Takes the modifiers that come before any term.
-    detail::syntax::Term stray_;
-    const char* mistake_ = nullptr;
-    bool joining_ = false;
+    // Owned, and never null. It is a pointer so that programs need not compile the syntax tree.
+    Draft* draft_;
 };
 
 }  // namespace kith

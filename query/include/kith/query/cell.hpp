@@ -1,6 +1,7 @@
 // One value of an expression: what a column gives, and what a parameter takes.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -13,7 +14,7 @@ namespace kith {
 class Type;
 
 /// The member that `kind` names is set. It borrows its string, which in a row is valid for as long as the row is.
-struct Cell {
+struct QueryCell {
     enum class Kind : std::uint8_t {
         null,
         boolean,
@@ -26,12 +27,13 @@ struct Cell {
     };
 
     /// Null.
-    Cell() = default;
+    QueryCell() = default;
+    QueryCell(std::nullptr_t /*null*/) {}
     template <class N>
         requires(std::is_arithmetic_v<N> || std::is_enum_v<N>)
-    Cell(N value) {
+    QueryCell(N value) {
         if constexpr (std::is_enum_v<N>) {
-            *this = Cell{static_cast<std::underlying_type_t<N>>(value)};
+            *this = QueryCell{static_cast<std::underlying_type_t<N>>(value)};
         } else if constexpr (std::is_same_v<N, bool>) {
             kind = Kind::boolean;
             boolean = value;
@@ -46,18 +48,31 @@ struct Cell {
             }
         }
     }
-    Cell(std::string_view text) : kind{Kind::string}, string{text} {}
-    Cell(const std::string& text) : Cell{std::string_view{text}} {}
-    Cell(const char* text) : Cell{std::string_view{text}} {}
+    QueryCell(std::string_view text) : kind{Kind::string}, string{text} {}
+    QueryCell(const std::string& text) : QueryCell{std::string_view{text}} {}
+    QueryCell(const char* text) : QueryCell{std::string_view{text}} {}
     /// A null entity gives a null cell.
     template <class E>
         requires(std::is_convertible_v<const E&, Entity>)
-    Cell(const E& value) : entity{static_cast<Entity>(value)} {
+    QueryCell(const E& value) : entity{static_cast<Entity>(value)} {
         if (entity) kind = Kind::entity;
     }
 
     [[nodiscard]] bool is_null() const { return kind == Kind::null; }
     [[nodiscard]] bool is_number() const { return kind >= Kind::signed_integer && kind <= Kind::real; }
+    /// A number, an enum or a bool as any type of number or enum: `row.cell("ships").as<int>()`. Null gives 0. The
+    /// value must fit the type, and a real loses its fraction.
+    template <class N>
+        requires(std::is_arithmetic_v<N> || std::is_enum_v<N>)
+    [[nodiscard]] N as() const {
+        if constexpr (std::is_enum_v<N>) {
+            return static_cast<N>(as<std::underlying_type_t<N>>());
+        } else {
+            if (kind == Kind::boolean) return static_cast<N>(boolean);
+            if (kind == Kind::real) return static_cast<N>(real);
+            return kind == Kind::unsigned_integer ? static_cast<N>(unsigned_integer) : static_cast<N>(signed_integer);
+        }
+    }
 
     Kind kind = Kind::null;
     bool boolean = false;

@@ -9,7 +9,7 @@
 
 namespace kith {
 
-class Rules;
+class RuleSet;
 
 /// A query that ends in `set`, `add`, `remove` or `delete`. Until `apply` is called it is a query like any other, whose
 /// rows are those that the edits would take. So it can be counted, explained, bound and given parameters.
@@ -18,7 +18,7 @@ public:
     /// The edit of a text, or what is wrong with it.
     static Result<EditQuery> make(World& world, std::string_view text, const QueryLimits& limits = {});
     /// The same with a set of rules.
-    static Result<EditQuery> make(const Rules& rules, std::string_view text, const QueryLimits& limits = {});
+    static Result<EditQuery> make(const RuleSet& rules, std::string_view text, const QueryLimits& limits = {});
 
     /// Works out all rows and values, then applies each edit in turn to all the rows, and returns their number. It is
     /// one `Transaction`: after an error the world is as it was.

@@ -26,7 +26,7 @@ struct IndexMemory {
     Entity component;
     /// Such as `at.x`. Empty for the whole value, and for a C++ member that is not reflected.
     std::string field;
-    bool spatial = false;
+    bool is_spatial = false;
     MemoryUse bytes;
 };
 

@@ -3,12 +3,20 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
-#include "kith/query/detail/syntax.hpp"
+#include "kith/core/entity.hpp"
+#include "kith/query/options.hpp"
 
 namespace kith {
+
+namespace detail::syntax {
+enum class Arithmetic : std::uint8_t;
+struct Key;
+struct Ref;
+}  // namespace detail::syntax
 
 /// A variable, named without its `$`. `Var{"this.hull"}` is a lookup.
 struct Var {
@@ -25,7 +33,7 @@ struct Member {
 /// Operators and `call` make expressions of them: `Operand{Member{health, "max"}} / 2`.
 class Operand {
 public:
-    Operand() = default;
+    Operand();
     Operand(Entity entity);
     template <class E>
         requires(std::is_convertible_v<const E&, Entity>)
@@ -33,10 +41,11 @@ public:
     Operand(Var variable);
     Operand(Member member);
     Operand(std::string_view string);
+    Operand(const std::string& string) : Operand{std::string_view{string}} {}
     Operand(const char* string) : Operand{std::string_view{string}} {}
     template <class N>
         requires(std::is_arithmetic_v<N> || std::is_enum_v<N>)
-    Operand(N value) {
+    Operand(N value) : Operand{} {
         if constexpr (std::is_enum_v<N>) {
             *this = Operand{static_cast<std::underlying_type_t<N>>(value)};
         } else if constexpr (std::is_same_v<N, bool>) {
@@ -48,6 +57,10 @@ public:
         }
     }
 
+    Operand(const Operand& other);
+    Operand& operator=(const Operand& other);
+    ~Operand();
+
     /// `_`: any one match.
     static Operand any();
     /// A path, looked up when the query is built; also an enum's constant, a column, or `result`.
@@ -57,41 +70,42 @@ public:
     /// `null`
     static Operand null() { return path("null"); }
     /// A function of other operands. `distance` also takes whole components.
-    static Operand call(Function function, std::initializer_list<Operand> arguments);
+    static Operand call(QueryFunction function, std::initializer_list<Operand> arguments);
 
     /// This field of another source than `$this`, or of a pair.
     [[nodiscard]] Operand of(const Operand& source, const Operand& target = {}) const;
     /// The same as a column with a name.
     [[nodiscard]] Operand as(std::string_view name) const;
 
-    friend Operand operator+(const Operand& a, const Operand& b) { return a.joined(Arithmetic::add, b); }
-    friend Operand operator-(const Operand& a, const Operand& b) { return a.joined(Arithmetic::subtract, b); }
-    friend Operand operator*(const Operand& a, const Operand& b) { return a.joined(Arithmetic::multiply, b); }
-    friend Operand operator/(const Operand& a, const Operand& b) { return a.joined(Arithmetic::divide, b); }
-    friend Operand operator%(const Operand& a, const Operand& b) { return a.joined(Arithmetic::remainder, b); }
+    friend Operand operator+(const Operand& a, const Operand& b);
+    friend Operand operator-(const Operand& a, const Operand& b);
+    friend Operand operator*(const Operand& a, const Operand& b);
+    friend Operand operator/(const Operand& a, const Operand& b);
+    friend Operand operator%(const Operand& a, const Operand& b);
     Operand operator-() const;
 
 private:
     friend class QueryBuilder;
-    using Arithmetic = detail::syntax::Arithmetic;
 
     explicit Operand(detail::syntax::Ref word);
     /// Empty for an expression of several words.
-    [[nodiscard]] const detail::syntax::Ref& word() const { return key_.value.pattern.first; }
-    [[nodiscard]] Operand joined(Arithmetic operation, const Operand& right) const;
+    [[nodiscard]] const detail::syntax::Ref& word() const;
+    [[nodiscard]] Operand joined(detail::syntax::Arithmetic operation, const Operand& right) const;
     void set_number(double value);
     void set_number(std::int64_t value);
     void set_number(std::uint64_t value);
 
-    detail::syntax::Key key_;
+    // Owned, and never null. It is a pointer so that programs need not compile the syntax tree.
+    detail::syntax::Key* key_;
 };
 
-/// One aggregate of a stage: `Aggregated{Aggregate::avg, Member{health, "value"}, "mean"}`. A `count` needs no key.
-struct Aggregated {
+/// One aggregate of a stage: `AggregateColumn{Aggregate::avg, Member{health, "value"}, "mean"}`. A `count` needs no
+/// key.
+struct AggregateColumn {
     Aggregate aggregate = Aggregate::count;
-    Operand key;
+    Operand key = {};
     /// What follows `as`, if anything.
-    std::string_view name;
+    std::string_view name = {};
     /// For `count distinct`.
     bool distinct = false;
 };

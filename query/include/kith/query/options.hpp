@@ -50,7 +50,7 @@ enum class SortOrder : std::uint8_t { ascending, descending };
 enum class Aggregate : std::uint8_t { count, sum, min, max, avg };
 
 /// The functions of expressions.
-enum class Function : std::uint8_t { abs, floor, sqrt, least, greatest, coalesce, length, name, distance };
+enum class QueryFunction : std::uint8_t { abs, floor, sqrt, least, greatest, coalesce, length, name, distance };
 
 /// One step of a plan.
 struct PlanStep {

@@ -11,8 +11,7 @@
 
 namespace kith {
 
-class QueryBuilder;
-class Rules;
+class RuleSet;
 
 namespace detail {
 
@@ -133,7 +132,7 @@ public:
 
 private:
     friend class QueryBuilder;
-    friend class Rules;
+    friend class RuleSet;
 
     template <bool OnlyFinds>
     static constexpr detail::TypedField field_list[sizeof...(T) + 1] = {

@@ -19,6 +19,8 @@
 
 namespace kith {
 
+class QueryBuilder;
+
 namespace detail::syntax {
 struct Tree;
 }
@@ -61,9 +63,9 @@ public:
     void unbind(std::string_view variable);
     /// Gives a parameter, named without its `@`, a value for later runs: a number, a bool, a string, an enum, an entity
     /// or null. A string may name a constant of an enum, or be the path of an entity. Nothing is compiled again.
-    void set_parameter(std::string_view name, const Cell& value);
+    void set_parameter(std::string_view name, const QueryCell& value);
     /// As `set_parameter`, with an error for a name that the query does not have, or a value that does not fit.
-    Result<> try_set_parameter(std::string_view name, const Cell& value);
+    Result<> try_set_parameter(std::string_view name, const QueryCell& value);
     /// An error if a parameter has no value yet. A run would give the same error.
     [[nodiscard]] Result<> check_parameters() const;
     /// Orders later runs, stably, by a strict weak order on rows. It applies before any stage.
@@ -89,12 +91,8 @@ public:
     [[nodiscard]] std::vector<std::string> parameters() const;
     /// The names of the columns that `select`, `distinct` or an aggregate leave. Rows then have cells, and no fields.
     [[nodiscard]] const std::vector<std::string>& columns() const;
-    /// For a query without columns: the text of each field that it compares or sorts by, unless a term shows its value.
-    [[nodiscard]] std::vector<std::string> compared_fields() const;
     /// Whether one of its columns is the `result` of an aggregate.
     [[nodiscard]] bool has_result() const;
-    /// Whether its `variables()` and its `result` are all of its columns, and none has a name or came from a `select`.
-    [[nodiscard]] bool has_plain_aggregate() const;
     /// The world that it asks.
     [[nodiscard]] World& world() const;
 
@@ -120,6 +118,7 @@ protected:
 
 private:
     friend detail::engine::QueryState;
+    friend QueryBuilder;
 
     detail::engine::QueryState* state_;
 };

@@ -12,7 +12,13 @@
 
 namespace kith {
 
+class Row;
 class Type;
+
+namespace detail {
+/// See detail/shown_values.hpp.
+[[nodiscard]] QueryCell compared_value(Row row, std::size_t index);
+}  // namespace detail
 
 /// What one term found. It is false if the term found nothing, as an optional one may.
 struct QueryField {
@@ -57,17 +63,17 @@ public:
     /// What the term found, for an index below `field_count()`.
     [[nodiscard]] QueryField field(std::size_t index) const;
     /// The value of one of the query's `columns()`. Any other name goes to the error handler.
-    [[nodiscard]] Cell cell(std::string_view column) const;
+    [[nodiscard]] QueryCell cell(std::string_view column) const;
     /// The same by its place in `columns()`.
-    [[nodiscard]] Cell cell(std::size_t index) const;
-    /// The value of one of the query's `compared_fields()`, or null if its source lacks it.
-    [[nodiscard]] Cell compared(std::size_t index) const;
+    [[nodiscard]] QueryCell cell(std::size_t index) const;
     /// The query's first aggregate; null without one, or if it is no number.
     [[nodiscard]] QueryNumber result() const;
     /// The target that `group_by` filed this row under, or null.
     [[nodiscard]] Entity group() const;
 
 private:
+    friend QueryCell detail::compared_value(Row row, std::size_t index);
+
     const detail::Block* block_;
     std::size_t index_;
 };
@@ -77,7 +83,8 @@ private:
 /// T`.
 struct RawColumns {};
 
-/// The values of one term in the rows of a chunk. It is false if the rows have none.
+namespace detail {
+
 template <class Void>
 struct BasicRawColumn {
     const Type* type = nullptr;
@@ -92,8 +99,12 @@ struct BasicRawColumn {
         return const_cast<std::byte*>(static_cast<const std::byte*>(data)) + row * stride;
     }
 };
-using RawColumn = BasicRawColumn<const void>;
-using MutableRawColumn = BasicRawColumn<void>;
+
+}  // namespace detail
+
+/// The values of one term in the rows of a chunk. It is false if the rows have none.
+using RawColumn = detail::BasicRawColumn<const void>;
+using MutableRawColumn = detail::BasicRawColumn<void>;
 
 /// Consecutive rows whose values are contiguous, valid until the callback returns.
 class Chunk {

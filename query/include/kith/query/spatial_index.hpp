@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -22,12 +23,20 @@ class SpatialIndex {
 public:
     /// An index on two numbers ignores `z`.
     struct Point {
+        Point() = default;
+        /// From numbers of any types, so that `{at.x, at.y}` serves for a position on a grid too.
+        template <class X, class Y, class Z = double>
+            requires(std::is_arithmetic_v<X> && std::is_arithmetic_v<Y> && std::is_arithmetic_v<Z>)
+        Point(X first, Y second, Z third = 0)
+            : x{static_cast<double>(first)}, y{static_cast<double>(second)}, z{static_cast<double>(third)} {}
+
         double x = 0;
         double y = 0;
         double z = 0;
     };
 
-    /// On a component, or on its field at a path such as "pose.at".
+    /// On a component, as in `SpatialIndex{world, world.component<Position>()}`, or on its field at a path such as
+    /// "pose.at".
     SpatialIndex(World& world, Entity component, std::string_view path = {})
         : SpatialIndex{world.unwrap(make(world, component, path))} {}
     /// On a component or a field as a query names it, such as "Position" or "Body.at".

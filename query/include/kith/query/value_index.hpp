@@ -35,8 +35,8 @@ public:
     };
     /// A key that is held more than once. A string is valid until the next write of the component.
     struct Duplicate {
-        Cell key;
-        std::vector<Entity> holders;
+        QueryCell key;
+        std::vector<Entity> entities;
     };
 
     /// On a data member, which need not be reflected: `ValueIndex{world, &NetId::value}`.
@@ -63,17 +63,18 @@ public:
     // never found. An enum takes a constant or its name. A key of another type goes to the error handler.
 
     /// The first entity with this key, or null.
-    [[nodiscard]] Entity find(const Cell& key) const {
-        const bool is_integer = key.kind == Cell::Kind::signed_integer || key.kind == Cell::Kind::unsigned_integer;
+    [[nodiscard]] Entity find(const QueryCell& key) const {
+        const bool is_integer =
+            key.kind == QueryCell::Kind::signed_integer || key.kind == QueryCell::Kind::unsigned_integer;
         return is_integer && key.signed_integer >= 0 ? find_natural(key.unsigned_integer) : find_any(key);
     }
-    [[nodiscard]] std::vector<Entity> find_all(const Cell& key) const;
+    [[nodiscard]] std::vector<Entity> find_all(const QueryCell& key) const;
     /// The size of `find_all`, in constant time.
-    [[nodiscard]] std::size_t count(const Cell& key) const;
+    [[nodiscard]] std::size_t count(const QueryCell& key) const;
     /// From `low` to `high`, both included. A null end, `{}`, is open.
-    [[nodiscard]] std::vector<Entity> find_range(const Cell& low, const Cell& high) const;
+    [[nodiscard]] std::vector<Entity> find_range(const QueryCell& low, const QueryCell& high) const;
     /// The same, with the target of each pair.
-    [[nodiscard]] std::vector<Holder> find_pairs(const Cell& low, const Cell& high) const;
+    [[nodiscard]] std::vector<Holder> find_pairs(const QueryCell& low, const QueryCell& high) const;
     /// It visits every key.
     [[nodiscard]] std::vector<Duplicate> duplicates() const;
     /// The number of values.
@@ -85,7 +86,7 @@ private:
 
     // The commonest key, an integer from 0 to 2^63 - 1, goes in a register.
     [[nodiscard]] Entity find_natural(std::uint64_t key) const;
-    [[nodiscard]] Entity find_any(const Cell& key) const;
+    [[nodiscard]] Entity find_any(const QueryCell& key) const;
 
     detail::engine::KeyIndex* index_;
 };

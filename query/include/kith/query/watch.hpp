@@ -33,8 +33,8 @@ public:
     /// The number of the watch's `names()`.
     [[nodiscard]] std::size_t size() const;
     /// The value at an index below `size()`.
-    [[nodiscard]] Cell cell(std::size_t index) const;
-    [[nodiscard]] Cell cell(std::string_view name) const;
+    [[nodiscard]] QueryCell cell(std::size_t index) const;
+    [[nodiscard]] QueryCell cell(std::string_view name) const;
 
 private:
     const detail::engine::watching::Answer* answer_;
@@ -51,11 +51,11 @@ struct WatchChanges {
 
 /// Either may be empty. They may edit the world, but not poll the watch.
 struct WatchCallbacks {
-    Callback<void(WatchRow)> entered;
-    Callback<void(WatchRow)> left;
+    Callback<void(WatchRow)> entered = {};
+    Callback<void(WatchRow)> left = {};
 };
 
-/// What a watch does when a snapshot is restored.
+/// What a watch does when a snapshot is restored, or a history takes steps back.
 enum class AfterRestore : std::uint8_t {
     /// It reports the difference, as for any other edit.
     report,
@@ -93,6 +93,8 @@ class Watch {
 public:
     /// No loop or system may be running.
     explicit Watch(QueryBase query, const WatchOptions& options = {});
+    /// As the constructor, but it returns a refusal.
+    static Result<Watch> make(QueryBase query, const WatchOptions& options = {});
     Watch(Watch&& other) noexcept = default;
     Watch& operator=(Watch&& other) noexcept = default;
     ~Watch() = default;
@@ -108,7 +110,10 @@ public:
 
     /// As on a query. The next poll runs all of it, and reports the difference.
     void bind(std::string_view variable, Entity entity);
-    void set_parameter(std::string_view name, const Cell& value);
+    Result<> try_bind(std::string_view variable, Entity entity);
+    void unbind(std::string_view variable);
+    void set_parameter(std::string_view name, const QueryCell& value);
+    Result<> try_set_parameter(std::string_view name, const QueryCell& value);
 
     [[nodiscard]] const QueryBase& query() const;
     /// What a row holds: the query's columns, or without any its variables.

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -47,7 +46,8 @@ constexpr std::size_t aligned_after(std::size_t used, std::size_t alignment) {
 template <class Visit>
 void each_part(const Command& spawn, Visit visit) {
     std::size_t used = 0;
-    for (const NativeType* native : std::span{spawn.types().types, spawn.types().size}) {
+    for (std::size_t i = 0; i < spawn.types().size; ++i) {
+        const NativeType* native = spawn.types().types[i];
         const std::size_t offset = aligned_after(used, native->alignment);
         visit(*native, native->size == 0 ? nullptr : static_cast<std::byte*>(spawn.payload) + offset);
         used = offset + native->size;
@@ -122,6 +122,10 @@ public:
     }
     /// A second name for `ensure`, which Unreal defines as a macro.
     void make_own(Entity entity, Id id) { ensure(entity, id); }
+    template <Component T>
+    void make_own(Entity entity) {
+        ensure<T>(entity);
+    }
     void remove(Entity entity, Id id) { record(Kind::remove, entity, id); }
     template <Component T>
     void remove(Entity entity) {

@@ -231,7 +231,7 @@ EntityRef World::spawn(T... values) {
         return {*this, entity};
     }
     const detail::Addition additions[] = {{{0, registered<T>().index}, detail::Initializer::moving(&values)}..., {}};
-    return {*this, spawn_with({additions, sizeof...(T)})};
+    return {*this, spawn_with(additions, sizeof...(T))};
 }
 
 inline EntityRef World::ref(Entity entity) { return {*this, entity}; }

@@ -1,6 +1,7 @@
 // Keeping instances up to date with their prefabs, and telling how they differ.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -30,7 +31,7 @@ Result<> edit_prefabs(World& world, Edits&& edits) {
 
 /// One way in which an instance, or a part of it, differs from its prefab.
 struct InstanceOverride {
-    enum class Kind {
+    enum class Kind : std::uint8_t {
         value,        ///< A field of `id` has another value.
         added,        ///< The entity owns `id`, and would not get it from the prefab. It may inherit one.
         removed,      ///< It lacks `id`.

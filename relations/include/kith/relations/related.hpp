@@ -9,6 +9,10 @@
 
 namespace kith {
 
+namespace detail {
+class Linked;
+}
+
 /// The entities at the other end of an entity's pairs. A structural edit invalidates it: to edit, take `to_vector()`.
 class Related {
 public:
@@ -18,7 +22,7 @@ public:
         using difference_type = std::ptrdiff_t;
 
         Iterator() = default;
-        Iterator(const detail::EntityIndex* entities, detail::Linked::Iterator at) : entities_{entities}, at_{at} {}
+        Iterator(const detail::EntityIndex* entities, detail::LinkIterator at) : entities_{entities}, at_{at} {}
 
         Entity operator*() const { return entities_->handle(*at_); }
         Iterator& operator++() {
@@ -30,22 +34,24 @@ public:
 
     private:
         const detail::EntityIndex* entities_ = nullptr;
-        detail::Linked::Iterator at_;
+        detail::LinkIterator at_;
     };
 
     Related() = default;
-    Related(const detail::EntityIndex& entities, detail::Linked linked) : entities_{&entities}, linked_{linked} {}
+    Related(const detail::EntityIndex& entities, const detail::Linked& linked);
 
-    [[nodiscard]] Iterator begin() const { return {entities_, linked_.begin()}; }
-    [[nodiscard]] Iterator end() const { return {entities_, linked_.end()}; }
-    [[nodiscard]] std::size_t size() const { return linked_.size(); }
-    [[nodiscard]] bool empty() const { return linked_.empty(); }
+    [[nodiscard]] Iterator begin() const { return {entities_, begin_}; }
+    [[nodiscard]] Iterator end() const { return {entities_, end_}; }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
     /// A copy that survives edits.
     [[nodiscard]] std::vector<Entity> to_vector() const;
 
 private:
     const detail::EntityIndex* entities_ = nullptr;
-    detail::Linked linked_;
+    detail::LinkIterator begin_;
+    detail::LinkIterator end_;
+    std::size_t size_ = 0;
 };
 
 }  // namespace kith

@@ -16,7 +16,7 @@ struct ScopeRecord;
 
 /// What a release may do.
 struct ReleaseOptions {
-    /// Whether to drop data without reflection, which otherwise refuses the release. `Scope::dropped` lists it.
+    /// Whether to drop data without reflection, which otherwise refuses the release. `PluginScope::dropped` lists it.
     bool drop_unreflected = false;
 };
 
@@ -24,19 +24,19 @@ struct ReleaseOptions {
 /// registers inside `record`. If the module is a shared library, all that its code registers later counts too.
 ///
 /// The world must outlive it. No other thread may use the world, its snapshots or its deltas during a call.
-class Scope {
+class PluginScope {
 public:
     /// The module's types go under `path`, which no other scope of the world may have.
-    Scope(World& world, std::string_view path, detail::Caller host = {&detail::this_binary})
-        : Scope{world.unwrap(make(world, path, host))} {}
-    static Result<Scope> make(World& world, std::string_view path, detail::Caller host = {&detail::this_binary});
-    Scope(Scope&& other) noexcept : record_{std::exchange(other.record_, nullptr)} {}
-    Scope& operator=(Scope&& other) noexcept {
+    PluginScope(World& world, std::string_view path, detail::Caller host = {&detail::this_binary})
+        : PluginScope{world.unwrap(make(world, path, host))} {}
+    static Result<PluginScope> make(World& world, std::string_view path, detail::Caller host = {&detail::this_binary});
+    PluginScope(PluginScope&& other) noexcept : record_{std::exchange(other.record_, nullptr)} {}
+    PluginScope& operator=(PluginScope&& other) noexcept {
         std::swap(record_, other.record_);
         return *this;
     }
     /// Releases. If that is refused, all stays registered, and a later scope with this path takes it on.
-    ~Scope();
+    ~PluginScope();
 
     /// Runs a module's setup, and records what it registers. A type takes over the values that are at its path, by
     /// field name. An error that would go to the world's handler unwinds `setup` instead, and is returned; what was
@@ -64,7 +64,7 @@ public:
     [[nodiscard]] const std::vector<std::string>& dropped() const;
 
 private:
-    explicit Scope(detail::ScopeRecord& record) : record_{&record} {}
+    explicit PluginScope(detail::ScopeRecord& record) : record_{&record} {}
     void* keep_holder(Callback<void*()> holder);
 
     detail::ScopeRecord* record_;

@@ -189,6 +189,10 @@ public:
     }
     /// A second name for `ensure`, which Unreal defines as a macro.
     void make_own(Entity entity, Id id) { ensure(entity, id); }
+    template <Component T>
+    T& make_own(Entity entity) {
+        return ensure<T>(entity);
+    }
 
     /// Removes an id, if the entity owns it. Either half of a pair may be `Any`.
     void remove(Entity entity, Id id) { check(try_remove(entity, id)); }
@@ -519,7 +523,7 @@ private:
     // Registers the type if need be. `target` is null for a component or tag.
     Result<> put_typed(Entity entity, const detail::NativeType& native, const Entity* target,
                        const detail::Initializer& value);
-    Entity spawn_with(std::span<const detail::Addition> additions);
+    Entity spawn_with(const detail::Addition* additions, std::size_t count);
     std::vector<Entity> spawn_copies(std::size_t count, std::span<const detail::Addition> additions);
 
     detail::TypeSlots type_slots_;

@@ -11,10 +11,10 @@
 namespace kith {
 
 /// Bytes that kith has written. They convert to a `std::string_view`, which is what a load takes.
-class Bytes {
+class SavedBytes {
 public:
-    Bytes() = default;
-    explicit Bytes(detail::FlatArray<char> written) : bytes_{std::move(written)} {}
+    SavedBytes() = default;
+    explicit SavedBytes(detail::FlatArray<char> written) : bytes_{std::move(written)} {}
 
     [[nodiscard]] const char* data() const { return bytes_.data(); }
     [[nodiscard]] std::size_t size() const { return bytes_.size(); }
@@ -27,9 +27,9 @@ private:
 
 /// The world as a binary file's bytes. The same state gives the same bytes on every platform. It refuses what `to_json`
 /// does.
-Result<Bytes> to_binary(const World& world, const SaveOptions& options = {});
+Result<SavedBytes> to_binary(const World& world, const SaveOptions& options = {});
 /// The same for the world as it was when a snapshot was taken. See `to_json` for what may run meanwhile.
-Result<Bytes> to_binary(const Snapshot& snapshot, const SaveOptions& options = {});
+Result<SavedBytes> to_binary(const Snapshot& snapshot, const SaveOptions& options = {});
 
 /// As `save_json`, in the binary format.
 Result<> save_binary(const World& world, std::string_view path, const SaveOptions& options = {});

@@ -27,10 +27,7 @@ class World;
 [[nodiscard]] std::string number_to_json(const QueryNumber& number);
 
 /// A cell of a row: an entity as its path, and an enum by name.
-[[nodiscard]] std::string cell_to_json(const World& world, const Cell& cell);
-
-/// Reads a number, a string, `true`, `false` or `null`, as for a parameter. The cell borrows a string from `storage`.
-Result<Cell> cell_from_json(std::string_view json, std::string& storage);
+[[nodiscard]] std::string cell_to_json(const World& world, const QueryCell& cell);
 
 /// Adds the id if the entity lacks it, and writes the fields that `json` gives. An error changes nothing.
 Result<> set_json(World& world, Entity entity, Id id, std::string_view json);

@@ -109,7 +109,8 @@ public:
     [[nodiscard]] bool enabled(std::string_view name) const;
 
     /// While it is paused, `tick` runs nothing.
-    void set_paused(bool paused);
+    void pause();
+    void resume();
     [[nodiscard]] bool paused() const;
 
     /// Works out the stages, as the next tick would. The error names an unknown name, or each member of a cycle.

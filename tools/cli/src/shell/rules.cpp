@@ -8,7 +8,7 @@ namespace kith::cli {
 
 // With terms after its rules the line is a query, and so is one about an entity called `let`.
 Result<> run_let(Session& session, Arguments& arguments) {
-    const auto tree = session.rules.parse(arguments.line());
+    const auto tree = detail::parse_after(session.rules, arguments.line(), {});
     if (!tree) return tree.error();
     if (!tree->terms.empty() || !tree->stages.empty()) {
         Arguments query{arguments.line()};

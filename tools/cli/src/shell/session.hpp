@@ -18,14 +18,14 @@ namespace kith::cli {
 
 class Session {
 public:
-    Session(const Streams& shell_streams, const Rules& first_rules)
+    Session(const Streams& shell_streams, const RuleSet& first_rules)
         : streams{shell_streams}, world{first_rules.world()}, rules{first_rules} {}
 
     const Streams streams;
     World& world;
     detail::ParameterValues parameters;
     /// Whoever changes them calls `forget_queries`.
-    Rules rules;
+    RuleSet rules;
     History history{world, {.max_bytes = std::size_t{1} << 30U}};
     /// One for each load, oldest first, undone ones too.
     std::vector<LoadedFile> files;

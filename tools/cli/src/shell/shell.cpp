@@ -72,7 +72,7 @@ Result<> run_quit(Session& session, Arguments& arguments) {
     return {};
 }
 
-bool run_shell(const Streams& streams, const Rules& rules, const detail::ParameterValues& parameters,
+bool run_shell(const Streams& streams, const RuleSet& rules, const detail::ParameterValues& parameters,
                std::optional<LoadedFile> file) {
     Session session{streams, rules};
     session.parameters = parameters;

@@ -12,7 +12,7 @@ namespace kith::cli {
 
 /// Runs lines until the input ends or says `quit`. False if a line that came from a pipe was refused. `file` is
 /// where the world came from.
-bool run_shell(const Streams& streams, const Rules& rules, const detail::ParameterValues& parameters,
+bool run_shell(const Streams& streams, const RuleSet& rules, const detail::ParameterValues& parameters,
                std::optional<LoadedFile> file);
 
 }  // namespace kith::cli

@@ -59,7 +59,7 @@ private:
     [[nodiscard]] std::string key_of(const WatchRow& row) const {
         std::string key;
         for (std::size_t i = 0; i < row.size(); ++i) {
-            const Cell cell = row.cell(i);
+            const QueryCell cell = row.cell(i);
             const std::string bytes = cell.entity ? std::to_string(cell.entity.bits()) : cell_to_json(world(), cell);
             // JSON prints all bytes that are not UTF-8 alike.
             key += bytes + std::string{cell.string} + '\0';
@@ -72,7 +72,7 @@ private:
         PrintedRow printed;
         std::string items;
         for (std::size_t i = 0; i < row.size(); ++i) {
-            const Cell cell = row.cell(i);
+            const QueryCell cell = row.cell(i);
             printed.cells.push_back(detail::text_of_cell(world(), cell));
             if (!has_columns && cell.is_null()) continue;
             if (!items.empty()) items += ',';

@@ -23,7 +23,11 @@ Result<> run_control(Schedule& schedule, std::string_view command) {
         return arguments.here({ErrorCode::syntax, "expected pause, resume, step, on or off"});
     }
     KITH_TRY(arguments.end());
-    schedule.set_paused(verb == "pause");
+    if (verb == "pause") {
+        schedule.pause();
+    } else {
+        schedule.resume();
+    }
     return {};
 }
 

@@ -116,7 +116,7 @@ Reply answer_query(const Call& call) {
         if (is_late) return;
         out.json().raw(row_to_json(*query, row));
         for (std::size_t i = 0; i < columns.size(); ++i) {
-            if (row.cell(i).kind == Cell::Kind::entity) entity_columns.insert(columns[i]);
+            if (row.cell(i).kind == QueryCell::Kind::entity) entity_columns.insert(columns[i]);
         }
     };
     Result<> ran = set_parameters(call, *query);

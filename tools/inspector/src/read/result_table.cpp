@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "kith/console/detail/answer_columns.hpp"
+#include "kith/serialization/detail/cell_from_json.hpp"
 #include "kith/serialization/json.hpp"
 #include "read/mentions.hpp"
 #include "read/queries.hpp"
@@ -38,13 +39,13 @@ SortKey key_of(const World& world, TextCell cell) {
     if (cell.text == "Infinity") return {SortKey::Class::number, infinity};
     if (cell.text == "-Infinity") return {SortKey::Class::number, -infinity};
     std::string storage;
-    const Result<Cell> number = cell.number ? cell_from_json(cell.text, storage) : Cell{};
+    const Result<QueryCell> number = cell.number ? detail::cell_from_json(cell.text, storage) : QueryCell{};
     if (!cell.number || !number) return {.sort_class = SortKey::Class::text, .text = std::move(cell.text)};
-    if (number->kind == Cell::Kind::signed_integer) {
+    if (number->kind == QueryCell::Kind::signed_integer) {
         return {SortKey::Class::number, static_cast<double>(number->signed_integer),
                 static_cast<std::uint64_t>(number->signed_integer)};
     }
-    if (number->kind == Cell::Kind::unsigned_integer) {
+    if (number->kind == QueryCell::Kind::unsigned_integer) {
         return {SortKey::Class::number, static_cast<double>(number->unsigned_integer), number->unsigned_integer};
     }
     return {SortKey::Class::number, number->real};

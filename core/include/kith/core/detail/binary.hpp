@@ -3,7 +3,7 @@
 
 namespace kith::detail {
 
-/// Each binary has its own, and is known by its address. It is set once a `Scope` owns the binary.
+/// Each binary has its own, and is known by its address. It is set once a `PluginScope` owns the binary.
 #if defined(__GNUC__) && !defined(_WIN32)
 [[gnu::visibility("hidden")]]
 #endif

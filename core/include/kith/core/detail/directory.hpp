@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <type_traits>
 
 #include "kith/core/detail/attention.hpp"
@@ -38,13 +37,14 @@ struct Directory {
     template <class T>
     [[nodiscard]] KITH_INLINE T* value_in_row(Entity entity, Index slot) const {
         // All of this is loaded before any test, so that a loop can keep it in registers.
-        const std::span<std::byte* const> by_page{values[slot].data(), values[slot].size()};
-        const std::span<const RowId> rows = entities.rows();
-        const std::span<const std::uint16_t> generations = entities.generations();
-        if (KITH_UNLIKELY(entity.index >= rows.size())) return nullptr;
+        std::byte* const* by_page = values[slot].data();
+        const std::size_t page_count = values[slot].size();
+        const RowId* rows = entities.rows();
+        const std::uint16_t* generations = entities.generations();
+        if (KITH_UNLIKELY(entity.index >= entities.span())) return nullptr;
         const RowId row = rows[entity.index];
         const std::size_t page = row / page_rows;
-        if (KITH_UNLIKELY(generations[entity.index] != entity.generation) || KITH_UNLIKELY(page >= by_page.size()) ||
+        if (KITH_UNLIKELY(generations[entity.index] != entity.generation) || KITH_UNLIKELY(page >= page_count) ||
             KITH_UNLIKELY(!by_page[page])) {
             return nullptr;
         }

@@ -37,8 +37,9 @@ public:
     [[nodiscard]] RowId row(Index index) const { return rows_[index]; }
     [[nodiscard]] RowId& row(Index index) { return rows_[index]; }
     [[nodiscard]] std::uint16_t& generation(Index index) { return generations_[index]; }
-    [[nodiscard]] std::span<const RowId> rows() const { return {rows_.data(), span()}; }
-    [[nodiscard]] std::span<const std::uint16_t> generations() const { return {generations_.data(), span()}; }
+    /// Each has `span()` entries.
+    [[nodiscard]] const RowId* rows() const { return rows_.data(); }
+    [[nodiscard]] const std::uint16_t* generations() const { return generations_.data(); }
 
     /// The number of live entities.
     [[nodiscard]] std::size_t count() const { return count_; }
@@ -49,7 +50,7 @@ public:
     /// Above every index in use.
     [[nodiscard]] std::size_t span() const { return rows_.size(); }
     /// The slots that wait to be used again, the next one last.
-    [[nodiscard]] std::span<const Index> free_slots() const { return {free_.data(), free_.size()}; }
+    [[nodiscard]] std::span<const Index> free_slots() const;
     /// From here on, no slot but a reserved one has been used.
     [[nodiscard]] Index first_unused() const { return fresh_; }
     /// Whether this handle has been given out, alive or not.

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "kith/core/entity.hpp"
 
@@ -15,61 +14,32 @@ struct Link {
     std::uint32_t twin;
 };
 
-/// The entities of a list of links, in order, without its holes: the links to entity 0.
-class Linked {
+/// Steps through the entities of a list of links, and over its holes: the links to entity 0.
+class LinkIterator {
 public:
-    class Iterator {
-    public:
-        using value_type = Index;
-        using difference_type = std::ptrdiff_t;
+    using value_type = Index;
+    using difference_type = std::ptrdiff_t;
 
-        Iterator() = default;
-        Iterator(const Link* at, const Link* end) : at_{at}, end_{end} {}
+    LinkIterator() = default;
+    LinkIterator(const Link* at, const Link* end) : at_{at}, end_{end} {}
 
-        Index operator*() const { return at_->entity; }
-        Iterator& operator++() {
-            do {
-                ++at_;
-            } while (at_ != end_ && at_->entity == 0);
-            return *this;
-        }
-        Iterator operator++(int) {
-            const Iterator before = *this;
-            ++*this;
-            return before;
-        }
-        friend bool operator==(const Iterator& a, const Iterator& b) { return a.at_ == b.at_; }
-
-    private:
-        const Link* at_ = nullptr;
-        const Link* end_ = nullptr;
-    };
-
-    Linked() = default;
-    /// `links` has this many holes, and neither starts nor ends with one.
-    Linked(std::span<const Link> links, std::size_t holes = 0) : links_{links}, size_{links.size() - holes} {}
-
-    [[nodiscard]] Iterator begin() const { return {links_.data(), links_.data() + links_.size()}; }
-    [[nodiscard]] Iterator end() const { return {links_.data() + links_.size(), nullptr}; }
-    [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] bool empty() const { return links_.empty(); }
-    [[nodiscard]] Index front() const { return links_.front().entity; }
-    [[nodiscard]] Index back() const { return links_.back().entity; }
-    /// Removes the first entity from the view, and returns it.
-    Index take_front() {
-        const Index first = front();
+    Index operator*() const { return at_->entity; }
+    LinkIterator& operator++() {
         do {
-            links_ = links_.subspan(1);
-        } while (!links_.empty() && links_.front().entity == 0);
-        --size_;
-        return first;
+            ++at_;
+        } while (at_ != end_ && at_->entity == 0);
+        return *this;
     }
-    /// The links themselves, for a loop that copies them in bulk. It has no holes if it is as long as `size()`.
-    [[nodiscard]] std::span<const Link> links() const { return links_; }
+    LinkIterator operator++(int) {
+        const LinkIterator before = *this;
+        ++*this;
+        return before;
+    }
+    friend bool operator==(const LinkIterator& a, const LinkIterator& b) { return a.at_ == b.at_; }
 
 private:
-    std::span<const Link> links_;
-    std::size_t size_ = 0;
+    const Link* at_ = nullptr;
+    const Link* end_ = nullptr;
 };
 
 }  // namespace kith::detail

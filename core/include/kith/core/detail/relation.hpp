@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kith/core/callback.hpp"
-#include "kith/core/detail/link.hpp"
+#include "kith/core/detail/linked.hpp"
 #include "kith/core/detail/list_map.hpp"
 #include "kith/core/detail/pool.hpp"
 

@@ -49,7 +49,7 @@ public:
     /// Takes over the types of a scratch registry.
     void absorb(TypeRegistry& scratch);
     /// Every type but the primitives, in use or not.
-    [[nodiscard]] std::span<const Type* const> all() const { return {types_.data(), types_.size()}; }
+    [[nodiscard]] std::span<const Type* const> all() const;
     /// Null unless the registry is a world's.
     [[nodiscard]] ValueKeepers* keepers() const { return keepers_; }
 

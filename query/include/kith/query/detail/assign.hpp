@@ -7,6 +7,6 @@
 namespace kith::detail::engine {
 
 /// The types are alike. A number must fit exactly, but a float rounds. An error completes "the field ...".
-Result<> assign(const Type& type, void* field, const Cell& value);
+Result<> assign(const Type& type, void* field, const QueryCell& value);
 
 }  // namespace kith::detail::engine

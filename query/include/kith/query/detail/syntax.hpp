@@ -85,7 +85,7 @@ struct Expression {
 
     Kind kind = Kind::none;
     Arithmetic arithmetic = Arithmetic::add;
-    Function function = Function::abs;
+    QueryFunction function = QueryFunction::abs;
     std::uint32_t offset = nowhere;
     Pattern pattern;
     std::vector<Expression> arguments;

@@ -16,7 +16,7 @@ struct ReleaseOptions;
 
 namespace kith::detail {
 
-/// The inside of a `Scope`.
+/// The inside of a `PluginScope`.
 struct ScopeRecord {
     struct Rename {
         std::string type;
@@ -28,7 +28,7 @@ struct ScopeRecord {
 
     State& state;
     TypePath path;
-    /// The binary that made the scope, and so outlives it; null while no `Scope` stands for it.
+    /// The binary that made the scope, and so outlives it; null while no `PluginScope` stands for it.
     const void* host = nullptr;
     /// Those of the module. There are none if it is part of the host.
     std::vector<const void*> binaries = {};
@@ -62,7 +62,7 @@ class Scopes {
 public:
     explicit Scopes(State& state) : state_{state} {}
 
-    // ---- For a `Scope` (scope.cpp, release.cpp) ----
+    // ---- For a `PluginScope` (scope.cpp, release.cpp) ----
 
     Result<ScopeRecord*> open(std::string_view path, const void* host);
     void close(ScopeRecord& scope) noexcept;

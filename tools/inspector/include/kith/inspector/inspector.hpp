@@ -11,7 +11,7 @@
 
 namespace kith {
 
-class Rules;
+class RuleSet;
 class Schedule;
 class World;
 
@@ -27,7 +27,7 @@ struct InspectorOptions {
     /// How long a request waits for `poll` before it is refused.
     double patience_seconds = 5;
     /// Rules of the same world that each query may use. They must outlive the inspector.
-    const Rules* rules = nullptr;
+    const RuleSet* rules = nullptr;
     /// A schedule of the same world, whose systems the page times, pauses and steps. It must outlive the inspector.
     Schedule* schedule = nullptr;
 };

@@ -10,7 +10,7 @@
 
 namespace kith::detail {
 
-[[nodiscard]] TextCell text_of_cell(const World& world, const Cell& cell);
+[[nodiscard]] TextCell text_of_cell(const World& world, const QueryCell& cell);
 
 /// A copy of a row. Its values stay valid while nothing edits the world.
 struct KeptRow {
