@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "kith/core/buffer.hpp"
 #include "kith/core/detail/write_log.hpp"
 
 namespace kith::detail {
@@ -55,14 +54,19 @@ bool Storage::enabled(Index entity, Index index) const {
     return column ? !column->enabled || column->enabled->test(row_of(entity)) : has(entity, index);
 }
 
+Buffer<Table*, 64> Storage::tables_with(const IdRecord& record) const {
+    Buffer<Table*, 64> holding;
+    for (const TableId table : record.tables()) holding.push_back(tables[table]);
+    std::ranges::sort(holding, [](const Table* a, const Table* b) { return visited_before(*a, *b); });
+    return holding;
+}
+
 void Storage::holders(Index index, std::vector<Index>& out) const {
     const IdRecord* record = id(index);
     if (!record) return;
     if (record->sparse) record->sparse->holders(out);
-    Buffer<const Table*, 64> holding;
-    for (const TableId table : record->tables()) holding.push_back(tables[table]);
-    std::ranges::sort(holding, [](const Table* a, const Table* b) { return visited_before(*a, *b); });
-    for (const Table* table : holding) out.insert(out.end(), table->entities().begin(), table->entities().end());
+    for (const Table* table : tables_with(*record))
+        out.insert(out.end(), table->entities().begin(), table->entities().end());
 }
 
 void Storage::set_enabled(Index entity, Index index, bool on) {

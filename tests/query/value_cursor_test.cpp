@@ -140,7 +140,7 @@ TEST_CASE("a pull inside a loop gets the loop's rows again after it") {
         for (int round = 0; round < 3; ++round) {
             world.query<Level>().each([&](Level& level) {
                 mirror.catch_up();
-                level.value += mirror.cursor.is_being_written() ? 1 : 0;
+                level.value += mirror.cursor.writes().has_open_loop() ? 1 : 0;
             });
             mirror.catch_up();
             CHECK(mirror.values.begin()->second == round + 1);

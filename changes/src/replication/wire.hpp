@@ -97,9 +97,4 @@ inline EntryHead read_entry_head(ByteReader& in, EntryHead last, bool of_pairs) 
     return head;
 }
 
-/// What `Entity::bits` gave.
-constexpr Entity entity_of_bits(std::uint64_t bits) {
-    return {static_cast<Index>(bits), static_cast<std::uint32_t>(bits >> 32U)};
-}
-
 }  // namespace kith::detail::replication

@@ -27,7 +27,6 @@ public:
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
     [[nodiscard]] RowShape shape() const { return rows_.shape(); }
     [[nodiscard]] RowView row(Number number) const { return rows_[number]; }
-    [[nodiscard]] std::size_t size() const { return rows_.size(); }
     /// Whether most of its memory is for rows that have gone.
     [[nodiscard]] bool is_mostly_empty() const { return rows_.span() > 4096 + 8 * rows_.size(); }
 

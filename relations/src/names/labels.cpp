@@ -14,8 +14,7 @@ std::uint64_t Labels::computed_for(Entity entity) { return first_computed + enti
 
 Entity Labels::computed_from(std::uint64_t label) {
     if (label < first_computed) return {};
-    const std::uint64_t bits = label - first_computed;
-    return {static_cast<Index>(bits), static_cast<std::uint32_t>(bits >> 32U)};
+    return entity_of_bits(label - first_computed);
 }
 
 std::uint64_t Labels::of(Entity entity) const {

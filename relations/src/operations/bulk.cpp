@@ -21,25 +21,17 @@ Result<std::vector<Index>> distinct_editable(const detail::State& state, std::sp
     return indexes;
 }
 
-// The tables with a component or tag, in the order of their keys.
-std::vector<detail::Table*> tables_with(const detail::State& state, const detail::IdRecord& record) {
-    std::vector<detail::Table*> tables;
-    for (const detail::TableId table : record.tables()) tables.push_back(state.storage().tables[table]);
-    std::ranges::sort(tables, [](const auto* a, const auto* b) { return visited_before(*a, *b); });
-    return tables;
-}
-
 // Erases the tables whole, if they hold nothing but rows on which no rule or observer bears. Slots are freed in the
 // order of any other deletion, last first. Says whether it did.
 bool destroy_by_tables(detail::State& state, const detail::IdRecord& record) {
-    const std::vector<detail::Table*> tables = tables_with(state, record);
+    const auto tables = state.storage().tables_with(record);
     const auto is_a_row = [&](Index entity) { return state.is_only_a_row(entity); };
     const auto goes_whole = [&](const detail::Table* table) {
         return table->size() == 0 ||
                (state.destroys_unruled(*table) && std::ranges::all_of(table->entities(), is_a_row));
     };
     if (state.locked() || !std::ranges::all_of(tables, goes_whole)) return false;
-    for (auto table = tables.rbegin(); table != tables.rend(); ++table) state.destroy_rows(**table);
+    for (std::size_t left = tables.size(); left != 0; --left) state.destroy_rows(*tables[left - 1]);
     return true;
 }
 

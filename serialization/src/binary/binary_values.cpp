@@ -3,15 +3,12 @@
 #include <charconv>
 
 #include "json/value_writer.hpp"
+#include "kith/core/detail/entity_index.hpp"
 #include "kith/serialization/detail/value_bytes.hpp"
 #include "messages.hpp"
 
 namespace kith::detail::files {
 namespace {
-
-Entity handle_from_bits(std::uint64_t bits) {
-    return {static_cast<Index>(bits), static_cast<std::uint32_t>(bits >> 32U)};
-}
 
 // JSON repeats the names of fields and constants, which a file has once. This counts them against a limit beforehand.
 bool charge_for_names(const Type& type, const void* value, std::size_t& bytes_left) {
@@ -57,7 +54,7 @@ Result<Entity> BinaryValues::EntityFinder::operator()(std::string_view digits) c
     const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), bits);
     if (failure != std::errc{} || end != digits.data() + digits.size())
         return Error{ErrorCode::type_mismatch, "expected an entity, but found " + quote(digits)};
-    return entity_of(handle_from_bits(bits));
+    return entity_of(entity_of_bits(bits));
 }
 
 bool BinaryValues::is_unchanged(Index id, const Type& type) {
@@ -70,7 +67,7 @@ bool BinaryValues::is_unchanged(Index id, const Type& type) {
 
 Result<> BinaryValues::decode(std::uint32_t value, const Type& type, void* to, FunctionRef<Entity(Entity)> entity_of) {
     ByteReader in{stored[value].bytes, offset(value)};
-    const auto entity_numbered = [&](std::uint64_t bits) { return entity_of(handle_from_bits(bits)); };
+    const auto entity_numbered = [&](std::uint64_t bits) { return entity_of(entity_of_bits(bits)); };
     ValueDecoder{in, entity_numbered, context_.bytes_left}.read(type, to);
     if (!in.at_end()) in.fail(ErrorCode::syntax, "there are bytes after the value");
     return in.failed() ? prefixed(": at ", in.outcome().error()) : Result<>{};

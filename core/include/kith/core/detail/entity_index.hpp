@@ -10,6 +10,11 @@
 
 namespace kith::detail {
 
+/// The inverse of `Entity::bits`.
+constexpr Entity entity_of_bits(std::uint64_t bits) {
+    return {static_cast<Index>(bits), static_cast<std::uint32_t>(bits >> 32U)};
+}
+
 /// Hands out generational ids. Some slots are reserved for built-ins and C++ types, so that registering a type never
 /// changes the ids that other entities get, and a restored snapshot has room for the types registered since.
 ///

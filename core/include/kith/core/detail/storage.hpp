@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "kith/core/buffer.hpp"
 #include "kith/core/callback.hpp"
 #include "kith/core/detail/edit_lock.hpp"
 #include "kith/core/detail/id_record.hpp"
@@ -113,6 +114,8 @@ public:
     }
     /// Whether the entity owns the component or tag, and it is not switched off.
     [[nodiscard]] bool enabled(Index entity, Index index) const;
+    /// The tables that have a component or tag, in the order of their keys.
+    [[nodiscard]] Buffer<Table*, 64> tables_with(const IdRecord& record) const;
     /// Appends the entities that own a component or tag, in an order that depends on the state alone.
     void holders(Index index, std::vector<Index>& out) const;
 

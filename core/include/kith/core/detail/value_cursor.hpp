@@ -29,11 +29,10 @@ public:
     [[nodiscard]] const WriteLog& writes() const { return *writes_; }
     /// Whether a pull would give nothing, and ask for no rebuild.
     [[nodiscard]] bool is_current() const { return position_ == writes_->end() && (!edits_ || edits_->is_current()); }
-    /// Whether a loop that writes the id is running. A pull inside it gets that loop's rows again once it has ended.
-    [[nodiscard]] bool is_being_written() const { return writes_->has_open_loop(); }
 
     /// Appends each value that may have been written, gained, lost or toggled since the last pull. One may come more
-    /// than once, and its entity may be dead, or the slot another's.
+    /// than once, and its entity may be dead, or the slot another's. A pull inside a loop that writes the id gets that
+    /// loop's rows again once it has ended.
     ///
     /// False if the reader must look at all holders instead: on the first pull, after a restore or the id's deletion,
     /// and when about a quarter of the world or more has been touched.

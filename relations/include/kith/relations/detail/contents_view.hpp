@@ -27,22 +27,12 @@ public:
 
     [[nodiscard]] bool alive(Entity entity) const { return storage().entities.alive(entity); }
     [[nodiscard]] Entity handle(Index index) const { return storage().entities.handle(index); }
-    [[nodiscard]] Traits traits(Index index) const {
-        const IdRecord* record = storage().id(index);
-        return record ? record->traits : 0;
-    }
+    [[nodiscard]] Traits traits(Index index) const { return contents_->traits(index); }
     [[nodiscard]] std::span<const Link> targets(Index entity, Index relation) const {
-        const Relation* pairs = storage().relation(relation);
-        return pairs ? pairs->targets(entity) : std::span<const Link>{};
+        return contents_->targets(entity, relation);
     }
-    [[nodiscard]] Linked sources(Index entity, Index relation) const {
-        const Relation* pairs = storage().relation(relation);
-        return pairs ? pairs->sources(entity) : Linked{};
-    }
-    [[nodiscard]] Index parent(Index entity) const {
-        const auto links = targets(entity, ChildOf.index);
-        return links.empty() ? 0 : links[0].entity;
-    }
+    [[nodiscard]] Linked sources(Index entity, Index relation) const { return contents_->sources(entity, relation); }
+    [[nodiscard]] Index parent(Index entity) const { return contents_->parent(entity); }
     [[nodiscard]] bool lingers(Index entity) const {
         return storage().id(Destroyed.index) && storage().table_of(entity).find(Destroyed.index);
     }

@@ -38,6 +38,24 @@ struct Contents {
     Labels labels;
 
     void assign(const Contents& other);
+
+    // `Gate` and `ContentsView` both answer with these.
+    [[nodiscard]] KITH_INLINE Traits traits(Index index) const {
+        const IdRecord* record = storage.id(index);
+        return record ? record->traits : 0;
+    }
+    [[nodiscard]] KITH_INLINE std::span<const Link> targets(Index entity, Index relation) const {
+        const Relation* pairs = storage.relation(relation);
+        return pairs ? pairs->targets(entity) : std::span<const Link>{};
+    }
+    [[nodiscard]] KITH_INLINE Linked sources(Index entity, Index relation) const {
+        const Relation* pairs = storage.relation(relation);
+        return pairs ? pairs->sources(entity) : Linked{};
+    }
+    [[nodiscard]] KITH_INLINE Index parent(Index entity) const {
+        const auto links = targets(entity, ChildOf.index);
+        return links.empty() ? 0 : links[0].entity;
+    }
 };
 
 /// An edit is: `check_unlocked()`, the rulebook's checks, raw edits, then `finish()`.
@@ -65,27 +83,17 @@ public:
     [[nodiscard]] bool alive(Entity entity) const { return storage().entities.alive(entity); }
     [[nodiscard]] Entity handle(Index index) const { return storage().entities.handle(index); }
     [[nodiscard]] Id handle(Index first, Index second) const { return id_of(handle(first), handle(second)); }
-    [[nodiscard]] Traits traits(Index index) const {
-        const IdRecord* record = storage().id(index);
-        return record ? record->traits : 0;
-    }
+    [[nodiscard]] Traits traits(Index index) const { return contents_.traits(index); }
     [[nodiscard]] bool owns(Attachment at) const { return storage().has(at.entity, at.first, at.second); }
     /// The entity's own value, or null.
     [[nodiscard]] void* value(Attachment at) const { return storage().value(at.entity, at.first, at.second); }
     /// The entity's own targets in a relation.
     [[nodiscard]] std::span<const Link> targets(Index entity, Index relation) const {
-        const Relation* pairs = storage().relation(relation);
-        return pairs ? pairs->targets(entity) : std::span<const Link>{};
+        return contents_.targets(entity, relation);
     }
-    [[nodiscard]] Linked sources(Index entity, Index relation) const {
-        const Relation* pairs = storage().relation(relation);
-        return pairs ? pairs->sources(entity) : Linked{};
-    }
+    [[nodiscard]] Linked sources(Index entity, Index relation) const { return contents_.sources(entity, relation); }
     /// 0 for a root.
-    [[nodiscard]] Index parent(Index entity) const {
-        const auto links = targets(entity, ChildOf.index);
-        return links.empty() ? 0 : links[0].entity;
-    }
+    [[nodiscard]] Index parent(Index entity) const { return contents_.parent(entity); }
     /// Whether any id has ever had the `Cleanup` trait.
     [[nodiscard]] bool has_cleanup() const { return cleanup_signature_ != 0; }
     /// Whether any id has ever had a type that cannot be copied.

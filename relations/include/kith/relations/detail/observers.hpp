@@ -59,7 +59,6 @@ public:
 
     /// Calls those that match, in the order of registration. They may add and remove observers.
     void dispatch(const Event& event);
-    [[nodiscard]] bool is_dispatching() const { return dispatching_ != 0; }
 
 private:
     static constexpr std::size_t trigger_count = 8;

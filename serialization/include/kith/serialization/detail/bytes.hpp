@@ -46,10 +46,8 @@ KITH_INLINE Unsigned load_fixed(const char* at) {
 class ByteWriter {
 public:
     void u8(std::uint8_t number) { bytes_.push_back(static_cast<char>(number)); }
-    void u16(std::uint16_t number) { store_fixed(extend(2), number); }
     void u32(std::uint32_t number) { store_fixed(extend(4), number); }
     void u64(std::uint64_t number) { store_fixed(extend(8), number); }
-    void f32(float number) { u32(std::bit_cast<std::uint32_t>(number)); }
     void f64(double number) { u64(std::bit_cast<std::uint64_t>(number)); }
     /// Seven bits a byte, lowest first. The top bit says that more follow.
     void varint(std::uint64_t number) {
@@ -95,11 +93,8 @@ public:
         : start_{bytes.data()}, first_offset_{first_offset}, rest_{bytes} {}
 
     std::uint8_t u8() { return fixed<std::uint8_t>(); }
-    std::uint16_t u16() { return fixed<std::uint16_t>(); }
     std::uint32_t u32() { return fixed<std::uint32_t>(); }
     std::uint64_t u64() { return fixed<std::uint64_t>(); }
-    float f32() { return std::bit_cast<float>(u32()); }
-    double f64() { return std::bit_cast<double>(u64()); }
     /// A byte that must be 0 or 1.
     bool boolean();
     /// It refuses one that is longer than it need be, so a number has one spelling.
