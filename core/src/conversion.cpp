@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "kith/core/detail/underlying_type.hpp"
 #include "values.hpp"
 
 namespace kith {
@@ -22,7 +23,7 @@ bool can_be_made(const Type& type) { return type.default_constructible() || type
 struct WholeNumber {
     static WholeNumber in(const Type& type, const void* value) {
         const std::int64_t bits = type.integer(value);
-        return {bits, bits < 0 && (type.is_enum() ? *type.element() : type).is_signed()};
+        return {bits, bits < 0 && underlying_type_of(type).is_signed()};
     }
     static std::optional<WholeNumber> exactly(double real) {
         if (!(real >= -0x1p63 && real < 0x1p64) || std::trunc(real) != real) return {};
@@ -95,7 +96,7 @@ private:
 
     bool assign_integer(const Type& type, void* to, WholeNumber number) {
         if (!type.fits(number.bits, number.negative))
-            return fail(number.text() + " does not fit " + name_of(type.is_enum() ? *type.element() : type));
+            return fail(number.text() + " does not fit " + name_of(underlying_type_of(type)));
         type.set_integer(to, number.bits);
         return true;
     }

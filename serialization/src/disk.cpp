@@ -12,6 +12,7 @@
 #include <optional>
 #include <random>
 
+#include "kith/serialization/detail/system_path.hpp"
 #include "kith/serialization/load.hpp"
 #include "messages.hpp"
 
@@ -229,10 +230,12 @@ Result<FlatArray<char>> read_file(std::string_view path) {
     return bytes;
 }
 
-std::optional<FileStamp> stamp_of(std::string_view path) {
+fs::path system_path(std::string_view path) {
     const Result<fs::path> native = native_path("read", path);
-    return native ? stat_regular_file(*native) : std::nullopt;
+    return native ? *native : fs::path{};
 }
+
+std::optional<FileStamp> stamp_of(std::string_view path) { return stat_regular_file(system_path(path)); }
 
 std::string absolute_path(std::string_view path) {
     const Result<fs::path> native = native_path("read", path);

@@ -3,13 +3,14 @@
 
 #include <algorithm>
 
+#include "kith/core/detail/sort_unique.hpp"
+
 namespace kith::detail {
 namespace {
 
 std::vector<Entity> united(std::vector<Entity> ids, const std::vector<Entity>& more) {
     ids.insert(ids.end(), more.begin(), more.end());
-    std::ranges::sort(ids);
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    sort_unique(ids);
     return ids;
 }
 

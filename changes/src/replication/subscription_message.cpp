@@ -1,6 +1,7 @@
 // Compares what may have changed with what a subscriber was sent, and writes the sections of its message.
 #include <algorithm>
 
+#include "kith/core/detail/sort_unique.hpp"
 #include "replication/subscription.hpp"
 
 namespace kith::detail::replication {
@@ -45,8 +46,7 @@ void Subscription::write_names() {
 }
 
 Result<> Subscription::write_values() {
-    std::ranges::sort(suspects_);
-    suspects_.erase(std::unique(suspects_.begin(), suspects_.end()), suspects_.end());
+    sort_unique(suspects_);
     for (std::size_t i = 0; i < suspects_.size(); ++i) {
         const Key key = suspects_[i];
         if (const auto known = known_.find(key.entity); known != known_.end()) KITH_TRY(compare(key, known->second));

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "expression/parameters.hpp"
+#include "kith/core/detail/underlying_type.hpp"
 #include "resolve/terms.hpp"
 
 namespace kith::detail::engine {
@@ -47,7 +48,7 @@ std::vector<Place> coordinates_of(const Place& point) {
 
 ValueType type_of_field(const Type& field) {
     const Type& type = value_type_of(field);
-    const Type& stored = type.is_enum() ? *type.element() : type;
+    const Type& stored = underlying_type_of(type);
     return {class_of(type), &type, stored.is_integer() && !stored.is_signed()};
 }
 

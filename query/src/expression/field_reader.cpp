@@ -4,13 +4,15 @@
 #include <algorithm>
 #include <limits>
 
+#include "kith/core/detail/underlying_type.hpp"
+
 namespace kith::detail::engine {
 namespace {
 
 // Calls `use(T{})` with the C++ type of a field that `Values` can hold in a plain array. False for any other field.
 template <class Use>
 bool with_plain_type(const Type& type, Use use) {
-    switch ((type.is_enum() ? *type.element() : type).kind()) {
+    switch (underlying_type_of(type).kind()) {
         case TypeKind::boolean:
         case TypeKind::u8: use(std::uint8_t{}); break;
         case TypeKind::u16: use(std::uint16_t{}); break;

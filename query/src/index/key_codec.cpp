@@ -3,13 +3,15 @@
 #include <cmath>
 #include <cstring>
 
+#include "kith/core/detail/underlying_type.hpp"
+
 namespace kith::detail::engine {
 namespace {
 
 Scalar::Kind scalar_kind_of(const Type& type) {
     if (type.kind() == TypeKind::string) return Scalar::Kind::string;
     if (type.kind() == TypeKind::f32 || type.kind() == TypeKind::f64) return Scalar::Kind::real;
-    const bool is_signed = (type.is_enum() ? *type.element() : type).is_signed();
+    const bool is_signed = underlying_type_of(type).is_signed();
     return is_signed ? Scalar::Kind::signed_integer : Scalar::Kind::unsigned_integer;
 }
 

@@ -1,15 +1,11 @@
 // Works out which values a query reads and writes.
 #include <algorithm>
 
+#include "kith/core/detail/sort_unique.hpp"
 #include "rules/book.hpp"
 
 namespace kith::detail::engine {
 namespace {
-
-void sort_unique(std::vector<Entity>& ids) {
-    std::ranges::sort(ids);
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-}
 
 void append(std::vector<Entity>& ids, const std::vector<Entity>& more) {
     ids.insert(ids.end(), more.begin(), more.end());

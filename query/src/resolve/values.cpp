@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kith/core/detail/underlying_type.hpp"
 #include "syntax/words.hpp"
 
 namespace kith::detail::engine {
@@ -122,7 +123,7 @@ std::string text_of_literal(const Scalar& value) {
 }
 
 Scalar integer_of(const Type& type, std::int64_t value) {
-    const bool is_signed = (type.is_enum() ? *type.element() : type).is_signed();
+    const bool is_signed = underlying_type_of(type).is_signed();
     return is_signed ? Scalar::of_signed(value) : Scalar::of_unsigned(static_cast<std::uint64_t>(value));
 }
 

@@ -1,5 +1,6 @@
 // The steps that test or follow one id or pair.
 #include "index/shortlister.hpp"
+#include "kith/core/detail/sort_unique.hpp"
 #include "run/graph.hpp"
 #include "run/node.hpp"
 
@@ -148,8 +149,7 @@ private:
             if (const std::optional<std::uint32_t> place = place_in_list(entity, id, target))
                 shortlist_.emplace_back(*place, entity);
         }
-        std::ranges::sort(shortlist_);
-        shortlist_.erase(std::unique(shortlist_.begin(), shortlist_.end()), shortlist_.end());
+        sort_unique(shortlist_);
         return run_.meter->spend(found->size()) &&
                std::ranges::all_of(shortlist_, [&](const auto& placed) { return out(placed.second); });
     }

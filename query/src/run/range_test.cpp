@@ -8,6 +8,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "kith/core/detail/underlying_type.hpp"
+
 namespace kith::detail::engine {
 namespace {
 
@@ -72,7 +74,7 @@ std::uint32_t half_within(const std::byte* values, T low, T high) {
 
 RangeTest::RangeTest(const RowTest& test) : offset_{test.place.offset}, flip_{test.outside ? ~Bits{0} : 0} {
     const Type& type = *test.place.type;
-    switch ((type.is_enum() ? *type.element() : type).kind()) {
+    switch (underlying_type_of(type).kind()) {
         case TypeKind::i8: use_type<std::int8_t>(test); break;
         case TypeKind::i16: use_type<std::int16_t>(test); break;
         case TypeKind::i32: use_type<std::int32_t>(test); break;

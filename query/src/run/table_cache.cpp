@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kith/core/detail/sort_unique.hpp"
+
 namespace kith::detail::engine {
 
 bool passes_filter(const Table& table, const TableFilter& filter) {
@@ -57,8 +59,7 @@ std::vector<TableId> TableCache::candidates() const {
 void TableCache::update_list() {
     std::vector<TableId> added = std::exchange(unlisted_, {});
     if (std::exchange(is_listed_, true)) {
-        std::ranges::sort(added);
-        added.erase(std::unique(added.begin(), added.end()), added.end());
+        sort_unique(added);
         const auto is_stale = [&](TableId table) { return std::ranges::binary_search(added, table); };
         if (list_has_stale_) std::erase_if(tables_, is_stale);
     } else {

@@ -3,16 +3,9 @@
 
 #include <algorithm>
 
+#include "kith/core/detail/sort_unique.hpp"
+
 namespace kith::detail::engine::watching {
-namespace {
-
-template <class T>
-void sort_unique(std::vector<T>& items) {
-    std::ranges::sort(items);
-    items.erase(std::unique(items.begin(), items.end()), items.end());
-}
-
-}  // namespace
 
 // The first poll restarts it, so nothing is copied yet.
 ChangeTracer::ChangeTracer(State& state, Reads reads) : state_{state}, reads_{std::move(reads)} {

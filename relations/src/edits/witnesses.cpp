@@ -1,6 +1,7 @@
 // How the gate tells witnesses of edits, and the raw edits by which they take some back.
 #include <algorithm>
 
+#include "kith/core/detail/sort_unique.hpp"
 #include "kith/relations/detail/gate.hpp"
 
 namespace kith::detail {
@@ -35,8 +36,7 @@ void Gate::take_off_free_list(std::span<const Entity> dead) {
     for (const Entity entity : dead) {
         if (!EntityIndex::is_reserved(entity.index)) slots.push_back(entity.index);
     }
-    std::ranges::sort(slots);
-    slots.erase(std::ranges::unique(slots).begin(), slots.end());
+    sort_unique(slots);
     contents_.storage.entities.take_off_free_list(slots);
 }
 

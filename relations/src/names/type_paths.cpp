@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "kith/core/detail/native_type.hpp"
+#include "kith/core/detail/sort_unique.hpp"
 #include "kith/relations/detail/state.hpp"
 
 namespace kith::detail {
@@ -44,8 +45,7 @@ std::vector<const Registration*> State::types_named_like(std::string_view first,
         if (known && may_start_alike(first, known->literal_path[0])) found.push_back(known);
         return false;
     }));
-    std::ranges::sort(found);
-    found.erase(std::ranges::unique(found).begin(), found.end());
+    sort_unique(found);
     return found;
 }
 

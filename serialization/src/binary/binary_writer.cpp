@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "binary/file_format.hpp"
+#include "binary/packed_layouts.hpp"
 #include "kith/serialization/detail/type_bytes.hpp"
 #include "kith/serialization/detail/value_bytes.hpp"
 #include "kith/serialization/load.hpp"
@@ -220,12 +221,6 @@ private:
         return prefixed("cannot save " + world_.quoted(at.entity) + ": " + id, fault);
     }
 
-    const std::optional<PackedLayout>& packing_of(const Type& type) {
-        const auto known = packings_.find(&type);
-        return known != packings_.end() ? known->second
-                                        : packings_.emplace(&type, PackedLayout::of(type)).first->second;
-    }
-
     // Writes a list of `count` values, the first of which is that of `start`. `each_block(visit)` calls
     // `visit(values, entities, target)` for each stretch of them that lies side by side.
     template <class EachBlock>
@@ -233,7 +228,7 @@ private:
         if (!type || count == 0) return out_.varint(value_form::absent), Result<>{};
         if (const std::string& fault = faults_.of(*type); !fault.empty())
             return refusal(start, {ErrorCode::type_mismatch, fault});
-        if (const std::optional<PackedLayout>& packing = packing_of(*type)) {
+        if (const std::optional<PackedLayout>& packing = packings_.of(*type)) {
             out_.varint(value_form::fixed + packing->size());
             each_block([&](const void* values, std::span<const Index> entities, Index /*target*/) {
                 packing->pack(values, entities.size(), out_.extend(entities.size() * packing->size()));
@@ -360,7 +355,7 @@ private:
     ValueList values_;
     std::vector<Run> runs_;
     IndexSet left_out_;
-    std::unordered_map<const Type*, std::optional<PackedLayout>> packings_;
+    PackedLayouts packings_;
 };
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <unordered_map>
 
 #include "binary/inline_xxhash.hpp"
+#include "binary/packed_layouts.hpp"
 #include "kith/relations/detail/contents_view.hpp"
 #include "kith/relations/detail/state.hpp"
 #include "kith/relations/snapshot.hpp"
@@ -114,9 +114,7 @@ private:
 
     // Continues each hash with one of these values, which are `stride` bytes apart.
     void chain(const Type& type, const void* values, std::size_t stride, std::span<std::uint64_t> hashes) {
-        auto known = packings_.find(&type);
-        if (known == packings_.end()) known = packings_.emplace(&type, PackedLayout::of(type)).first;
-        const std::optional<PackedLayout>& packing = known->second;
+        const std::optional<PackedLayout>& packing = packings_.of(type);
         if (packing && stride == type.size()) {
             if (packing->is_dense()) return chain_values(static_cast<const char*>(values), stride, hashes);
             bytes_.clear();
@@ -208,7 +206,7 @@ private:
     std::uint64_t sum_ = 0;
     ByteWriter bytes_;
     IndexMap<std::uint64_t> path_keys_;
-    std::unordered_map<const Type*, std::optional<PackedLayout>> packings_;
+    PackedLayouts packings_;
 };
 
 }  // namespace

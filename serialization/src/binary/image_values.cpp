@@ -52,9 +52,7 @@ ImageValues::ImageValues(const BinaryFile& binary, LoadPlan& plan, const SlotMap
 
 const PackedLayout* ImageValues::packing_of(const StoredValues& stored, Index id, const Type& type) {
     if (migrates(plan_) || !stored.lengths.empty() || !values_.is_unchanged(id, type)) return nullptr;
-    auto known = packings_.find(&type);
-    if (known == packings_.end()) known = packings_.emplace(&type, PackedLayout::of(type)).first;
-    const std::optional<PackedLayout>& packing = known->second;
+    const std::optional<PackedLayout>& packing = packings_.of(type);
     const char* const packed = stored.bytes.data();
     const bool fits = packing && packing->size() == stored.fixed_length && packing->accepts(packed, stored.count);
     return fits ? &*packing : nullptr;

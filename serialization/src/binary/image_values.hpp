@@ -2,9 +2,9 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 
 #include "binary/binary_values.hpp"
+#include "binary/packed_layouts.hpp"
 #include "binary/slot_map.hpp"
 #include "kith/serialization/detail/value_bytes.hpp"
 #include "load/load_plan.hpp"
@@ -28,7 +28,7 @@ private:
     LoadPlan& plan_;
     ValueContext context_;
     BinaryValues values_;
-    std::unordered_map<const Type*, std::optional<PackedLayout>> packings_;
+    PackedLayouts packings_;
 };
 
 }  // namespace kith::detail::files

@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "kith/core/detail/underlying_type.hpp"
 #include "messages.hpp"
 
 namespace kith::detail::files {
@@ -85,7 +86,7 @@ Result<std::int64_t> read_integer(Json json, const Type& type) {
     if (const std::optional<std::int64_t> value = parse_integer(json.text(), type)) return *value;
     const std::optional<Decimal> number = parse_decimal(json.text());
     if (!number || number->exponent < 0) return json.expected("a whole number");
-    return too_large(json, (type.is_enum() ? *type.element() : type).kind());
+    return too_large(json, underlying_type_of(type).kind());
 }
 
 Result<std::uint64_t> read_label(Json json) {

@@ -4,6 +4,7 @@
 
 #include "json/json_writer.hpp"
 #include "json/numbers.hpp"
+#include "kith/core/detail/sort_unique.hpp"
 #include "kith/core/type.hpp"
 #include "kith/relations/world.hpp"
 #include "kith/serialization/detail/cell_from_json.hpp"
@@ -215,8 +216,7 @@ std::vector<Entity> entities_of(const QueryBase& query) {
             for (std::size_t i = 0; i < query.variables().size(); ++i) entities.push_back(Row{*block, row}.var(i));
         }
     }
-    std::ranges::sort(entities);
-    entities.erase(std::ranges::unique(entities).begin(), entities.end());
+    sort_unique(entities);
     std::erase(entities, Entity{});
     return entities;
 }

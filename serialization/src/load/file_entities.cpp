@@ -26,7 +26,7 @@ std::uint32_t FileEntities::record_of(Index index) const {
 }
 
 std::string FileEntities::name(Index index) const {
-    const std::string_view name = is_new(index) ? new_entity(index).name : state_.names().of(index);
+    const std::string_view name = own_name(index);
     if (!name.empty()) return std::string{name};
     if (!is_new(index)) return state_.world().path(state_.handle(index));
     return record_of(index) == none ? "#?" : '#' + std::to_string(*file_.records[record_of(index)].id);

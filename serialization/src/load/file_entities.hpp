@@ -88,6 +88,10 @@ private:
     };
 
     [[nodiscard]] const NewEntity& new_entity(Index index) const { return new_entities_[index - first_new_]; }
+    /// Empty if it has none.
+    [[nodiscard]] std::string_view own_name(Index index) const {
+        return is_new(index) ? new_entity(index).name : state_.names().of(index);
+    }
     [[nodiscard]] bool exists(Index index) const;
     [[nodiscard]] std::string unknown_entity(std::string_view path) const;
     [[nodiscard]] std::string path_of(Index index) const;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kith/core/detail/sort_unique.hpp"
 #include "load/load_instances.hpp"
 #include "load/load_plan.hpp"
 
@@ -59,8 +60,7 @@ private:
                     pairs.push_back({old.entity, addition.first, addition.source});
             }
         }
-        std::ranges::sort(pairs);
-        pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+        sort_unique(pairs);
         for (const auto& [source, relation, target] : pairs) state_.announce_removal({source, relation, target});
         for (const auto& [source, relation, target] : pairs) state_.take({source, relation, target});
     }

@@ -19,7 +19,7 @@ std::string FileEntities::path_of(Index index) const {
     constexpr std::size_t longest = 120;
     std::string path;
     for (; index != 0; index = parent(index)) {
-        const std::string_view own = is_new(index) ? new_entity(index).name : state_.names().of(index);
+        const std::string_view own = own_name(index);
         if (own.empty() || path.size() + own.size() > longest) return {};
         std::string segment;
         append_escaped(segment, own);
@@ -37,7 +37,7 @@ std::string FileEntities::unknown_entity(std::string_view path) const {
     Index best = 0;
     for (Index index = 1; index < first_new_ + new_entities_.size(); ++index) {
         if (!exists(index)) continue;
-        const std::string_view own = is_new(index) ? new_entity(index).name : state_.names().of(index);
+        const std::string_view own = own_name(index);
         if (own == path && parsed->names.size() > 1) {
             return message + "; an entity has that whole text as its name, so give it a \"parent\" instead";
         }

@@ -4,8 +4,8 @@
 #include "commands.hpp"
 #include "kith/changes/delta.hpp"
 #include "kith/changes/merge.hpp"
-#include "kith/query/detail/text.hpp"
 #include "kith/serialization/detail/read_file.hpp"
+#include "kith/serialization/detail/system_path.hpp"
 #include "table.hpp"
 #include "world_file.hpp"
 
@@ -51,9 +51,8 @@ Result<> write_result(const Invocation& call) {
 }
 
 bool is_empty_file(const std::string& file) {
-    if (detail::syntax::valid_length(file) != file.size()) return false;
     std::error_code failure;
-    const std::filesystem::path path{std::u8string{file.begin(), file.end()}};
+    const std::filesystem::path path = detail::files::system_path(file);
     return std::filesystem::is_regular_file(path, failure) && std::filesystem::is_empty(path, failure);
 }
 

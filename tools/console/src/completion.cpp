@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kith/console/detail/arguments.hpp"
+#include "kith/core/detail/sort_unique.hpp"
 #include "kith/query/detail/keywords.hpp"
 #include "kith/query/detail/spelling.hpp"
 #include "kith/query/detail/syntax.hpp"
@@ -134,8 +135,7 @@ Completion complete_path(const World& world, std::string_view line, std::size_t 
 
 Completion complete_word(Words words, std::string_view typed, std::size_t start) {
     std::erase_if(words, [&](const std::string& word) { return word.empty() || !word.starts_with(typed); });
-    std::ranges::sort(words);
-    words.erase(std::unique(words.begin(), words.end()), words.end());
+    sort_unique(words);
     if (words.empty()) return {};
     std::string shared{words.front().cbegin(), std::ranges::mismatch(std::as_const(words.front()), words.back()).in1};
     while (!shared.empty() && !is_utf8(shared)) shared.pop_back();
