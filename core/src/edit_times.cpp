@@ -11,8 +11,11 @@ void EditTimes::gain(Index entity, Index target, bool has_value, Tick now) {
     if (target != 0) last_edits_.ensure(entity) = now;
     if (has_value || now == start_) return;
     // An addition that ran out of memory may have left its tick.
-    Tick* earlier = added_.find(pack(entity, target));
-    (earlier ? *earlier : added_.insert(pack(entity, target), now)) = now;
+    if (Tick* earlier = added_.find(pack(entity, target))) {
+        *earlier = now;
+    } else {
+        added_.insert(pack(entity, target), now);
+    }
 }
 
 void EditTimes::lose(Index entity, Index target, Tick now) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "kith/query/detail/spelling.hpp"
+#include "kith/relations/detail/names.hpp"
 #include "kith/relations/world.hpp"
 #include "syntax/expression_maker.hpp"
 
@@ -41,10 +42,14 @@ Operand Operand::parameter(std::string_view name) {
 }
 
 void Operand::set_number(double value) {
+    if (std::isnan(value)) {
+        *this = path("NaN");
+        return;
+    }
     std::array<char, 32> digits{};
     std::to_chars(digits.data(), digits.data() + digits.size() - 1, value);
-    const char* text = !std::isinf(value) ? digits.data() : value < 0 ? "-Infinity" : "Infinity";
-    *this = std::isnan(value) ? path("NaN") : Operand{Ref{.kind = Ref::Kind::number, .text = text}};
+    const char* const infinity = value < 0 ? "-Infinity" : "Infinity";
+    *this = Operand{Ref{.kind = Ref::Kind::number, .text = std::isinf(value) ? infinity : digits.data()}};
 }
 void Operand::set_number(std::int64_t value) {
     *this = Operand{Ref{.kind = Ref::Kind::number, .text = std::to_string(value)}};

@@ -11,6 +11,12 @@
 namespace kith {
 namespace {
 
+// The caller of `run` is one of the threads. 0 asks for one on each core.
+std::size_t workers_for(std::size_t threads) {
+    if (threads == 0) threads = std::max(std::thread::hardware_concurrency(), 1U);
+    return threads - 1;
+}
+
 struct Job {
     std::size_t count;
     FunctionRef<void(std::size_t)> task;
@@ -76,8 +82,7 @@ private:
     std::vector<std::thread> threads_;
 };
 
-ThreadPool::ThreadPool(std::size_t threads)
-    : workers_{new Workers{(threads != 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U)) - 1}} {}
+ThreadPool::ThreadPool(std::size_t threads) : workers_{new Workers{workers_for(threads)}} {}
 
 ThreadPool::~ThreadPool() { delete workers_; }
 

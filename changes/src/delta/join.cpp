@@ -55,7 +55,11 @@ private:
         for (const DeltaEntity& entity : first_.entities) {
             const EntityState& state = entity.after;
             if (!state.exists) continue;
-            (state.name.empty() ? by_label[state.label] : by_name[{state.parent, state.name}]) = entity.handle;
+            if (state.name.empty()) {
+                by_label[state.label] = entity.handle;
+            } else {
+                by_name[{state.parent, state.name}] = entity.handle;
+            }
         }
         std::size_t next_number = first_.entities.empty() ? 0 : first_.entities.back().handle.index;
         const auto match = [&](const EntityState& state) {

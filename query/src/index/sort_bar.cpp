@@ -79,9 +79,9 @@ public:
         if (const auto* field = key_.value.get_if<FieldRef>()) return by_value(*field);
         const auto [first, second] = points_of(key_.value);
         if (first.empty() || key_.order == SortOrder::descending) return {};
-        return is_fixed(second)  ? by_distance(first, second)
-               : is_fixed(first) ? by_distance(second, first)
-                                 : std::nullopt;
+        if (is_fixed(second)) return by_distance(first, second);
+        if (is_fixed(first)) return by_distance(second, first);
+        return {};
     }
 
 private:

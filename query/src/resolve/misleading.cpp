@@ -118,7 +118,12 @@ private:
                     const bool is_its_pair = found.first.entity == field.first.entity && found.second && field.second &&
                                              is_same_word(found.source, field.source) &&
                                              is_same_word(found.second, field.second);
-                    if (is_its_pair && !context.negated) (matches_paths(leaf) ? by_path : by_pair) = true;
+                    if (!is_its_pair || context.negated) return;
+                    if (matches_paths(leaf)) {
+                        by_path = true;
+                    } else {
+                        by_pair = true;
+                    }
                 });
             });
         }

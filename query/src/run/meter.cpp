@@ -16,8 +16,8 @@ bool Meter::check() {
     } else if (budget_->cancel && budget_->cancel()) {
         stop_ = Stop::cancelled;
     }
-    next_check_ =
-        stopped() ? 0 : spent_ + (budget_->steps != 0 ? std::min(interval, budget_->steps - spent_) : interval);
+    const std::uint64_t steps_to_next = budget_->steps != 0 ? std::min(interval, budget_->steps - spent_) : interval;
+    next_check_ = stopped() ? 0 : spent_ + steps_to_next;
     return !stopped();
 }
 

@@ -83,8 +83,9 @@ private:
     [[nodiscard]] std::string id(const Pattern& pattern) const {
         if (!pattern.hops) return print(pattern.first);
         const auto [least, most] = *pattern.hops;
-        const std::string end = most == least ? "" : most == Hops::unbounded ? "," : ',' + std::to_string(most);
-        return print(pattern.first) + '{' + std::to_string(least) + end + '}';
+        std::string range = std::to_string(least);
+        if (most != least) range += most == Hops::unbounded ? "," : ',' + std::to_string(most);
+        return print(pattern.first) + '{' + range + '}';
     }
 
     [[nodiscard]] std::string bracketed_below(int precedence, const Expression& expression) const {
@@ -142,7 +143,9 @@ private:
     [[nodiscard]] std::string source(const Pattern& pattern) const {
         std::string text = bare(pattern.source);
         const auto flag = [&](bool set, std::string_view name) {
-            if (set) (text += text.empty() ? "" : "|") += name;
+            if (!set) return;
+            if (!text.empty()) text += '|';
+            text += name;
         };
         flag(pattern.source.self, "self");
         flag(pattern.up, "up");

@@ -83,7 +83,8 @@ void Labels::avoid_taken_label(Entity reserved) {
 }
 
 void Labels::assign(std::uint64_t label, Entity entity) {
-    (label == 0 ? holder_of_zero_ : *by_label_.find(label)) = entity;
+    Entity& holder_of_label = label == 0 ? holder_of_zero_ : *by_label_.find(label);
+    holder_of_label = entity;
     by_entity_.ensure(entity.index) = {label, true};
 }
 

@@ -225,7 +225,10 @@ private:
     // `visit(values, entities, target)` for each stretch of them that lies side by side.
     template <class EachBlock>
     Result<> write_values(const Type* type, std::size_t count, Attachment start, EachBlock each_block) {
-        if (!type || count == 0) return out_.varint(value_form::absent), Result<>{};
+        if (!type || count == 0) {
+            out_.varint(value_form::absent);
+            return {};
+        }
         if (const std::string& fault = faults_.of(*type); !fault.empty())
             return refusal(start, {ErrorCode::type_mismatch, fault});
         if (const std::optional<PackedLayout>& packing = packings_.of(*type)) {
@@ -312,7 +315,10 @@ private:
         for (const Index target : targets) out_.u32(static_cast<std::uint32_t>(pairs.sources(target).size()));
         write_indexes(out_, sources);
         for (const Index source : sources) out_.u32(static_cast<std::uint32_t>(pairs.targets(source).size()));
-        if (sources.empty()) return out_.varint(value_form::absent), Result<>{};
+        if (sources.empty()) {
+            out_.varint(value_form::absent);
+            return {};
+        }
         write_links(pairs, sources, places_among_holes(pairs, targets));
         const Attachment start{sources[0], id, pairs.target(sources[0])};
         return write_values(storage_.type(id, start.second), pairs.size(), start, [&](auto visit) {

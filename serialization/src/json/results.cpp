@@ -139,8 +139,10 @@ private:
 
     void start(const std::string& first_members) {
         std::string columns;
-        for (const std::string& name : query_.columns())
-            columns.append(columns.empty() ? "" : ",") += json_string(name);
+        for (const std::string& name : query_.columns()) {
+            if (!columns.empty()) columns += ',';
+            columns += json_string(name);
+        }
         if (!columns.empty()) columns = R"("columns":[)" + columns + "],";
         write_('{' + first_members + columns + R"("rows":[)");
         started_ = true;

@@ -40,7 +40,12 @@ bool FileEntities::exists(Index index) const {
 }
 
 Index FileEntities::find_child(Index parent, std::string_view name) const {
-    const Index known = earlier ? earlier->child(parent, name) : is_new(parent) ? 0 : state_.names().find(parent, name);
+    Index known = 0;
+    if (earlier) {
+        known = earlier->child(parent, name);
+    } else if (!is_new(parent)) {
+        known = state_.names().find(parent, name);
+    }
     if (known != 0) return known;
     const Index* found = by_name_.find_if(name_key(parent, name), [&](Index index) {
         return new_entity(index).parent == parent && new_entity(index).name == name;

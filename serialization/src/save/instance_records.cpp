@@ -59,8 +59,10 @@ private:
         const prefabs::Portrait& original = *blueprint_->parts()[part].original;
         if (!scope_.is_whole(entity)) return false;
         if (part != 0 && original.name.empty()) record.unnamed_original = original.entity.index;
-        if (part != 0 && world_.storage().has(copies_[0].index, Prefab.index))
-            (world_.storage().has(entity, Prefab.index) ? record.given : record.without).emplace_back(Prefab.index, 0);
+        if (part != 0 && world_.storage().has(copies_[0].index, Prefab.index)) {
+            auto& listed_in = world_.storage().has(entity, Prefab.index) ? record.given : record.without;
+            listed_in.emplace_back(Prefab.index, 0);
+        }
         for (const Gift& gift : blueprint_->parts()[part].gifts) {
             if (!describe_gift(entity, gift, gift.holder == &original, record)) return false;
         }

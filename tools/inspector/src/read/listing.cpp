@@ -22,7 +22,8 @@ std::size_t start_of_page(std::size_t index, Page page) { return page.limit == 0
 std::optional<unsigned> likeness(std::string_view name, std::string_view text) {
     const auto found = std::ranges::search(name, text, {}, detail::syntax::lower, detail::syntax::lower);
     if (name.empty() || found.size() != text.size()) return std::nullopt;
-    return name.size() == text.size() ? 1 : found.begin() == name.begin() ? 2 : 3;
+    if (name.size() == text.size()) return 1;
+    return found.begin() == name.begin() ? 2 : 3;
 }
 
 // Each kind that is less wanted comes after all likenesses of the one before.
@@ -32,7 +33,8 @@ unsigned handicap(Kind kind, std::string_view wanted) {
     if (wanted.empty()) return 0;
     const bool is_wanted =
         wanted == "relations" ? kind == Kind::relation : is_type(kind) && kind < Kind::scope && kind != Kind::relation;
-    return is_wanted ? 0 : is_type(kind) ? step : 3 * step;
+    if (is_wanted) return 0;
+    return is_type(kind) ? step : 3 * step;
 }
 
 }  // namespace
