@@ -38,6 +38,13 @@ static void a_watch_hears_of_a_write_to_a_column(void) {
     OK(kith_watch_left(watch, 0, 0, &cell));
     CHECK(cell.entity == fleet.wasp);
     FAILS(ARGUMENT, "rows", kith_watch_left(watch, 1, 0, &cell));
+
+    OK(kith_watch_bind(watch, "this", fleet.wasp));
+    OK(kith_watch_poll(watch, NULL, &entered, &left));
+    CHECK(entered == 0 && left == 1);
+    OK(kith_watch_unbind(watch, "this"));
+    OK(kith_watch_poll(watch, NULL, &entered, &left));
+    CHECK(entered == 1 && left == 0);
     OK(kith_watch_free(watch));
     free_fleet(fleet);
 }
@@ -179,8 +186,8 @@ static void a_delta_outlives_its_world_and_applies_to_another(void) {
         kith_delta* sent = NULL;
         kith_delta* back = NULL;
         OK(kith_delta_save(format == KITH_FORMAT_JSON ? both : difference, format, &bytes, &size));
-        CHECK(kith_delta_load(format, bytes, size / 2, &sent) != KITH_OK && !sent);
-        OK(kith_delta_load(format, bytes, size, &sent));
+        CHECK(kith_delta_load(bytes, size / 2, &sent) != KITH_OK && !sent);
+        OK(kith_delta_load(bytes, size, &sent));
         OK(kith_delta_apply(sent, other.world));
         CHECK(health_of(&other, other.moth) == 1 && kith_has(other.world, other.wasp, other.label, 0));
         CHECK(kith_delta_apply(sent, other.world) != KITH_OK);

@@ -104,6 +104,7 @@ static void so_does_every_function_of_the_other_handles(void) {
     OK(kith_watch_free(NULL));
     REFUSED(kith_watch_set_parameter(NULL, NULL, NULL));
     REFUSED(kith_watch_bind(NULL, NULL, 0));
+    REFUSED(kith_watch_unbind(NULL, NULL));
     CHECK(!kith_watch_name(NULL, 0));
     REFUSED(kith_watch_poll(NULL, NULL, NULL, NULL));
     REFUSED(kith_watch_entered(NULL, 0, 0, NULL));
@@ -138,7 +139,7 @@ static void so_does_every_function_of_the_other_handles(void) {
     REFUSED(kith_delta_inverted(NULL, NULL));
     REFUSED(kith_delta_then(NULL, NULL, NULL));
     REFUSED(kith_delta_save(NULL, 0, NULL, NULL));
-    REFUSED(kith_delta_load(0, NULL, 0, NULL));
+    REFUSED(kith_delta_load(NULL, 0, NULL));
 }
 
 static void other_null_arguments_are_named(void) {

@@ -452,6 +452,7 @@ static void functions_of_commands_and_listeners(void) {
     FUNCTION(kith_status, kith_watch_free, (kith_watch*));
     FUNCTION(kith_status, kith_watch_set_parameter, (kith_watch*, const char*, const kith_cell*));
     FUNCTION(kith_status, kith_watch_bind, (kith_watch*, const char*, kith_entity));
+    FUNCTION(kith_status, kith_watch_unbind, (kith_watch*, const char*));
     FUNCTION(const char*, kith_watch_name, (const kith_watch*, size_t));
     FUNCTION(kith_status, kith_watch_poll, (kith_watch*, const kith_run_options*, size_t*, size_t*));
     FUNCTION(kith_status, kith_watch_entered, (const kith_watch*, size_t, size_t, kith_cell*));
@@ -497,7 +498,7 @@ static void functions_of_files_and_changes(void) {
     FUNCTION(kith_status, kith_delta_inverted, (const kith_delta*, kith_delta**));
     FUNCTION(kith_status, kith_delta_then, (const kith_delta*, const kith_delta*, kith_delta**));
     FUNCTION(kith_status, kith_delta_save, (const kith_delta*, int32_t, char**, size_t*));
-    FUNCTION(kith_status, kith_delta_load, (int32_t, const void*, size_t, kith_delta**));
+    FUNCTION(kith_status, kith_delta_load, (const void*, size_t, kith_delta**));
 }
 
 static void callbacks_keep_their_types(void) {

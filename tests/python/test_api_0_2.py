@@ -152,10 +152,10 @@ def test_files_and_deltas(port: kith.World, tmp_path: Path) -> None:
     twins = merged, kith.load(path=tmp_path / "port.json"), pickle.loads(pickle.dumps(port))
     assert not any(kith.diff(port, twin) for twin in twins)
 
-    edited = kith.loads(data=port.to_bytes())
+    edited = kith.loads(data=port.to_binary())
     edited["Wren"]["Health"]["value"] = 9
     delta = kith.diff(before=port, after=edited)
-    assert list(delta) == [kith.Difference(entity="Wren", subject="Health.value", before="10", after="9")]
+    assert list(delta) == [kith.Difference(path="Wren", subject="Health.value", before="10", after="9")]
     assert len(delta) == 1 and not delta.then(delta.inverted()) and "<table>" in delta._repr_html_()
     kith.Delta.from_json(text=delta.to_json()).apply(world=port)
     assert port["Wren"]["Health"]["value"] == 9

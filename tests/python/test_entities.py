@@ -98,7 +98,7 @@ def test_what_is_no_id_is_a_type_error(fleet: kith.World, id: Any) -> None:
 def test_files_come_back_as_they_were(fleet: kith.World, tmp_path: Path, name: str) -> None:
     fleet.save(tmp_path / name)
     assert kith.load(tmp_path / name).to_json() == kith.load(str(tmp_path / name)).to_json() == fleet.to_json()
-    assert (tmp_path / name).read_bytes() == (fleet.to_bytes() if name.endswith(".kith") else fleet.to_json().encode())
+    assert (tmp_path / name).read_bytes() == (fleet.to_binary() if name.endswith(".kith") else fleet.to_json().encode())
 
 
 class Level(kith.World):

@@ -226,7 +226,7 @@ def test_a_value_nests_only_as_deep_as_a_file_can_hold() -> None:
         return value
 
     world.entity("Deep", Tree=tree(126))
-    assert kith.loads(world.to_json())["Deep"]["Tree"] == kith.loads(world.to_bytes())["Deep"]["Tree"] == tree(126)
+    assert kith.loads(world.to_json())["Deep"]["Tree"] == kith.loads(world.to_binary())["Deep"]["Tree"] == tree(126)
     ring = tree(1)
     ring["kids"].append(ring)
     for values in {"Tree": tree(127)}, {"Tree": tree(50_000)}, {"Tree": ring}, {"Loop": 1}:

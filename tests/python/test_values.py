@@ -32,7 +32,7 @@ def test_a_value_comes_back_exactly_and_through_a_file(typed: kith.World, kind: 
     typed.define("Whole", kind)
     typed.define("Part", field=kind)
     typed.entity("Holder", Whole=value, Part={"field": value})
-    for world in typed, kith.loads(typed.to_json()), kith.loads(typed.to_bytes()):
+    for world in typed, kith.loads(typed.to_json()), kith.loads(typed.to_binary()):
         assert repr(world["Holder"]["Whole"]) == repr(world["Holder"]["Part"]["field"]) == repr(value)
 
 

@@ -83,9 +83,6 @@ kith_status kith_delta_save(const kith_delta* delta, int32_t format, char** byte
     });
 }
 
-kith_status kith_delta_load(int32_t format, const void* bytes, size_t size, kith_delta** delta) {
-    return make_delta(delta, "delta", [&] {
-        const std::string_view given = to_bytes(bytes, size);
-        return must(is_binary(format) ? Delta::from_bytes(given) : Delta::from_json(given));
-    });
+kith_status kith_delta_load(const void* bytes, size_t size, kith_delta** delta) {
+    return make_delta(delta, "delta", [&] { return must(Delta::from_bytes(to_bytes(bytes, size))); });
 }

@@ -49,6 +49,10 @@ kith_status kith_watch_bind(kith_watch* watch, const char* variable, kith_entity
     return guard([&] { required(watch, "watch")->get().bind(required(variable, "variable"), to_entity(entity)); });
 }
 
+kith_status kith_watch_unbind(kith_watch* watch, const char* variable) {
+    return guard([&] { required(watch, "watch")->get().unbind(required(variable, "variable")); });
+}
+
 const char* kith_watch_name(const kith_watch* watch, size_t index) {
     return answer([&] { return name_at(required(watch, "watch")->get().names(), index); });
 }

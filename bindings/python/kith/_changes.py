@@ -78,7 +78,7 @@ class Difference(NamedTuple):
     """One line of a delta."""
 
     #: The entity's path.
-    entity: str
+    path: str
     #: An id or a field of one, such as `Health.value`; or empty, for the entity itself.
     subject: str
     #: What was there and what is, as JSON or a word. Empty if there is nothing.

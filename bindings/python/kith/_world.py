@@ -34,7 +34,7 @@ class World(_core.Session):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy or a pickle holds what a save does, and keeps the class and its attributes."""
-        return copyreg.__newobj__, (type(self),), (self.to_bytes(), vars(self))  # type: ignore[attr-defined]
+        return copyreg.__newobj__, (type(self),), (self.to_binary(), vars(self))  # type: ignore[attr-defined]
 
     def __setstate__(self, state: tuple[bytes, dict[str, Any]]) -> None:
         _core.Session.__init__(self)
@@ -190,7 +190,7 @@ class World(_core.Session):
         _warn_of(_load_file(self, path))
 
     def loads(self, data: str | bytes) -> None:
-        """As `load`, from what `to_json` or `to_bytes` gave."""
+        """As `load`, from what `to_json` or `to_binary` gave."""
         _warn_of(_load_data(self, data))
 
     def save(self, path: FilePath, *, indent: bool = False) -> None:
@@ -200,8 +200,8 @@ class World(_core.Session):
     def to_json(self, *, indent: bool = False) -> str:
         return _core.to_json(self, bool(indent))
 
-    def to_bytes(self) -> bytes:
-        return _core.to_bytes(self)
+    def to_binary(self) -> bytes:
+        return _core.to_binary(self)
 
     def validate(self) -> None:
         """Checks every invariant and trait, and raises at the first breach. It is slow: use it in tests."""
@@ -240,7 +240,7 @@ def load(path: FilePath) -> World:
 
 
 def loads(data: str | bytes) -> World:
-    """The world in what `World.to_json` or `World.to_bytes` gave."""
+    """The world in what `World.to_json` or `World.to_binary` gave."""
     world = World()
     _warn_of(_load_data(world, data))
     return world

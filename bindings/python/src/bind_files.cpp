@@ -48,7 +48,7 @@ void bind_files(nb::module_& core) {
     bind(core, "load", &files::load);
     bind(core, "save", &files::save);
     bind(core, "to_json", &files::json);
-    bind(core, "to_bytes", &files::binary);
+    bind(core, "to_binary", &files::binary);
     bind(core, "validate", &files::validate);
 }
 

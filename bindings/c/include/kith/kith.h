@@ -539,6 +539,7 @@ KITH_API kith_status kith_watch_new(kith_world* world, const char* text, kith_wa
 KITH_API kith_status kith_watch_free(kith_watch* watch);
 KITH_API kith_status kith_watch_set_parameter(kith_watch* watch, const char* name, const kith_cell* value);
 KITH_API kith_status kith_watch_bind(kith_watch* watch, const char* variable, kith_entity entity);
+KITH_API kith_status kith_watch_unbind(kith_watch* watch, const char* variable);
 /** The name of a row's cell, or null past the last: the query's cells, or without any its variables. It lasts as long
  * as the watch and its world. */
 KITH_API const char* kith_watch_name(const kith_watch* watch, size_t index);
@@ -680,7 +681,8 @@ KITH_API kith_status kith_delta_inverted(const kith_delta* delta, kith_delta** i
 KITH_API kith_status kith_delta_then(const kith_delta* first, const kith_delta* next, kith_delta** both);
 /** A NUL follows the bytes, which `size` does not count. */
 KITH_API kith_status kith_delta_save(const kith_delta* delta, int32_t format, char** bytes, size_t* size);
-KITH_API kith_status kith_delta_load(int32_t format, const void* bytes, size_t size, kith_delta** delta);
+/** As `kith_load` does, it knows the format by the content. */
+KITH_API kith_status kith_delta_load(const void* bytes, size_t size, kith_delta** delta);
 
 #ifdef __cplusplus
 }
