@@ -74,7 +74,7 @@ TEST_CASE("unnamed entities that both sides made under one id are kept apart, wi
     CHECK(outcome.text() == resaved(world_with(old + side("Ann", "3") + ',' + side("Bob", "10"))));
     REQUIRE(outcome.report.renumbered.size() == 1);
     CHECK(outcome.report.renumbered[0].old_label == 3);
-    CHECK(outcome.report.renumbered[0].id == 10);
+    CHECK(outcome.report.renumbered[0].label == 10);
     check_merge("", R"({"name": "A"})", R"({"id": 1000516})", R"({"name": "A"}, {"id": 1000516})");
 }
 

@@ -304,7 +304,7 @@ TEST_CASE_FIXTURE(Link, "a well-framed message from a stranger is checked entry 
     };
     refuses({200, 1, 2}, "section is unknown");
     refuses({1, 1'000'000'000}, "byte");
-    refuses({0, 1, shared}, "not in view");
+    refuses({0, 1, common}, "not in view");
     refuses({1, 1, known, 0}, "in view already");
     refuses({2, 1, common, 1, 'x'}, "cannot be given a name");
     refuses({5, 1, known + 1}, "is not there");
@@ -373,6 +373,14 @@ TEST_CASE_FIXTURE(Link, "a view follows its bindings and parameters, and what th
     send();
     CHECK(replica.entities() == Entities{twin(other)});
     CHECK(!copy.target<Likes>(twin(other)));
+}
+
+TEST_CASE("a call that returns a result refuses a subscriber that has gone") {
+    Link link;
+    link.publisher.unsubscribe(link.subscriber);
+    CHECK(link.publisher.next(link.subscriber).error().message == "the publisher has no such subscriber");
+    CHECK_FALSE(link.publisher.try_bind(link.subscriber, "this", link.server.red));
+    CHECK_FALSE(link.publisher.try_set_parameter(link.subscriber, "reach", 1));
 }
 
 }  // namespace replication_test

@@ -83,7 +83,7 @@ public:
         Entities inside;
         std::vector<std::pair<double, Entity>> by_distance;
         for (const Entity unit : units_) {
-            const Point at = world_.has<Position>(unit) ? world_.get<Position>(unit)->point() : Point{NAN};
+            const Point at = world_.has<Position>(unit) ? world_.get<Position>(unit)->point() : Point{NAN, NAN};
             if (!std::isfinite(at.x + at.y + at.z)) continue;
             if (at.x >= low.x && at.x <= high.x && at.y >= low.y && at.y <= high.y && at.z >= low.z)
                 inside.push_back(unit);

@@ -18,7 +18,7 @@ public:
             if (!twin.local) {
                 twin.local = plan_.stand_in(plan_.make());
                 newcomers.push_back(&twin);
-            } else if (mirror_.channels.has_names && !twin.is_shared) {
+            } else if (mirror_.channels.has_names && !twin.is_common) {
                 plan_.rename(twin.local.index, {});
             }
         }
@@ -59,7 +59,7 @@ private:
         return Attachment{entity.index, mirror_.channels.all[key.channel].id.index, target.index};
     }
 
-    // If the owner adds a part to a shared prefab before the publisher does, the replicated instances get copies of it
+    // If the owner adds a part to a common prefab before the publisher does, the replicated instances get copies of it
     // here. Each gives way to the publisher's copy, whose name would else be taken for good.
     void displace_own_parts() {
         const World& world = state_.world();

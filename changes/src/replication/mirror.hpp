@@ -21,7 +21,7 @@ struct Twin {
     Entity remote;
     /// The world's owner may have destroyed it.
     Entity local;
-    bool is_shared = false;
+    bool is_common = false;
     std::size_t name_size = 0;
     /// The image of each id that it was sent, by `Key::id`.
     std::map<std::uint64_t, std::string> images;

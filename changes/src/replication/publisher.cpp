@@ -8,11 +8,12 @@ namespace kith {
 namespace detail::replication {
 
 struct Subscribers {
-    Subscription& at(SubscriberId subscriber) {
+    Result<Subscription*> find(SubscriberId subscriber) {
         const auto found = subscriptions.find(subscriber);
-        if (found == subscriptions.end()) state.fail({ErrorCode::invalid, "the publisher has no such subscriber"});
-        return found->second;
+        if (found == subscriptions.end()) return Error{ErrorCode::invalid, "the publisher has no such subscriber"};
+        return &found->second;
     }
+    Subscription& at(SubscriberId subscriber) { return *state.world().check(find(subscriber)); }
 
     State& state;
     Channels channels;
@@ -56,10 +57,11 @@ void Publisher::unsubscribe(SubscriberId subscriber) {
 }
 
 Result<std::string> Publisher::next(SubscriberId subscriber) {
-    detail::replication::Subscription& subscription = subscribers_->at(subscriber);
+    const auto subscription = subscribers_->find(subscriber);
+    KITH_TRY(subscription);
     KITH_TRY(subscribers_->state.check_unlocked());
     KITH_TRY(subscribers_->channels.follow_types(subscribers_->state));
-    return subscription.next();
+    return (*subscription)->next();
 }
 
 void Publisher::restart(SubscriberId subscriber) { subscribers_->at(subscriber).restart(); }
@@ -69,7 +71,9 @@ void Publisher::bind(SubscriberId subscriber, std::string_view variable, Entity 
 }
 
 Result<> Publisher::try_bind(SubscriberId subscriber, std::string_view variable, Entity entity) {
-    return subscribers_->at(subscriber).watch().try_bind(variable, entity);
+    const auto subscription = subscribers_->find(subscriber);
+    KITH_TRY(subscription);
+    return (*subscription)->watch().try_bind(variable, entity);
 }
 
 void Publisher::set_parameter(SubscriberId subscriber, std::string_view name, const QueryCell& value) {
@@ -77,7 +81,9 @@ void Publisher::set_parameter(SubscriberId subscriber, std::string_view name, co
 }
 
 Result<> Publisher::try_set_parameter(SubscriberId subscriber, std::string_view name, const QueryCell& value) {
-    return subscribers_->at(subscriber).watch().try_set_parameter(name, value);
+    const auto subscription = subscribers_->find(subscriber);
+    KITH_TRY(subscription);
+    return (*subscription)->watch().try_set_parameter(name, value);
 }
 
 }  // namespace kith

@@ -89,7 +89,7 @@ private:
 
     void read_departure(Index entity) {
         const Twin* twin = update_.find_staying(mirror_, entity);
-        if (!twin || twin->is_shared) return in_.fail(ErrorCode::invalid, "an entity leaves that is not in view");
+        if (!twin || twin->is_common) return in_.fail(ErrorCode::invalid, "an entity leaves that is not in view");
         update_.left.push_back(entity);
         update_.doomed.push_back(twin->local);
         update_.state_bytes -= twin->name_size;
@@ -110,7 +110,7 @@ private:
 
     void read_name(Index entity) {
         const Twin* twin = update_.find_after(mirror_, entity);
-        if (!twin || twin->is_shared || !channels_.has_names)
+        if (!twin || twin->is_common || !channels_.has_names)
             return in_.fail(ErrorCode::invalid, "this entity cannot be given a name");
         const std::string_view name = in_.text();
         update_.state_bytes -= twin->name_size;
@@ -123,7 +123,7 @@ private:
         const Entity id = channels_.all[key.channel].id;
         const Twin* twin = update_.find_after(mirror_, key.entity);
         if (!twin) return in_.fail(ErrorCode::invalid, "an id is of an entity that is not in view");
-        if (twin->is_shared && is_builtin(id))
+        if (twin->is_common && is_builtin(id))
             return in_.fail(ErrorCode::invalid, "a common entity cannot be given a built-in id");
         if (!mirror_.state.alive(id)) return in_.fail(ErrorCode::dead_entity, "a replicated id has been deleted here");
         if (section == IdSection::switched && key.is_pair())
@@ -188,7 +188,7 @@ private:
         std::set<Entity> kept;
         for (Twin& twin : update_.entered) {
             const Twin* old = mirror_.find(twin.remote.index);
-            const bool is_same = old && old->remote == twin.remote && !old->is_shared && !twin.is_shared;
+            const bool is_same = old && old->remote == twin.remote && !old->is_common && !twin.is_common;
             if (is_same && state.alive(old->local) && !state.lingers(old->local.index)) twin.local = old->local;
             kept.insert(twin.local);
         }
@@ -199,7 +199,7 @@ private:
             sent.emplace(update_.find_after(mirror_, put.key.entity)->local, id);
         }
         for (const auto& [slot, old] : mirror_.twins) {
-            if (!old.is_shared && !kept.contains(old.local)) {
+            if (!old.is_common && !kept.contains(old.local)) {
                 update_.doomed.push_back(old.local);
                 continue;
             }

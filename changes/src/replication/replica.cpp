@@ -79,7 +79,7 @@ Entity Replica::remote(Entity local) const {
 std::vector<Entity> Replica::entities() const {
     std::vector<Entity> made;
     for (const auto& [slot, twin] : mirror_->twins) {
-        if (!twin.is_shared && mirror_->state.alive(twin.local)) made.push_back(twin.local);
+        if (!twin.is_common && mirror_->state.alive(twin.local)) made.push_back(twin.local);
     }
     std::ranges::sort(made);
     return made;

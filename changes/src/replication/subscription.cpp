@@ -54,7 +54,7 @@ void Subscription::start_full_state() {
     out_.u32(channels_.shared_fingerprint);
     for (const Entity entity : channels_.common) {
         out_.varint(state_.alive(entity) ? entity.bits() : 0);
-        if (state_.alive(entity)) known_.emplace(entity.index, Known{.handle = entity, .is_shared = true});
+        if (state_.alive(entity)) known_.emplace(entity.index, Known{.handle = entity, .is_common = true});
     }
 }
 
@@ -87,14 +87,14 @@ void Subscription::leave(Entity entity) {
     Known& known = known_.at(entity.index);
     known.is_in_view = false;
     for (const auto& [id, sent] : known.values) {
-        if (known.is_shared) {
+        if (known.is_common) {
             suspects_.push_back(Key::of(entity.index, id));
         } else {
             forget_references(Key::of(entity.index, id), sent);
         }
     }
-    suspect_referrers(entity.index, !known.is_shared);
-    if (!known.is_shared) known_.erase(entity.index);
+    suspect_referrers(entity.index, !known.is_common);
+    if (!known.is_common) known_.erase(entity.index);
 }
 
 void Subscription::enter(Entity entity) {

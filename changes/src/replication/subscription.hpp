@@ -36,7 +36,7 @@ private:
     };
     struct Known {
         Entity handle;
-        bool is_shared = false;
+        bool is_common = false;
         bool is_in_view = false;
         std::string name;
         std::map<std::uint64_t, SentValue> values;  // by `Key::id`

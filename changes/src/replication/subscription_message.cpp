@@ -7,14 +7,14 @@
 namespace kith::detail::replication {
 
 void Subscription::write_entities() {
-    const auto is_shared = [&](Entity entity) { return is_known(entity) && known_.at(entity.index).is_shared; };
+    const auto is_common = [&](Entity entity) { return is_known(entity) && known_.at(entity.index).is_common; };
     SectionWriter section;
     for (const Entity entity : left_) {
-        if (!is_shared(entity)) section.add({entity.index});
+        if (!is_common(entity)) section.add({entity.index});
     }
     section.flush(static_cast<std::uint64_t>(EntitySection::left), out_);
     for (const Entity entity : entered_) {
-        if (!is_shared(entity)) section.add({entity.index}).varint(entity.generation);
+        if (!is_common(entity)) section.add({entity.index}).varint(entity.generation);
     }
     section.flush(static_cast<std::uint64_t>(EntitySection::entered), out_);
 }
@@ -36,7 +36,7 @@ void Subscription::write_names() {
     SectionWriter section;
     for (const Index entity : suspect_names_) {
         const auto known = known_.find(entity);
-        if (known == known_.end() || known->second.is_shared) continue;
+        if (known == known_.end() || known->second.is_common) continue;
         const std::string_view name = name_to_send(known->second);
         if (name == known->second.name) continue;
         known->second.name = name;
@@ -61,7 +61,7 @@ Result<> Subscription::write_values() {
 // A common entity keeps the place that each side has given it. A symmetric pair needs both its ends.
 bool Subscription::should_have(Key key, const Known& known) const {
     const Entity id = channels_.all[key.channel].id;
-    if (!known.is_in_view || !state_.alive(id) || (known.is_shared && is_builtin(id))) return false;
+    if (!known.is_in_view || !state_.alive(id) || (known.is_common && is_builtin(id))) return false;
     if (key.is_pair()) {
         const auto target = known_.find(key.target);
         const bool is_symmetric = (state_.traits(id.index) & bit(Symmetric)) != 0;

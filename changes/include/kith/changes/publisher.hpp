@@ -19,7 +19,8 @@ struct Subscribers;
 enum class SubscriberId : std::uint64_t {};
 
 /// Gives each subscriber bytes for what its query sees. It opens no socket, and must not be used after its world has
-/// ended. No call may be made while a loop or a system is running. An unknown subscriber goes to the error handler.
+/// ended. No call may be made while a loop or a system is running. An unknown subscriber is an error: in the result, if
+/// the call has one, and else for the error handler.
 class Publisher {
 public:
     /// A schema that cannot be used goes to the error handler.

@@ -60,7 +60,8 @@ public:
     /// As `push_back`, from a constructor's arguments.
     template <class... Args>
     T& emplace_back(Args&&... args) {
-        return push_back(T(std::forward<Args>(args)...)), back();
+        push_back(T(std::forward<Args>(args)...));
+        return back();
     }
     /// Removes the last element, of a buffer that has one.
     void pop_back() { data()[--size_].~T(); }
