@@ -132,7 +132,7 @@ def test_objects_that_were_never_made_properly_raise(world: kith.World) -> None:
             use()
 
 
-@pytest.mark.filterwarnings("ignore:the load dropped")
+@pytest.mark.filterwarnings("ignore:the load dropped", "ignore:nanobind")
 @pytest.mark.parametrize("seed", range(3))
 def test_any_call_with_any_arguments_returns_or_raises(fleet: kith.World, seed: int) -> None:
     chance = random.Random(seed)
