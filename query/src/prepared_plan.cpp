@@ -1,6 +1,8 @@
 // Keeps a plan current, and decides when its rows are worth keeping.
 #include "prepared_plan.hpp"
 
+#include <algorithm>
+
 namespace kith::detail::engine {
 namespace {
 
@@ -32,7 +34,7 @@ std::size_t tables_of_dependencies(const Plan& plan) {
 }  // namespace
 
 PreparedPlan::PreparedPlan(const State& state, const Resolved& query, std::span<const Entity> bound, Taker taker)
-    : plan{state, query}, checked_at_{state.storage().edits()} {
+    : plan{state, query}, taker_{taker}, checked_at_{state.storage().edits()} {
     std::vector<bool> is_bound;
     for (const Entity entity : bound) is_bound.push_back(static_cast<bool>(entity));
     lower(plan, is_bound);
@@ -41,8 +43,6 @@ PreparedPlan::PreparedPlan(const State& state, const Resolved& query, std::span<
     order_steps(plan);
 }
 
-// A count that hovers where it rounds differently has the planner run again and again, mostly to the same end. The old
-// plan then stays, with all that it keeps, and remembers the facts, so that it need not be planned when they come back.
 void PreparedPlan::update(std::shared_ptr<PreparedPlan>& kept, const State& state, const Resolved& query,
                           std::span<const Entity> bound, Taker taker) {
     const std::uint64_t edits = state.storage().edits();
@@ -51,18 +51,54 @@ void PreparedPlan::update(std::shared_ptr<PreparedPlan>& kept, const State& stat
     const bool same_goals = unedited || (kept && kept->plan.facts.traits_still_hold());
     const bool holds =
         same_goals && (unedited || kept->plan.facts.counts_still_hold()) && samples_still_hold(kept->plan);
-    if (!holds && !(same_goals && kept->recall_facts())) {
-        auto fresh = std::make_shared<PreparedPlan>(state, query, bound, taker);
-        if (same_goals && same_steps(kept->plan.steps, fresh->plan.steps)) {
-            constexpr std::size_t most_remembered = 16;
-            std::vector<Facts>& earlier = kept->earlier_facts_;
-            if (earlier.size() == most_remembered) earlier.erase(earlier.begin());
-            earlier.push_back(std::exchange(kept->plan.facts, std::move(fresh->plan.facts)));
-        } else {
-            kept = std::move(fresh);
-        }
+    if (!same_goals) {
+        kept = std::make_shared<PreparedPlan>(state, query, bound, taker);
+    } else if (!holds && !kept->recall_facts()) {
+        plan_again(kept, bound, taker);
     }
     kept->checked_at_ = edits;
+}
+
+// A count that hovers where it rounds differently has the planner run again and again, mostly to the same end. The old
+// plan then stays, with all that it keeps, and remembers the facts, so that it need not be planned when they come back.
+// A state that comes and goes, so that now none has it and now some, leads to a few plans by turns. Those stay too.
+void PreparedPlan::plan_again(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound, Taker taker) {
+    const auto holds = [](PreparedPlan& earlier) {
+        return (earlier.plan.facts.counts_still_hold() && samples_still_hold(earlier.plan)) || earlier.recall_facts();
+    };
+    if (auto earlier = kept->take_earlier_plan(taker, holds)) return switch_to(kept, std::move(earlier));
+
+    auto fresh = std::make_shared<PreparedPlan>(kept->plan.state, kept->plan.query, bound, taker);
+    const auto has_fresh_steps = [&](PreparedPlan& known) { return same_steps(known.plan.steps, fresh->plan.steps); };
+    if (!has_fresh_steps(*kept)) {
+        auto earlier = kept->take_earlier_plan(taker, has_fresh_steps);
+        if (!earlier) return switch_to(kept, std::move(fresh));
+        switch_to(kept, std::move(earlier));
+    }
+    constexpr std::size_t most_remembered = 16;
+    std::vector<Facts>& facts = kept->earlier_facts_;
+    if (facts.size() == most_remembered) facts.erase(facts.begin());
+    facts.push_back(std::exchange(kept->plan.facts, std::move(fresh->plan.facts)));
+}
+
+void PreparedPlan::switch_to(std::shared_ptr<PreparedPlan>& kept, std::shared_ptr<PreparedPlan> next) {
+    kept->forget_rows();
+    kept->drop_long_lists();
+    auto& earlier = next->earlier_plans_;
+    earlier.swap(kept->earlier_plans_);
+    // The first gap goes to the front, or else the oldest plan does, and is dropped.
+    const auto given_up = std::find(earlier.begin(), earlier.end() - 1, nullptr);  // NOLINT(readability-qualified-auto)
+    std::rotate(earlier.begin(), given_up, given_up + 1);
+    earlier.front() = std::move(kept);
+    kept = std::move(next);
+}
+
+std::shared_ptr<PreparedPlan> PreparedPlan::take_earlier_plan(Taker taker, FunctionRef<bool(PreparedPlan&)> fits) {
+    for (std::shared_ptr<PreparedPlan>& earlier : earlier_plans_) {
+        if (earlier && earlier->taker_ == taker && earlier->plan.facts.traits_still_hold() && fits(*earlier))
+            return std::move(earlier);
+    }
+    return nullptr;
 }
 
 // The plan has one set of facts after another, until it has one that holds.

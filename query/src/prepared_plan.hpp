@@ -58,8 +58,15 @@ public:
     QueryBlocks spare_blocks;
 
 private:
+    static void plan_again(std::shared_ptr<PreparedPlan>& kept, std::span<const Entity> bound, Taker taker);
+    static void switch_to(std::shared_ptr<PreparedPlan>& kept, std::shared_ptr<PreparedPlan> next);
+    /// Removes and returns the first earlier plan that has the present goals and `fits`, or null.
+    std::shared_ptr<PreparedPlan> take_earlier_plan(Taker taker, FunctionRef<bool(PreparedPlan&)> fits);
     bool recall_facts();
 
+    Taker taker_;
+    // Plans of the same goals with other steps, the latest first. They keep no rows.
+    std::array<std::shared_ptr<PreparedPlan>, 3> earlier_plans_;
     std::array<std::shared_ptr<RowList>, 2> lists_;  // a run with an ordering and stages needs both
     std::vector<Facts> earlier_facts_;               // which have led to the same steps
     std::uint64_t checked_at_;                       // the storage's edit count when the plan's facts last held

@@ -222,4 +222,34 @@ TEST_CASE("a frame of steady work allocates nothing") {
     }
 }
 
+TEST_CASE("a state that comes and goes has no query planned again and again") {
+    World world;
+    world.component<Burning>("Burning").add(Sparse);
+    world.component<Armour>("Armour");
+    const std::vector<Entity> ships = world.spawn_many(40, Armour{});
+    world.spawn_many(40, Place{});
+    std::size_t entered = 0;
+    world.check(observe_matches(world.check(world.query("Burning, Armour")),
+                                {.enter = [&](const Event&) { ++entered; }, .leave = {}}));
+    const Query<> burning = world.check(world.query("Burning, Armour"));
+
+    std::size_t rows = 0;
+    const auto burn_and_put_out = [&] {
+        for (const Entity ship : ships) {
+            world.set(ship, Burning{});
+            burning.each([&] { ++rows; });
+        }
+        for (const Entity ship : ships) world.remove<Burning>(ship);
+        burning.each([&] { ++rows; });
+    };
+    for (int round = 0; round < 4; ++round) burn_and_put_out();
+    entered = rows = 0;
+    const std::size_t before = global_heap::allocations;
+    burn_and_put_out();
+    const std::size_t allocations = global_heap::allocations - before;
+    CHECK(allocations == 0);
+    CHECK(entered == ships.size());
+    CHECK(rows == ships.size() * (ships.size() + 1) / 2);
+}
+
 }  // namespace steady_frame_test
