@@ -97,6 +97,14 @@ TEST_CASE_FIXTURE(Range, "each function gives its value") {
     CHECK(ask("Health($a), Health($b), $a < $b, name($a) != \"Bell\"") == Lines{"a=Ajax b=Bell", "a=Ajax b=Comet"});
 }
 
+TEST_CASE_FIXTURE(Range, "a component that is itself a list has a length, and an optional struct is only tested") {
+    world.component<std::vector<int>>("Stops");
+    world.set((*this)["Bell"], std::vector{4, 5, 6});
+    CHECK(ask("length(Stops.value) == 3") == Lines{"this=Bell"});
+    CHECK(says(refusal("Ship |> select length(Stops)"), "did you mean 'Stops.value'?"));
+    CHECK(says(refusal("Aim.lead.x > 0"), "has the optional field 'lead', which a query cannot look inside"));
+}
+
 TEST_CASE_FIXTURE(Range, "the name of a function is still a name where a term ends with it") {
     world.relate((*this)["Ajax"], (*this)["distance"], (*this)["Bell"]);
     world.add((*this)["Bell"], (*this)["name"]);

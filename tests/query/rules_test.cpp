@@ -201,6 +201,18 @@ TEST_CASE_FIXTURE(Fleet, "hops follow a symmetric relation both ways, and stand 
     CHECK(ask("IsA{1,}(Gunship, $x)") == Lines{"x=Armed"});
 }
 
+TEST_CASE_FIXTURE(Fleet, "an entity without a pair is related to itself by a relation that instances inherit") {
+    Fleet& at = *this;
+    world.relate(at["Serves"], OnInstantiate, Inherit);
+    world.relate(at["Near"], OnInstantiate, Inherit);
+    world.add(at["Near"], Reflexive);
+    const Lines themselves{"this=Ajax x=Ajax", "this=Bell x=Bell", "this=Comet x=Comet"};
+    CHECK(ask("Ship, (Serves{0,1}, $x)") == themselves);
+    CHECK(ask("Ship, (Near, $x)") == themselves);
+    CHECK(ask("Planet, (Serves{0,1}, $x) |> count") == Lines{"result=3"});
+    CHECK(ask("Planet, (Near, $x) |> count") == Lines{"result=3"});
+}
+
 TEST_CASE_FIXTURE(Fleet, "a loop sees each write and edit that bears on its rules") {
     const std::string hurt = "let Hurt($s) = Health.value($s) < 20; ";
     for (const std::string& lets : {hurt, hurt + hurt}) {

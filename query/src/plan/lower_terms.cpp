@@ -213,8 +213,10 @@ Slot Lowering::climb(const Shape& shape, UpGoal up, Group& group) {
             add_own_id_goals(shape, match, own, offer.bodies.emplace_back());
         }
         offer.bodies.push_back({Goal{PairGoal{{up.source, constant(up.via)}}}});
-        const bool self_related =
-            up.self && up.match.reflexive != Reflexivity::never && !is(up.second, SlotKind::constant);
+        // An entity that is related to itself passes without any pair, so the offer would miss it.
+        const bool self_related = up.self && (up.second == 0 ? up.match.reflexive == Reflexivity::always
+                                                             : up.match.reflexive != Reflexivity::never &&
+                                                                   !is(up.second, SlotKind::constant));
         if (!self_related) group.push_back({std::move(offer)});
     }
     up.holder = fresh(SlotKind::derived);

@@ -185,9 +185,9 @@ Error NameResolver::not_a_field(const Ref& ref, const std::string& wanted) const
         return unknown(state_.world().lookup(component.text) ? ref : component);
     }
     const Type* type = entity ? state_.storage().type(entity.index) : nullptr;
-    const bool is_one_value = type && class_of(*type) != ValueClass::other;
-    if (!type || (type->fields().empty() && !is_one_value)) return error(ref.offset, wanted, ErrorCode::type_mismatch);
-    const std::string field = is_one_value ? std::string{whole_value} : type->fields()[0].name;
+    if (!type || (type->fields().empty() && !is_one_value(*type)))
+        return error(ref.offset, wanted, ErrorCode::type_mismatch);
+    const std::string field = is_one_value(*type) ? std::string{whole_value} : type->fields()[0].name;
     return error(ref.offset, wanted + "; did you mean '" + ref.text + '.' + field + "'?", ErrorCode::type_mismatch);
 }
 

@@ -67,9 +67,13 @@ std::partial_ordering order_mixed(const Scalar& integer, double real) {
 
 }  // namespace
 
+bool is_one_value(const Type& component) {
+    return class_of(component) != ValueClass::other || component.is_container() || component.kind() == TypeKind::array;
+}
+
 Result<Place> find_place(const Type& component, std::string_view path) {
     Place place{0, &component};
-    if (path == whole_value && class_of(value_type_of(component)) != ValueClass::other) return place;
+    if (path == whole_value && is_one_value(component)) return place;
     for (std::size_t begin = 0, end = 0; begin < path.size(); begin = end + 1) {
         end = syntax::segment_end(path, begin);
         const std::string name = syntax::unescaped(path.substr(begin, end - begin));
@@ -79,6 +83,9 @@ Result<Place> find_place(const Type& component, std::string_view path) {
             place = {place.offset + field->offset, field->type};
         } else if (outer.kind() == TypeKind::array && parse_number(name, element) && element < outer.count()) {
             place = {place.offset + element * outer.element()->size(), outer.element()};
+        } else if (outer.kind() == TypeKind::optional && begin != 0) {
+            return Error{ErrorCode::unknown_name, "has the optional field '" + std::string{path.substr(0, begin - 1)} +
+                                                      "', which a query cannot look inside; compare it with null"};
         } else {
             syntax::Suggestion suggestion{name};
             for (const Field& candidate : outer.fields()) suggestion.consider(candidate.name);

@@ -18,8 +18,9 @@ struct Place {
     const Type* type = nullptr;
 };
 
-/// The one field of a component that is itself an enum, a number or a string.
+/// The one field of a component that is itself an enum, a number, a string, an array or a container.
 inline constexpr std::string_view whole_value = "value";
+bool is_one_value(const Type& component);
 
 /// The field at a path such as `at.x` or `points.0`, or an error that suggests one.
 Result<Place> find_place(const Type& component, std::string_view path);
