@@ -134,6 +134,53 @@ TEST_CASE("what a record says of an instance holds when its prefab changes in th
     CHECK(world.lookup("A.Gun"));
 }
 
+TEST_CASE("the parts of a variant are prefabs, and those of an instance are not, whichever a record was before") {
+    const std::string prefabs = types + "{'name': 'Tank', 'tags': ['Prefab']}," + part("Gun", "Tank") +
+                                part("Sight", "Tank.Gun") + "{'name': 'Car', 'tags': ['Prefab']}," + part("Gun", "Car");
+    const std::string variant = "{'name': 'A', 'instance': 'Tank', 'tags': ['Prefab']}";
+    const std::string bare_gun = "{'name': 'Gun', 'parent': 'A', " + hp(2, 2) + "},";
+    const std::vector<std::string> drafts{variant, part("Gun", "A", ", " + hp(2, 2)) + variant, bare_gun + variant,
+                                          "{'name': 'A', 'instance': 'Tank'}",
+                                          bare_gun + "{'name': 'A', 'instance': 'Car'}"};
+    for (const std::string& first : drafts) {
+        for (const std::string& second : drafts) {
+            CAPTURE(first);
+            CAPTURE(second);
+            World world;
+            Level level{world, prefabs + first};
+            level.change_to(prefabs + second);
+            World fresh;
+            unwrapped(load_file(fresh, level.path));
+            CHECK(lines_of(unwrapped(diff(world, fresh))) == "");
+        }
+    }
+}
+
+TEST_CASE("a variant's child becomes a prefab if the base gains a part of its name, and stops when the base goes") {
+    const std::string tank = types + "{'name': 'Tank', 'tags': ['Prefab']}, {'name': 'Gun', 'parent': 'A'},";
+    const std::string variant = "{'name': 'A', 'instance': 'Tank', 'tags': ['Prefab']}";
+    World world;
+    Level level{world, tank + variant};
+    CHECK(!world.has(world.lookup("A.Gun"), Prefab));
+    level.change_to(tank + part("Gun", "Tank") + variant);
+    CHECK(world.has(world.lookup("A.Gun"), Prefab));
+    level.change_to(tank + part("Gun", "Tank") + "{'name': 'A', 'tags': ['Prefab']}");
+    CHECK(!world.has(world.lookup("A.Gun"), Prefab));
+}
+
+TEST_CASE("the record of a part holds when its instance's prefab becomes the variant of a variant") {
+    const auto file = [](const std::string& base) {
+        return types + "{'name': 'Tank', 'tags': ['Prefab']}," + part("Gun", "Tank", ", " + hp(1, 1)) +
+               "{'name': 'Heavy', 'instance': 'Tank', 'tags': ['Prefab']}, {'name': 'Boss', 'instance': '" + base +
+               "', 'tags': ['Prefab']}, {'name': 'A', 'instance': 'Boss'}, {'name': 'Gun', 'parent': 'A', " + hp(9, 9) +
+               '}';
+    };
+    World world;
+    Level level{world, file("Tank")};
+    level.change_to(file("Heavy"));
+    CHECK(hp_of(world, "A.Gun") == R"({"now":9,"max":9})");
+}
+
 TEST_CASE("a level takes up a part or a prefab that comes back to another file") {
     World world;
     const std::string tank = types + "{'name': 'Tank', 'tags': ['Prefab']}";

@@ -199,6 +199,12 @@ bool forget_lost_additions(Reading& reading, const ReloadPlan& plan) {
     return has_any;
 }
 
+// A variant that gets another base may lose its parts in one step and regain them in a later one. Its instances then
+// have new copies, which lack what their records say.
+bool may_have_replaced_parts(const ReloadPlan& plan) {
+    return plan.strips_instances && plan.edits_bases && !plan.new_instances.empty();
+}
+
 }  // namespace
 
 // The file is read first, as only the world before the load can tell what that adds to it.
@@ -234,8 +240,8 @@ Result<VersionPointer> reload_version(State& state, const FileVersion& earlier, 
     const bool lacks_additions = forget_lost_additions(reading, plan);
     reading.digest.index_nodes();
     const VersionPointer version = std::make_shared<FileVersion>(std::move(reading.digest), std::move(report));
-    if (!lacks_additions) return version;
-    // A second pass makes them. No record is new to it, so there is no third.
+    if (!lacks_additions && !may_have_replaced_parts(plan)) return version;
+    // A second pass applies those records. No record is new or changed to it, so there is no third.
     const Result<VersionPointer> completed = reload_version(state, *version, bytes, options, others);
     return completed ? *completed : version;
 }

@@ -31,6 +31,7 @@ Result<> ReloadPlan::make() {
     KITH_TRY(plan_types());
     for (const FileFact& fact : digest_.facts) KITH_TRY(plan_fact(fact));
     convert_other_uses();
+    plan_variants();
     plan_remarks();
     KITH_TRY(plan_orders());
     return check();
@@ -211,6 +212,7 @@ void ReloadPlan::plan_loss(const FileFact& old) {
         return;
     }
     if (is_listed_by_others(at) || (is_mirrored(at) && is_listed_by_others(at.reversed()))) return;
+    if (at.first == Prefab.index && stays_part_of_variant(at.entity)) return;
     const bool is_override = can_be_override(at.first) && is_in_kept_instance_.holds_for(at.entity) &&
                              !(now && digest_.has({*now, FileRemark::Kind::without}));
     // To drop one id of a record is to ask for its removal. To drop the record is only to take back what it gave.

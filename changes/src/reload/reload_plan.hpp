@@ -62,6 +62,8 @@ public:
     std::vector<ChangedOverride> changed_overrides;
     /// Whether it changes a prefab, or any other base, that has instances.
     bool edits_bases = false;
+    /// Whether any record names another prefab than before, or none.
+    bool strips_instances = false;
 
 private:
     [[nodiscard]] bool is_fresh(NodeNumber node) const;
@@ -99,6 +101,9 @@ private:
     void find_kept_instances();
     void strip_former_instances();
     void strip(Index instance);
+    [[nodiscard]] bool stays_part_of_variant(Index entity) const;
+    void plan_variants();
+    void tag_parts(Index instance, bool is_variant);
     [[nodiscard]] bool gains_base(NodeNumber node) const;
     void find_new_instances();
     void edit_override(OverrideEdit edit);

@@ -42,6 +42,7 @@ void ReloadPlan::strip(Index instance) {
         if (difference.kind != InstanceOverride::Kind::toggled) overridden.emplace(difference.entity, difference.id);
     }
     note_edit_of(instance);
+    strips_instances = true;
     std::vector<Index> pending{instance};
     while (!pending.empty()) {
         const Index entity = pending.back();
@@ -51,7 +52,8 @@ void ReloadPlan::strip(Index instance) {
             const files::PlannedAddition* listed = load_.find(entity, first, second);
             const bool is_own = (listed && listed->saved_value != files::value_of_prefab) ||
                                 overridden.contains({state_.handle(entity), state_.handle(first, second)});
-            const bool is_copied = can_be_override(first) || (first == IsA.index && entity != instance);
+            const bool is_copied =
+                can_be_override(first) || (entity != instance && (first == IsA.index || first == Prefab.index));
             if (is_copied && !is_own) take({entity, first, second});
         });
         for (const Index child : state_.sources(entity, ChildOf.index)) {
@@ -60,6 +62,39 @@ void ReloadPlan::strip(Index instance) {
                 pending.push_back(child);
             } else {
                 doomed_.insert(child);
+            }
+        }
+    }
+}
+
+// ---- Variants, whose parts have the tag `Prefab` whether or not the file lists it ----
+
+bool ReloadPlan::stays_part_of_variant(Index entity) const {
+    Index instance = entity;
+    while (prefabs::is_part(state_, instance)) instance = state_.parent(instance);
+    return instance != entity && kept_instances_.contains(instance) && load_.find(instance, Prefab.index, 0);
+}
+
+void ReloadPlan::plan_variants() {
+    for (const files::StagedInstance& instance : load_.file.instances) {
+        const Attachment tag{index_of(instance.record), Prefab.index};
+        if (kept_instances_.contains(tag.entity) && edits.had(tag) != edits.has(tag))
+            tag_parts(tag.entity, edits.has(tag));
+    }
+}
+
+void ReloadPlan::tag_parts(Index instance, bool is_variant) {
+    std::vector<Index> pending{instance};
+    while (!pending.empty()) {
+        const Index parent = pending.back();
+        pending.pop_back();
+        for (const Index child : state_.sources(parent, ChildOf.index)) {
+            if (doomed_.contains(child) || !prefabs::is_part(state_, child)) continue;
+            pending.push_back(child);
+            if (is_variant) {
+                put({child, Prefab.index}, {});
+            } else if (!load_.find(child, Prefab.index, 0)) {
+                take({child, Prefab.index});
             }
         }
     }

@@ -113,9 +113,10 @@ private:
 
     // As in a new instance, a child of the same name that is already there is kept, and filled in.
     Index create_part(Index parent, const std::string& name) {
-        if (const Index kept = lasting_namesake(parent, name)) return kept;
-        const Index part = state_.create();
-        if (state_.owns({copies_[0].index, Prefab.index})) state_.insert({part, Prefab.index});
+        const Index kept = lasting_namesake(parent, name);
+        const Index part = kept != 0 ? kept : state_.create();
+        if (state_.owns({copies_[0].index, Prefab.index})) state_.put({part, Prefab.index});
+        if (kept != 0) return kept;
         state_.insert({part, ChildOf.index, parent});
         if (!name.empty()) state_.rename(part, name);
         return part;
