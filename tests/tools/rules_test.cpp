@@ -65,6 +65,14 @@ TEST_CASE_FIXTURE(Files, "an error in a file of rules names the file and the lin
     CHECK(run_kith({"query", world_file, "R(a, b)", "--rules", folder.file("none")}).status == 1);
 }
 
+TEST_CASE_FIXTURE(Files, "rules in UTF-16, and a number that JSON does not allow, are refused with the cause") {
+    std::ofstream{rules_file, std::ios::binary} << std::string{"\xFF\xFEl\0e\0t\0", 8};
+    CHECK(contains(run_kith({"query", world_file, "R(a, b)", "--rules", rules_file}).err, "save it as UTF-8"));
+    for (const std::string value : {"x=.5", "x=+5"})
+        CHECK(
+            contains(run_kith({"query", world_file, "R(a, b), @x > 1", "--param", value}).err, "starts with a digit"));
+}
+
 TEST_CASE("Tab completes the name of a rule") {
     const kith::World empty;
     CHECK(kith::cli::complete(empty, "Ship, !Hu", {{"Hurt", "`two words`"}}).replacement == "Hurt");

@@ -11,6 +11,8 @@ Result<> read_rules(RuleSet& rules, const std::string& file) {
     const auto bytes = detail::files::read_file(file);
     if (!bytes) return bytes.error();
     std::string_view text{bytes->data(), bytes->size()};
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        return Error{ErrorCode::syntax, "'" + file + "' is in UTF-16 or UTF-32: save it as UTF-8"};
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     const Result<> added = rules.add(text, limits);
