@@ -41,7 +41,9 @@ public:
     Operand(Var variable);
     Operand(Member member);
     Operand(std::string_view string);
-    Operand(const std::string& string) : Operand{std::string_view{string}} {}
+    // A template, so that a class which converts to both a string and a view still has one way in.
+    template <class Traits>
+    Operand(const std::basic_string<char, Traits>& string) : Operand{std::string_view{string}} {}
     Operand(const char* string) : Operand{std::string_view{string}} {}
     template <class N>
         requires(std::is_arithmetic_v<N> || std::is_enum_v<N>)

@@ -75,7 +75,7 @@ struct LoadReport {
     /// What the world could not keep, one line for each kind of thing, such as "field Health.shield (12 times)".
     std::vector<std::string> dropped;
     /// What a file from flecs left unsaid, one line for each guess, such as "the layout of Aim: {at: entity}".
-    std::vector<std::string> guessed;
+    std::vector<std::string> guessed = {};
     /// Whether a binary file went into a fresh world with its handles, its free list, and its order of rows and pairs.
     bool kept_handles = false;
     /// Whether tables also come in the order that they did, as C++ types were registered in the same order. The same

@@ -75,12 +75,14 @@ concept OptionalLike = requires(T& optional) {
 template <class T>
 concept VariantLike = requires(T& variant) { variant.valueless_by_exception(); };
 
-/// A `std::unique_ptr` to one object, which `new` made.
+/// A `std::unique_ptr` to one object, which `new` made. The deleter comes first, as `*` of a `std::unique_ptr<void, D>`
+/// does not compile.
 template <class T>
-concept UniquePointer = requires(T& pointer) {
-    pointer.release();
-    *pointer;
-} && Standard<T> && Standard<typename T::deleter_type> && std::is_empty_v<typename T::deleter_type>;
+concept UniquePointer = Standard<typename T::deleter_type> && std::is_empty_v<typename T::deleter_type> &&
+                        Standard<T> && requires(T& pointer) {
+                            pointer.release();
+                            *pointer;
+                        };
 
 /// Standard wrappers declare `==` and a copy constructor whether or not their contents have them.
 template <class T>
