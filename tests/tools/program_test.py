@@ -28,6 +28,11 @@ def cross_product(terms: int) -> str:
     return ", ".join(f"Ship($s{i})" for i in range(terms))
 
 
+def endless_query() -> str:
+    """Its key reads every variable, so the planner cannot skip any of the 10^14 rows, as it can for a count."""
+    return cross_product(14) + " |> max " + " + ".join(f"length(name($s{i}))" for i in range(14))
+
+
 def read_page(name: str) -> str:
     return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
 
@@ -164,7 +169,7 @@ class Terminals(unittest.TestCase):
 
     def test_ctrl_c_cancels_a_query_and_not_the_shell(self) -> None:
         terminal = Terminal(self, "shell", FLEET)
-        terminal.enter(cross_product(14) + ", $s0 != $s13 |> count\n")
+        terminal.enter(endless_query() + "\n")
         terminal.expect("warning")
         terminal.type("\x03")
         terminal.expect("cancelled")
@@ -176,7 +181,7 @@ class Terminals(unittest.TestCase):
         terminal = Terminal(self, "shell", FLEET)
         before = resource.prlimit(terminal.pid, resource.RLIMIT_DATA)
         terminal.enter("new Ark\n")
-        terminal.enter(cross_product(14) + ", $s0 != $s13 |> count\n")
+        terminal.enter(endless_query() + "\n")
         terminal.expect("warning")
         self.assertNotEqual(resource.prlimit(terminal.pid, resource.RLIMIT_DATA)[0], resource.RLIM_INFINITY)
         terminal.type("\x03")
