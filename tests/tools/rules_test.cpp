@@ -65,9 +65,17 @@ TEST_CASE_FIXTURE(Files, "an error in a file of rules names the file and the lin
     CHECK(run_kith({"query", world_file, "R(a, b)", "--rules", folder.file("none")}).status == 1);
 }
 
-TEST_CASE_FIXTURE(Files, "rules in UTF-16, and a number that JSON does not allow, are refused with the cause") {
-    std::ofstream{rules_file, std::ios::binary} << std::string{"\xFF\xFEl\0e\0t\0", 8};
-    CHECK(contains(run_kith({"query", world_file, "R(a, b)", "--rules", rules_file}).err, "save it as UTF-8"));
+TEST_CASE_FIXTURE(Files, "a file of rules may be in UTF-16, as a world file may") {
+    std::string bytes = "\xFF\xFE";
+    for (const char letter : std::string_view{"let Next($x) = R(a, $x);\r\n"}) bytes += {letter, '\0'};
+    std::ofstream{rules_file, std::ios::binary} << bytes;
+    CHECK(output_of({"query", world_file, "Next", "--rules", rules_file, "--count"}) == "1\n");
+
+    std::ofstream{rules_file, std::ios::binary} << bytes << 'x';
+    CHECK(contains(run_kith({"query", world_file, "Next", "--rules", rules_file}).err, "a broken character"));
+}
+
+TEST_CASE_FIXTURE(Files, "a parameter that JSON does not allow as a number is refused with the cause") {
     for (const std::string value : {"x=.5", "x=+5"})
         CHECK(
             contains(run_kith({"query", world_file, "R(a, b), @x > 1", "--param", value}).err, "starts with a digit"));

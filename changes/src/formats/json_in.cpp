@@ -8,11 +8,11 @@
 #include <map>
 
 #include "formats/delta_reader.hpp"
-#include "json/encoding.hpp"
 #include "json/json_source.hpp"
 #include "json/numbers.hpp"
 #include "json/type_reader.hpp"
 #include "kith/relations/detail/names.hpp"
+#include "kith/serialization/detail/encoding.hpp"
 #include "kith/serialization/load.hpp"
 #include "messages.hpp"
 

@@ -6,10 +6,10 @@
 
 #include "flecs/flecs_import.hpp"
 #include "flecs/flecs_text.hpp"
-#include "json/encoding.hpp"
 #include "json/json_source.hpp"
 #include "json/numbers.hpp"
 #include "json/type_reader.hpp"
+#include "kith/serialization/detail/encoding.hpp"
 
 namespace kith::detail::files {
 namespace {

@@ -1,6 +1,7 @@
 // Reads the file that `--rules` names.
 #include "rules_file.hpp"
 
+#include "kith/serialization/detail/encoding.hpp"
 #include "kith/serialization/detail/read_file.hpp"
 
 namespace kith::cli {
@@ -10,12 +11,9 @@ Result<> read_rules(RuleSet& rules, const std::string& file) {
     constexpr QueryLimits limits{.text_bytes = std::size_t{1} << 20U, .terms = 4096};
     const auto bytes = detail::files::read_file(file);
     if (!bytes) return bytes.error();
-    std::string_view text{bytes->data(), bytes->size()};
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        return Error{ErrorCode::syntax, "'" + file + "' is in UTF-16 or UTF-32: save it as UTF-8"};
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-    const Result<> added = rules.add(text, limits);
+    std::string converted;
+    const Result<std::string_view> text = detail::files::decode_text({bytes->data(), bytes->size()}, converted);
+    const Result<> added = text ? rules.add(*text, limits) : Result<>{text.error()};
     if (added) return {};
     Error error = added.error();
     error.message = "in '" + file + "': " + error.message;

@@ -1,5 +1,5 @@
 // Decodes text in the encodings that editors save.
-#include "json/encoding.hpp"
+#include "kith/serialization/detail/encoding.hpp"
 
 #include <utf8.h>
 
@@ -35,7 +35,8 @@ std::uint32_t unit_at(std::string_view bytes, std::size_t at, const Encoding& en
     return unit;
 }
 
-// JSON starts with an ASCII character, so without a mark the zero bytes around it give the width and byte order.
+// JSON and rules start with an ASCII character, so without a mark the zero bytes around it give the width and byte
+// order.
 Encoding detect(std::string_view bytes) {
     for (const Encoding& encoding : encodings) {
         if (bytes.starts_with(encoding.mark)) return encoding;
