@@ -49,6 +49,20 @@ TEST_CASE_FIXTURE(Fleet, "a mistake is refused with its cause, and makes no enti
     CHECK(world.stats().entities == entities);
 }
 
+TEST_CASE_FIXTURE(Fleet, "a pasted character that only looks like a space, a quote or a sign is named") {
+    const std::string space = "\xC2\xA0";
+    for (const std::string& text : {"Ship," + space + "Health", "Health.value" + space + "< 20",
+                                    "Ship |>" + space + "count", "Health.value < 20" + space + "|> count"}) {
+        CHECK_MESSAGE(says(refusal(text), "no-break space"), text);
+    }
+    CHECK(says(refusal("Orders.note == “hold the line”"), "straight double quotes"));
+    CHECK(says(refusal("Health.value > −5"), "type '-'"));
+    CHECK_FALSE(says(refusal("Orders.note == \"“hold”\", Helth"), "curly"));
+
+    world.entity("No" + space + "Break");
+    CHECK(world.query<>("No" + space + "Break"));
+}
+
 TEST_CASE_FIXTURE(Fleet, "a list of terms may end with one comma") {
     CHECK(ask("Ship, Health, ") == ask("Ship, Health"));
     CHECK(ask("Ship, !{ Orders, }, |> count") == ask("Ship, !{ Orders } |> count"));

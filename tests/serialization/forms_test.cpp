@@ -103,6 +103,8 @@ TEST_CASE("text that is not a world file is refused with its cause") {
                     {file_of(R"({"name": "a"},)"), "trailing comma"},
                     {file_of(R"({"name": "a",})"), "trailing comma"},
                     {file_of("{'name': 1}"), "double quotes"},
+                    {file_of("{“name”: 1}"), "straight double quotes"},
+                    {file_of("\xC2\xA0{}"), "no-break space"},
                     {file_of("{\"name\": \"caf\xE9\"}"), "not UTF-8"},
                     {file_of("") + file_of(""), "more text"},
                     {file_of("") + '\0' + 'x', "zero byte"},

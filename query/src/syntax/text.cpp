@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kith/query/detail/spelling.hpp"
+
 namespace kith::detail::syntax {
 namespace {
 
@@ -23,6 +25,42 @@ bool ends_line(std::string_view text, std::size_t at) {
 std::size_t line_start(std::string_view text, std::size_t offset) {
     while (offset > 0 && !ends_line(text, offset - 1)) --offset;
     return offset;
+}
+
+// What web pages, word processors and input methods put in the place of plain characters.
+struct LookAlike {
+    std::string_view character;
+    std::string_view advice;
+};
+
+constexpr LookAlike look_alikes[] = {
+    {"\xC2\xA0", "a no-break space, U+00A0: type a plain space"},
+    {"\xE2\x80\xAF", "a narrow no-break space, U+202F: type a plain space"},
+    {"\xE3\x80\x80", "a wide space, U+3000: type a plain space"},
+    {"\xE2\x80\x8B", "an invisible space, U+200B: delete it"},
+    {"\xEF\xBB\xBF", "a byte order mark, U+FEFF: delete it"},
+    {"\xE2\x80\x9C", "a curly quote, U+201C: a string needs straight double quotes"},
+    {"\xE2\x80\x9D", "a curly quote, U+201D: a string needs straight double quotes"},
+    {"\xE2\x80\x98", "a curly quote, U+2018: a string needs straight double quotes"},
+    {"\xE2\x80\x93", "a dash, U+2013: type '-'"},
+    {"\xE2\x88\x92", "a minus sign, U+2212: type '-'"},
+    {"\xEF\xBC\x8C", "a wide comma, U+FF0C: type ','"},
+};
+
+// Any character past ASCII can be part of a name, so a look-alike shows up as a fault in the word that it sticks to.
+// After a curly quote, that is the next word.
+std::string advice_on_look_alike(std::string_view text, std::size_t offset) {
+    const auto is_in_word = [](char byte) { return is_name_byte(byte) || byte == '.' || byte == '$' || byte == '@'; };
+    std::size_t begin = offset;
+    std::size_t end = offset;
+    while (begin > 0 && text[begin - 1] == ' ') --begin;
+    while (begin > 0 && is_in_word(text[begin - 1])) --begin;
+    while (end < text.size() && is_in_word(text[end])) ++end;
+    const std::string_view word = text.substr(begin, end - begin);
+    for (const auto& [character, advice] : look_alikes) {
+        if (word.find(character) != std::string_view::npos) return " (the text has " + std::string{advice} + ')';
+    }
+    return {};
 }
 
 // Whether a digit other than 0 comes before any exponent.
@@ -78,6 +116,8 @@ TextPosition position_in(std::string_view text, std::size_t offset) {
 Error error_at(std::string_view text, std::size_t offset, ErrorCode code, std::string message) {
     Error error{code, std::move(message), position_in(text, offset), {}};
     if (offset > text.size()) return error;
+    if (code == ErrorCode::syntax || code == ErrorCode::unknown_name || code == ErrorCode::type_mismatch)
+        error.message += advice_on_look_alike(text, offset);
     constexpr std::size_t reach = 60;  // bytes shown on each side of the caret
     const std::size_t begin = std::max(line_start(text, offset), cut_to(text, offset - std::min(offset, reach)).size());
     const std::string before = harmless(text.substr(begin, offset - begin));

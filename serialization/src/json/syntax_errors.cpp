@@ -40,7 +40,7 @@ std::string why_token_is_refused(std::string_view token, const ParseFailure& fai
         (token.starts_with(']') || token.starts_with('}'))) {
         return "a trailing comma, which JSON forbids";
     }
-    if (token.starts_with('\'') || token.starts_with("“")) return "a string needs straight double quotes";
+    if (token.starts_with('\'')) return "a string needs straight double quotes";
     if (token.size() > 1 && (token[0] == '+' || token[0] == '.') && token[1] >= '0' && token[1] <= '9')
         return "a number in JSON starts with a digit or a minus, as in 0.5";
     if (failure.expected == Expected::root) return R"(this text is not JSON, or has other text before its first "{")";

@@ -26,6 +26,7 @@ RealStatus parse_real(std::string_view text, double& value);
 /// The line and column of an offset, or no place for one past the text's end. A line ends with LF, CR LF or CR.
 [[nodiscard]] TextPosition position_in(std::string_view text, std::size_t offset);
 /// An error with the position of an offset, and its line with a caret under the place. It costs the offset.
+/// If the place has a character that only looks like a space, a quote or a sign, the message says so.
 [[nodiscard]] Error error_at(std::string_view text, std::size_t offset, ErrorCode code, std::string message);
 
 }  // namespace kith::detail::syntax
