@@ -1,6 +1,7 @@
 // Indexes under the routes that the query module's own tests cannot take.
 #include <doctest/doctest.h>
 
+#include "changes/scratch_file.hpp"
 #include "kith/changes/history.hpp"
 #include "kith/kith.hpp"
 #include "kith/query/spatial_index.hpp"
@@ -59,6 +60,27 @@ TEST_CASE("indexes see undo and redo") {
     CHECK((game.name_at(1) == "First" && game.name_at(2) == "Second"));
     REQUIRE(history.redo());
     CHECK((game.name_at(1).empty() && game.name_at(2) == "First"));
+}
+
+TEST_CASE("a spatial index follows a reload that changes its coordinates") {
+    const auto file = [](const std::string& axes, const std::string& type, const std::string& value) {
+        std::string fields;
+        for (const char axis : axes)
+            fields += std::string{fields.empty() ? "" : ","} + "{'name': '" + axis + "', 'type': '" + type + "'}";
+        return "{'name': 'Spot', 'fields': [" + fields + "]}, {'name': 'A', 'components': {'Spot': {" + value + "}}}";
+    };
+    World world;
+    changes_support::Level level{world, file("xy", "f32", "'x': 1")};
+    const SpatialIndex index{world, "Spot"};
+    CHECK(index.within({1, 0}, 0).size() == 1);
+    level.change_to(file("xy", "f64", "'x': 16777217"));  // which a float cannot hold
+    CHECK(index.within({16'777'217, 0}, 0).size() == 1);
+    level.change_to(file("xyz", "i32", "'z': 5"));
+    CHECK((index.within({0, 0, 5}, 1).size() == 1 && index.within({0, 0, 0}, 1).empty()));
+    level.change_to(file("x", "f32", ""));
+    CHECK(index.size() == 0);
+    level.change_to(file("xy", "f32", "'y': 2"));
+    CHECK(index.nearest({0, 0}, 1).size() == 1);
 }
 
 }  // namespace indexes_test

@@ -200,7 +200,7 @@ private:
         const std::optional<Scalar> radius = value_of(probe.radius->radius, request);
         if (!radius || std::isinf(radius->to_real())) return false;
         if (radius->is_missing()) return true;
-        PointIndex::Center center{};
+        PointStore::Center center{};
         for (std::size_t axis = 0; axis < probe.radius->center.size(); ++axis) {
             const Scalar coordinate = value_of(probe.radius->center[axis], request).value_or(Scalar{});
             if (coordinate.is_null()) return true;
@@ -208,14 +208,14 @@ private:
         }
         const double reach = radius->to_real() * (1 + 1e-12) + 1e-150;  // the test takes a square root, which rounds
         return refresh(*probe.index, request) && for_both(*probe.index, [&](const PointIndex& index) {
-                   index.within(center, reach, most, found_);
-                   return found_.size() <= most && !index.coordinates().empty();
+                   index.points().within(center, reach, most, found_);
+                   return found_.size() <= most && !index.points().coordinates.empty();
                });
     }
 
     // A point whose other coordinate is NaN may well pass a test of this one.
     bool search_box(const PlaceProbe& probe, const Request& request, std::size_t most) {
-        PointIndex::Box box;
+        PointStore::Box box;
         bool is_limited = false;
         for (std::size_t axis = 0; axis < box.size(); ++axis) {
             const Allowed allowed = probe.box[axis] ? allowed_by(*probe.box[axis], request) : Allowed{};
@@ -227,10 +227,11 @@ private:
         }
         most = std::min(most, always_worth_it + request.listed() / rows_per_key);
         return is_limited && refresh(*probe.index, request) && for_both(*probe.index, [&](const PointIndex& index) {
-                   index.inside(box, most, found_);
-                   if (found_.size() + index.unplaced().size() > most || index.coordinates().empty()) return false;
+                   const PointStore& points = index.points();
+                   points.inside(box, most, found_);
+                   if (found_.size() + points.unplaced.size() > most || points.coordinates.empty()) return false;
                    std::vector<Index> unplaced;
-                   if (index.unplaced().size() != 0) index.unplaced().members(unplaced);
+                   if (points.unplaced.size() != 0) points.unplaced.members(unplaced);
                    found_.keep_up_to(std::ranges::copy(unplaced, found_.room_for(unplaced.size())).out);
                    return true;
                });

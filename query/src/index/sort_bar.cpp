@@ -110,11 +110,11 @@ private:
         runner_.fix_slots(input_);
         std::vector<const Index*> columns(plan_.slots.size());
         for (Slot slot = 0; slot < columns.size(); ++slot) columns[slot] = runner_.fixed_column(slot);
-        PointIndex::Center center{};
+        PointStore::Center center{};
         for (std::size_t axis = 0; axis < from.size(); ++axis)
             center[axis] = Evaluator{plan_, from[axis]}.evaluate({columns.data(), 1})[0].to_real();
         return try_bars(index, sought[0].get_if<FieldRef>()->source, [&](std::size_t rank) {
-            const std::vector<PointIndex::Neighbour> nearest = index->nearest(center, rank);
+            const std::vector<PointStore::Neighbour> nearest = index->points().nearest(center, rank);
             return nearest.size() < rank ? Scalar{} : Scalar::of_real(std::sqrt(nearest.back().squared_distance));
         });
     }

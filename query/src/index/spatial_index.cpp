@@ -7,10 +7,11 @@ namespace {
 
 using detail::engine::FoundEntities;
 using detail::engine::PointIndex;
+using detail::engine::PointStore;
 
 constexpr std::size_t all_that_are_found = SIZE_MAX;
 
-PointIndex::Center center_of(SpatialIndex::Point point) { return {point.x, point.y, point.z}; }
+PointStore::Center center_of(SpatialIndex::Point point) { return {point.x, point.y, point.z}; }
 
 std::vector<Entity> sorted_handles(const PointIndex& index, FoundEntities& found) {
     found.sort();
@@ -46,14 +47,14 @@ SpatialIndex::~SpatialIndex() { delete index_; }
 std::vector<Entity> SpatialIndex::within(Point center, double radius) const {
     index_->refresh();
     FoundEntities found;
-    index_->within(center_of(center), radius, all_that_are_found, found);
+    index_->points().within(center_of(center), radius, all_that_are_found, found);
     return sorted_handles(*index_, found);
 }
 
 void SpatialIndex::each_within(Point center, double radius, FunctionRef<void(Entity)> visit) const {
     index_->refresh();
     FoundEntities found;
-    index_->within(center_of(center), radius, all_that_are_found, found);
+    index_->points().within(center_of(center), radius, all_that_are_found, found);
     if (found.size() > FoundEntities::short_list) {
         std::ranges::for_each(sorted_handles(*index_, found), visit);
         return;
@@ -70,16 +71,16 @@ void SpatialIndex::each_within(Point center, double radius, FunctionRef<void(Ent
 std::vector<Entity> SpatialIndex::inside(Point low, Point high) const {
     index_->refresh();
     FoundEntities found;
-    index_->inside({{{low.x, high.x}, {low.y, high.y}, {low.z, high.z}}}, all_that_are_found, found);
+    index_->points().inside({{{low.x, high.x}, {low.y, high.y}, {low.z, high.z}}}, all_that_are_found, found);
     return sorted_handles(*index_, found);
 }
 
 std::vector<Entity> SpatialIndex::nearest(Point center, std::size_t count) const {
     index_->refresh();
-    const std::vector<PointIndex::Neighbour> found = index_->nearest(center_of(center), count);
+    const std::vector<PointStore::Neighbour> found = index_->points().nearest(center_of(center), count);
     std::vector<Entity> handles;
     handles.reserve(found.size());
-    for (const PointIndex::Neighbour neighbour : found) handles.push_back(index_->state().handle(neighbour.entity));
+    for (const PointStore::Neighbour neighbour : found) handles.push_back(index_->state().handle(neighbour.entity));
     return handles;
 }
 
@@ -87,16 +88,17 @@ void SpatialIndex::each_pair(double radius, FunctionRef<void(Entity, Entity)> vi
     index_->refresh();
     const detail::State& state = index_->state();
     const detail::State::Lock lock{state};
-    using Placed = std::pair<detail::Index, PointIndex::Center>;
+    using Placed = std::pair<detail::Index, PointStore::Center>;
     std::vector<Placed> points;
-    points.reserve(index_->size());
-    index_->each_point([&](detail::Index entity, const PointIndex::Center& at) { points.emplace_back(entity, at); });
+    points.reserve(index_->points().size());
+    index_->points().each_point(
+        [&](detail::Index entity, const PointStore::Center& at) { points.emplace_back(entity, at); });
     std::ranges::sort(points, {}, &Placed::first);
 
     FoundEntities found;
     for (const auto& [first, at] : points) {
         found.clear();
-        index_->within(at, radius, all_that_are_found, found);
+        index_->points().within(at, radius, all_that_are_found, found);
         found.sort();
         for (const detail::Index second : found.entities()) {
             if (second > first) visit(state.handle(first), state.handle(second));
@@ -106,7 +108,7 @@ void SpatialIndex::each_pair(double radius, FunctionRef<void(Entity, Entity)> vi
 
 std::size_t SpatialIndex::size() const {
     index_->refresh();
-    return index_->size();
+    return index_->points().size();
 }
 
 }  // namespace kith
