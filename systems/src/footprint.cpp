@@ -49,7 +49,17 @@ Footprint footprint_of(const ScheduleEntry& system) {
                                               : QueryAccess{};
     return {.reads = united(access.reads, system.reads),
             .writes = united(access.writes, system.writes),
+            .writes_in_rows = access.writes,
             .reads_any = access.reads_any};
+}
+
+Result<> check_writable(const World& world, const ScheduleEntry& system) {
+    for (const Entity id : system.footprint.writes_in_rows) {
+        if (!world.alive(id) || !world.owns(id, Shared)) continue;
+        return Error{ErrorCode::constraint,
+                     quoted(world, id) + " has become Shared, and " + system.title() + " would write it"};
+    }
+    return {};
 }
 
 // A function that captures something may count on the order of all rows, so it is split by level only if it asks.

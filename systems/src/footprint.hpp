@@ -9,6 +9,9 @@ namespace kith::detail {
 
 Footprint footprint_of(const ScheduleEntry& system);
 
+/// Refuses a system whose query writes what can no longer be written in place.
+Result<> check_writable(const World& world, const ScheduleEntry& system);
+
 /// Says in the system's footprint whether threads share its rows. Refuses one that would be split although two rows
 /// could touch one value, and one of them write it.
 Result<> decide_split(const World& world, ScheduleEntry& system);

@@ -150,13 +150,16 @@ public:
     void set_paused(bool paused) { is_paused_ = paused; }
     [[nodiscard]] bool paused() const { return is_paused_; }
 
-    // A trait declared since a system was added can make its rows overlap.
+    // A trait declared since a system was added can make its rows overlap, or forbid its writes.
     Result<> build() {
         if (!is_planned_) KITH_TRY(plan(entries_));
         is_planned_ = true;
         const std::uint64_t schema = state_of(world_).storage().schema_version();
         if (schema == checked_schema_) return {};
-        for (ScheduleEntry& entry : entries_) KITH_TRY(decide_split(world_, entry));
+        for (ScheduleEntry& entry : entries_) {
+            KITH_TRY(check_writable(world_, entry));
+            KITH_TRY(decide_split(world_, entry));
+        }
         checked_schema_ = schema;
         return {};
     }

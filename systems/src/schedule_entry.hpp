@@ -19,6 +19,8 @@ struct ScopeRecord;
 struct Footprint {
     std::vector<Entity> reads;
     std::vector<Entity> writes;
+    /// Those of `writes` that its query hands out.
+    std::vector<Entity> writes_in_rows;
     bool reads_any = false;
     /// Whether several threads may visit its rows at once.
     bool is_split = false;

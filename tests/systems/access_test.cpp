@@ -35,6 +35,15 @@ TEST_CASE_FIXTURE(Simulation, "a trait that makes a system's rows overlap stops 
     CHECK(outcome(schedule.try_tick()).starts_with("system 'chase' cannot be split"));
 }
 
+TEST_CASE_FIXTURE(Simulation, "a component that becomes Shared stops the ticks of a system that writes it") {
+    schedule.system<Position>("move").each(ignore_position);
+    schedule.tick();
+    world.add(world.id<Position>(), kith::Shared);
+    CHECK(outcome(schedule.try_tick()).ends_with("has become Shared, and system 'move' would write it"));
+    world.remove(world.id<Position>(), kith::Shared);
+    CHECK(schedule.try_tick());
+}
+
 TEST_CASE_FIXTURE(Simulation, "a context reads and writes other entities as declared") {
     const Entity leader = world.spawn(Velocity{3}, Health{0});
     for (const Entity follower : world.spawn_many(300, Position{})) world.relate<Follows>(follower, leader);
