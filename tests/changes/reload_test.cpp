@@ -304,6 +304,69 @@ TEST_CASE_FIXTURE(Game, "what a handle saves is the file's, and is not made agai
     CHECK((!world.alive(spawned) && at("A") && at("Unit")));
 }
 
+TEST_CASE_FIXTURE(Game, "a save of some entities does not make the file own what they refer to") {
+    const Entity guild = world.entity("Guild");
+    const Entity likes = world.entity("Likes").add(Exclusive);
+    Level level{world, "{'name': 'Zone'}, {'name': 'A', 'parent': 'Zone', 'pairs': {'Likes': ['Guild']}}"};
+    const Entity spawned = world.spawn();
+    world.add(spawned, {ChildOf, guild});
+    REQUIRE(level.handle.save({.only = std::vector{at("Zone.A"), spawned}}));
+    REQUIRE(level.handle.unload());
+    CHECK((world.alive(guild) && world.has(likes, Exclusive)));
+    CHECK((!world.alive(spawned) && !at("Zone")));
+}
+
+TEST_CASE_FIXTURE(Game, "going back past a save neither doubles an entity nor mistakes a new one for the file's") {
+    Level level{world, "{'name': 'A'}"};
+    const Entity older = world.spawn(Unit{});
+    History history{world};
+    Snapshot snapshot;
+    REQUIRE(snapshot.take(world));
+    const Entity newer = world.spawn(Unit{});
+    REQUIRE(history.commit());
+    const auto save_in_a_pause = [&] { return history.pause() && level.handle.save() && history.resume(); };
+
+    SUBCASE("restore") { REQUIRE((level.handle.save() && snapshot.restore(world))); }
+    SUBCASE("rollback") { REQUIRE((level.handle.save() && history.rollback())); }
+    SUBCASE("rollback, of a save in a pause") { REQUIRE((save_in_a_pause() && history.rollback())); }
+    const Entity successor = world.spawn(Unit{});
+    REQUIRE(successor == newer);
+    REQUIRE((history.commit() && history.undo() && history.redo()));
+    REQUIRE(level.handle.reload());
+    CHECK(world.query("Unit")->count() == 2);
+    level.change_to("{'name': 'A'}");
+    CHECK((!world.alive(older) && world.alive(successor)));
+}
+
+TEST_CASE_FIXTURE(Game, "an undo and a redo keep what was saved, or reloaded in a pause, as the file's") {
+    History history{world};
+    Level level{world, "{'name': 'A'}"};
+    REQUIRE(history.commit());
+    level.change_to("{'name': 'B'}");
+    REQUIRE(history.commit());
+    SUBCASE("save") {
+        REQUIRE(history.pause());
+        world.spawn(Unit{});
+        REQUIRE(level.handle.save());
+    }
+    SUBCASE("reload") {
+        REQUIRE(history.pause());
+        level.change_to("{'name': 'B'}, {'id': 1, 'tags': ['Unit']}");
+    }
+    REQUIRE((history.resume() && history.undo(2) && history.redo(2)));
+    REQUIRE(level.handle.reload());
+    CHECK(world.query("Unit")->count() == 1);
+}
+
+TEST_CASE_FIXTURE(Game, "a load that is undone with its save can be made again") {
+    History history{world};
+    Level level{world, "{'name': 'A'}"};
+    REQUIRE((level.handle.save() && history.commit() && history.undo()));
+    CHECK(!level.handle.loaded());
+    REQUIRE(level.handle.reload());
+    CHECK(at("A"));
+}
+
 TEST_CASE_FIXTURE(Game, "a poll follows the ways in which editors save") {
     Level level{world, "{'name': 'A'}"};
     const auto poll = [&] { return unwrapped(level.handle.poll()); };

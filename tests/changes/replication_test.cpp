@@ -2,9 +2,11 @@
 #include <cmath>
 #include <limits>
 
+#include "kith/changes/history.hpp"
 #include "kith/changes/publisher.hpp"
 #include "kith/changes/replica.hpp"
 #include "kith/kith.hpp"
+#include "kith/relations/transaction.hpp"
 #include "kith/serialization/detail/bytes.hpp"
 #include "relations/support.hpp"
 
@@ -272,6 +274,39 @@ TEST_CASE_FIXTURE(Link, "after a gap a subscriber starts again, and keeps the en
     replica.expect_new_stream();
     CHECK(replica.apply(fresh));
     CHECK(twin(stays) == there);
+}
+
+TEST_CASE_FIXTURE(Link, "a client that goes back past a message keeps the entity that gets a twin's handle") {
+    send();
+    History history{copy};
+    Snapshot snapshot;
+    REQUIRE(snapshot.take(copy));
+    const Entity ann = world.spawn(Seen{}, Health{1});
+    send();
+    const Entity there = twin(ann);
+    SUBCASE("restore") { REQUIRE(snapshot.restore(copy)); }
+    SUBCASE("rollback") { REQUIRE((history.commit() && history.rollback())); }
+    const Entity own = copy.spawn(Health{7});
+    REQUIRE(own == there);
+    CHECK((!twin(ann) && !replica.remote(own)));
+
+    world.set(ann, Health{2});
+    send();
+    publisher.restart(subscriber);
+    send();
+    CHECK(copy.get<Health>(twin(ann))->value == 2);
+    world.destroy(ann);
+    send();
+    CHECK(copy.get<Health>(own)->value == 7);
+}
+
+TEST_CASE_FIXTURE(Link, "a message waits for the end of a transaction") {
+    const std::string message = next();
+    {
+        const Transaction open{copy};
+        CHECK(refused_naming(replica.apply(message), "transaction"));
+    }
+    CHECK(replica.apply(message));
 }
 
 TEST_CASE_FIXTURE(Link, "a replica refuses what its own rules forbid, and takes the message once they allow it") {

@@ -8,8 +8,7 @@ void FileNotes::collect(FileMoves& moves) {
     for (const std::shared_ptr<TrackedFile>& file : TrackedFile::all_of(state_)) {
         while (seen != seen_.end() && seen->file.lock() != file) ++seen;
         const VersionPointer before = seen != seen_.end() ? seen->after : nullptr;
-        const bool was_saved = file->version && file->version->is_from_save;
-        if (before != file->version && !was_saved) moves.push_back({{before, file->version}, file});
+        if (before != file->version) moves.push_back({{before, file->version}, file});
     }
     discard();
 }
@@ -24,7 +23,8 @@ void FileNotes::discard() {
 void go_to_side(std::span<const FileMove> moves, Side side) {
     for (std::size_t i = 0; i < moves.size(); ++i) {
         const FileMove& move = moves[side == Side::after ? i : moves.size() - 1 - i];
-        if (const std::shared_ptr<TrackedFile> file = move.file.lock()) file->version = move[side];
+        const VersionPointer& start = side == Side::after ? move.before : move.after;
+        if (const std::shared_ptr<TrackedFile> file = move.file.lock()) file->go(start, move[side]);
     }
 }
 

@@ -10,7 +10,7 @@
 
 namespace kith::detail::changes {
 
-/// A load, reload or unload. Null is not to be loaded.
+/// A load, reload, unload or save. Null is not to be loaded.
 struct FileMove : Sides<VersionPointer> {
     std::weak_ptr<TrackedFile> file;
 };
@@ -30,7 +30,8 @@ private:
     FileMoves seen_;  // each file's version is its `after`
 };
 
-/// Puts each file as it was on one side of these moves.
+/// Puts each file as it was on one side of these moves. One that was reloaded during a pause stays as it is, as do the
+/// edits of that reload.
 void go_to_side(std::span<const FileMove> moves, Side side);
 /// Has the next poll of each of their files take it as changed.
 void poll_again(std::span<const FileMove> moves);

@@ -12,6 +12,7 @@
 #include "kith/core/detail/failure.hpp"
 #include "record/edit_notes.hpp"
 #include "record/file_notes.hpp"
+#include "record/handle_guard.hpp"
 #include "record/places.hpp"
 #include "record/watch_notes.hpp"
 
@@ -33,7 +34,8 @@ public:
                                        bytes_of(uncommitted_files_) + bytes_of(uncommitted_polls_);
         forget_undone_steps();
         // Nothing fails after this, so a commit that runs out of memory can be tried again.
-        Step& step = steps_.emplace_back(Step{std::move(name), uncommitted_, {}, {}, {}, step_bytes});
+        Step& step = steps_.emplace_back(Step{std::move(name), uncommitted_, {}, {}, {}, step_bytes, began_});
+        began_ = next_moment();
         uncommitted_ = {};
         step.files = std::exchange(uncommitted_files_, {});
         step.polls = std::exchange(uncommitted_polls_, {});
@@ -110,6 +112,7 @@ private:
         FileMoves files;
         WatchMoves polls;
         std::size_t bytes;
+        std::uint64_t began;  // the moment
     };
 
     static Error too_few(const std::string& verb, std::size_t left) {
@@ -173,7 +176,7 @@ private:
             restore_places(done, places.take(), is_for_good);
             static_cast<void>(places.take());
             if (notes_) notes_->discard();
-            restore_files(done, is_for_good);
+            restore_files_and_replicas(done, is_for_good);
             restore_watches(done);
         });
         during_pause.reset();
@@ -186,7 +189,7 @@ private:
     }
 
     // An undo of a reload is meant to last. A rollback is not aimed at the reload, so the next poll makes that again.
-    void restore_files(std::size_t done, bool is_for_good) {
+    void restore_files_and_replicas(std::size_t done, bool is_for_good) {
         const auto take_back = [&](const FileMoves& moves) {
             go_to_side(moves, Side::before);
             if (is_for_good) poll_again(moves);
@@ -194,6 +197,8 @@ private:
         take_back(std::exchange(uncommitted_files_, {}));
         for (std::size_t i = done_; i > done; --i) take_back(steps_[i - 1].files);
         for (std::size_t i = done_; i < done; ++i) go_to_side(steps_[i].files, Side::after);
+        if (done < done_) began_ = steps_[done].began;
+        if (is_for_good) HandleGuard::tell_all(state_, std::exchange(began_, next_moment()));
         files_.discard();
     }
 
@@ -237,6 +242,7 @@ private:
     std::size_t done_ = 0;
     std::size_t bytes_ = 0;  // of the steps
     Delta uncommitted_;
+    std::uint64_t began_ = next_moment();  // no later than the first edit that is not committed
     FileMoves uncommitted_files_;
     FileNotes files_;
     WatchMoves uncommitted_polls_;

@@ -2,14 +2,19 @@
 
 #include <algorithm>
 
+#include "record/handle_guard.hpp"
+
 namespace kith::detail::changes {
 
 void Digest::index_nodes() {
+    by_key_ = {};
+    by_handle_ = {};
     by_key_.make_room(nodes.size());
     by_handle_.make_room(nodes.size());
     for (NodeNumber node = 0; node < nodes.size(); ++node) {
         by_key_.insert(nodes[node].key, node);
-        if (nodes[node].handle) by_handle_.insert(nodes[node].handle.bits(), node);
+        const Entity handle = nodes[node].handle;
+        if (handle && handle != deleted_for_good) by_handle_.insert(handle.bits(), node);
     }
 }
 

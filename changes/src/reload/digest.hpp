@@ -78,7 +78,7 @@ struct FileOrder {
 
 class Digest {
 public:
-    /// Makes the lookups of nodes work. Call it once they all have their handles.
+    /// Makes the lookups of nodes work. Call it once they all have their handles, and again if those change.
     void index_nodes();
 
     [[nodiscard]] NodeNumber node_with_key(std::uint64_t key) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "record/handle_guard.hpp"
 #include "reload/reading.hpp"
 
 namespace kith::detail::changes {
@@ -47,7 +48,22 @@ std::size_t FileVersion::bytes() const {
            (undigested_ ? undigested_->bytes.size() : digest_.bytes());
 }
 
-void OtherFiles::add(std::shared_ptr<const FileVersion> version, bool is_same_file) {
+VersionPointer FileVersion::without_unmade(const State& state) const {
+    const auto is_lost = [&](Entity entity) { return is_unmade(state, entity); };
+    if (std::ranges::none_of(digest().nodes, is_lost, &FileNode::handle)) return shared_from_this();
+    const auto copy = std::make_shared<FileVersion>(digest_, report_);
+    copy->saves = saves;
+    for (FileNode& node : copy->digest_.nodes) {
+        if (is_lost(node.handle)) node.handle = deleted_for_good;
+    }
+    copy->digest_.index_nodes();
+    std::ranges::replace_if(copy->report_.entities, is_lost, Entity{});
+    std::ranges::replace_if(copy->report_.instances, is_lost, Entity{});
+    std::erase_if(copy->report_.ids, [&](const LoadedId& id) { return is_lost(id.entity); });
+    return copy;
+}
+
+void OtherFiles::add(VersionPointer version, bool is_same_file) {
     if (!is_same_file) of_other_paths_.push_back(version);
     all_.push_back(std::move(version));
 }

@@ -11,7 +11,10 @@
 
 namespace kith::detail::changes {
 
-/// It never changes, so a history and snapshots can share it.
+class FileVersion;
+using VersionPointer = std::shared_ptr<const FileVersion>;
+
+/// It never changes once its file has adopted it, so a history and snapshots can share it.
 class FileVersion : public std::enable_shared_from_this<FileVersion> {
 public:
     FileVersion(Digest digest, LoadReport load_report);
@@ -26,9 +29,11 @@ public:
     [[nodiscard]] bool made(Entity entity) const;
     /// About how much memory it takes.
     [[nodiscard]] std::size_t bytes() const;
+    /// This one, or a copy in which the entities that have been unmade count as deleted by the game.
+    [[nodiscard]] VersionPointer without_unmade(const State& state) const;
 
-    /// A save changes the file and not the world, so no undo takes it back.
-    bool is_from_save = false;
+    /// How often its `LoadedFile` had saved by then.
+    std::uint64_t saves = 0;
 
 private:
     struct Undigested {
@@ -48,7 +53,7 @@ private:
 class OtherFiles {
 public:
     /// An earlier load of the same file hands its entities on, and holds on to none.
-    void add(std::shared_ptr<const FileVersion> version, bool is_same_file);
+    void add(VersionPointer version, bool is_same_file);
 
     [[nodiscard]] bool made(Entity entity) const;
     [[nodiscard]] bool state(Entity entity) const;
@@ -58,7 +63,7 @@ public:
     [[nodiscard]] bool define(Entity entity) const;
 
 private:
-    using Versions = std::vector<std::shared_ptr<const FileVersion>>;
+    using Versions = std::vector<VersionPointer>;
 
     Versions all_;
     Versions of_other_paths_;

@@ -7,8 +7,7 @@ namespace kith {
 Result<LoadedFile> LoadedFile::open(World& world, std::string_view path, LoadOptions options) {
     detail::State& state = detail::state_of(world);
     KITH_TRY(state.check_unlocked());
-    auto file = std::make_shared<detail::changes::TrackedFile>(state, path, std::move(options));
-    state.add_snapshot_part(file);
+    auto file = detail::changes::TrackedFile::make(state, path, std::move(options));
     KITH_TRY(file->reload());
     return LoadedFile{std::move(file)};
 }

@@ -9,6 +9,7 @@
 #include "kith/serialization/detail/type_bytes.hpp"
 #include "kith/serialization/detail/value_bytes.hpp"
 #include "load/load_instances.hpp"
+#include "record/handle_guard.hpp"
 #include "reload/parts.hpp"
 
 namespace kith::detail::changes {
@@ -310,7 +311,6 @@ LoadReport Reading::report() const {
 // exact; otherwise the load has just been made, and names still lead to them.
 Digest Reading::digest_after_load(const LoadReport& report, const State& loaded) {
     const files::FileEntities& entities = load_->entities;
-    constexpr Entity deleted_since{Any.index, 1};  // no entity has this handle
     std::vector<Entity> made;
     made.reserve(entities.new_entities().size());
     const auto handle_of = [&](Index index) {
@@ -326,7 +326,7 @@ Digest Reading::digest_after_load(const LoadReport& report, const State& loaded)
             const Entity parent = entity.parent == 0 ? Entity{} : handle_of(entity.parent);
             const bool can_be_found = entity.parent == 0 || loaded.alive(parent);
             const Index found = can_be_found ? loaded.names().find(parent.index, entity.name) : 0;
-            made.push_back(found != 0 ? loaded.handle(found) : deleted_since);
+            made.push_back(found != 0 ? loaded.handle(found) : deleted_for_good);
         }
     }
     for (NodeNumber node = 0; node < details.size(); ++node) {

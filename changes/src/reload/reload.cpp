@@ -3,10 +3,9 @@
 //  1. A `Reading` runs the loader's planning on the new bytes. Through `Recall`, each name and id means the entity that
 //     it did before. It ends with a `Digest` of what the file says.
 //  2. A `ReloadPlan` compares that with the earlier digest, and lists the differences as edits, which the rulebook
-//  checks.
+//     checks.
 //  3. `Reloader` makes them. If they bear on a prefab, that happens inside `edit_prefabs`, and the file's overrides
-//  come
-//     afterwards.
+//     come afterwards.
 #include "reload/reload.hpp"
 
 #include <algorithm>
@@ -208,8 +207,8 @@ bool may_have_replaced_parts(const ReloadPlan& plan) {
 }  // namespace
 
 // The file is read first, as only the world before the load can tell what that adds to it.
-Result<VersionPointer> load_version(State& state, FlatArray<char> bytes,
-                                    const std::shared_ptr<const LoadOptions>& options, const OtherFiles& others) {
+NewVersion load_version(State& state, FlatArray<char> bytes, const std::shared_ptr<const LoadOptions>& options,
+                        const OtherFiles& others) {
     const std::string_view text{bytes.data(), bytes.size()};
     const bool can_put_off = state.storage().entities.count() == DontInherit.index - Any.index && !options->migrate;
     const Digest nothing;
@@ -219,17 +218,17 @@ Result<VersionPointer> load_version(State& state, FlatArray<char> bytes,
     KITH_TRY(report);
     if (!can_put_off) {
         Digest digest = reading.digest_after_load(*report, state);
-        return VersionPointer{std::make_shared<FileVersion>(std::move(digest), *std::move(report))};
+        return std::make_shared<FileVersion>(std::move(digest), *std::move(report));
     }
-    const VersionPointer version = std::make_shared<FileVersion>(state, std::move(bytes), options, *std::move(report));
+    const auto version = std::make_shared<FileVersion>(state, std::move(bytes), options, *std::move(report));
     // What the report has no handles for must be found by name, before the game can change that.
     const LoadReport& loaded = version->report();
     if (!loaded.instances.empty() || (loaded.kept_handles && !loaded.exact)) static_cast<void>(version->digest());
     return version;
 }
 
-Result<VersionPointer> reload_version(State& state, const FileVersion& earlier, std::string_view bytes,
-                                      const LoadOptions& options, const OtherFiles& others) {
+NewVersion reload_version(State& state, const FileVersion& earlier, std::string_view bytes, const LoadOptions& options,
+                          const OtherFiles& others) {
     Reading reading{state, options, earlier.digest(), others};
     KITH_TRY(reading.read(bytes));
     ReloadPlan plan{reading};
@@ -239,27 +238,28 @@ Result<VersionPointer> reload_version(State& state, const FileVersion& earlier, 
     report.created = plan.made_count();
     const bool lacks_additions = forget_lost_additions(reading, plan);
     reading.digest.index_nodes();
-    const VersionPointer version = std::make_shared<FileVersion>(std::move(reading.digest), std::move(report));
+    const auto version = std::make_shared<FileVersion>(std::move(reading.digest), std::move(report));
     if (!lacks_additions && !may_have_replaced_parts(plan)) return version;
     // A second pass applies those records. No record is new or changed to it, so there is no third.
-    const Result<VersionPointer> completed = reload_version(state, *version, bytes, options, others);
+    const NewVersion completed = reload_version(state, *version, bytes, options, others);
     return completed ? *completed : version;
 }
 
-Result<VersionPointer> saved_version(State& state, std::string_view bytes, const LoadOptions& options) {
+NewVersion saved_version(State& state, std::string_view bytes, const LoadOptions& options, const OtherFiles& others,
+                         FunctionRef<bool(Entity)> belongs) {
     const Digest nothing;
-    const OtherFiles no_others;
-    Reading reading{state, options, nothing, no_others};
+    Reading reading{state, options, nothing, others};
     reading.is_own_save = true;
     KITH_TRY(reading.read(bytes));
     Digest& digest = reading.digest;
-    for (FileNode& node : digest.nodes) node.is_made = node.is_stated;
-    for (FileFact& fact : digest.facts) fact.was_there = state.registration(digest.nodes[fact.nodes[0]].handle);
+    for (FileNode& node : digest.nodes) node.is_made = node.is_made || (node.is_stated && belongs(node.handle));
+    for (FileFact& fact : digest.facts) {
+        const FileNode& holder = digest.nodes[fact.nodes[0]];
+        fact.was_there = !holder.is_made || state.registration(holder.handle);
+    }
     digest.index_nodes();
     LoadReport report = reading.report();
-    const auto version = std::make_shared<FileVersion>(std::move(digest), std::move(report));
-    version->is_from_save = true;
-    return VersionPointer{version};
+    return std::make_shared<FileVersion>(std::move(digest), std::move(report));
 }
 
 }  // namespace kith::detail::changes

@@ -9,6 +9,13 @@ constexpr char tracked_file_kind = 0;
 
 }  // namespace
 
+std::shared_ptr<TrackedFile> TrackedFile::make(State& state, std::string_view path, LoadOptions options) {
+    auto file = std::make_shared<TrackedFile>(state, path, std::move(options));
+    state.add_snapshot_part(file);
+    file->guard_ = HandleGuard::make(state, [&owner = *file] { owner.forget_unmade(); });
+    return file;
+}
+
 TrackedFile::TrackedFile(State& state, std::string_view path, LoadOptions options)
     : state_{state}, path_{path}, options_{std::make_shared<LoadOptions>(std::move(options))}, watch_{path} {}
 
@@ -25,9 +32,31 @@ std::vector<std::shared_ptr<TrackedFile>> TrackedFile::all_of(const State& state
 
 // The next poll makes a reload again that a restore has taken back. An undo is meant to last, and does not come here.
 void TrackedFile::restore(const void* saved) {
-    if (saved == version.get()) return;
-    version = saved ? static_cast<const FileVersion*>(saved)->shared_from_this() : nullptr;
-    watch_.forget();
+    const VersionPointer wanted =
+        in_place_of(saved ? static_cast<const FileVersion*>(saved)->shared_from_this() : nullptr);
+    if (std::exchange(version, wanted) != wanted) watch_.forget();
+}
+
+void TrackedFile::go(const VersionPointer& from, const VersionPointer& to) {
+    if (version == in_place_of(from)) version = in_place_of(to);
+}
+
+// A save changes the file and not the world, so nothing takes it back. An older version would not know the unnamed
+// entities that the save added, and the next reload would make them again.
+VersionPointer TrackedFile::in_place_of(const VersionPointer& wanted) const {
+    return wanted && wanted->saves < saves_ ? last_saved_ : wanted;
+}
+
+void TrackedFile::forget_unmade() {
+    const bool is_as_saved = version == last_saved_;
+    if (last_saved_) last_saved_ = last_saved_->without_unmade(state_);
+    if (version) version = is_as_saved ? last_saved_ : version->without_unmade(state_);
+}
+
+void TrackedFile::adopt(const std::shared_ptr<FileVersion>& latest) {
+    latest->saves = saves_;
+    version = latest;
+    guard_->note_new_handles();
 }
 
 Result<> TrackedFile::check_at_rest() const {
@@ -65,11 +94,11 @@ Result<bool> TrackedFile::poll() {
 // A file that was refused may have lacked only what this one now brings, so its next poll tries again.
 Result<> TrackedFile::apply(FlatArray<char> bytes) {
     const std::string_view text{bytes.data(), bytes.size()};
-    const Result<VersionPointer> applied = version ? reload_version(state_, *version, text, *options_, other_files())
-                                                   : load_version(state_, std::move(bytes), options_, other_files());
+    const NewVersion applied = version ? reload_version(state_, *version, text, *options_, other_files())
+                                       : load_version(state_, std::move(bytes), options_, other_files());
     was_refused_ = !applied;
     KITH_TRY(applied);
-    version = *applied;
+    adopt(*applied);
     for (const std::shared_ptr<TrackedFile>& other : all_of(state_)) {
         if (other->was_refused_) other->watch_.forget();
     }
@@ -88,9 +117,17 @@ Result<> TrackedFile::save_world(const SaveOptions& options) {
     KITH_TRY(save_file(state_.world(), watch_.path(), options));
     const Result<FlatArray<char>> bytes = watch_.read();
     KITH_TRY(bytes);
-    const Result<VersionPointer> saved = saved_version(state_, {bytes->data(), bytes->size()}, *options_);
+    IndexSet chosen;
+    for (const Entity entity : options.only ? std::span{*options.only} : std::span<const Entity>{})
+        chosen.insert(entity.index);
+    const auto belongs = [&](Entity entity) {
+        return !options.only || chosen.contains(entity.index) || (version && version->made(entity));
+    };
+    const NewVersion saved = saved_version(state_, {bytes->data(), bytes->size()}, *options_, other_files(), belongs);
     KITH_TRY(saved);
-    version = *saved;
+    ++saves_;
+    adopt(*saved);
+    last_saved_ = version;
     was_refused_ = false;
     return {};
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kith/changes/replica.hpp"
+#include "record/handle_guard.hpp"
 #include "replication/channels.hpp"
 #include "replication/wire.hpp"
 
@@ -43,6 +44,7 @@ struct Mirror {
     std::unordered_map<Index, Twin> twins;       // by the publisher's slot
     std::unordered_map<Entity, Entity> remotes;  // by the local entity
     std::size_t state_bytes = 0;
+    std::shared_ptr<changes::HandleGuard> guard;
 };
 
 /// A message that has been read. A full state is taken as a change from what the mirror holds.

@@ -6,6 +6,17 @@
 #include "replication/mirror.hpp"
 
 namespace kith {
+namespace {
+
+// A twin that has been unmade is then like one that the world's owner has destroyed.
+void forget_unmade(detail::replication::Mirror& mirror) {
+    for (auto& [slot, twin] : mirror.twins) {
+        if (!detail::changes::is_unmade(mirror.state, twin.local)) continue;
+        mirror.remotes.erase(std::exchange(twin.local, detail::changes::deleted_for_good));
+    }
+}
+
+}  // namespace
 
 // If memory runs out part of the way, the sequence is left at 0, which asks for a full state.
 void detail::replication::remember(Mirror& mirror, Update& update) {
@@ -20,6 +31,7 @@ void detail::replication::remember(Mirror& mirror, Update& update) {
         mirror.remotes.erase(mirror.twins.at(entity).local);
         mirror.twins.erase(entity);
     }
+    if (!update.entered.empty()) mirror.guard->note_new_handles();
     for (const Twin& twin : update.entered) {
         mirror.twins.emplace(twin.remote.index, twin);
         mirror.remotes.insert_or_assign(twin.local, twin.remote);
@@ -43,13 +55,17 @@ Result<Replica> Replica::make(World& world, const ReplicationSchema& schema, con
     detail::State& state = detail::state_of(world);
     Result<Channels> channels = Channels::of(state, schema);
     KITH_TRY(channels);
-    return Replica{std::make_unique<Mirror>(Mirror{state, *std::move(channels), limits})};
+    auto mirror = std::make_unique<Mirror>(Mirror{state, *std::move(channels), limits});
+    mirror->guard = detail::changes::HandleGuard::make(state, [&owner = *mirror] { forget_unmade(owner); });
+    return Replica{std::move(mirror)};
 }
 
 Result<> Replica::apply(std::string_view message) {
     using namespace detail::replication;
     detail::State& state = mirror_->state;
     KITH_TRY(state.check_unlocked());
+    if (state.journal().is_open())
+        return Error{ErrorCode::invalid, "a message cannot be applied while a transaction is open"};
     KITH_TRY(mirror_->channels.follow_types(state));
     const auto refusal = [](const Error& error) {
         return Error{error.code, "the message is refused: " + error.message};

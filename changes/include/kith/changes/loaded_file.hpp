@@ -40,7 +40,7 @@ public:
     /// has a record of stays, as do the types and tags that are still in use.
     Result<> unload();
     /// Saves the world over the file, as `save_file` does, and takes that as what was last read. All that was saved is
-    /// the file's from then on.
+    /// the file's from then on, but for the outlines of a save with `only`. No undo or restore takes a save back.
     Result<> save(const SaveOptions& options = {});
 
     /// False once it has been unloaded, or its load has been undone. `poll` then does nothing.

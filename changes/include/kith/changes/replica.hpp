@@ -37,7 +37,8 @@ public:
     Replica& operator=(Replica&& other) noexcept;
     ~Replica();
 
-    /// Applies the next message, wholly or not at all. The bytes may be anything.
+    /// Applies the next message, wholly or not at all. The bytes may be anything. It is refused during
+    /// iteration, inside observers and inside a transaction.
     Result<> apply(std::string_view message);
     /// Accepts a full state of any subscription next, and nothing else. Entities that it shows again are kept.
     void expect_new_stream();
