@@ -68,6 +68,7 @@ kith_add_tests(serialization kith::kith kith_reference)
 kith_add_tests(changes kith::kith kith::systems kith_reference)
 kith_add_tests(systems kith::kith kith::systems)
 kith_add_tests(compatibility kith::kith kith::systems)
+set_source_files_properties(compatibility/uncommon_0_1_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # This one replaces operator new, which a library in a DLL would not see.
 if(NOT (WIN32 AND BUILD_SHARED_LIBS))
     kith_add_tests(out_of_memory kith::kith kith::systems kith_reference)

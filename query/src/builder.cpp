@@ -189,10 +189,10 @@ QueryBuilder& QueryBuilder::sort(const Operand& key, SortOrder order) {
     return *this;
 }
 
-QueryBuilder& QueryBuilder::limit(std::uint64_t rows) { return limit(rows, {}); }
+QueryBuilder& QueryBuilder::limit(std::uint64_t rows) { return limit_by(rows, {}); }
 
-QueryBuilder& QueryBuilder::limit(std::uint64_t rows, std::initializer_list<Operand> by) {
-    add_stage({.kind = Stage::Kind::limit}, by).rows = rows;
+QueryBuilder& QueryBuilder::limit_by(std::uint64_t rows, std::initializer_list<Operand> keys) {
+    add_stage({.kind = Stage::Kind::limit}, keys).rows = rows;
     return *this;
 }
 

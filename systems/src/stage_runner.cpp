@@ -157,7 +157,7 @@ Result<> StageRunner::play_back() {
     Result<> first_refusal;
     for (Task& task : tasks()) {
         if (task.commands.empty()) continue;
-        world_.check(task.commands.try_flush(world_, report_));
+        world_.check(task.commands.try_flush_into(world_, report_));
         if (report_.refused.empty() || !first_refusal) continue;
         report_.refused.front().message.insert(0, "a command of " + task.due->system->title() + " was refused: ");
         first_refusal = report_.refused.front();

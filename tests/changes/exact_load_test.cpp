@@ -3,6 +3,7 @@
 
 #include "kith/changes/history.hpp"
 #include "kith/kith.hpp"
+#include "kith/serialization/binary.hpp"
 
 namespace exact_load_test {
 

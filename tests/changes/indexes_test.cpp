@@ -6,6 +6,7 @@
 #include "kith/kith.hpp"
 #include "kith/query/spatial_index.hpp"
 #include "kith/query/value_index.hpp"
+#include "kith/serialization/binary.hpp"
 
 namespace indexes_test {
 

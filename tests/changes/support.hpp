@@ -11,6 +11,7 @@
 #include "kith/changes/recorder.hpp"
 #include "kith/kith.hpp"
 #include "kith/relations/detail/state.hpp"
+#include "kith/serialization/binary.hpp"
 
 namespace changes_support {
 

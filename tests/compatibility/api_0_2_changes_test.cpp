@@ -15,6 +15,7 @@
 #include <kith/changes/replication_schema.hpp>
 #include <kith/kith.hpp>
 #include <kith/serialization/binary.hpp>
+#include <kith/serialization/save_snapshot.hpp>
 #include <string>
 #include <utility>
 #include <vector>

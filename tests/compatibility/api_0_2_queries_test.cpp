@@ -166,7 +166,7 @@ TEST_CASE_FIXTURE(Fleet, "0.2: stages in the builder") {
     const Operand value = Member{health, "value"};
     const auto ships = [&] { return QueryBuilder{world}.with<Health>().sort(Var{"this"}); };
     CHECK(ships().offset(2).build()->first() == comet);
-    CHECK(entities_of(*ships().limit(1, {value}).build()).size() == 2);
+    CHECK(entities_of(*ships().limit_by(1, {value}).build()).size() == 2);
     CHECK(ships().distinct({value}).build()->count() == 2);
     CHECK(ships().filter(QueryBuilder{world}.where(value, Compare::greater, 20)).build()->first() == bell);
 

@@ -185,7 +185,7 @@ TEST_CASE("0.2: an instance gets its own copy of what it inherits") {
     commands.make_own(instance(), armor);
     commands.make_own<Armor>(instance());
     FlushReport report;
-    commands.flush(world, report);
+    commands.flush_into(world, report);
     CHECK(report.applied == 4);
 
     world.set(tank, Armor{6});
@@ -203,7 +203,7 @@ TEST_CASE("0.2: names that engines have not taken for macros") {
     Commands commands;
     commands.send(child, Needs{10}, {.up = ChildOf});
     FlushReport report;
-    world.unwrap(commands.try_flush(world, report));
+    world.unwrap(commands.try_flush_into(world, report));
     CHECK((heard == 11 && report.applied == 1 && world.unwrap(world.try_entity("Parent.Child")) == child));
 
     world.set_error_handler([](const Error& misuse) { throw std::logic_error{misuse.message}; });

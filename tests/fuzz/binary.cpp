@@ -8,6 +8,7 @@
 #include <random>
 
 #include "fuzz/require.hpp"
+#include "kith/serialization/binary.hpp"
 #include "kith/serialization/detail/bytes.hpp"
 
 namespace {

@@ -11,6 +11,7 @@
 #include "fuzz/require.hpp"
 #include "kith/changes/history.hpp"
 #include "kith/changes/merge.hpp"
+#include "kith/serialization/binary.hpp"
 #include "kith/serialization/detail/bytes.hpp"
 
 namespace {

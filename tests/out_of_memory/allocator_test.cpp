@@ -5,6 +5,7 @@
 #include "kith/query/memory_stats.hpp"
 #include "kith/query/spatial_index.hpp"
 #include "kith/query/value_index.hpp"
+#include "kith/serialization/binary.hpp"
 #include "out_of_memory/counting_allocator.hpp"
 #include "support/busy_world.hpp"
 

@@ -165,7 +165,7 @@ private:
         world_.relate<Escorts>(scout, newest);
         commands_.set(commands_.spawn(Speed{}, Age{lifetime - 1}, Serial{-1}), Armour{1});
         commands_.destroy(scout);
-        commands_.flush(world_, report_);
+        commands_.flush_into(world_, report_);
     }
 
     template <class T>

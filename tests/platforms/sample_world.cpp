@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <iostream>
 #include <kith/kith.hpp>
+#include <kith/serialization/binary.hpp>
 #include <limits>
 #include <map>
 #include <optional>

@@ -8,6 +8,7 @@
 #include "kith/changes/recorder.hpp"
 #include "kith/kith.hpp"
 #include "kith/relations/scope.hpp"
+#include "kith/serialization/save_snapshot.hpp"
 #include "plugin/garden.hpp"
 
 namespace unload_test {

@@ -1,6 +1,7 @@
 // A peer that joins from a binary save stays in lockstep.
 #include <doctest/doctest.h>
 
+#include "kith/serialization/binary.hpp"
 #include "reference/scenario.hpp"
 #include "support/busy_world.hpp"
 

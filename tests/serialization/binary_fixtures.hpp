@@ -3,6 +3,7 @@
 
 #include "fixtures.hpp"
 #include "kith/serialization/detail/bytes.hpp"
+#include "kith/serialization/save_snapshot.hpp"
 
 namespace saved {
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "fixtures.hpp"
+#include "kith/serialization/save_snapshot.hpp"
 
 namespace checksum_test {
 

@@ -6,6 +6,7 @@
 
 #include "kith/kith.hpp"
 #include "kith/relations/prefabs.hpp"
+#include "kith/serialization/save_snapshot.hpp"
 
 namespace instances_test {
 

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "fixtures.hpp"
+#include "kith/serialization/binary.hpp"
 
 #if defined(__linux__) || defined(__APPLE__)
 #include <pthread.h>

@@ -1,5 +1,6 @@
 // All of kith but its systems: <kith/kith.hpp>, and what follows a world as it changes. That is indexes, watches, sets
-// of rules, transactions, undo, deltas, replication, reloading, plugins and memory statistics.
+// of rules, transactions, undo, deltas, binary files, saves of snapshots, replication, reloading, plugins and memory
+// statistics.
 #pragma once
 
 #include "kith/changes/delta.hpp"
@@ -18,3 +19,5 @@
 #include "kith/relations/prefabs.hpp"
 #include "kith/relations/scope.hpp"
 #include "kith/relations/transaction.hpp"
+#include "kith/serialization/binary.hpp"
+#include "kith/serialization/save_snapshot.hpp"

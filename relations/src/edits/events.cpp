@@ -118,7 +118,7 @@ void Gate::run_observer_commands() {
     const Scratch<Round> round{scratch_};
     const auto run_round = [&] {
         std::swap(round->commands, observer_commands_);
-        round->commands.flush(world_, round->report);
+        round->commands.flush_into(world_, round->report);
     };
     run_round();
     for (std::uint64_t commands = 0; !observer_commands_.empty(); run_round()) {

@@ -249,7 +249,7 @@ private:
 
 }  // namespace detail
 
-Result<> Commands::try_flush(World& world, FlushReport& report) {
+Result<> Commands::try_flush_into(World& world, FlushReport& report) {
     report.applied = report.dropped = 0;
     report.refused.clear();
     report.spawned.clear();
@@ -264,18 +264,18 @@ Result<> Commands::try_flush(World& world, FlushReport& report) {
 
 Result<FlushReport> Commands::try_flush(World& world) {
     FlushReport report;
-    KITH_TRY(try_flush(world, report));
+    KITH_TRY(try_flush_into(world, report));
     return report;
 }
 
-void Commands::flush(World& world, FlushReport& report) {
-    world.check(try_flush(world, report));
+void Commands::flush_into(World& world, FlushReport& report) {
+    world.check(try_flush_into(world, report));
     if (!report.refused.empty()) world.fail(report.refused.front());
 }
 
 FlushReport Commands::flush(World& world) {
     FlushReport report;
-    flush(world, report);
+    flush_into(world, report);
     return report;
 }
 

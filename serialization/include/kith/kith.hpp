@@ -1,4 +1,4 @@
-// What nearly every program needs: the world, reflection, queries and files. <kith/all.hpp> has the rest.
+// What nearly every program needs: the world, reflection, queries and JSON files. <kith/all.hpp> has the rest.
 #pragma once
 
 #include "kith/core/buffer.hpp"
@@ -14,7 +14,6 @@
 #include "kith/relations/snapshot.hpp"
 #include "kith/relations/transfer.hpp"
 #include "kith/relations/world.hpp"
-#include "kith/serialization/binary.hpp"
 #include "kith/serialization/json.hpp"
 #include "kith/serialization/load.hpp"
 #include "kith/serialization/save.hpp"

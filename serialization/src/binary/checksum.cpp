@@ -11,8 +11,8 @@
 #include "kith/relations/detail/contents_view.hpp"
 #include "kith/relations/detail/state.hpp"
 #include "kith/relations/snapshot.hpp"
-#include "kith/serialization/binary.hpp"
 #include "kith/serialization/detail/value_bytes.hpp"
+#include "kith/serialization/save_snapshot.hpp"
 #include "save/left_out.hpp"
 
 namespace kith::detail::files {

@@ -2,6 +2,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "kith/serialization/binary.hpp"
 #include "kith/workloads.hpp"
 
 namespace bench {

@@ -96,7 +96,7 @@ public:
     /// Adds `|> limit rows`.
     QueryBuilder& limit(std::uint64_t rows);
     /// Adds `|> limit rows by keys`.
-    QueryBuilder& limit(std::uint64_t rows, std::initializer_list<Operand> by);
+    QueryBuilder& limit_by(std::uint64_t rows, std::initializer_list<Operand> keys);
     /// Adds `|> offset rows`.
     QueryBuilder& offset(std::uint64_t rows);
     /// Adds `|> select columns`.

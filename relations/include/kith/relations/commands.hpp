@@ -171,8 +171,8 @@ public:
     /// As `flush`, with refusals in the report. It fails, and keeps the commands, only if the world is locked.
     Result<FlushReport> try_flush(World& world);
     /// The same two, into a report whose memory is used again: a new one must allocate its list of `spawned`.
-    void flush(World& world, FlushReport& report);
-    Result<> try_flush(World& world, FlushReport& report);
+    void flush_into(World& world, FlushReport& report);
+    Result<> try_flush_into(World& world, FlushReport& report);
 
 private:
     friend detail::Flush;

@@ -28,22 +28,16 @@ private:
 /// The world as a binary file's bytes. The same state gives the same bytes on every platform. It refuses what `to_json`
 /// does.
 Result<SavedBytes> to_binary(const World& world, const SaveOptions& options = {});
-/// The same for the world as it was when a snapshot was taken. See `to_json` for what may run meanwhile.
-Result<SavedBytes> to_binary(const Snapshot& snapshot, const SaveOptions& options = {});
 
 /// As `save_json`, in the binary format.
 Result<> save_binary(const World& world, std::string_view path, const SaveOptions& options = {});
-Result<> save_binary(const Snapshot& snapshot, std::string_view path, const SaveOptions& options = {});
 
 /// `save_binary` if the path ends in ".kith", and else `save_json`.
 Result<> save_file(const World& world, std::string_view path, const SaveOptions& options = {});
-Result<> save_file(const Snapshot& snapshot, std::string_view path, const SaveOptions& options = {});
 
 /// A number that peers in lockstep can compare. It covers handles, names, ids, values, toggles and the order of the
 /// sources of an `Ordered` entity. It leaves out `Transient` ids, the order of rows, and which C++ types are
 /// registered.
 [[nodiscard]] std::uint64_t checksum(const World& world);
-/// That of the world as it was when a snapshot was taken; 0 for an empty one.
-[[nodiscard]] std::uint64_t checksum(const Snapshot& snapshot);
 
 }  // namespace kith

@@ -13,7 +13,6 @@
 namespace kith {
 
 class QueryBase;
-class Snapshot;
 class World;
 
 /// What to save, and how.
@@ -32,14 +31,10 @@ struct SaveOptions {
 
 /// The world as a file's text. The same state gives the same bytes. A value that would not come back is an error.
 Result<std::string> to_json(const World& world, const SaveOptions& options = {});
-/// The same for the world as it was when a snapshot was taken. It may run on any thread while the world is edited, so
-/// long as the snapshot is not taken again, and no type that it holds is described anew. Codecs run on that thread.
-Result<std::string> to_json(const Snapshot& snapshot, const SaveOptions& options = {});
 
 /// Saves to a UTF-8 path. A regular file is replaced by way of a temporary one, so that a failure or a crash leaves it
 /// whole. A pipe, a device or /dev/stdout is written to directly.
 Result<> save_json(const World& world, std::string_view path, const SaveOptions& options = {});
-Result<> save_json(const Snapshot& snapshot, std::string_view path, const SaveOptions& options = {});
 
 /// An entity and all below it, for `SaveOptions::only`.
 [[nodiscard]] std::vector<Entity> subtree_of(const World& world, Entity root);
