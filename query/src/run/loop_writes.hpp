@@ -19,8 +19,8 @@ public:
     }
     LoopWrites(const LoopWrites&) = delete;
     LoopWrites& operator=(const LoopWrites&) = delete;
-    ~LoopWrites() {
-        for (const Opened& loop : opened_) loop.log->close_loop(loop.position, storage_.entities.count());
+    KITH_INLINE ~LoopWrites() {
+        if (KITH_UNLIKELY(!opened_.empty())) close();
     }
 
 private:
@@ -36,6 +36,10 @@ private:
             if (opened_.size() == opened_.capacity()) opened_.reserve(fields.size());
             opened_.push_back({record->writes, record->writes->open_loop()});
         }
+    }
+
+    KITH_NOINLINE void close() {
+        for (const Opened& loop : opened_) loop.log->close_loop(loop.position, storage_.entities.count());
     }
 
     const Storage& storage_;
