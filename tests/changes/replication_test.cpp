@@ -326,6 +326,51 @@ TEST_CASE_FIXTURE(Link, "a replica refuses what its own rules forbid, and takes 
     CHECK(client.events.empty());
 }
 
+TEST_CASE_FIXTURE(Link, "a client's own parent for an entity gives way when the server sends one") {
+    const Entity ship = world.entity("Ship").add<Seen>();
+    const Entity dock = world.entity("Dock").add<Seen>();
+    send();
+    const Entity scene = copy.entity("Scene");
+    copy.relate(twin(ship), ChildOf, scene);
+    world.set(ship, Health{1});
+    send();
+    CHECK(copy.parent(twin(ship)) == scene);
+
+    world.relate(ship, ChildOf, dock);
+    send();
+    CHECK(copy.lookup("Dock.Ship") == twin(ship));
+
+    copy.relate(twin(ship), ChildOf, scene);
+    publisher.restart(subscriber);
+    send();
+    CHECK(copy.lookup("Dock.Ship") == twin(ship));
+    CHECK(copy.children(scene).empty());
+}
+
+TEST_CASE_FIXTURE(Link, "a wrongly predicted target of an exclusive relation is replaced at both its ends") {
+    for (World* end : {&world, &copy}) end->component<Likes>().add(Exclusive).add(Symmetric);
+    const Entity ann = world.spawn(Seen{});
+    const Entity bob = world.spawn(Seen{});
+    const Entity cat = world.spawn(Seen{});
+    send();
+    const Entity likes = copy.id<Likes>();
+    copy.relate(twin(ann), likes, twin(cat));
+    world.ref(ann).relate<Likes>(bob);
+    send();
+    CHECK(copy.has(twin(ann), {likes, twin(bob)}));
+    CHECK(copy.has(twin(bob), {likes, twin(ann)}));
+    CHECK(!copy.has(twin(ann), {likes, twin(cat)}));
+    CHECK(!copy.has(twin(cat), {likes, twin(ann)}));
+}
+
+TEST_CASE_FIXTURE(Link, "a second target from the server displaces no pair that the server sent before") {
+    copy.add(copy.id<Likes>(), Exclusive);
+    const Entity ann = world.spawn(Seen{}).relate<Likes>(server.red);
+    send();
+    world.ref(ann).relate<Likes>(ann);
+    CHECK(refused_naming(replica.apply(next()), "Exclusive"));
+}
+
 TEST_CASE_FIXTURE(Link, "a well-framed message from a stranger is checked entry by entry") {
     const Entity unit = world.spawn(Seen{}, Health{});
     const std::string full = next();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "apply/edit_plan.hpp"
+#include "kith/relations/detail/rulebook.hpp"
 #include "replication/mirror.hpp"
 
 namespace kith::detail::replication {
@@ -31,6 +32,7 @@ public:
         }
         if (!update_.names.empty()) displace_own_parts();
         std::erase_if(update_.doomed, [&](Entity entity) { return let_go(entity); });
+        for (const Update::Put& put : update_.puts) displace_own_pair(put.key);
         for (const Update::Put& put : update_.puts) KITH_TRY(plan(put));
         for (const auto [key, is_on] : update_.switches) {
             const std::optional<Attachment> at = attachment_of(key);
@@ -57,6 +59,27 @@ private:
         const Entity target = key.is_pair() ? local(key.target) : Entity{};
         if (!is_editable(entity) || (key.is_pair() && !is_editable(target))) return {};
         return Attachment{entity.index, mirror_.channels.all[key.channel].id.index, target.index};
+    }
+
+    // A target that the owner has chosen for an `Exclusive` relation gives way to the publisher's, as a value does. One
+    // that the publisher sent stays, so that the plan is refused: the two worlds then disagree about the trait.
+    void displace_own_pair(Key key) {
+        const std::optional<Attachment> at = key.is_pair() ? attachment_of(key) : std::nullopt;
+        if (!at || plan_.is_new(at->entity)) return;
+        const Traits traits = state_.traits(at->first);
+        const Attachment own{at->entity, at->first, rulebook::ExclusiveRule::displaced(state_, {*at, traits})};
+        if (!own.is_pair() || was_sent(key, own.second)) return;
+        plan_.take(own);
+        if (rulebook::SymmetricRule::is_mirrored({own, traits})) plan_.take(own.reversed());
+    }
+
+    // Whether an earlier message gave the key's entity a pair of its relation to that entity of this world.
+    [[nodiscard]] bool was_sent(Key key, Index target) const {
+        const Twin* twin = update_.find_staying(mirror_, key.entity);
+        const auto remote = mirror_.remotes.find(state_.handle(target));
+        if (!twin || remote == mirror_.remotes.end()) return false;
+        key.target = remote->second.index;
+        return twin->images.contains(key.id());
     }
 
     // If the owner adds a part to a common prefab before the publisher does, the replicated instances get copies of it
